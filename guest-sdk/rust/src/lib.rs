@@ -18,13 +18,15 @@
 //! hookwell_guest::export!(NoPublish: Guard);
 //! ```
 //!
-//! Put the manifest, `hookwell.toml`, beside `Cargo.toml`, set
-//! `crate-type = ["cdylib"]`, and build with
-//! `cargo build --release --target wasm32-wasip2`.
+//! `hookwell new NAME --lang rust` makes such a crate. By hand, put the manifest,
+//! `hookwell.toml`, beside `Cargo.toml`, set `crate-type = ["cdylib"]`, and build
+//! with `cargo build --release --target wasm32-wasip2`.
 //!
 //! Every call runs in a fresh instance, so the traits have no `self` and only
 //! [`state`] outlasts a call. The modules [`call`], [`settings`], [`state`] and
-//! [`log`] talk to the host, and panic in a native unit test.
+//! [`log`] talk to the host, and so do [`workspace`], [`exec`], [`http`],
+//! [`notify`] and [`runner`], which need a grant. All of them panic in a native
+//! unit test. A component imports only those that it calls.
 
 #[doc(hidden)]
 #[path = "bindings.rs"]
@@ -32,12 +34,17 @@ pub mod __bindings;
 pub mod call;
 mod contributors;
 mod error;
+pub mod exec;
 mod export;
+pub mod http;
 pub mod log;
+pub mod notify;
+pub mod runner;
 pub mod settings;
 pub mod state;
 mod types;
 mod words;
+pub mod workspace;
 
 pub use contributors::guards::{Approval, ApprovalRequest, Claim, Decision, Guard, Prompt, PromptGuard};
 pub use contributors::lifecycles::{

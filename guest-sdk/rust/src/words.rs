@@ -104,3 +104,34 @@ words! {
         SubagentStop = "subagent-stop",
     }
 }
+
+words! {
+    /// What an entry of the workspace is.
+    EntryKind { File = "file", Folder = "folder", Link = "link", }
+}
+
+words! {
+    /// How a notification reaches the user.
+    Channel {
+        Desktop = "desktop",
+        /// The terminal's:
+        Bell = "bell",
+    }
+}
+
+words! {
+    /// Whether a runner gave an answer.
+    Status {
+        Completed = "completed",
+        Unverified = "unverified",
+        Unavailable = "unavailable",
+        Failed = "failed",
+        Timeout = "timeout",
+        Cancelled = "cancelled",
+    }
+}
+
+words! {
+    /// What a review found.
+    Verdict { Clean = "clean", Findings = "findings", Unverified = "unverified", Unavailable = "unavailable", }
+}
