@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use hookwell_host::{Fragment, Json};
+use hookwell_host::{EventName, Fragment, Json};
 use serde::Serialize;
 
+use crate::hooks::Spill;
 use crate::output::Pieces;
 use crate::{Agent, EventKind, HookEvent, Moment};
 
@@ -20,14 +21,20 @@ pub(crate) const MAX_CONTEXT: usize = 10_000;
 pub struct Answer {
     /// What is to happen.
     pub effect: Effect,
-    /// Before a tool: its new input.
+    /// Before a tool, or with a permission: its new input.
     pub input: Option<Json>,
     /// After a tool: new text for each part of its output.
     pub output: Option<Vec<String>>,
+    /// After a tool: the form that those parts go into, if a native hook gave another than the tool's.
+    pub response: Option<Json>,
+    /// A native hook ends the turn, for this reason.
+    pub halt: Option<String>,
     /// For the model.
     pub context: Vec<Fragment>,
     /// For the user, and not the model.
     pub messages: Vec<String>,
+    /// Tells the model where the context is whole.
+    spilled: String,
 }
 
 /// What is to happen. Each is written only at the moments at which it means that, so no denial blocks a stop.
@@ -41,12 +48,14 @@ pub enum Effect {
     Ask(String),
     /// Refuse a tool call, a permission or a prompt, or withhold an output, with this reason.
     Deny(String),
-    /// Grant a permission, this once.
+    /// Grant a permission, this once. Before a tool, where the agent allows it: ask for none.
     Allow,
     /// Refuse a permission with this reason, and end the turn where the agent can.
     Abort(String),
     /// At a stop: go on, with this prompt.
     Continue(String),
+    /// A native hook's block. At a stop, a subagent's too: go on with this reason. After a tool: add it to the output.
+    Block(String),
 }
 
 /// The JSON object of an answer, while it is put together.
@@ -99,10 +108,21 @@ impl Answer {
         Self { effect, ..Self::default() }
     }
 
+    /// Saves the context whole, if native hooks' is in it and the agent would cut it.
+    pub fn spill(&mut self, spill: &Spill) {
+        let whole = Fragment::join(&self.context, usize::MAX);
+        if whole.len() > MAX_CONTEXT && self.context.iter().any(Fragment::is_from_hook) {
+            self.spilled = spill.keep(&whole);
+        }
+    }
+
     /// The JSON that the event's agent obeys.
     pub fn encode(&self, event: &HookEvent) -> String {
+        let by_hook = self.response.as_ref().map(|response| Pieces::of(response.as_str()).0);
         let ran = match &event.kind {
-            EventKind::AfterTool(request, ran) => Some((request.name.as_str(), &ran.pieces)),
+            EventKind::AfterTool(request, ran) => {
+                Some((request.name.as_str(), by_hook.as_ref().unwrap_or(&ran.pieces)))
+            }
             _ => None,
         };
         self.write(event.agent, &event.name, event.moment, ran)
@@ -125,16 +145,21 @@ impl Answer {
     fn write(&self, agent: Agent, name: &str, moment: Moment, ran: Option<(&str, &Pieces)>) -> String {
         let (tool, pieces) = ran.unzip();
         let mut reply = Reply { name, moment, tool, pieces, top: BTreeMap::new(), specific: BTreeMap::new() };
-        let context = Fragment::join(&self.context, MAX_CONTEXT);
+        // `join` counts a line end after the last fragment too.
+        let room = (MAX_CONTEXT + 1).saturating_sub(self.spilled.len());
+        let context = self.spilled.clone() + &Fragment::join(&self.context, room);
         match (moment, &self.effect) {
             (Moment::Prompt, Effect::Deny(reason) | Effect::Ask(reason)) => reply.block(reason),
-            (Moment::SessionStart | Moment::Prompt | Moment::AfterTool, _) if !context.is_empty() => {
-                reply.specific("additionalContext", context);
-            }
+            (Moment::Stop | Moment::Notice(EventName::SubagentStop), Effect::Block(reason)) => reply.block(reason),
+            _ if moment.takes_context(agent) && !context.is_empty() => reply.specific("additionalContext", context),
             _ => {}
         }
         if !self.messages.is_empty() && moment != Moment::Other {
             reply.set("systemMessage", self.messages.join("\n"));
+        }
+        if let Some(reason) = &self.halt {
+            reply.set("continue", false);
+            reply.set("stopReason", reason);
         }
         agent.dialect().encode(self, &mut reply);
         if !reply.specific.is_empty() {

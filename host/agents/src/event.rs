@@ -1,6 +1,7 @@
 //! An agent's event, in the same shape for every agent.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use hookwell_host::{AbortReason, Event, EventName, Json, Mode, ThreadConfig, ToolOutput, ToolRequest};
 
@@ -39,6 +40,12 @@ impl Moment {
     pub fn is_guarded(self) -> bool {
         matches!(self, Self::Prompt | Self::BeforeTool | Self::AfterTool)
     }
+
+    /// Whether the agent gives its model the context of an answer at this moment.
+    pub fn takes_context(self, agent: Agent) -> bool {
+        matches!(self, Self::SessionStart | Self::Prompt | Self::AfterTool | Self::Notice(EventName::SubagentStart))
+            || (self == Self::BeforeTool && agent.facts().hooks.context_before_tool)
+    }
 }
 
 /// What an agent sent to a hook.
@@ -65,6 +72,8 @@ pub struct HookEvent {
     pub config: ThreadConfig,
     /// What happened.
     pub kind: EventKind,
+    /// As it came, for native hooks.
+    pub(crate) payload: Arc<Vec<u8>>,
 }
 
 /// What happened. A request's id is empty if the agent gave none.
@@ -148,6 +157,7 @@ impl HookEvent {
             transcript: fields.text("transcript_path").map(PathBuf::from),
             config,
             kind: kind(agent, moment, fields)?,
+            payload: Arc::default(),
         };
         agent.dialect().refine(&mut event, fields);
         Ok(event)

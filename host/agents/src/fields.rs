@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+#[derive(Default)]
 pub(crate) struct Fields<'a>(BTreeMap<String, &'a RawValue>);
 
 impl<'a> Fields<'a> {
@@ -15,6 +16,22 @@ impl<'a> Fields<'a> {
             true => "it is not a JSON object".into(),
             false => format!("it is not JSON: {error}"),
         })
+    }
+
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    /// Whether the key is there, even with a null.
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    /// The object as text, with this JSON for one key.
+    pub(crate) fn with(&self, key: &str, json: &str) -> String {
+        let others = self.0.iter().filter(|(name, _)| *name != key).map(|(name, value)| (name.as_str(), value.get()));
+        let member = |(name, json): (&str, &str)| format!("{}:{json}", serde_json::Value::from(name));
+        format!("{{{}}}", others.chain([(key, json)]).map(member).collect::<Vec<_>>().join(","))
     }
 
     pub(crate) fn raw(&self, key: &str) -> Option<&'a RawValue> {

@@ -7,6 +7,7 @@ mod answer;
 mod claude;
 mod codex;
 mod event;
+mod executor;
 mod fields;
 mod gemini;
 pub mod hooks;
@@ -21,6 +22,7 @@ use std::str::FromStr;
 
 pub use answer::{Answer, Effect};
 pub use event::{EventKind, HookEvent, Moment, Opening, Ran};
+pub use executor::Executor;
 use fields::Fields;
 use hookwell_host::{Contributor, Effects, Json, ToolKind, Toolset};
 pub use read::{MAX_EVENT, Unreadable};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, BufReader, Read};
+use std::sync::Arc;
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 
@@ -35,15 +36,18 @@ impl Agent {
         let mut bytes = Vec::with_capacity(8 << 10);
         let read = (&mut input).take(MAX_EVENT as u64 + 1).read_to_end(&mut bytes);
         let oversized = bytes.len() > MAX_EVENT;
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        if bytes.starts_with("\u{feff}".as_bytes()) {
+            bytes.drain(..3);
+        }
+        let bytes = Arc::new(bytes);
         let event = match read {
             Err(error) => Err(error.to_string()),
             Ok(_) if oversized => Err(format!("it is larger than {} MiB", MAX_EVENT >> 20)),
-            Ok(_) => self.decode(bytes),
+            Ok(_) => self.decode(&bytes).map(|event| HookEvent { payload: bytes.clone(), ..event }),
         };
         event.map_err(|cause| {
             let mut rest = BufReader::with_capacity(1 << 20, input.take(if oversized { MAX_DRAINED } else { 0 }));
-            let name = find_name(BufReader::new(bytes.chain((&mut rest).take(MAX_EVENT as u64))));
+            let name = find_name(BufReader::new(bytes.as_slice().chain((&mut rest).take(MAX_EVENT as u64))));
             // The answer is the same if this fails.
             let _ = io::copy(&mut rest, &mut io::sink());
             let known = name.filter(|name| self.meant_for_another(name).is_none());
@@ -63,7 +67,7 @@ impl Agent {
         HookEvent::new(self, name, moment, &fields)
     }
 
-    fn moment(self, name: &str) -> Moment {
+    pub(crate) fn moment(self, name: &str) -> Moment {
         self.facts().events.iter().find(|(known, _)| *known == name).map_or(Moment::Other, |&(_, moment)| moment)
     }
 
@@ -76,7 +80,7 @@ impl Agent {
 
 /// JavaScript writes half of a surrogate pair as an escape, which no Rust string
 /// can hold. It becomes U+FFFD, as it does when the agent passes the text on.
-fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
+pub(crate) fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut mended = Cow::Borrowed(text);
     let mut next = 0;

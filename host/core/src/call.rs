@@ -14,6 +14,7 @@ use crate::{Place, Scope, lock};
 
 /// More than this many would bury the agent's own output.
 const MAX_MESSAGES: usize = 4;
+const MAX_REFUSALS: usize = 8;
 
 /// One call to one extension: where it is, and its settings, state and log.
 #[derive(Clone)]
@@ -27,6 +28,9 @@ pub(crate) struct Inner {
     pub clock: Clock,
     pub notes: Mutex<Notes>,
     pub state_operations: AtomicUsize,
+    /// How often it has waited for something outside, and how many bytes it has written to files.
+    pub waits: AtomicUsize,
+    pub written: AtomicUsize,
 }
 
 /// How a call differs from one at an ordinary gate.
@@ -43,6 +47,7 @@ pub(crate) struct Manner {
 pub(crate) struct Notes {
     log: Vec<u8>,
     messages: Vec<String>,
+    refusals: Vec<String>,
     used: usize,
 }
 
@@ -82,6 +87,16 @@ impl Call {
         lock(&self.0.notes).messages.push(message);
     }
 
+    /// Notes what an import refused. A guest that has filled its log cannot hide that.
+    pub(crate) fn note_refusal(&self, cause: &str) {
+        let cause = text::plain(&text::cut_middle(cause, 400)).into_owned();
+        self.log(&format!("refused: {cause}"));
+        let refusals = &mut lock(&self.0.notes).refusals;
+        if refusals.len() < MAX_REFUSALS && !refusals.contains(&cause) {
+            refusals.push(cause);
+        }
+    }
+
     pub(crate) fn print(&self, bytes: &[u8]) {
         let mut notes = lock(&self.0.notes);
         let room = self.take_room(&mut notes, bytes.len());
@@ -95,8 +110,8 @@ impl Call {
         room
     }
 
-    /// The log and the messages, fit for a terminal.
-    pub(crate) fn take_notes(&self) -> (String, Vec<String>) {
+    /// The log, the messages and the refusals, fit for a terminal.
+    pub(crate) fn take_notes(&self) -> (String, Vec<String>, Vec<String>) {
         let notes = std::mem::take(&mut *lock(&self.0.notes));
         let mut log = text::plain(&String::from_utf8_lossy(&notes.log)).into_owned();
         let limit = self.0.extension.limits.log;
@@ -105,7 +120,7 @@ impl Call {
             log.truncate(log.floor_char_boundary(limit));
             log += &format!("\n[output past {} was dropped]\n", Size(limit));
         }
-        (log, notes.messages)
+        (log, notes.messages, notes.refusals)
     }
 
     pub(crate) fn extension(&self) -> &Installed {

@@ -34,6 +34,10 @@ impl Clock {
         work.await
     }
 
+    pub(crate) fn gate_time_left(&self) -> Duration {
+        self.gate_end.saturating_duration_since(Instant::now())
+    }
+
     /// Fails if time is up.
     pub(crate) fn check(&self) -> Result<(), Failure> {
         let (end, failure) = self.end();

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::text::Size;
-use crate::{Component, Contributor, Failure};
+use crate::{Component, Contributor, Failure, Grant};
 
 /// Why a host or an extension could not be set up.
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +36,15 @@ pub enum Error {
     Setting {
         /// The setting.
         name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// What was to be revoked or narrowed does not fit the extension.
+    #[error("cannot narrow `{grant}`: {cause}")]
+    #[non_exhaustive]
+    Narrowing {
+        /// What was given.
+        grant: Grant,
         /// What is wrong with it.
         cause: String,
     },

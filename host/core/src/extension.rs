@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use crate::native::Contributors;
+use crate::reach::{Narrowing, Permits};
 use crate::sandbox::{Guest, Sandbox};
 use crate::settings::Settings;
 use crate::{Component, Contributor, Error, Failure, Grant, Limits, Manifest, OnFailure, ToolKind};
@@ -20,6 +21,8 @@ pub struct Extension {
     settings: Map<String, Value>,
     limits: Limits,
     on_failure: OnFailure,
+    narrowing: Narrowing,
+    shadow: bool,
 }
 
 enum Code {
@@ -49,6 +52,8 @@ impl Extension {
             settings: Map::new(),
             limits: Limits::default(),
             on_failure: OnFailure::Deny,
+            narrowing: Narrowing::default(),
+            shadow: false,
         }
     }
 
@@ -61,6 +66,37 @@ impl Extension {
     /// Grants all that the manifest asks for. Get the user's consent first.
     pub fn grant_wanted(mut self) -> Self {
         self.grants = self.manifest.grants.clone();
+        self
+    }
+
+    /// Takes a grant away again. A `read:` or `write:` glob is taken out of whichever grants cover it.
+    pub fn revoke(mut self, grant: Grant) -> Self {
+        self.narrowing.revoked.push(grant);
+        self
+    }
+
+    /// Confines reading or writing to what this `read:` or `write:` glob, or another given here, covers too.
+    pub fn only(mut self, grant: Grant) -> Self {
+        self.narrowing.only.push(grant);
+        self
+    }
+
+    /// The value of a secret that its manifest names. The host attaches it to requests for
+    /// its host, over HTTPS or to a loopback address, and masks it in responses. Default: none.
+    pub fn secret(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.narrowing.secrets.insert(name.into(), value.into());
+        self
+    }
+
+    /// Passes one more variable to the commands that it runs. Default: only the usual few.
+    pub fn pass_env(mut self, name: impl Into<String>) -> Self {
+        self.narrowing.pass_env.push(name.into());
+        self
+    }
+
+    /// In shadow mode its answers are reported and none is used. It can read, but has no effect outside. Default: off.
+    pub fn shadow(mut self, shadow: bool) -> Self {
+        self.shadow = shadow;
         self
     }
 
@@ -89,11 +125,12 @@ impl Extension {
         self
     }
 
-    pub(crate) fn install(self, sandbox: &Arc<Sandbox>, lacking: &[Contributor]) -> Result<Installed, Error> {
+    pub(crate) fn install(mut self, sandbox: &Arc<Sandbox>, lacking: &[Contributor]) -> Result<Installed, Error> {
         if let Some(&gate) = lacking.iter().find(|gate| self.manifest.needs.contains(gate)) {
             return Err(Error::MissingGate(gate));
         }
         let settings = Settings::new(&self.manifest.settings, self.settings)?;
+        let permits = Permits::new(&self.manifest, &mut self.grants, &settings.values, self.narrowing)?;
         let (contributors, guest) = match self.code {
             Code::Native(contributors) => {
                 self.manifest.check(&Contributor::ALL.iter().copied().filter(|&c| contributors.has(c)).collect())?;
@@ -113,6 +150,8 @@ impl Extension {
             settings,
             limits: self.limits,
             on_failure: self.on_failure,
+            permits,
+            shadow: self.shadow,
         })
     }
 }
@@ -128,6 +167,8 @@ pub(crate) struct Installed {
     pub settings: Settings,
     pub limits: Limits,
     pub on_failure: OnFailure,
+    pub permits: Permits,
+    pub shadow: bool,
 }
 
 impl Installed {

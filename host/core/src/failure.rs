@@ -42,6 +42,9 @@ pub enum Failure {
     /// Its code could not be loaded.
     #[error("it could not be loaded: {0}")]
     Load(String),
+    /// It answered, but is in shadow mode. No report has this as its failure.
+    #[error("it is in shadow mode")]
+    Shadow,
 }
 
 impl Failure {
@@ -62,6 +65,7 @@ impl Failure {
             Self::BadResult(_) => "bad-result",
             Self::NotGranted(_) => "not-granted",
             Self::Load(_) => "load",
+            Self::Shadow => "shadow",
         }
     }
 

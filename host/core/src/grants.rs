@@ -1,4 +1,4 @@
-//! What a user can allow an extension to see and decide.
+//! What a user can allow an extension to see, decide and reach.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -6,9 +6,11 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Contributor, ToolKind, UnknownWord};
+use crate::manifest::is_name;
+use crate::reach::{HostRule, Template, check_glob, is_protected};
+use crate::{Contributor, ToolKind};
 
-/// One thing that an extension may see or decide. Manifests name it by its text form.
+/// One thing that an extension may see, decide or reach. Manifests name it by its text form.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 #[non_exhaustive]
@@ -41,9 +43,45 @@ pub enum Grant {
     IdleTurns,
     /// `idle-turns:raw`: start them with text that has no label.
     RawIdleTurns,
+    /// `read:GLOB`: read and list files in the workspace. In this and the next two, `{NAME}`
+    /// stands for what the user puts into that setting.
+    Read(String),
+    /// `write:GLOB`
+    Write(String),
+    /// `http:HOST` for HTTPS, or `http:HOST:PORT` for HTTP too.
+    Http(String),
+    /// `exec:NAME=ARGV`, with the argv as JSON. A manifest asks for it by the table `[exec.NAME]`.
+    #[non_exhaustive]
+    Exec {
+        /// What the extension calls it.
+        name: String,
+        /// With its holes. It is empty in `exec:NAME`, which serves to revoke the command.
+        argv: Vec<String>,
+    },
+    /// `secret:NAME@HOST`: have a secret of the user's attached to requests for that host.
+    /// A manifest asks for it by the table `[secrets.NAME]`.
+    #[non_exhaustive]
+    Secret {
+        /// What the user knows it by.
+        name: String,
+        /// As in an `http:` grant.
+        host: String,
+    },
+    /// `notify`
+    Notify,
+    /// `runner:NAME`: ask this outside model.
+    Runner(String),
 }
 
-const WORDS: [(&str, Grant); 12] = [
+/// Text that is no grant, with the cause.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidGrant(String);
+
+const WITH_ARGUMENTS: &str =
+    "rewrite-input:KIND, approve:KIND, read:GLOB, write:GLOB, http:HOST, exec:NAME, runner:NAME";
+
+const WORDS: [(&str, Grant); 13] = [
     ("see:prompts", Grant::SeePrompts),
     ("see:tool-input", Grant::SeeToolInput),
     ("see:tool-output", Grant::SeeToolOutput),
@@ -56,12 +94,49 @@ const WORDS: [(&str, Grant); 12] = [
     ("tools", Grant::Tools),
     ("idle-turns", Grant::IdleTurns),
     ("idle-turns:raw", Grant::RawIdleTurns),
+    ("notify", Grant::Notify),
 ];
 
 impl Grant {
-    /// Whether an extension with this grant can make the agent run anything.
+    /// Whether an extension with this grant may be able to get anything run with the user's rights.
+    /// What a runner can do is for its embedder to say.
     pub fn is_full_trust(&self) -> bool {
-        matches!(self, Self::RewriteInput(_) | Self::Approve(_) | Self::RawIdleTurns)
+        matches!(
+            self,
+            Self::RewriteInput(_) | Self::Approve(_) | Self::RawIdleTurns | Self::Write(_) | Self::Exec { .. }
+        )
+    }
+
+    /// Whether it names a credential, a `.git` internal or an agent's or Hookwell's settings.
+    pub fn names_protected_file(&self) -> bool {
+        matches!(self, Self::Read(path) | Self::Write(path) if is_protected(path.as_ref()))
+    }
+
+    /// The setting that says how far it reaches, if one does.
+    pub fn setting(&self) -> Option<&str> {
+        let (Self::Read(text) | Self::Write(text) | Self::Http(text)) = self else { return None };
+        text.strip_prefix('{')?.strip_suffix('}').filter(|name| is_name(name))
+    }
+
+    /// Whether it is `other`, or the short form of that command.
+    pub(crate) fn stands_for(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Exec { name, argv }, Self::Exec { name: other, .. }) if argv.is_empty() => name == other,
+            _ => self == other,
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), String> {
+        match self {
+            _ if self.setting().is_some() => Ok(()),
+            Self::Read(glob) | Self::Write(glob) => check_glob(glob),
+            Self::Exec { name, .. } | Self::Secret { name, .. } | Self::Runner(name) if !is_name(name) => {
+                Err("a name has only a-z, 0-9 and -".into())
+            }
+            Self::Http(host) | Self::Secret { host, .. } => HostRule::of_grant(host).map(drop),
+            Self::Exec { argv, .. } if !argv.is_empty() => Template::parse(argv).map(drop),
+            _ => Ok(()),
+        }
     }
 
     /// The grants without which a contributor cannot work at all.
@@ -93,31 +168,52 @@ impl fmt::Display for Grant {
         match self {
             Self::RewriteInput(kind) => write!(f, "rewrite-input:{kind}"),
             Self::Approve(kind) => write!(f, "approve:{kind}"),
+            Self::Read(glob) => write!(f, "read:{glob}"),
+            Self::Write(glob) => write!(f, "write:{glob}"),
+            Self::Http(host) => write!(f, "http:{host}"),
+            Self::Exec { name, argv } if argv.is_empty() => write!(f, "exec:{name}"),
+            Self::Exec { name, argv } => write!(f, "exec:{name}={}", serde_json::json!(argv)),
+            Self::Secret { name, host } => write!(f, "secret:{name}@{host}"),
+            Self::Runner(name) => write!(f, "runner:{name}"),
             plain => f.write_str(WORDS.iter().find(|(_, grant)| grant == plain).ok_or(fmt::Error)?.0),
         }
     }
 }
 
 impl FromStr for Grant {
-    type Err = UnknownWord;
+    type Err = InvalidGrant;
 
-    fn from_str(text: &str) -> Result<Self, UnknownWord> {
-        match text.split_once(':') {
-            Some(("rewrite-input", kind)) => kind.parse().map(Self::RewriteInput),
-            Some(("approve", kind)) => kind.parse().map(Self::Approve),
-            _ => WORDS.into_iter().find(|(word, _)| *word == text).map(|(_, grant)| grant).ok_or_else(|| UnknownWord {
-                set: "grant",
-                word: text.into(),
-                expected: WORDS.map(|(word, _)| word).join(", ") + ", rewrite-input:KIND, approve:KIND",
-            }),
-        }
+    fn from_str(text: &str) -> Result<Self, InvalidGrant> {
+        let invalid = |cause: &dyn fmt::Display| InvalidGrant(format!("the grant {text:?}: {cause}"));
+        let kind = |kind: &str| kind.parse::<ToolKind>().map_err(|unknown| InvalidGrant(unknown.to_string()));
+        let grant = match text.split_once(':') {
+            Some(("rewrite-input", rest)) => Self::RewriteInput(kind(rest)?),
+            Some(("approve", rest)) => Self::Approve(kind(rest)?),
+            Some(("read", glob)) => Self::Read(glob.into()),
+            Some(("write", glob)) => Self::Write(glob.into()),
+            Some(("http", host)) => Self::Http(host.into()),
+            Some(("runner", name)) => Self::Runner(name.into()),
+            Some(("exec", rest)) => {
+                let (name, argv) = rest.split_once('=').unwrap_or((rest, "[]"));
+                Self::Exec { name: name.into(), argv: serde_json::from_str(argv).map_err(|error| invalid(&error))? }
+            }
+            Some(("secret", rest)) => {
+                let (name, host) = rest.split_once('@').ok_or_else(|| invalid(&"write secret:NAME@HOST"))?;
+                Self::Secret { name: name.into(), host: host.into() }
+            }
+            _ => WORDS.into_iter().find(|(word, _)| *word == text).map(|(_, grant)| grant).ok_or_else(|| {
+                let words = WORDS.map(|(word, _)| word).join(", ");
+                InvalidGrant(format!("unknown grant {text:?}; expected one of: {words}, {WITH_ARGUMENTS}"))
+            })?,
+        };
+        grant.check().map(|()| grant).map_err(|cause| invalid(&cause))
     }
 }
 
 impl TryFrom<String> for Grant {
-    type Error = UnknownWord;
+    type Error = InvalidGrant;
 
-    fn try_from(text: String) -> Result<Self, UnknownWord> {
+    fn try_from(text: String) -> Result<Self, InvalidGrant> {
         text.parse()
     }
 }
@@ -138,11 +234,21 @@ mod tests {
         for grant in WORDS.into_iter().map(|(_, grant)| grant).chain(by_kind) {
             assert_eq!(grant.to_string().parse(), Ok(grant));
         }
+        for text in [
+            "read:**/*.md",
+            "write:{out}",
+            "http:[::1]:8",
+            r#"exec:a=["b","{c:path}"]"#,
+            "secret:a@b.example",
+            "runner:api",
+        ] {
+            assert_eq!(text.parse::<Grant>().unwrap().to_string(), text);
+        }
     }
 
     #[test]
     fn there_is_no_wildcard() {
-        for text in ["*", "see:*", "approve:*", "approve", "rewrite-input"] {
+        for text in ["*", "see:*", "approve:*", "approve", "rewrite-input", "http:*", "exec:*", "runner:*"] {
             assert!(text.parse::<Grant>().is_err(), "{text}");
         }
     }

@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crate::extension::Installed;
+use crate::hooks::{HookAnswer, NativeHooks};
 use crate::place::Landmarks;
+use crate::reach::{Commands, Network, Notifier, Outside, Runners};
 use crate::sandbox::Sandbox;
 use crate::scopes::OpenThreads;
 use crate::state::{MemoryStore, Store};
@@ -19,6 +21,7 @@ pub struct Host(pub(crate) Arc<Shared>);
 
 pub(crate) type Extensions = Arc<[Arc<Installed>]>;
 type Observer = Box<dyn Fn(Report) + Send + Sync>;
+type HookObserver = Box<dyn Fn(&Place, HookAnswer) + Send + Sync>;
 
 pub(crate) struct Shared {
     pub agent: String,
@@ -26,6 +29,9 @@ pub(crate) struct Shared {
     pub toolset: Box<dyn Toolset>,
     pub store: Arc<dyn Store>,
     pub observer: Option<Observer>,
+    pub hooks: Option<Arc<dyn NativeHooks>>,
+    pub hook_observer: Option<HookObserver>,
+    pub outside: Outside,
     pub gate_time: Duration,
     pub threads: OpenThreads,
     lacking: Vec<Contributor>,
@@ -42,6 +48,9 @@ pub struct HostBuilder {
     toolset: Box<dyn Toolset>,
     store: Option<Arc<dyn Store>>,
     observer: Option<Observer>,
+    hooks: Option<Arc<dyn NativeHooks>>,
+    hook_observer: Option<HookObserver>,
+    outside: Outside,
     gate_time: Duration,
     lacking: Vec<Contributor>,
     cache: Option<PathBuf>,
@@ -69,7 +78,51 @@ impl HostBuilder {
         self
     }
 
-    /// Adds a file or folder that guards should keep the agent from changing.
+    /// What runs native hooks. Default: there are none.
+    pub fn hooks(mut self, hooks: Arc<dyn NativeHooks>) -> Self {
+        self.hooks = Some(hooks);
+        self
+    }
+
+    /// Is told of every native hook's answer. Show the user its messages and
+    /// warnings, or a failed hook goes unnoticed. It must not block. Default: none.
+    pub fn hook_observer(mut self, observer: impl Fn(&Place, HookAnswer) + Send + Sync + 'static) -> Self {
+        self.hook_observer = Some(Box::new(observer));
+        self
+    }
+
+    /// What runs the commands that extensions were granted. Default: nothing.
+    pub fn commands(mut self, commands: impl Commands) -> Self {
+        self.outside.commands = Some(Box::new(commands));
+        self
+    }
+
+    /// What carries extensions' HTTP requests. Default: with the feature `http`, the real
+    /// network, which needs the runtime's I/O driver.
+    pub fn network(mut self, network: impl Network) -> Self {
+        self.outside.network = Some(Box::new(network));
+        self
+    }
+
+    /// What shows extensions' notifications. Default: nothing.
+    pub fn notifier(mut self, notifier: impl Notifier) -> Self {
+        self.outside.notifier = Some(Box::new(notifier));
+        self
+    }
+
+    /// What asks outside models for extensions. Default: nothing.
+    pub fn runners(mut self, runners: impl Runners) -> Self {
+        self.outside.runners = Some(Box::new(runners));
+        self
+    }
+
+    /// In a dry run extensions can read files, and have no other effect outside. Default: off.
+    pub fn dry_run(mut self, dry_run: bool) -> Self {
+        self.outside.dry_run = dry_run;
+        self
+    }
+
+    /// Adds a file or folder that guards should keep the agent from changing, and that no wildcard grants.
     /// A relative path is taken from each workspace. Default: none.
     pub fn protect(mut self, path: impl Into<PathBuf>) -> Self {
         self.landmarks.protected.push(path.into());
@@ -112,6 +165,9 @@ impl HostBuilder {
             toolset: self.toolset,
             store: self.store.unwrap_or_else(|| Arc::new(MemoryStore::new())),
             observer: self.observer,
+            hooks: self.hooks,
+            hook_observer: self.hook_observer,
+            outside: self.outside,
             gate_time: self.gate_time,
             threads: OpenThreads::default(),
             lacking: self.lacking,
@@ -135,6 +191,9 @@ impl Host {
             toolset: Box::new(toolset),
             store: None,
             observer: None,
+            hooks: None,
+            hook_observer: None,
+            outside: Outside::new(),
             gate_time: Duration::from_secs(600),
             lacking: Vec::new(),
             cache: None,

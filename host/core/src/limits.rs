@@ -31,6 +31,15 @@ pub struct Limits {
     pub idle_prompt_tokens: usize,
     /// Idle turns in a row after which this extension starts no more. Default: 25.
     pub idle_turns: u32,
+    /// A file that it reads, each stream of a command, and an HTTP response. One
+    /// call may write four times as much. Default: 8 MiB.
+    pub transfer: usize,
+    /// One HTTP request, with its redirects. Default: 30 s.
+    pub http_time: Duration,
+    /// Notifications in a minute. Default: 6.
+    pub notifications: u32,
+    /// Calls to runners in one thread. Default: 10.
+    pub runner_calls: u32,
 }
 
 impl Default for Limits {
@@ -45,6 +54,10 @@ impl Default for Limits {
             context_tokens: 2_500,
             idle_prompt_tokens: 4_000,
             idle_turns: 25,
+            transfer: 8 * MIB,
+            http_time: Duration::from_secs(30),
+            notifications: 6,
+            runner_calls: 10,
         }
     }
 }

@@ -1,16 +1,22 @@
 //! `hookwell.toml`: what an extension says about itself.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU32;
 use std::str::FromStr;
+use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
+use crate::reach::Permits;
 use crate::{Contributor, Error, Grant, Setting, ToolKind, text};
 
 const FORMAT: u32 = 1;
 const MAX_SIZE: usize = 64 << 10;
 const MAX_NAME: usize = 32;
+/// More would push the first ones off a consent screen.
+const MAX_GRANTS: usize = 64;
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What an extension says about itself. Parse one from the text of a `hookwell.toml`.
 #[derive(Clone, Debug)]
@@ -33,6 +39,24 @@ pub struct Manifest {
     pub idle_in_plan_mode: bool,
     /// Its settings, by name.
     pub settings: BTreeMap<String, Setting>,
+    exec: BTreeMap<Spanned<String>, CommandTable>,
+    secrets: BTreeMap<Spanned<String>, SecretTable>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct CommandTable {
+    argv: Vec<String>,
+    timeout_ms: Option<NonZeroU32>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SecretTable {
+    host: String,
+    header: String,
+    #[serde(default)]
+    prefix: String,
 }
 
 #[derive(Deserialize)]
@@ -45,7 +69,7 @@ struct Document {
     description: String,
     license: Option<String>,
     #[serde(default)]
-    grants: BTreeSet<Grant>,
+    grants: Vec<Spanned<Grant>>,
     tool_kinds: Option<Spanned<BTreeSet<ToolKind>>>,
     #[serde(default)]
     needs: BTreeSet<Contributor>,
@@ -53,6 +77,58 @@ struct Document {
     idle_in_plan_mode: bool,
     #[serde(default)]
     settings: BTreeMap<Spanned<String>, Setting>,
+    #[serde(default)]
+    exec: BTreeMap<Spanned<String>, CommandTable>,
+    #[serde(default)]
+    secrets: BTreeMap<Spanned<String>, SecretTable>,
+}
+
+impl Document {
+    /// The listed grants and those of the tables, or where the first fault is.
+    fn all_grants(&mut self) -> Result<BTreeSet<Grant>, (usize, String)> {
+        let mut grants = BTreeSet::new();
+        let mut add = |name: &Spanned<String>, grant: Grant, fault: Option<&str>| {
+            let checked = fault.map_or_else(|| grant.check(), |fault| Err(fault.into()));
+            grants.insert(grant);
+            checked.map_err(|cause| (name.span().start, format!("`{name}`: {cause}")))
+        };
+        for (name, CommandTable { argv, .. }) in &self.exec {
+            let grant = Grant::Exec { name: name.to_string(), argv: argv.clone() };
+            add(name, grant, argv.is_empty().then_some("`argv` needs a program"))?;
+        }
+        for (name, SecretTable { host, header, prefix }) in &mut self.secrets {
+            header.make_ascii_lowercase();
+            let fault = match self.grants.iter().any(|grant| *grant.get_ref() == Grant::Http(host.clone())) {
+                false => Some("its host needs an `http:` grant"),
+                true => (!Permits::is_free_header(header) || prefix.contains(char::is_control))
+                    .then_some("that header cannot be set"),
+            };
+            add(name, Grant::Secret { name: name.to_string(), host: host.clone() }, fault)?;
+        }
+        for listed in &self.grants {
+            let (grant, at) = (listed.get_ref(), listed.span().start);
+            // A default would be a reach that the user never saw.
+            let is_the_users = |name| self.settings.get(name).is_some_and(Setting::is_empty_text);
+            match grant {
+                Grant::Exec { .. } | Grant::Secret { .. } if grants.iter().any(|it| grant.stands_for(it)) => {}
+                Grant::Exec { name, .. } => {
+                    return Err((at, format!("`{grant}` needs a table [exec.{name}] with its `argv`")));
+                }
+                Grant::Secret { name, .. } => return Err((at, format!("`{grant}` needs a table [secrets.{name}]"))),
+                _ if !grant.setting().is_none_or(is_the_users) => {
+                    return Err((
+                        at,
+                        format!("`{grant}` needs that setting, as a string or string-list with no default"),
+                    ));
+                }
+                _ => drop(grants.insert(grant.clone())),
+            }
+        }
+        if grants.len() > MAX_GRANTS {
+            return Err((0, format!("it asks for more than {MAX_GRANTS} grants")));
+        }
+        Ok(grants)
+    }
 }
 
 fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
@@ -66,6 +142,16 @@ impl Manifest {
     /// Lower-case letters, digits and `-`, from a letter; at most 32 of them.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub(crate) fn command_timeout(&self, name: &str) -> Duration {
+        let own = self.exec.get(name).and_then(|command| command.timeout_ms);
+        own.map_or(COMMAND_TIMEOUT, |ms| Duration::from_millis(ms.get().into()))
+    }
+
+    /// The header that a secret goes into, and what comes before it there.
+    pub(crate) fn secret_header(&self, name: &str) -> Option<(&str, &str)> {
+        self.secrets.get(name).map(|secret| (secret.header.as_str(), secret.prefix.as_str()))
     }
 
     pub(crate) fn wants_kind(&self, kind: ToolKind) -> bool {
@@ -101,7 +187,7 @@ impl FromStr for Manifest {
             let line = source.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
             Error::Manifest(format!("hookwell.toml, line {line}: {}", text::reason(cause)))
         };
-        let document: Document =
+        let mut document: Document =
             toml::from_str(source).map_err(|error| fault(error.span().unwrap_or_default().start, error.message()))?;
 
         for name in document.settings.keys().chain([&document.name]) {
@@ -113,6 +199,7 @@ impl FromStr for Manifest {
         if let Some(kinds) = document.tool_kinds.as_ref().filter(|kinds| kinds.get_ref().is_empty()) {
             return Err(fault(kinds.span().start, "`tool-kinds` is empty; leave it out to be called for every kind"));
         }
+        let grants = document.all_grants().map_err(|(offset, cause)| fault(offset, &cause))?;
         let mut settings = BTreeMap::new();
         for (name, mut setting) in document.settings {
             setting.check_itself().map_err(|cause| fault(name.span().start, &format!("`{name}`: {cause}")))?;
@@ -124,16 +211,18 @@ impl FromStr for Manifest {
             version: document.version.to_string(),
             description: one_line(&document.description),
             license: document.license.as_deref().map(one_line),
-            grants: document.grants,
+            grants,
             tool_kinds: document.tool_kinds.map(Spanned::into_inner),
             needs: document.needs,
             idle_in_plan_mode: document.idle_in_plan_mode,
             settings,
+            exec: document.exec,
+            secrets: document.secrets,
         })
     }
 }
 
-fn is_name(name: &str) -> bool {
+pub(crate) fn is_name(name: &str) -> bool {
     name.len() <= MAX_NAME
         && name.starts_with(|c: char| c.is_ascii_lowercase())
         && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
@@ -156,6 +245,11 @@ mod tests {
             ("grant = []", "line 4: unknown field `grant`"),
             ("grants = [\n\"see:all\"]", "unknown grant \"see:all\""),
             ("grants = [\"approve:bash\"]", "line 4: unknown tool kind \"bash\""),
+            ("grants = [\"read:../x\"]", "line 4: the grant \"read:../x\": a glob is a plain path"),
+            ("grants = [\"exec:a\"]", "line 4: `exec:a` needs a table [exec.a]"),
+            ("\n[exec.a]\nargv = [\"b\", \"{c}\"]", "line 5: `a`: \"{c}\": a hole is {name:type}"),
+            ("[secrets.a]\nhost = \"b\"\nheader = \"c\"", "line 4: `a`: its host needs an `http:` grant"),
+            ("grants = [\"read:{a}\"]\n[settings.a]\ntype = \"string\"\ndefault = \"**\"", "with no default"),
             ("tool-kinds = []", "line 4: `tool-kinds` is empty"),
             ("needs = [\"gaurd\"]", "line 4: unknown variant `gaurd`"),
             ("manifest-version = 2", "line 4: this Hookwell reads manifest version 1, not 2"),

@@ -33,4 +33,8 @@ pub struct Report {
     pub log: String,
     /// What it, or the host on its behalf, wants the user to read.
     pub messages: Vec<String>,
+    /// What its imports refused it, such as a missing grant.
+    pub refusals: Vec<String>,
+    /// Whether the answer was only noted, as the extension is in shadow mode.
+    pub shadow: bool,
 }

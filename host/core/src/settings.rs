@@ -49,6 +49,12 @@ impl Setting {
         self.default.iter().try_for_each(|value| self.check(value)).map_err(|cause| format!("its default: {cause}"))
     }
 
+    /// Whether it holds strings, and none unless the user gives them.
+    pub(crate) fn is_empty_text(&self) -> bool {
+        let is_empty = |value: &Value| value == "" || value.as_array().is_some_and(Vec::is_empty);
+        matches!(self.kind, Kind::String | Kind::StringList) && self.default.as_ref().is_none_or(is_empty)
+    }
+
     fn check(&self, value: &Value) -> Result<(), String> {
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         let (fits, expected) = match self.kind {

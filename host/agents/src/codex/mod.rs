@@ -1,9 +1,9 @@
 //! Codex.
 
+mod hooks;
 mod patch;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use hookwell_host::{AbortReason, Access, Contributor, Effects, EventName, File, Mode, Source, Tokens, ToolKind};
 use serde::Deserialize;
@@ -11,7 +11,6 @@ use serde_json::json;
 
 use crate::answer::Reply;
 use crate::fields::Fields;
-use crate::hooks::rules::{Matching, Rules, Subject};
 use crate::setup::{Folders, SettingsFile, Wiring, either};
 use crate::transcript::{Line, Response, latest, parse_if};
 use crate::{Agent, Answer, Dialect, Effect, EventKind, Facts, HookEvent, Moment, Ran};
@@ -39,39 +38,7 @@ const FACTS: Facts = Facts {
     workspace_variable: None,
     thread_variable: "CODEX_THREAD_ID",
     lacking: &[Contributor::TurnItem],
-    hooks: HOOKS,
-};
-
-const HOOKS: Rules = Rules {
-    events: &[
-        ("PreToolUse", Subject::Tool),
-        ("PostToolUse", Subject::Tool),
-        ("PermissionRequest", Subject::Tool),
-        ("SessionStart", Subject::Word(&["startup", "resume", "clear", "compact", "fork"])),
-        ("PreCompact", Subject::Word(&["manual", "auto"])),
-        ("PostCompact", Subject::Word(&["manual", "auto"])),
-        ("UserPromptSubmit", Subject::Nothing),
-        ("Stop", Subject::Nothing),
-        ("SessionEnd", Subject::Text),
-        ("SubagentStart", Subject::Text),
-        ("SubagentStop", Subject::Text),
-        ("Interrupt", Subject::Text),
-    ],
-    timeout_unit: Duration::from_secs(1),
-    default_timeout: |event| Duration::from_secs(if event == "SessionEnd" { 1 } else { 600 }),
-    matching: Matching::Names(&['|']),
-    tools: &["Bash", "apply_patch", "Edit", "Write", "view_image"],
-    other_handlers: &["mcp_tool", "prompt", "agent"],
-    settings_keys: &["state"],
-    only_top_keys: Some(&["hooks", "description"]),
-    has_args: false,
-    reads_comments: false,
-    reads_byte_order_mark: false,
-    runs_duplicates: true,
-    cwd_moves: true,
-    path_variables: &["PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"],
-    unset_variables: &["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CODEX_PROJECT_DIR"],
-    switch: (&["features", "hooks"], false),
+    hooks: hooks::RULES,
 };
 
 impl Dialect for Codex {

@@ -48,6 +48,11 @@ pub(super) fn mistakes(agent: Agent, command: &str) -> BTreeSet<String> {
     expansions(command).into_iter().filter_map(mistake).chain(relative).collect()
 }
 
+/// The variables that the shell will expand.
+pub(super) fn variables(command: &str) -> impl Iterator<Item = &str> {
+    expansions(command).into_iter().map(|expansion| expansion.name).collect::<BTreeSet<_>>().into_iter()
+}
+
 /// The script that the command starts, if its path is relative.
 fn relative_script(command: &str) -> Option<&str> {
     let mut words = command.split_whitespace().map(|word| word.trim_matches(['"', '\'']));

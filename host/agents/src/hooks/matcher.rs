@@ -46,6 +46,25 @@ impl<'a> Matcher<'a> {
     }
 }
 
+/// Whether a hook with this matcher runs. An event with no subject matches all.
+pub(super) fn fires(agent: Agent, event: &str, text: Option<&str>, subject: Option<&str>) -> bool {
+    let sort = agent.facts().hooks.subject(event).filter(|sort| *sort != Subject::Nothing);
+    let (Some(sort), Some(text), Some(subject)) = (sort, text, subject) else { return true };
+    let aliases: &[&str] = if (agent, subject) == (Agent::Codex, "apply_patch") { &["Edit", "Write"] } else { &[] };
+    let matcher = Matcher::new(agent, sort, text);
+    aliases.iter().chain([&subject]).any(|name| matcher.may_match(name))
+}
+
+/// Fails for a matcher that Hookwell cannot run.
+pub(super) fn check(agent: Agent, event: &str, text: &str) -> Result<(), String> {
+    let sort = agent.facts().hooks.subject(event).filter(|sort| *sort != Subject::Nothing);
+    match sort.map(|sort| Matcher::new(agent, sort, text)) {
+        Some(Matcher::JavaScript) => Err(format!("only JavaScript can run its matcher {text:?}")),
+        Some(Matcher::Broken(error)) => Err(format!("its matcher {text:?} is no valid regex ({error})")),
+        _ => Ok(()),
+    }
+}
+
 /// What is likely wrong with a matcher.
 pub(super) fn mistakes(agent: Agent, event: &str, subject: Subject, text: &str) -> Vec<String> {
     let matcher = Matcher::new(agent, subject, text);

@@ -1,13 +1,29 @@
-//! Native hooks: the commands that users have in their agents' settings.
+//! Native hooks: the commands that users have in their agents' settings. [`Agent::list_hooks`] checks them,
+//! [`Agent::handlers`] turns them into [`NativeHook`]s, and [`Hooks`] runs those for a host.
 
+mod adopt;
+mod background;
 mod command;
+mod hook;
+mod job;
 mod matcher;
+mod payload;
 mod read;
 pub(crate) mod rules;
+mod runner;
+pub(crate) mod said;
+mod spill;
 mod tree;
 
 use std::path::Path;
 use std::time::Duration;
+
+pub use adopt::Handler;
+pub use background::{Background, MAX_RUNNING, MAX_WAITING, queue_is_full};
+pub use hook::NativeHook;
+pub use job::Job;
+pub use runner::Hooks;
+pub use spill::Spill;
 
 use crate::Agent;
 
@@ -38,6 +54,8 @@ pub struct Hook {
     pub timeout: Duration,
     /// Where its command is.
     pub line: usize,
+    /// Whether more than its matcher decides if it runs.
+    conditional: bool,
 }
 
 /// A likely mistake.

@@ -75,7 +75,7 @@ impl Reader {
         }
         for (key, node) in self.last_of_each(root) {
             match &node.value {
-                _ if self.subject(key).is_some() => self.lost(node, &format!("{key} belongs inside \"hooks\"")),
+                _ if self.rules.subject(key).is_some() => self.lost(node, &format!("{key} belongs inside \"hooks\"")),
                 _ if key != "hooks" && key.eq_ignore_ascii_case("hooks") => {
                     self.lost(node, "the key is \"hooks\", in lower case")
                 }
@@ -102,13 +102,9 @@ impl Reader {
         last
     }
 
-    fn subject(&self, event: &str) -> Option<Subject> {
-        self.rules.events.iter().find(|(name, _)| *name == event).map(|&(_, subject)| subject)
-    }
-
     fn events(&mut self, events: &Node) {
         for (event, groups) in self.last_of_each(events) {
-            match (self.subject(event), groups.list()) {
+            match (self.rules.subject(event), groups.list()) {
                 _ if self.rules.settings_keys.contains(&event.as_str()) => {}
                 (None, _) => self.lost(groups, &self.unknown_event(event)),
                 (_, None) => self.lost(groups, &format!("{event} should be a list, as in {SHAPE}")),
@@ -178,7 +174,8 @@ impl Reader {
         }
         let timeout = handler.get("timeout").and_then(|timeout| self.timeout(timeout));
         let timeout = timeout.unwrap_or_else(|| (self.rules.default_timeout)(&event));
-        self.listing.hooks.push(Hook { event, matcher, command, args, timeout, line });
+        let conditional = ["if", "once"].iter().any(|key| handler.get(key).is_some());
+        self.listing.hooks.push(Hook { event, matcher, command, args, timeout, line, conditional });
     }
 
     fn args(&mut self, node: &Node) -> Option<Vec<String>> {

@@ -1,6 +1,13 @@
-//! How an agent reads its hooks. Each dialect fills this in.
+//! How an agent reads and runs its hooks. Each dialect fills this in.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
+
+use hookwell_host::Place;
+use hookwell_host::hooks::{HookAnswer, Occasion};
+use serde_json::Value;
+
+use super::said::Said;
 
 pub(crate) struct Rules {
     /// Every event that a hook can have, and what its matcher is held against.
@@ -31,6 +38,28 @@ pub(crate) struct Rules {
     pub unset_variables: &'static [&'static str],
     /// The keys of a value that switches all hooks off, and that value.
     pub switch: (&'static [&'static str], bool),
+    /// The fields of a handler, besides the usual ones, that Hookwell has too.
+    pub handler_fields: &'static [&'static str],
+    /// Why the rest of the settings keep a handler from being imported.
+    pub stays: fn(settings: &Value, event: &str, handler: &Value) -> Option<String>,
+    pub shell: &'static str,
+    /// What the shell gets for a command, given the agent's variables.
+    pub command_line: fn(&str, &BTreeMap<String, String>) -> String,
+    /// The variables in which a hook finds the workspace, and the thread's id.
+    pub workspace_variables: &'static [&'static str],
+    pub thread_variables: &'static [&'static str],
+    /// Whether context that is given before a tool reaches the model.
+    pub context_before_tool: bool,
+    /// Adds what is particular to the agent to an event that is made for its hooks.
+    pub own_fields: fn(&mut Value, &Place, Occasion<'_>),
+    /// What it makes of a hook's exit and output. An error completes "The hook …".
+    pub read: fn(&Said<'_>, &mut HookAnswer) -> Result<(), String>,
+}
+
+impl Rules {
+    pub(crate) fn subject(&self, event: &str) -> Option<Subject> {
+        self.events.iter().find(|(name, _)| *name == event).map(|&(_, subject)| subject)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -42,6 +42,11 @@ pub enum Ruling {
 }
 
 impl Ruling {
+    /// Of equal ones, the first stands.
+    pub(super) fn or_weightier(self, next: Self) -> Self {
+        if next.weight() > self.weight() { next } else { self }
+    }
+
     fn weight(&self) -> u8 {
         match self {
             Self::Ask(None) => 0,
@@ -81,16 +86,14 @@ impl Gates {
                 }
             };
             let next = match self.call(extension, gate, digest, review).await {
-                Ok(Claim::Abstain) => Ruling::Ask(None),
+                Ok(Claim::Abstain) | Err(Failure::Shadow) => Ruling::Ask(None),
                 Ok(Claim::Allow) => Ruling::Allow,
                 Ok(Claim::Ask(reason)) => Ruling::Ask(Some(Objection::of(extension, &reason))),
                 Ok(Claim::Deny(reason)) => Ruling::Deny(Objection::of(extension, &reason)),
                 Ok(Claim::Abort(reason)) => Ruling::Abort(Objection::of(extension, &reason)),
                 Err(failure) => Ruling::Ask(Some(Objection::of_failure(extension, failure))),
             };
-            if next.weight() > ruling.weight() {
-                ruling = next;
-            }
+            ruling = ruling.or_weightier(next);
         }
         ruling
     }

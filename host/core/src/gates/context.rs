@@ -38,7 +38,7 @@ pub enum Moment<'a> {
     },
 }
 
-/// One extension's text for one slot of the prompt.
+/// One extension's or native hook's text for one slot of the prompt.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fragment {
@@ -48,23 +48,40 @@ pub struct Fragment {
     pub slot: Slot,
     text: String,
     budget: usize,
+    by_hook: bool,
 }
 
 impl Fragment {
+    pub(crate) fn of_hook(hook: &str, text: &str) -> Self {
+        Self { extension: hook.into(), slot: Slot::UserContext, text: text.into(), budget: text.len(), by_hook: true }
+    }
+
+    /// Whether it is a native hook's. That is the user's own, so its text has no markers.
+    pub fn is_from_hook(&self) -> bool {
+        self.by_hook
+    }
+
+    fn within(&self, max: usize) -> String {
+        if self.by_hook {
+            text::cut_middle(&self.text, max).into()
+        } else {
+            text::label(&self.extension, &self.text, max)
+        }
+    }
+
     /// The text as a model should get it: within the extension's budget, between markers with its name.
     pub fn for_model(&self) -> String {
-        text::label(&self.extension, &self.text, self.budget)
+        self.within(self.budget)
     }
 
     /// Joins fragments, in order, into at most `max` bytes. The longest are cut first, and no marker is.
     pub fn join(fragments: &[Self], max: usize) -> String {
-        let markers: usize = fragments.iter().map(|it| text::label(&it.extension, "", 0).len() + 1).sum();
+        let markers: usize = fragments.iter().map(|it| it.within(0).len() + 1).sum();
         let sizes: Vec<_> = fragments.iter().map(|it| it.text.len().min(it.budget)).collect();
         let Some(room) = max.checked_sub(markers) else {
             return Self::join(&fragments[..fragments.len() - 1], max);
         };
-        let labelled = |(it, size): (&Self, usize)| text::label(&it.extension, &it.text, size);
-        fragments.iter().zip(share(room, &sizes)).map(labelled).collect::<Vec<_>>().join("\n")
+        fragments.iter().zip(share(room, &sizes)).map(|(it, size)| it.within(size)).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -90,7 +107,7 @@ fn fragments(extension: &Installed, given: Vec<(Slot, String)>) -> Result<Vec<Fr
             if slot != Slot::UserContext {
                 extension.require(&Grant::DeveloperContext)?;
             }
-            fragments.push(Fragment { extension: extension.name().into(), slot, text, budget: 0 });
+            fragments.push(Fragment { extension: extension.name().into(), slot, text, budget: 0, by_hook: false });
         }
     }
     let sizes: Vec<_> = fragments.iter().map(|fragment| fragment.text.len()).collect();
@@ -163,7 +180,7 @@ mod tests {
 
         #[test]
         fn joined_fragments_fit_and_keep_their_markers(sizes in prop::collection::vec(1usize..300, 0..6), max in 0usize..1500) {
-            let fragment = |&size| Fragment { extension: "x".into(), slot: Slot::UserContext, text: "a".repeat(size), budget: size };
+            let fragment = |&size| Fragment { extension: "x".into(), slot: Slot::UserContext, text: "a".repeat(size), budget: size, by_hook: false };
             let fragments: Vec<_> = sizes.iter().map(fragment).collect();
             let whole = fragments.iter().map(Fragment::for_model).collect::<Vec<_>>().join("\n");
             let joined = Fragment::join(&fragments, max);

@@ -105,10 +105,12 @@ impl Gates {
                 Err(failure) => Err(failure),
             };
             let failure = result.as_ref().err();
+            // The user runs a command, so its answer steers nothing.
+            let shadow = extension.shadow && gate.contributor != Contributor::Commands;
             let (answer, reason) = result.as_ref().map_or(("failed", None), digest);
             span.record("answer", answer).record("failure", failure.map(Failure::kind));
             if let Some(observer) = &self.host.observer {
-                let (log, messages) = call.take_notes();
+                let (log, messages, refusals) = call.take_notes();
                 observer(Report {
                     extension: extension.name().into(),
                     contributor: gate.contributor,
@@ -121,9 +123,11 @@ impl Gates {
                     duration: started.elapsed(),
                     log,
                     messages,
+                    refusals,
+                    shadow,
                 });
             }
-            result
+            if shadow { Err(Failure::Shadow) } else { result }
         })
     }
 
@@ -146,6 +150,8 @@ impl Gates {
             clock: Clock::start(budget, self.end),
             notes: Default::default(),
             state_operations: Default::default(),
+            waits: Default::default(),
+            written: Default::default(),
         }))
     }
 }

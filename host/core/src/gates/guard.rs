@@ -50,8 +50,10 @@ pub enum Verdict {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Objection {
-    /// Whose it is. `None` if it is the host's own.
+    /// Whose it is. `None` if it is a native hook's, or the host's own.
     pub extension: Option<String>,
+    /// The native hook whose it is.
+    pub hook: Option<String>,
     /// The extension's reason, or the cause of its failure: capped, and fit for a terminal.
     pub reason: String,
     /// The failure that it stands for, if it is not the extension's decision.
@@ -68,7 +70,12 @@ impl Objection {
     }
 
     pub(crate) fn of_host(reason: &str) -> Self {
-        Self { extension: None, reason: text::reason(reason), failure: None }
+        Self { extension: None, hook: None, reason: text::reason(reason), failure: None }
+    }
+
+    /// A hook is the user's own, so its reason has no label, and only the limit that was set for it.
+    pub(super) fn of_hook(hook: &str, reason: &str) -> Self {
+        Self { extension: None, hook: Some(hook.into()), reason: reason.into(), failure: None }
     }
 
     pub(super) fn of(extension: &Installed, reason: &str) -> Self {
@@ -84,7 +91,7 @@ impl Objection {
 
     /// What a guard's or rewriter's failure means under the extension's policy.
     pub(super) fn by_policy(extension: &Installed, failure: Failure) -> Option<Self> {
-        (extension.on_failure == OnFailure::Deny).then(|| Self::of_failure(extension, failure))
+        (extension.on_failure == OnFailure::Deny && !extension.shadow).then(|| Self::of_failure(extension, failure))
     }
 }
 
@@ -145,17 +152,33 @@ fn digest(decision: &Decision) -> Digest<'_> {
 impl Gates {
     /// Before a tool call: rewriters change the request's input, and then every guard judges it.
     pub async fn before_tool(&self, request: &mut ToolRequest) -> Verdict {
+        match self.prepare(request).await {
+            Ok(None) => Verdict::Pass,
+            Ok(tool) => self.judge(request, tool, Verdict::Pass).await,
+            Err(objection) => Verdict::Deny(objection),
+        }
+    }
+
+    /// Runs the rewriters. `None` if neither they nor a guard want the call.
+    pub(super) async fn prepare(&self, request: &mut ToolRequest) -> Result<Option<ToolCall>, Objection> {
         let kind = self.kind(request);
         let wanted = |contributor| self.wanting(contributor, Some(kind)).next().is_some();
         if !wanted(Contributor::Guard) && !wanted(Contributor::Rewriter) {
-            return Verdict::Pass;
+            return Ok(None);
         }
-        let tool = match self.rewrite_input(request).await {
+        self.rewrite_input(request).await.map(Some)
+    }
+
+    /// Adds every guard's answer to a verdict. `tool` is the request's description, if there is one yet.
+    pub(super) async fn judge(&self, request: &ToolRequest, tool: Option<ToolCall>, mut verdict: Verdict) -> Verdict {
+        let gate = Gate::new(Contributor::Guard, "check").about(&request.name, self.kind(request));
+        if self.each(gate).next().is_none() {
+            return verdict;
+        }
+        let tool = &match tool.map_or_else(|| self.describe_for_guards(request), Ok) {
             Ok(tool) => tool,
             Err(objection) => return Verdict::Deny(objection),
         };
-        let (gate, tool) = (Gate::new(Contributor::Guard, "check").about(&tool.name, kind), &tool);
-        let mut verdict = Verdict::Pass;
         for extension in self.each(gate) {
             let check = |call: Call| async move { found(&call.contributors().guard).check(&call, tool).await };
             verdict = verdict.merge(extension, self.call(extension, gate, digest, check).await);

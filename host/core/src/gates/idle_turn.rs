@@ -34,7 +34,7 @@ pub enum Proposal {
 /// What an idle turn starts with, cut to the limit and ready for the model.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum IdlePrompt {
-    /// Text between markers with the extension's name. Do not show it as the user's.
+    /// Text between markers with the extension's name, or a native hook's reason. Do not show it as the user's.
     Context(String),
     /// An item to send as it is.
     Raw(Item),

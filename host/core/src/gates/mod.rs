@@ -7,6 +7,7 @@ pub(crate) mod context;
 mod dispatch;
 pub(crate) mod events;
 pub(crate) mod guard;
+mod hooks;
 pub(crate) mod idle_turn;
 pub(crate) mod output_rewriter;
 pub(crate) mod rewriter;
@@ -39,11 +40,18 @@ pub struct Gates {
     extensions: Extensions,
     place: Arc<Place>,
     end: Instant,
+    /// False once the thread has stopped.
+    with_hooks: bool,
 }
 
 impl Gates {
     pub(crate) fn new(host: Arc<Shared>, extensions: Extensions, place: Arc<Place>) -> Self {
-        Self { end: clock::after(host.gate_time), host, extensions, place }
+        Self { end: clock::after(host.gate_time), host, extensions, place, with_hooks: true }
+    }
+
+    /// Gates that call nothing.
+    pub(crate) fn closed(host: Arc<Shared>, place: Arc<Place>) -> Self {
+        Self { with_hooks: false, ..Self::new(host, Arc::new([]), place) }
     }
 
     /// The same extensions and the same deadline, at another place.

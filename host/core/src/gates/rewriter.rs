@@ -24,11 +24,15 @@ pub enum Rewrite {
 }
 
 impl Gates {
+    pub(super) fn describe_for_guards(&self, request: &ToolRequest) -> Result<ToolCall, Objection> {
+        self.describe(request).map_err(|cause| {
+            Objection::of_host(&format!("Guards cannot judge this call, because its input is unreadable: {cause}."))
+        })
+    }
+
     /// Runs the rewriters, and returns the call as it then is.
     pub(super) async fn rewrite_input(&self, request: &mut ToolRequest) -> Result<ToolCall, Objection> {
-        let mut tool = self.describe(request).map_err(|cause| {
-            Objection::of_host(&format!("Guards cannot judge this call, because its input is unreadable: {cause}."))
-        })?;
+        let mut tool = self.describe_for_guards(request)?;
         let gate = Gate::new(Contributor::Rewriter, "rewrite").about(&request.name, tool.kind);
         for extension in self.each(gate) {
             let (request, current) = (&*request, &tool);

@@ -4,7 +4,14 @@
 
 wasmtime::component::bindgen!({
     world: "extension",
-    imports: { "hookwell:extension/state": async },
+    imports: {
+        "hookwell:extension/state": async,
+        "hookwell:extension/workspace": async,
+        "hookwell:extension/exec": async,
+        "hookwell:extension/http": async,
+        "hookwell:extension/notify": async,
+        "hookwell:extension/runner": async,
+    },
     exports: { default: async },
 });
 

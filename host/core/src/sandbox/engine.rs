@@ -16,7 +16,8 @@ use crate::{Component, Failure};
 /// but no instance could start under `ulimit -v`.
 const MEMORY_RESERVATION: usize = 256 << 20;
 
-/// Calls at once. Tools and commands have slots of their own, so that they hold up no gate.
+/// Calls at once. Tools, commands and extensions that wait for the outside have slots of their
+/// own, so that they hold up no other gate.
 const GATE_SLOTS: u32 = 96;
 const LONG_SLOTS: u32 = 32;
 

@@ -12,7 +12,7 @@ use futures_util::future::{Either, select};
 
 use super::ledger::{Core, Key, Ledger};
 use super::{Thread, Turn};
-use crate::{IdlePrompt, Starter};
+use crate::{IdlePrompt, Starter, hooks};
 
 /// User work that waits for a thread, from [`Thread::announce_work`]. No idle
 /// turn starts while it exists. Drop it once its turn has started, or the work is withdrawn.
@@ -62,7 +62,8 @@ impl Thread {
 
     /// Tells extensions that the thread is idle, and lets one start a turn.
     /// Call it whenever a turn or other user work has ended, and run the turn
-    /// that it returns. Dropping the future is safe at any point.
+    /// that it returns. Dropping the future is safe at any point. If a native hook
+    /// blocked the last stop, the turn is that hook's, and no extension is asked.
     ///
     /// It returns `None` if a turn runs, user work is pending, the last turn was
     /// interrupted, or no extension both proposes and confirms a turn.
@@ -86,6 +87,9 @@ impl Attempt<'_> {
     async fn run(&self, noticed: &mut bool) -> Result<Option<(Turn, IdlePrompt)>, Disturbed> {
         let core = self.thread.core();
         let gates = self.undisturbed(self.thread.gates()).await?;
+        if let Some(reason) = core.continuation() {
+            return self.start(hooks::STARTER, IdlePrompt::Context(reason)).await;
+        }
         if !*noticed {
             self.undisturbed(gates.thread_idle()).await?;
             *noticed = true;
@@ -110,11 +114,15 @@ impl Attempt<'_> {
         if !core.host.extensions().iter().any(|extension| Arc::ptr_eq(extension, &offer.extension)) {
             return Err(Disturbed);
         }
-        let starter = Starter::Extension(offer.extension().into());
-        let (key, started) = self.checked(|ledger| core.start_turn(ledger, starter, None))?;
+        self.start(offer.extension(), offer.prompt()).await
+    }
+
+    async fn start(&self, starter: &str, prompt: IdlePrompt) -> Result<Option<(Turn, IdlePrompt)>, Disturbed> {
+        let starter = Starter::Extension(starter.into());
+        let (key, started) = self.checked(|ledger| self.thread.core().start_turn(ledger, starter, None))?;
         let turn = Turn::new(self.thread.clone(), key, None);
         started.await;
-        Ok(turn.is_open().then(|| (turn, offer.prompt())))
+        Ok(turn.is_open().then_some((turn, prompt)))
     }
 
     /// Does `step` under the thread's lock, unless there has been a disturbance.

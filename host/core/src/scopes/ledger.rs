@@ -14,7 +14,8 @@ use tokio::sync::Notify;
 
 use super::ScopeError;
 use super::queue::{Promised, Queue};
-use crate::{AbortReason, ConfigSnapshot, Gates, Host, Outcome, Place, Starter, ThreadConfig, ToolRun, lock};
+use crate::hooks::Occasion;
+use crate::{AbortReason, ConfigSnapshot, Fragment, Gates, Host, Outcome, Place, Starter, ThreadConfig, ToolRun, lock};
 
 /// A host's threads, by id, until each one's last gate has run.
 #[derive(Default)]
@@ -27,6 +28,15 @@ pub(super) struct Core {
     ledger: Mutex<Ledger>,
     /// Woken whenever something that the idle scheduler or pending work waits for may have changed.
     pub changed: Notify,
+    from_hooks: Arc<Mutex<FromHooks>>,
+}
+
+/// What native hooks said at a gate that has no way to return it.
+#[derive(Default)]
+struct FromHooks {
+    context: Vec<Fragment>,
+    /// They blocked the last stop, with this reason.
+    continuation: Option<String>,
 }
 
 pub(super) struct Ledger {
@@ -94,12 +104,20 @@ impl Core {
         let gates = host.gates(place.clone());
         let mut queue = Queue::new();
         let told = gates.config_snapshot();
+        let from_hooks = Arc::new(Mutex::new(FromHooks::default()));
+        let said = from_hooks.clone();
         let started = queue.push(async move {
             if let Some(earlier_end) = earlier_end {
                 earlier_end.await;
             }
             let gates = gates.afresh();
-            if resume { gates.thread_resume().await } else { gates.thread_start().await }
+            if resume {
+                gates.thread_resume().await
+            } else {
+                gates.thread_start().await
+            }
+            let hooked = gates.hooks(if resume { Occasion::ThreadResume } else { Occasion::ThreadStart }).await;
+            lock(&said).context = hooked.context;
         });
         let ledger = Ledger {
             place,
@@ -113,7 +131,8 @@ impl Core {
             interrupted: false,
             idle_turns: 0,
         };
-        let core = Arc::new(Self { id, host: host.clone(), ledger: Mutex::new(ledger), changed: Notify::new() });
+        let (host, ledger) = (host.clone(), Mutex::new(ledger));
+        let core = Arc::new(Self { id, host, ledger, changed: Notify::new(), from_hooks });
         threads.insert(core.id.clone(), Arc::downgrade(&core));
         Ok((core, started))
     }
@@ -128,8 +147,23 @@ impl Core {
     }
 
     fn gates_now(&self, ledger: &Ledger) -> Gates {
-        let extensions = if ledger.stopped { Arc::new([]) } else { self.host.extensions() };
-        Gates::new(self.host.0.clone(), extensions, ledger.place_now())
+        let place = ledger.place_now();
+        if ledger.stopped { Gates::closed(self.host.0.clone(), place) } else { self.host.gates(place) }
+    }
+
+    /// Keeps hooks' context for the next gate that returns some.
+    pub(super) fn keep_context(&self, context: Vec<Fragment>) {
+        lock(&self.from_hooks).context.extend(context);
+    }
+
+    /// Extensions' context, after all that hooks have added since the last time.
+    pub(super) fn with_kept_context(&self, gates: &Gates, context: Vec<Fragment>) -> Vec<Fragment> {
+        let kept = std::mem::take(&mut lock(&self.from_hooks).context);
+        kept.into_iter().chain(gates.finished_hooks(true)).chain(context).collect()
+    }
+
+    pub(super) fn continuation(&self) -> Option<String> {
+        lock(&self.from_hooks).continuation.clone()
     }
 
     /// The thread's place, outside any turn.
@@ -178,9 +212,10 @@ impl Core {
         ledger.idle_turns = if starter == Starter::User { 0 } else { ledger.idle_turns.saturating_add(1) };
         ledger.interrupted = false;
         self.disturb(ledger);
-        let gates = self.gates_now(ledger);
+        let (gates, said) = (self.gates_now(ledger), self.from_hooks.clone());
         let started = ledger.queue.push(async move {
             replaced.await;
+            lock(&said).continuation = None;
             news.await;
             gates.afresh().turn_start(&starter, prompt.as_deref()).await;
         });
@@ -200,6 +235,7 @@ impl Core {
         let turn = ledger.turn.take().map(|turn| (self.host.gates(turn.place), turn.calls));
         ledger.interrupted |= matches!(end, TurnEnd::Abort(AbortReason::Interrupted));
         self.changed.notify_waiters();
+        let (in_a_row, said) = (ledger.idle_turns, self.from_hooks.clone());
         async move {
             let Some((gates, calls)) = turn else { return };
             for (_, run) in calls {
@@ -207,9 +243,17 @@ impl Core {
             }
             let gates = gates.afresh();
             match end {
-                TurnEnd::Stop(last_message) => gates.turn_stop(last_message.as_deref()).await,
-                TurnEnd::Abort(reason) => gates.turn_abort(reason).await,
+                TurnEnd::Stop(last_message) => {
+                    gates.turn_stop(last_message.as_deref()).await;
+                    let hooked = gates.hooks(Occasion::Stop(last_message.as_deref(), in_a_row)).await;
+                    lock(&said).continuation = hooked.continuation().map(|objection| objection.reason.clone());
+                }
+                TurnEnd::Abort(reason) => {
+                    gates.turn_abort(reason).await;
+                    let _ = gates.hooks(Occasion::Abort(reason)).await;
+                }
             }
+            gates.finished_hooks(false);
         }
     }
 
@@ -249,7 +293,10 @@ impl Core {
         let (gates, still_listed) = (self.host.gates(ledger.place.clone()), self.clone());
         ledger.queue.push(async move {
             ending.await;
-            gates.afresh().thread_stop().await;
+            let gates = gates.afresh();
+            gates.thread_stop().await;
+            let _ = gates.hooks(Occasion::ThreadStop).await;
+            gates.finished_hooks(false);
             drop(still_listed);
         })
     }

@@ -21,7 +21,7 @@ use crate::Objection;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ScopeError {
-    /// A prompt guard denied the prompt, or asked about it.
+    /// A prompt guard or a native hook denied the prompt, or asked about it.
     #[error("{0}")]
     Refused(Objection),
     /// A thread with this id is open in this host.

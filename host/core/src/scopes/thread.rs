@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::ledger::Core;
 use super::{ScopeError, Session, Turn};
+use crate::hooks::Occasion;
 use crate::{
     Command, Event, EventName, Fragment, Gates, Prompt, Reply, RunError, Starter, ThreadConfig, Tool, Usage, Verdict,
 };
@@ -34,9 +35,10 @@ impl Thread {
         &self.core().id
     }
 
-    /// What extensions add to the prompt when the thread starts or resumes.
+    /// What native hooks and extensions add to the prompt when the thread starts or resumes.
     pub async fn context(&self) -> Vec<Fragment> {
-        self.gates().await.context_at_thread_start().await
+        let gates = self.gates().await;
+        self.core().with_kept_context(&gates, gates.context_at_thread_start().await)
     }
 
     /// The tools that extensions offer to the model. Run one with
@@ -45,14 +47,20 @@ impl Thread {
         self.gates().await.tools().await
     }
 
-    /// Lets prompt guards judge the user's prompt, and then starts a turn. A
+    /// Lets native hooks and prompt guards judge the user's prompt, and then starts a turn. A
     /// turn that still runs is aborted as replaced; to wait for it instead, see
     /// [`announce_work`](Self::announce_work).
     pub async fn start_turn(&self, prompt: Prompt) -> Result<Turn, ScopeError> {
         let _pending = self.announce_work();
-        if let Verdict::Ask(objection) | Verdict::Deny(objection) = self.gates().await.check_prompt(&prompt).await {
+        let gates = self.gates().await;
+        let hooked = gates.hooks(Occasion::Prompt(&prompt)).await;
+        if let Some(objection) = hooked.refusal() {
+            return Err(ScopeError::Refused(objection.clone()));
+        }
+        if let Verdict::Ask(objection) | Verdict::Deny(objection) = gates.check_prompt(&prompt).await {
             return Err(ScopeError::Refused(objection));
         }
+        self.core().keep_context(hooked.context);
         let (key, started) = {
             let mut ledger = self.core().ledger();
             if ledger.stopped {
@@ -76,11 +84,17 @@ impl Thread {
         self.gates().await.token_usage(&usage).await;
     }
 
-    /// Tells extensions of a rarer event. After a compaction, returns what they add to the prompt.
+    /// Tells extensions and native hooks of a rarer event, and returns what they add to the prompt: the
+    /// thread's after a compaction, and the subagent's when one starts.
     pub async fn event(&self, event: Event) -> Vec<Fragment> {
         let gates = self.gates().await;
         gates.event(&event).await;
-        if event.name == EventName::Compaction { gates.context_after_compaction().await } else { Vec::new() }
+        let context = gates.hooks(Occasion::Event(&event)).await.context;
+        if event.name != EventName::Compaction {
+            return context;
+        }
+        self.core().keep_context([context, gates.hooks(Occasion::Compacted).await.context].concat());
+        self.core().with_kept_context(&gates, gates.context_after_compaction().await)
     }
 
     /// One extension's commands.

@@ -6,6 +6,7 @@ use futures_util::future::join_all;
 
 use super::ScopeError;
 use super::ledger::{Core, Key, TurnEnd};
+use crate::hooks::{Hooked, Occasion};
 use crate::{
     AbortReason, Fragment, Json, Objection, Outcome, OutputChange, Reply, Ruling, RunError, ToolOutput, ToolRequest,
     Verdict,
@@ -41,6 +42,7 @@ pub struct RunningTool {
     request: ToolRequest,
     started: bool,
     guard_asked: bool,
+    hook_allowed: bool,
 }
 
 /// What the model should get after a tool call.
@@ -52,8 +54,10 @@ pub struct Completion {
     pub output: ToolOutput,
     /// What happened to it.
     pub change: OutputChange,
-    /// What extensions add to the prompt.
+    /// What native hooks and extensions add to the prompt.
     pub context: Vec<Fragment>,
+    /// Why a native hook has ended the turn, if one has.
+    pub halt: Option<Objection>,
 }
 
 fn turn_over() -> Admission {
@@ -89,8 +93,14 @@ impl RunningTool {
     pub(super) async fn admit(core: Arc<Core>, turn: Key, request: ToolRequest) -> Admission {
         let Some(gates) = core.gates_of(turn) else { return turn_over() };
         let Some(key) = core.open_call(turn, gates.tool_run(&request)) else { return turn_over() };
-        let mut tool = Self { core, turn, key, request, started: false, guard_asked: false };
-        match gates.before_tool(&mut tool.request).await {
+        let mut tool = Self { core, turn, key, request, started: false, guard_asked: false, hook_allowed: false };
+        let Hooked { verdict, allowed, halt, context, .. } = gates.before_tool_with_hooks(&mut tool.request).await;
+        tool.core.keep_context(context);
+        tool.hook_allowed = allowed;
+        if let Some(objection) = halt {
+            return tool.end_turn(objection).await;
+        }
+        match verdict {
             Verdict::Pass => tool.start().await,
             Verdict::Ask(objection) => {
                 tool.guard_asked = true;
@@ -118,23 +128,28 @@ impl RunningTool {
     }
 
     /// Call this where the agent's own rules would ask the user `prompt`.
-    /// Extensions may answer in the user's place, for this one call.
-    pub async fn seek_approval(self, prompt: &str) -> Admission {
+    /// Native hooks and extensions may answer in the user's place, for this one call.
+    pub async fn seek_approval(mut self, prompt: &str) -> Admission {
         let Some(gates) = self.core.gates_of(self.turn) else { return turn_over() };
-        match gates.review(&self.request, prompt, self.guard_asked).await {
+        if self.hook_allowed {
+            return self.start().await;
+        }
+        match gates.review_with_hooks(&mut self.request, prompt, self.guard_asked).await {
             Ruling::Allow => self.start().await,
             Ruling::Ask(objection) => Admission::Ask(Question { tool: self, objection }),
             Ruling::Deny(objection) => {
                 self.finish(Outcome::Blocked).await;
                 Admission::Blocked(objection)
             }
-            Ruling::Abort(objection) => {
-                let blocked = self.core.finish_call(self.key, Outcome::Blocked);
-                let aborted = self.core.end_turn(self.turn, TurnEnd::Abort(AbortReason::Interrupted));
-                join_all([blocked, aborted].into_iter().flatten()).await;
-                Admission::TurnOver(objection)
-            }
+            Ruling::Abort(objection) => self.end_turn(objection).await,
         }
+    }
+
+    async fn end_turn(self, objection: Objection) -> Admission {
+        let blocked = self.core.finish_call(self.key, Outcome::Blocked);
+        let aborted = self.core.end_turn(self.turn, TurnEnd::Abort(AbortReason::Interrupted));
+        join_all([blocked, aborted].into_iter().flatten()).await;
+        Admission::TurnOver(objection)
     }
 
     /// Runs the call, if it is for one of [`Thread::tools`](crate::Thread::tools).
@@ -150,12 +165,28 @@ impl RunningTool {
         self.finish(Outcome::Completed { success: output.success }).await;
         // An output that comes after the turn's end is rewritten all the same, as it may still be shown or stored.
         let gates = self.core.gates_of(self.turn).unwrap_or_else(|| self.core.host.gates(self.core.place()));
-        let change = gates.rewrite_output(&self.request, &mut output).await;
+        let mut hooked = gates.hooks(Occasion::AfterTool(&self.request, &output)).await;
+        let replaced = hooked.output.take().map(|parts| output.parts = parts).is_some();
+        let change = match gates.rewrite_output(&self.request, &mut output).await {
+            OutputChange::Kept if replaced => OutputChange::Rewritten,
+            change => change,
+        };
         let context = match self.core.gates_of(self.turn) {
-            Some(gates) => gates.context_after_tool(&self.request, &output).await,
+            Some(gates) => {
+                if let Verdict::Deny(Objection { hook: Some(hook), reason, .. }) = &hooked.verdict {
+                    hooked.context.push(Fragment::of_hook(hook, reason));
+                }
+                self.core.keep_context(hooked.context);
+                self.core.with_kept_context(&gates, gates.context_after_tool(&self.request, &output).await)
+            }
             None => Vec::new(),
         };
-        Completion { output, change, context }
+        if hooked.halt.is_some()
+            && let Some(aborted) = self.core.end_turn(self.turn, TurnEnd::Abort(AbortReason::Interrupted))
+        {
+            aborted.await;
+        }
+        Completion { output, change, context, halt: hooked.halt }
     }
 
     /// The agent could not carry the call out, before its handler ran or after.

@@ -26,10 +26,12 @@ impl Turn {
         self.gates().is_some()
     }
 
-    /// What extensions add to the prompt for this turn.
+    /// What native hooks and extensions add to the prompt for this turn.
     pub async fn context(&self) -> Vec<Fragment> {
         match self.gates() {
-            Some(gates) => gates.context_at_turn_start(self.prompt.as_deref()).await,
+            Some(gates) => {
+                self.thread.core().with_kept_context(&gates, gates.context_at_turn_start(self.prompt.as_deref()).await)
+            }
             None => Vec::new(),
         }
     }
@@ -42,7 +44,7 @@ impl Turn {
         }
     }
 
-    /// Lets rewriters and guards at a tool call. Several may be under way at once.
+    /// Lets rewriters, native hooks and guards at a tool call. Several may be under way at once.
     pub async fn start_tool(&self, request: ToolRequest) -> Admission {
         RunningTool::admit(self.thread.core().clone(), self.key, request).await
     }

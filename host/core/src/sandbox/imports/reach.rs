@@ -1,53 +1,92 @@
-//! The imports that reach out. No grant opens them, so each refuses. They are
-//! linked all the same, because an interpreter imports its whole world.
+//! The imports that reach out. Their rules are in `crate::reach`.
 
 use super::{Data, error};
+use crate::reach::{ReachError, RunnerRequest, RunnerResponse};
 use crate::sandbox::bindings::imported::{exec, http, notify, runner, types, workspace};
+use crate::sandbox::bindings::no_extra;
 
 type Answer<T> = Result<T, types::Error>;
 
 impl Data {
-    fn refuse<T>(&self, import: &str) -> Answer<T> {
-        let message = format!("this extension has no grant for `{import}`");
-        self.call.log(&format!("refused: {message}"));
-        Err(error("not-granted", message))
+    /// A refusal is an ordinary error to the guest, and is in the call's report.
+    fn answer<T>(&self, result: Result<T, ReachError>) -> Answer<T> {
+        result.map_err(|ReachError { code, message }| {
+            if ["not-granted", "read-only", "limit"].contains(&code.as_str()) {
+                self.call.note_refusal(&message);
+            }
+            error(&code, message)
+        })
     }
 }
 
 impl workspace::Host for Data {
-    fn read(&mut self, _: String) -> Answer<Vec<u8>> {
-        self.refuse("workspace")
+    async fn read(&mut self, path: String) -> Answer<Vec<u8>> {
+        self.answer(self.call.read_file(&path))
     }
 
-    fn list_entries(&mut self, _: String) -> Answer<Vec<workspace::Entry>> {
-        self.refuse("workspace")
+    async fn list_entries(&mut self, glob: String) -> Answer<Vec<workspace::Entry>> {
+        let entries = self.call.list_files(&glob).await;
+        let entry =
+            |(path, kind, size): (_, &str, _)| workspace::Entry { path, kind: kind.into(), size, extra: no_extra() };
+        Ok(self.answer(entries)?.into_iter().map(entry).collect())
     }
 
-    fn write(&mut self, _: String, _: Vec<u8>) -> Answer<()> {
-        self.refuse("workspace")
+    async fn write(&mut self, path: String, content: Vec<u8>) -> Answer<()> {
+        self.answer(self.call.write_file(&path, &content))
     }
 }
 
 impl exec::Host for Data {
-    fn run(&mut self, _: exec::Request) -> Answer<exec::Response> {
-        self.refuse("exec")
+    async fn run(&mut self, request: exec::Request) -> Answer<exec::Response> {
+        let mut values = std::collections::BTreeMap::<_, Vec<_>>::new();
+        request.arguments.into_iter().for_each(|it| values.entry(it.name).or_default().extend(it.values));
+        let ran = self.call.exec(&request.command, &values, request.cwd.as_deref(), request.input).await;
+        let ran = self.answer(ran)?;
+        let (exit_code, truncated) = (ran.exit_code, ran.truncated);
+        Ok(exec::Response {
+            exit_code,
+            output: ran.output,
+            error_output: ran.error_output,
+            truncated,
+            extra: no_extra(),
+        })
     }
 }
 
 impl http::Host for Data {
-    fn send(&mut self, _: http::Request) -> Answer<http::Response> {
-        self.refuse("http")
+    async fn send(&mut self, request: http::Request) -> Answer<http::Response> {
+        let response = self.call.fetch(&request.method, &request.url, request.headers, request.body).await;
+        let response = self.answer(response)?;
+        Ok(http::Response {
+            status: response.status,
+            headers: response.headers,
+            body: response.body,
+            extra: no_extra(),
+        })
     }
 }
 
 impl notify::Host for Data {
-    fn send(&mut self, _: notify::Notification) -> Answer<()> {
-        self.refuse("notify")
+    async fn send(&mut self, notification: notify::Notification) -> Answer<()> {
+        let sent = self.call.notify(&notification.channel, &notification.title, &notification.body).await;
+        self.answer(sent)
     }
 }
 
 impl runner::Host for Data {
-    fn run(&mut self, _: runner::Request) -> Answer<runner::Response> {
-        self.refuse("runner")
+    async fn run(&mut self, request: runner::Request) -> Answer<runner::Response> {
+        let schema = request.schema.map(|schema| schema.parse()).transpose();
+        let request = RunnerRequest {
+            runners: Vec::from_iter(request.runner),
+            place: self.call.0.place.clone(),
+            prompt: request.prompt,
+            model: request.model,
+            schema: schema.map_err(|cause| error("invalid", format!("the schema is not JSON: {cause}")))?,
+            other_family: request.other_family,
+            time_left: self.call.0.clock.gate_time_left(),
+        };
+        let response = self.call.ask_runner(request).await;
+        let RunnerResponse { runner, status, model, family, verdict, output, reason, .. } = self.answer(response)?;
+        Ok(runner::Response { runner, status, model, family, verdict, output, reason, extra: no_extra() })
     }
 }

@@ -1,7 +1,8 @@
 //! Claude Code.
 
+mod hooks;
+
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use hookwell_host::{AbortReason, Access, Contributor, Effects, EventName, File, Json, Tokens, ToolKind};
 use serde::Deserialize;
@@ -9,7 +10,6 @@ use serde_json::json;
 
 use crate::answer::{MAX_CONTEXT, Reply};
 use crate::fields::Fields;
-use crate::hooks::rules::{Matching, Rules, Subject};
 use crate::setup::{Entry, Folders, SettingsFile, Wiring, either};
 use crate::transcript::{Line, Response, parse_if};
 use crate::{Agent, Answer, Dialect, Effect, Facts, Moment, Ran, SERVER};
@@ -43,64 +43,7 @@ const FACTS: Facts = Facts {
     workspace_variable: Some("CLAUDE_PROJECT_DIR"),
     thread_variable: "CLAUDE_CODE_SESSION_ID",
     lacking: &[Contributor::TurnItem],
-    hooks: HOOKS,
-};
-
-const HOOKS: Rules = Rules {
-    events: &[
-        ("PreToolUse", Subject::Tool),
-        ("PostToolUse", Subject::Tool),
-        ("PostToolUseFailure", Subject::Tool),
-        ("PermissionRequest", Subject::Tool),
-        ("PermissionDenied", Subject::Tool),
-        ("SessionStart", Subject::Word(&["startup", "resume", "clear", "compact", "fork"])),
-        ("PreCompact", Subject::Word(&["manual", "auto"])),
-        ("PostCompact", Subject::Word(&["manual", "auto"])),
-        ("UserPromptSubmit", Subject::Nothing),
-        ("Stop", Subject::Nothing),
-        ("TeammateIdle", Subject::Nothing),
-        ("TaskCreated", Subject::Nothing),
-        ("TaskCompleted", Subject::Nothing),
-        ("SessionEnd", Subject::Text),
-        ("StopFailure", Subject::Text),
-        ("Notification", Subject::Text),
-        ("SubagentStart", Subject::Text),
-        ("SubagentStop", Subject::Text),
-        ("Setup", Subject::Text),
-        ("PostToolBatch", Subject::Text),
-        ("UserPromptExpansion", Subject::Text),
-        ("PreModelSwitch", Subject::Text),
-        ("PostModelSwitch", Subject::Text),
-        ("Elicitation", Subject::Text),
-        ("ElicitationResult", Subject::Text),
-        ("ConfigChange", Subject::Text),
-        ("WorktreeCreate", Subject::Text),
-        ("WorktreeRemove", Subject::Text),
-        ("InstructionsLoaded", Subject::Text),
-        ("CwdChanged", Subject::Text),
-        ("FileChanged", Subject::Text),
-        ("DirectoryAdded", Subject::Text),
-        ("MessageDisplay", Subject::Text),
-    ],
-    timeout_unit: Duration::from_secs(1),
-    default_timeout: |event| match event {
-        "UserPromptSubmit" => Duration::from_secs(30),
-        "SessionEnd" => Duration::from_millis(1500),
-        _ => Duration::from_secs(600),
-    },
-    matching: Matching::Names(&['|', ',']),
-    tools: &["Bash", "Read", "Write", "Edit", "MultiEdit", "NotebookEdit", "Grep", "Glob", "WebFetch", "WebSearch"],
-    other_handlers: &["http", "mcp_tool", "prompt", "agent"],
-    settings_keys: &[],
-    only_top_keys: None,
-    has_args: true,
-    reads_comments: false,
-    reads_byte_order_mark: true,
-    runs_duplicates: false,
-    cwd_moves: true,
-    path_variables: &["CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA"],
-    unset_variables: &["GEMINI_PROJECT_DIR"],
-    switch: (&["disableAllHooks"], true),
+    hooks: hooks::RULES,
 };
 
 impl Dialect for Claude {
@@ -154,15 +97,20 @@ impl Dialect for Claude {
         match (reply.moment, &answer.effect) {
             (Moment::BeforeTool, Effect::Deny(reason)) => reply.permission_decision("deny", reason),
             (Moment::BeforeTool, effect) => {
-                if let Effect::Ask(reason) = effect {
-                    reply.permission_decision("ask", reason);
+                match effect {
+                    Effect::Ask(reason) => reply.permission_decision("ask", reason),
+                    Effect::Allow => reply.specific("permissionDecision", "allow"),
+                    _ => {}
                 }
                 // With no `allow` beside it, the permission check still follows.
                 if let Some(input) = &answer.input {
                     reply.specific("updatedInput", input);
                 }
             }
-            (Moment::Permission, Effect::Allow) => reply.specific("decision", json!({"behavior": "allow"})),
+            (Moment::Permission, Effect::Allow) => match &answer.input {
+                Some(input) => reply.specific("decision", json!({"behavior": "allow", "updatedInput": input})),
+                None => reply.specific("decision", json!({"behavior": "allow"})),
+            },
             (Moment::Permission, Effect::Deny(reason) | Effect::Abort(reason)) => {
                 let interrupt = matches!(answer.effect, Effect::Abort(_));
                 reply.specific("decision", json!({"behavior": "deny", "message": reason, "interrupt": interrupt}));
@@ -178,7 +126,9 @@ impl Dialect for Claude {
                         pieces.with(parts).parse::<Json>().expect("only strings changed"),
                     );
                 }
-                withheld.into_iter().for_each(|reason| reply.block(reason));
+                if let Effect::Deny(reason) | Effect::Block(reason) = effect {
+                    reply.block(reason);
+                }
             }
             // A block is labelled an error, and the model gets its reason twice, with the hook's command line.
             (Moment::Stop, Effect::Continue(prompt)) if prompt.len() <= MAX_CONTEXT => {

@@ -1,7 +1,8 @@
 //! Gemini CLI.
 
+mod hooks;
+
 use std::path::PathBuf;
-use std::time::Duration;
 
 use hookwell_host::text::cut_middle;
 use hookwell_host::{Access, Contributor, Effects, EventName, File, Tokens, ToolKind, Toolset};
@@ -10,7 +11,6 @@ use serde::Deserialize;
 use crate::answer::Reply;
 use crate::claude::{edit, search};
 use crate::fields::Fields;
-use crate::hooks::rules::{Matching, Rules, Subject};
 use crate::setup::{Folders, SettingsFile, Wiring, either};
 use crate::transcript::{Line, Response, latest, parse_if};
 use crate::{Agent, Answer, Dialect, Effect, EventKind, Facts, HookEvent, Moment, Ran, SERVER};
@@ -40,48 +40,7 @@ const FACTS: Facts = Facts {
     workspace_variable: Some("GEMINI_PROJECT_DIR"),
     thread_variable: "GEMINI_SESSION_ID",
     lacking: &[Contributor::Approval, Contributor::TurnItem],
-    hooks: HOOKS,
-};
-
-const HOOKS: Rules = Rules {
-    events: &[
-        ("BeforeTool", Subject::Tool),
-        ("AfterTool", Subject::Tool),
-        ("SessionStart", Subject::Word(&["startup", "resume", "clear"])),
-        ("SessionEnd", Subject::Word(&["exit", "clear", "logout", "prompt_input_exit", "other"])),
-        ("PreCompress", Subject::Word(&["manual", "auto"])),
-        ("BeforeAgent", Subject::Nothing),
-        ("AfterAgent", Subject::Nothing),
-        ("BeforeModel", Subject::Nothing),
-        ("AfterModel", Subject::Nothing),
-        ("BeforeToolSelection", Subject::Nothing),
-        ("Notification", Subject::Nothing),
-    ],
-    timeout_unit: Duration::from_millis(1),
-    default_timeout: |_| Duration::from_secs(60),
-    matching: Matching::Regex,
-    tools: &[
-        "run_shell_command",
-        "read_file",
-        "read_many_files",
-        "write_file",
-        "replace",
-        "grep_search",
-        "glob",
-        "web_fetch",
-    ],
-    other_handlers: &[],
-    settings_keys: &["enabled", "disabled", "notifications"],
-    only_top_keys: None,
-    has_args: false,
-    reads_comments: true,
-    reads_byte_order_mark: false,
-    runs_duplicates: false,
-    cwd_moves: false,
-    // It puts the paths into the command line itself.
-    path_variables: &[],
-    unset_variables: &[],
-    switch: (&["hooksConfig", "enabled"], false),
+    hooks: hooks::RULES,
 };
 
 impl Dialect for Gemini {

@@ -1,0 +1,126 @@
+//! How Codex reads its hooks, and their answers.
+
+use std::time::Duration;
+
+use hookwell_host::hooks::{HookAnswer, HookDecision, Occasion};
+use hookwell_host::{Json, Place};
+use serde_json::{Value, json};
+
+use crate::Moment;
+use crate::hooks::rules::{Matching, Rules, Subject};
+use crate::hooks::said::{COMMON_FIELDS, Said, Spoken, excerpt};
+
+pub(super) const RULES: Rules = Rules {
+    events: &[
+        ("PreToolUse", Subject::Tool),
+        ("PostToolUse", Subject::Tool),
+        ("PermissionRequest", Subject::Tool),
+        ("SessionStart", Subject::Word(&["startup", "resume", "clear", "compact", "fork"])),
+        ("PreCompact", Subject::Word(&["manual", "auto"])),
+        ("PostCompact", Subject::Word(&["manual", "auto"])),
+        ("UserPromptSubmit", Subject::Nothing),
+        ("Stop", Subject::Nothing),
+        ("SessionEnd", Subject::Text),
+        ("SubagentStart", Subject::Text),
+        ("SubagentStop", Subject::Text),
+        ("Interrupt", Subject::Text),
+    ],
+    timeout_unit: Duration::from_secs(1),
+    default_timeout: |event| Duration::from_secs(if event == "SessionEnd" { 1 } else { 600 }),
+    matching: Matching::Names(&['|']),
+    tools: &["Bash", "apply_patch", "Edit", "Write", "view_image"],
+    other_handlers: &["mcp_tool", "prompt", "agent"],
+    settings_keys: &["state"],
+    only_top_keys: Some(&["hooks", "description"]),
+    has_args: false,
+    reads_comments: false,
+    reads_byte_order_mark: false,
+    runs_duplicates: true,
+    cwd_moves: true,
+    path_variables: &["PLUGIN_ROOT", "CLAUDE_PLUGIN_ROOT"],
+    unset_variables: &["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CODEX_PROJECT_DIR"],
+    switch: (&["features", "hooks"], false),
+    handler_fields: &["async", "additionalContextLimit"],
+    stays: |_, _, _| None,
+    shell: "bash",
+    command_line: |line, _| line.into(),
+    workspace_variables: &[],
+    thread_variables: &[],
+    context_before_tool: true,
+    own_fields,
+    read,
+};
+
+fn own_fields(payload: &mut Value, place: &Place, occasion: Occasion<'_>) {
+    place.turn_id.iter().for_each(|id| payload["turn_id"] = json!(id));
+    if let Occasion::AfterTool(_, output) = occasion {
+        payload["tool_response"] = output.parts.join("\n").into();
+    }
+}
+
+/// JSON counts only at exit 0, and exit 2 blocks only with a reason.
+fn read(said: &Said<'_>, answer: &mut HookAnswer) -> Result<(), String> {
+    let can_block = said.can_block() || said.moment == Moment::Permission;
+    match said.exit {
+        Some(2) if can_block && !said.stderr.trim().is_empty() => said.block_by_exit(said.stderr, answer),
+        Some(0) => match said.spoken(said.stdout, answer) {
+            Some(spoken) => {
+                obey(said, &spoken, answer).map_err(|cause| format!("gave an answer that Codex ignores: {cause}"))?
+            }
+            None => said.plain_text(answer)?,
+        },
+        _ => return Err(said.exit_cause()),
+    }
+    // After a tool, a block or a halt only takes the output's place.
+    if said.moment == Moment::AfterTool {
+        let blocked =
+            if let HookDecision::Deny(reason) = std::mem::take(&mut answer.decision) { Some(reason) } else { None };
+        answer.output = answer.halt.take().or(blocked).map(|text| vec![text]);
+    }
+    Ok(())
+}
+
+fn obey(said: &Said<'_>, spoken: &Spoken<'_>, answer: &mut HookAnswer) -> Result<(), String> {
+    let Spoken { top, specific, .. } = spoken;
+    let own: &[&str] = match said.moment {
+        Moment::BeforeTool => &["permissionDecision", "permissionDecisionReason", "updatedInput", "additionalContext"],
+        Moment::Permission => &["decision"],
+        _ if said.moment.takes_context(crate::Agent::Codex) => &["additionalContext"],
+        _ => &[],
+    };
+    let unknown = top.keys().find(|key| !COMMON_FIELDS.contains(key));
+    if let Some(key) = unknown.or(specific.keys().find(|key| *key != "hookEventName" && !own.contains(key))) {
+        return Err(format!("it does not know `{}` at {}", excerpt(key), said.event));
+    }
+    if top.raw("hookSpecificOutput").is_some() && specific.text("hookEventName").is_none() {
+        return Err("`hookSpecificOutput` needs `hookEventName`".into());
+    }
+    let about_a_call = matches!(said.moment, Moment::BeforeTool | Moment::Permission);
+    if about_a_call && (spoken.halt().is_some() || top.get("suppressOutput") == Some(true)) {
+        return Err(format!("it takes no `continue` or `suppressOutput` at {}", said.event));
+    }
+    let denial = |reason: Option<String>| reason.map(HookDecision::Deny).ok_or("a denial needs a reason");
+    answer.input = specific.raw("updatedInput").map(Json::from);
+    answer.decision = match (specific.text("permissionDecision").as_deref(), top.text("decision").as_deref()) {
+        (Some("deny"), None | Some("block")) => denial(specific.text("permissionDecisionReason"))?,
+        // It only carries a rewrite, and skips no approval.
+        (Some("allow"), None) => HookDecision::Pass,
+        (None, _) if answer.input.is_some() => {
+            return Err("`updatedInput` needs \"permissionDecision\": \"allow\"".into());
+        }
+        (None, Some("block")) if said.can_block() => denial(top.text("reason"))?,
+        (None, None) => HookDecision::Pass,
+        (Some(word), _) | (None, Some(word)) => {
+            return Err(format!("it takes no {:?} at {}", excerpt(word), said.event));
+        }
+    };
+    answer.messages.extend(top.text("systemMessage"));
+    (answer.context, answer.halt) = (specific.text("additionalContext"), spoken.halt());
+    if said.moment == Moment::Permission {
+        spoken.permission(answer);
+        if answer.input.is_some() || answer.halt.is_some() {
+            return Err("it takes no `updatedInput` or `interrupt` at PermissionRequest".into());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,134 @@
+//! One native hook that Hookwell runs.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use hookwell_host::OnFailure;
+use hookwell_host::text::{cut_middle, plain};
+use serde::{Deserialize, Serialize};
+
+use super::matcher;
+use crate::{Agent, Moment};
+
+const DEFAULT_CONTEXT_TOKENS: u32 = 2_500;
+const BYTES_PER_TOKEN: usize = 4;
+
+/// One native hook, as a `[[hooks]]` table of Hookwell's config has it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[non_exhaustive]
+pub struct NativeHook {
+    /// The agent that it was written for, whose protocol it speaks.
+    pub agent: Agent,
+    /// That agent's name for the event.
+    pub event: String,
+    /// By that agent's rule. Default: it matches all.
+    pub matcher: Option<String>,
+    /// A command line, or a program if there are `args`.
+    pub command: String,
+    /// The arguments of a program that is started with no shell.
+    pub args: Option<Vec<String>>,
+    /// The shell, and its arguments before the command line. Default: the agent's.
+    pub shell: Option<Vec<String>>,
+    /// What messages call it. Default: its command.
+    pub name: Option<String>,
+    /// Default: the agent's for this event.
+    pub timeout_ms: Option<NonZeroU32>,
+    /// Whether it runs in the background, and so decides nothing. Default: no.
+    #[serde(rename = "async")]
+    pub background: Option<bool>,
+    /// Default: pass, as in the agents.
+    pub on_failure: Option<OnFailure>,
+    /// Default: yes.
+    pub enabled: Option<bool>,
+    /// Whether it gets every variable but providers' keys and agents' tokens, or only a few. Default: every.
+    pub inherit_env: Option<bool>,
+    /// Variables that it gets all the same.
+    pub pass_env: Option<Vec<String>>,
+    /// Variables that are set for it.
+    pub env: Option<BTreeMap<String, String>>,
+    /// How much of its context, or of a reason, the model gets. The whole goes to a file. Default: 2,500.
+    pub context_tokens: Option<NonZeroU32>,
+    /// The settings file that it was moved from.
+    pub imported_from: Option<PathBuf>,
+    /// The fields that it had there and that only the agent reads.
+    pub kept: Option<BTreeMap<String, String>>,
+    /// Where it is configured, for messages.
+    #[serde(skip)]
+    pub source: String,
+}
+
+impl NativeHook {
+    /// A command line for this agent's event, with every default.
+    pub fn new(agent: Agent, event: impl Into<String>, command: impl Into<String>) -> Self {
+        Self {
+            agent,
+            event: event.into(),
+            matcher: None,
+            command: command.into(),
+            args: None,
+            shell: None,
+            name: None,
+            timeout_ms: None,
+            background: None,
+            on_failure: None,
+            enabled: None,
+            inherit_env: None,
+            pass_env: None,
+            env: None,
+            context_tokens: None,
+            imported_from: None,
+            kept: None,
+            source: String::new(),
+        }
+    }
+
+    /// Fails, with the cause, for a hook that could never run as it is written.
+    pub fn check(&self) -> Result<(), String> {
+        let agent = self.agent;
+        if agent.moment(&self.event) == Moment::Other {
+            let names: Vec<_> = agent.facts().events.iter().map(|(name, _)| *name).collect();
+            return Err(format!("Hookwell gets no {:?} event from {agent}, only {}", self.event, names.join(", ")));
+        }
+        let cause = match self {
+            Self { command, .. } if command.trim().is_empty() => "its command is empty",
+            Self { shell: Some(shell), .. } if shell.is_empty() => "`shell` needs a program, as in [\"zsh\", \"-c\"]",
+            Self { shell: Some(_), args: Some(_), .. } => "a program with `args` is started with no `shell`",
+            _ if self.is_background() && self.fails_closed() => "an async hook cannot deny, so it cannot fail closed",
+            _ => return self.matcher.as_ref().map_or(Ok(()), |text| matcher::check(agent, &self.event, text)),
+        };
+        Err(cause.into())
+    }
+
+    /// The command with its arguments, as one harmless line.
+    pub fn command_line(&self) -> String {
+        let words = [&self.command].into_iter().chain(self.args.iter().flatten());
+        plain(&words.map(String::as_str).collect::<Vec<_>>().join(" ")).replace('\n', "\\n")
+    }
+
+    /// Its name or command, and where it is configured.
+    pub fn title(&self) -> String {
+        let name = self.name.as_ref().map_or_else(|| self.command_line(), |name| plain(name).replace('\n', " "));
+        let source = if self.source.is_empty() { String::new() } else { format!(" ({})", plain(&self.source)) };
+        format!("the hook `{}`{source}", cut_middle(&name, 120))
+    }
+
+    pub(super) fn timeout(&self) -> Duration {
+        let default = || (self.agent.facts().hooks.default_timeout)(&self.event);
+        self.timeout_ms.map_or_else(default, |ms| Duration::from_millis(ms.get().into()))
+    }
+
+    pub(super) fn is_background(&self) -> bool {
+        self.background == Some(true)
+    }
+
+    pub(super) fn fails_closed(&self) -> bool {
+        self.on_failure == Some(OnFailure::Deny)
+    }
+
+    pub(super) fn context_limit(&self) -> usize {
+        BYTES_PER_TOKEN.saturating_mul(self.context_tokens.map_or(DEFAULT_CONTEXT_TOKENS, NonZeroU32::get) as usize)
+    }
+}

@@ -1,0 +1,68 @@
+//! What a hook is sent, for an embedder that is not the hook's agent.
+
+use hookwell_host::hooks::Occasion;
+use hookwell_host::{EventName, Mode, Place};
+use serde_json::{Value, json};
+
+use crate::{Agent, Moment};
+
+/// The agent's name for an occasion, if it has such an event.
+pub(super) fn event_name(agent: Agent, occasion: Occasion<'_>) -> Option<&'static str> {
+    let moment = match occasion {
+        Occasion::ThreadStart | Occasion::ThreadResume | Occasion::Compacted => Moment::SessionStart,
+        Occasion::Prompt(_) => Moment::Prompt,
+        Occasion::BeforeTool(_) => Moment::BeforeTool,
+        Occasion::Permission(_) => Moment::Permission,
+        Occasion::AfterTool(..) => Moment::AfterTool,
+        Occasion::Stop(..) => Moment::Stop,
+        Occasion::Abort(reason) => Moment::Abort(reason),
+        Occasion::Event(event) => Moment::Notice(event.name),
+        Occasion::ThreadStop => Moment::SessionEnd,
+        _ => return None,
+    };
+    let mut names = agent.facts().events.iter().filter(|(_, it)| *it == moment).map(|(name, _)| *name);
+    // An agent with an event of its own for a tool that failed lists it last.
+    if matches!(occasion, Occasion::AfterTool(_, output) if !output.success) { names.next_back() } else { names.next() }
+}
+
+/// The event as the agent would send it, but for `tool_input`.
+pub(super) fn payload(agent: Agent, name: &str, place: &Place, occasion: Occasion<'_>) -> Value {
+    let mut payload = match occasion {
+        Occasion::ThreadStart => json!({"source": "startup"}),
+        Occasion::ThreadResume => json!({"source": "resume"}),
+        Occasion::Compacted => json!({"source": "compact"}),
+        Occasion::Prompt(prompt) => json!({"prompt": prompt.text}),
+        Occasion::BeforeTool(request) | Occasion::Permission(request) | Occasion::AfterTool(request, _) => {
+            json!({"tool_name": request.name, "tool_use_id": request.id})
+        }
+        Occasion::Stop(message, in_a_row) => {
+            json!({"last_assistant_message": message, "stop_hook_active": in_a_row > 0})
+        }
+        Occasion::Event(event) => {
+            let (detail, text) = match event.name {
+                EventName::Compaction => ("trigger", "compact_summary"),
+                EventName::Notification => ("notification_type", "message"),
+                _ => ("agent_type", "last_assistant_message"),
+            };
+            json!({detail: event.detail, text: event.text})
+        }
+        Occasion::ThreadStop => json!({"reason": "other"}),
+        _ => json!({}),
+    };
+    payload["hook_event_name"] = name.into();
+    payload["session_id"] = json!(place.thread_id);
+    payload["transcript_path"] = Value::Null;
+    payload["cwd"] = place.workspace().to_string_lossy().into();
+    payload["permission_mode"] = match place.config.mode {
+        Some(Mode::Plan) => "plan",
+        Some(Mode::AcceptEdits) => "acceptEdits",
+        Some(Mode::Unrestricted) => "bypassPermissions",
+        _ => "default",
+    }
+    .into();
+    for (key, value) in [("model", &place.config.model), ("agent_id", &place.subagent_id)] {
+        value.iter().for_each(|value| payload[key] = json!(value));
+    }
+    (agent.facts().hooks.own_fields)(&mut payload, place, occasion);
+    payload
+}

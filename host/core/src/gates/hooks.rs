@@ -1,0 +1,152 @@
+//! Native hooks: they run in parallel, and their answers merge in configured order.
+
+use std::time::{Duration, Instant};
+
+use super::Gates;
+use crate::hooks::{HookAnswer, HookDecision, Hooked, MAX_CONTINUATIONS, Occasion};
+use crate::{Fragment, Json, Objection, Ruling, ToolRequest, Verdict};
+
+/// Hooks leave this much of a gate's time, or a fifth of it, so that one which hangs does not make guards fail.
+const LEFT_FOR_GUARDS: Duration = Duration::from_secs(5);
+
+impl Gates {
+    /// Runs the native hooks. Before a tool use [`before_tool_with_hooks`](Self::before_tool_with_hooks),
+    /// and for a permission [`review_with_hooks`](Self::review_with_hooks), so that guards judge a new input.
+    pub async fn hooks(&self, occasion: Occasion<'_>) -> Hooked {
+        let Some(hooks) = self.host.hooks.as_ref().filter(|_| self.with_hooks) else { return Hooked::default() };
+        let left = self.end.saturating_duration_since(Instant::now());
+        let mut answers = hooks.run(&self.place, occasion, left - LEFT_FOR_GUARDS.min(left / 5)).await;
+        if let Occasion::Stop(_, in_a_row @ MAX_CONTINUATIONS..) = occasion {
+            for answer in answers.iter_mut().filter(|answer| matches!(answer.decision, HookDecision::Deny(_))) {
+                answer.decision = HookDecision::Pass;
+                let hook = &answer.hook;
+                answer.messages.push(format!("Stopped after {in_a_row} continuations, though {hook} still objects."));
+            }
+        }
+        self.merged(answers)
+    }
+
+    /// What background hooks that have ended add to the prompt. They decide nothing. Without
+    /// `with_context` only those are collected that add none, for the observer.
+    pub fn finished_hooks(&self, with_context: bool) -> Vec<Fragment> {
+        let finished = self.host.hooks.as_ref().map(|hooks| hooks.take_finished(&self.place, with_context));
+        self.merged(finished.unwrap_or_default()).context
+    }
+
+    /// As [`before_tool`](Self::before_tool), with native hooks between rewriters and guards. The verdict is
+    /// that of all, and the request has the final input.
+    pub async fn before_tool_with_hooks(&self, request: &mut ToolRequest) -> Hooked {
+        let mut tool = match self.prepare(request).await {
+            Ok(tool) => tool,
+            Err(objection) => return Hooked { verdict: Verdict::Deny(objection), ..Hooked::default() },
+        };
+        let mut hooked = self.hooks(Occasion::BeforeTool(request)).await;
+        if let Some(input) = &hooked.input {
+            (request.input, tool) = (input.clone(), None);
+        }
+        hooked.verdict = self.judge(request, tool, hooked.verdict).await;
+        hooked.allowed &= hooked.verdict == Verdict::Pass;
+        hooked
+    }
+
+    /// As [`review`](Self::review), with native hooks as one more claim. If they allow the call with
+    /// another input, guards judge that, and the request has it.
+    pub async fn review_with_hooks(&self, request: &mut ToolRequest, prompt: &str, guard_asked: bool) -> Ruling {
+        let Hooked { mut verdict, allowed, halt, input, .. } = self.hooks(Occasion::Permission(request)).await;
+        let mut reviewed = request.clone();
+        if let Some(input) = input.filter(|_| allowed) {
+            reviewed.input = input;
+            verdict = self.judge(&reviewed, None, verdict).await;
+        }
+        let by_hooks = match (verdict, halt) {
+            (Verdict::Deny(objection), Some(_)) | (_, Some(objection)) => Ruling::Abort(objection),
+            (Verdict::Deny(objection), None) => Ruling::Deny(objection),
+            (Verdict::Ask(objection), None) => Ruling::Ask(Some(objection)),
+            (Verdict::Pass, None) if allowed && !guard_asked => Ruling::Allow,
+            (Verdict::Pass, None) => Ruling::Ask(None),
+        };
+        let ruling = by_hooks.or_weightier(self.review(&reviewed, prompt, guard_asked).await);
+        if ruling == Ruling::Allow {
+            *request = reviewed;
+        }
+        ruling
+    }
+
+    fn merged(&self, mut answers: Vec<HookAnswer>) -> Hooked {
+        let hooked = merge(&mut answers);
+        if let Some(observer) = &self.host.hook_observer {
+            answers.into_iter().for_each(|answer| observer(&self.place, answer));
+        }
+        hooked
+    }
+}
+
+/// A rewrite that is not used is taken out of its answer, which gets a warning.
+fn merge(answers: &mut [HookAnswer]) -> Hooked {
+    let mut all = Hooked::default();
+    let mut rewriter = String::new();
+    for answer in answers {
+        let objection = |reason: &str| Objection::of_hook(&answer.hook, reason);
+        all.allowed |= answer.decision == HookDecision::Allow;
+        match (&mut all.verdict, &answer.decision) {
+            (Verdict::Deny(first), HookDecision::Deny(reason)) => first.reason += &format!("\n{reason}"),
+            (_, HookDecision::Deny(reason)) => all.verdict = Verdict::Deny(objection(reason)),
+            (Verdict::Pass, HookDecision::Ask(reason)) => all.verdict = Verdict::Ask(objection(reason)),
+            _ => {}
+        }
+        all.halt = all.halt.or(answer.halt.as_deref().map(objection));
+        all.context.extend(answer.context.as_deref().map(|text| Fragment::of_hook(&answer.hook, text)));
+
+        if let Some(input) = answer.input.take() {
+            match Json::object(input.as_str(), &[]) {
+                Ok(input) => answer.input = Some(input),
+                Err(_) => answer.warnings.push(format!("The new input from {} is no JSON object.", answer.hook)),
+            }
+        }
+        if answer.input.is_none() && answer.output.is_none() {
+            continue;
+        }
+        if all.input.is_none() && all.output.is_none() {
+            (all.input, all.output) = (answer.input.clone(), answer.output.clone());
+            (all.response, rewriter) = (answer.response.clone(), answer.hook.clone());
+        } else if (&all.input, &all.output) != (&answer.input, &answer.output) {
+            (answer.input, answer.output, answer.response) = (None, None, None);
+            answer.warnings.push(format!("The rewrite by {} is not used, as {rewriter} comes first.", answer.hook));
+        }
+    }
+    all.allowed &= all.verdict == Verdict::Pass;
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_strictest_decision_and_the_first_rewrite_win(
+            given in prop::collection::vec((0usize..4, prop::option::of(0u8..3)), 0..6),
+        ) {
+            let decisions = [HookDecision::Pass, HookDecision::Allow, HookDecision::Ask("a".into()), HookDecision::Deny("d".into())];
+            let answer = |&(decision, input): &(usize, Option<u8>)| HookAnswer {
+                decision: decisions[decision].clone(),
+                input: input.map(|n| json!({"n": n}).into()),
+                ..HookAnswer::new("hook")
+            };
+            let mut answers: Vec<_> = given.iter().map(answer).collect();
+            let all = merge(&mut answers);
+            let rank = match all.verdict { Verdict::Deny(_) => 3, Verdict::Ask(_) => 2, Verdict::Pass => all.allowed.into() };
+            prop_assert_eq!(rank, given.iter().map(|it| it.0).max().unwrap_or(0));
+            let first = given.iter().find_map(|it| it.1);
+            prop_assert_eq!(all.input, first.map(|n| json!({"n": n}).into()));
+            for (answer, (_, input)) in answers.iter().zip(&given) {
+                prop_assert_eq!(!answer.warnings.is_empty(), input.is_some() && *input != first);
+            }
+        }
+    }
+}

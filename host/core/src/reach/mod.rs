@@ -1,0 +1,263 @@
+//! What extensions reach outside the sandbox: workspace files, commands, HTTP, notifications and runners.
+//!
+//! The host checks each grant and limit, and only then calls one of these traits. Give them to the
+//! [`HostBuilder`](crate::HostBuilder); an import that has none answers `unavailable`.
+
+mod address;
+mod exec;
+mod files;
+mod globs;
+mod hosts;
+mod http;
+#[cfg(feature = "http")]
+mod internet;
+mod metered;
+mod permits;
+mod protected;
+mod template;
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use globs::check as check_glob;
+pub(crate) use hosts::HostRule;
+pub(crate) use permits::{Narrowing, Permits};
+pub(crate) use protected::is_protected;
+pub(crate) use template::Template;
+
+use crate::call::Call;
+use crate::native::async_trait;
+use crate::{Grant, Json, Place};
+
+/// Runs the commands of the `exec` import.
+#[async_trait]
+pub trait Commands: Send + Sync + 'static {
+    /// Runs it with no shell and an allow-listed environment. Dropping the future must end it.
+    async fn run(&self, request: CommandRequest) -> Result<CommandOutput, ReachError>;
+}
+
+/// Carries the requests of the `http` import.
+#[async_trait]
+pub trait Network: Send + Sync + 'static {
+    /// Sends one request, and follows no redirect.
+    async fn send(&self, request: HttpRequest) -> Result<HttpResponse, ReachError>;
+}
+
+/// Gets the user's attention, for the `notify` import.
+#[async_trait]
+pub trait Notifier: Send + Sync + 'static {
+    /// Shows it, with the extension's name.
+    async fn notify(&self, notification: Notification) -> Result<(), ReachError>;
+}
+
+/// Asks an outside model once, for the `runner` import.
+#[async_trait]
+pub trait Runners: Send + Sync + 'static {
+    /// Uses only a runner that the user configured. A run that went wrong is a response, not an error.
+    async fn run(&self, request: RunnerRequest) -> Result<RunnerResponse, ReachError>;
+}
+
+/// Why an import did nothing. The guest gets it as an ordinary error.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct ReachError {
+    /// `not-granted`, `invalid`, `not-found`, `limit`, `timeout`, `read-only`, `unavailable` or `failed`.
+    pub code: String,
+    /// The cause.
+    pub message: String,
+}
+
+/// A command that was granted, with its holes filled.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CommandRequest {
+    /// Its name in the manifest.
+    pub name: String,
+    /// The program and its arguments.
+    pub argv: Vec<String>,
+    /// A folder inside the workspace.
+    pub cwd: PathBuf,
+    /// Standard input.
+    pub input: Vec<u8>,
+    /// The variables that the user passes to it, besides the usual few.
+    pub pass_env: Vec<String>,
+    /// How long it may take.
+    pub timeout: Duration,
+    /// How many bytes of each stream to keep.
+    pub output_limit: usize,
+}
+
+/// What came of a command that ended by itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CommandOutput {
+    /// `None` if a signal ended it.
+    pub exit_code: Option<i32>,
+    /// Standard output.
+    pub output: Vec<u8>,
+    /// Standard error.
+    pub error_output: Vec<u8>,
+    /// Whether the middle of either was left out.
+    pub truncated: bool,
+}
+
+/// One request to a granted host. It has no `Debug`, as its headers may hold a secret.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct HttpRequest {
+    /// In upper case.
+    pub method: String,
+    /// An `http` or `https` URL.
+    pub url: String,
+    /// With names in lower case.
+    pub headers: Vec<(String, String)>,
+    /// The body.
+    pub body: Vec<u8>,
+    /// The most bytes that the response's body may have.
+    pub body_limit: usize,
+    /// The addresses that were granted themselves, for this port.
+    granted: Vec<IpAddr>,
+}
+
+/// The answer to one request.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HttpResponse {
+    /// The status code.
+    pub status: u16,
+    /// The headers.
+    pub headers: Vec<(String, String)>,
+    /// The body.
+    pub body: Vec<u8>,
+}
+
+/// A notification. Its text is capped, and fit for a terminal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Notification {
+    /// Whose it is.
+    pub extension: String,
+    /// `desktop` or `bell`.
+    pub channel: String,
+    /// One line.
+    pub title: String,
+    /// The rest.
+    pub body: String,
+}
+
+/// What an extension asks a runner.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RunnerRequest {
+    /// The runner that it named, or else all that it was granted. Use the first that is available.
+    pub runners: Vec<String>,
+    /// The workspace, and the thread's model.
+    pub place: Arc<Place>,
+    /// By default, a review of the working tree's diff.
+    pub prompt: Option<String>,
+    /// The model to ask.
+    pub model: Option<String>,
+    /// A JSON Schema for the output.
+    pub schema: Option<Json>,
+    /// Refuse unless the model's family is known to differ from the thread's.
+    pub other_family: bool,
+    /// How long the gate can wait. After that the future is dropped.
+    pub time_left: Duration,
+}
+
+/// What a runner answered. The contract lists the words for `status` and `verdict`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RunnerResponse {
+    /// The runner that was used.
+    pub runner: String,
+    /// Whether it ran.
+    pub status: String,
+    /// The model that answered.
+    pub model: Option<String>,
+    /// Its family.
+    pub family: Option<String>,
+    /// What a review found.
+    pub verdict: Option<String>,
+    /// The model's answer.
+    pub output: String,
+    /// Why the status is not `completed`.
+    pub reason: Option<String>,
+    /// No model was asked, so the call does not count towards the extension's cap.
+    pub free: bool,
+}
+
+impl ReachError {
+    /// An error with one of the contract's codes.
+    pub fn new(code: impl Into<String>, message: impl ToString) -> Self {
+        Self { code: code.into(), message: message.to_string() }
+    }
+
+    fn invalid(message: impl ToString) -> Self {
+        Self::new("invalid", message)
+    }
+
+    fn lacks(grant: &Grant) -> Self {
+        Self::new("not-granted", format!("this extension lacks the grant `{grant}`"))
+    }
+}
+
+impl HttpRequest {
+    /// Fails for a private, loopback or link-local address that was not granted itself.
+    /// Check the very address that you connect to, and do not look the name up again.
+    pub fn check_address(&self, address: IpAddr) -> Result<(), ReachError> {
+        if address::is_public(address) || self.granted.contains(&address.to_canonical()) {
+            return Ok(());
+        }
+        let cause = format!("the host has the address {address}, which is not public and needs a grant of its own");
+        Err(ReachError::new("not-granted", cause))
+    }
+}
+
+/// What the embedder gave the host to reach out with.
+#[derive(Default)]
+pub(crate) struct Outside {
+    pub commands: Option<Box<dyn Commands>>,
+    pub network: Option<Box<dyn Network>>,
+    pub notifier: Option<Box<dyn Notifier>>,
+    pub runners: Option<Box<dyn Runners>>,
+    pub dry_run: bool,
+}
+
+impl Outside {
+    pub(crate) fn new() -> Self {
+        Self {
+            #[cfg(feature = "http")]
+            network: Some(Box::new(internet::Internet)),
+            ..Self::default()
+        }
+    }
+}
+
+impl Call {
+    /// Fails where a call may change nothing outside.
+    fn may_act(&self) -> Result<(), ReachError> {
+        let why = match () {
+            () if self.0.host.outside.dry_run => "a dry run",
+            () if self.extension().shadow => "an extension in shadow mode",
+            () if self.0.manner.read_only => "this call",
+            () => return Ok(()),
+        };
+        Err(ReachError::new("read-only", format!("{why} can have no effect outside")))
+    }
+
+    /// Waits count towards no time of the extension's, so their number is what bounds a loop.
+    fn count_wait(&self) -> Result<(), ReachError> {
+        const MAX_WAITS: usize = 64;
+        let within = self.0.waits.fetch_add(1, std::sync::atomic::Ordering::Relaxed) < MAX_WAITS;
+        let cause = || format!("one call may make {MAX_WAITS} commands, requests and notifications");
+        within.then_some(()).ok_or_else(|| ReachError::new("limit", cause()))
+    }
+}
+
+fn provided<'a, T: ?Sized>(means: &'a Option<Box<T>>, import: &str) -> Result<&'a T, ReachError> {
+    means.as_deref().ok_or_else(|| ReachError::new("unavailable", format!("this host does not provide `{import}`")))
+}

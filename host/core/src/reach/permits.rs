@@ -1,0 +1,126 @@
+//! One extension's grants that reach out, in the form in which they are checked.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use serde_json::{Map, Value};
+
+use super::globs::{self, FileRules};
+use super::{HostRule, http};
+use crate::{Error, Grant, Manifest};
+
+/// What the user gave an extension besides its grants, and took from them.
+#[derive(Default)]
+pub(crate) struct Narrowing {
+    pub revoked: Vec<Grant>,
+    pub only: Vec<Grant>,
+    pub secrets: BTreeMap<String, String>,
+    pub pass_env: Vec<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Permits {
+    pub(super) read: FileRules,
+    pub(super) write: FileRules,
+    pub(super) commands: BTreeMap<String, (Vec<String>, Duration)>,
+    pub(super) pass_env: Vec<String>,
+    pub(super) hosts: Vec<HostRule>,
+    pub(super) secrets: Vec<Secret>,
+    pub(super) runners: Vec<String>,
+}
+
+pub(super) struct Secret {
+    pub host: HostRule,
+    pub header: String,
+    pub prefix: String,
+    pub value: String,
+}
+
+impl Permits {
+    /// Takes what the user revoked out of `grants`, and prepares the rest.
+    pub(crate) fn new(
+        manifest: &Manifest,
+        grants: &mut BTreeSet<Grant>,
+        settings: &Map<String, Value>,
+        mut narrowing: Narrowing,
+    ) -> Result<Self, Error> {
+        let mut permits = Self { pass_env: std::mem::take(&mut narrowing.pass_env), ..Self::default() };
+        permits.narrow(manifest, grants, &narrowing)?;
+        for grant in &*grants {
+            let of_setting = |name: &str, cause| Error::Setting { name: name.into(), cause };
+            match (grant, grant.setting()) {
+                (Grant::Read(glob), None) => permits.read.granted.push(glob),
+                (Grant::Write(glob), None) => permits.write.granted.push(glob),
+                (Grant::Http(host), None) => permits.hosts.extend(HostRule::of_grant(host)),
+                (Grant::Http(_), Some(name)) => {
+                    for url in strings(settings.get(name)) {
+                        permits.hosts.push(HostRule::of_url(url).map_err(|cause| of_setting(name, cause))?);
+                    }
+                }
+                (_, Some(name)) => {
+                    let rules = if matches!(grant, Grant::Read(_)) { &mut permits.read } else { &mut permits.write };
+                    for glob in strings(settings.get(name)).map(|glob| glob.trim_start_matches("./")) {
+                        globs::check(glob).map_err(|cause| of_setting(name, format!("{glob:?}: {cause}")))?;
+                        rules.granted.push(glob);
+                    }
+                }
+                (Grant::Exec { name, argv }, _) => {
+                    permits.commands.insert(name.clone(), (argv.clone(), manifest.command_timeout(name)));
+                }
+                (Grant::Runner(name), _) => permits.runners.push(name.clone()),
+                (Grant::Secret { name, host }, _) => {
+                    let value = narrowing.secrets.remove(name).filter(|value| !value.is_empty());
+                    if let (Some(value), Ok(host), Some((header, prefix))) =
+                        (value, HostRule::of_grant(host), manifest.secret_header(name))
+                    {
+                        permits.secrets.push(Secret { host, header: header.into(), prefix: prefix.into(), value });
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(permits)
+    }
+
+    fn narrow(
+        &mut self,
+        manifest: &Manifest,
+        grants: &mut BTreeSet<Grant>,
+        narrowing: &Narrowing,
+    ) -> Result<(), Error> {
+        let fault = |grant: &Grant, cause: &str| Err(Error::Narrowing { grant: grant.clone(), cause: cause.into() });
+        for revoked in &narrowing.revoked {
+            grants.retain(|grant| !revoked.stands_for(grant));
+            match (revoked, revoked.setting()) {
+                (Grant::Read(glob), None) => self.read.revoked.push(glob),
+                (Grant::Write(glob), None) => self.write.revoked.push(glob),
+                _ if manifest.grants.iter().any(|grant| revoked.stands_for(grant)) => {}
+                // A misspelt one would leave the real grant in force.
+                _ => return fault(revoked, "it does not ask for that"),
+            }
+        }
+        for only in &narrowing.only {
+            match (only, only.setting()) {
+                (Grant::Read(glob), None) => self.read.only.push(glob),
+                (Grant::Write(glob), None) => self.write.only.push(glob),
+                _ => return fault(only, "only `read:` and `write:` can be narrowed so; revoke any other"),
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a call may wait long for something outside.
+    pub(crate) fn may_wait(&self) -> bool {
+        !(self.commands.is_empty() && self.hosts.is_empty() && self.runners.is_empty())
+    }
+
+    pub(crate) fn is_free_header(name: &str) -> bool {
+        http::is_free_header(name)
+    }
+}
+
+/// A setting's string, or those of its list.
+fn strings(value: Option<&Value>) -> impl Iterator<Item = &str> {
+    let items = value.map_or(&[][..], |value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    items.iter().filter_map(Value::as_str).filter(|text| !text.is_empty())
+}
