@@ -9,11 +9,14 @@
 //! # Ok::<(), hookwell_guest::Error>(())
 //! ```
 
+use std::time::{SystemTime, UNIX_EPOCH};
+
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::__bindings::imports::runner as wit;
 pub use crate::words::{Status, Verdict};
-use crate::{Error, Result, Value};
+use crate::{Error, Result, Value, json};
 
 /// A question that is yet to be asked.
 #[derive(Clone, Debug)]
@@ -38,6 +41,34 @@ pub struct Response {
     pub output: String,
     /// Why the status is not [`Status::Completed`].
     pub reason: Option<String>,
+    /// That reason, for a person.
+    pub detail: Option<String>,
+    /// What a review found, the worst first.
+    pub findings: Vec<Finding>,
+}
+
+/// One fault that a review found.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// From `P0`, the worst, to `P3`.
+    pub severity: String,
+    /// One line.
+    pub title: String,
+    /// The file that it is in, if the reviewer named one.
+    pub file: Option<String>,
+    /// The line in that file.
+    pub line: Option<u64>,
+    /// What is wrong, and why.
+    pub detail: String,
+}
+
+/// The fields of a response that travel in `extra`.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Extra {
+    detail: Option<String>,
+    findings: Vec<Finding>,
 }
 
 impl Request {
@@ -82,12 +113,20 @@ impl Request {
         self
     }
 
+    /// Skips a review of the diff, with the reason `no_changes`, unless one of its files has changed since then.
+    pub fn changed_since(mut self, time: SystemTime) -> Self {
+        let since = time.duration_since(UNIX_EPOCH).unwrap_or_default();
+        self.0.extra = json!({"changed_since_ms": since.as_millis() as u64}).to_string();
+        self
+    }
+
     /// Asks, and waits. A run that went wrong is a [`Response`] with that status, not an error.
     pub fn run(&self) -> Result<Response> {
-        let wit::Response { runner, status, model, family, verdict, output, reason, .. } =
+        let wit::Response { runner, status, model, family, verdict, output, reason, extra } =
             wit::run(&self.0).map_err(Error::from_wit)?;
+        let Extra { detail, findings } = serde_json::from_str(&extra)?;
         let verdict = verdict.map(Verdict::from);
-        Ok(Response { runner, status: status.into(), model, family, verdict, output, reason })
+        Ok(Response { runner, status: status.into(), model, family, verdict, output, reason, detail, findings })
     }
 }
 
@@ -95,5 +134,12 @@ impl Response {
     /// The output of a request that had a schema.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
         Ok(serde_json::from_str(&self.output)?)
+    }
+}
+
+impl Finding {
+    /// Whether it is P0 or P1.
+    pub fn blocks(&self) -> bool {
+        matches!(self.severity.as_str(), "P0" | "P1")
     }
 }

@@ -1,0 +1,163 @@
+// Every import of the contract. The linker drops those that an extension does not call.
+
+#include "glue.h"
+
+static hw_error last_error;
+
+hw_error hw_last_error(void) { return last_error; }
+
+static bool refused(wit_types_error_t error) {
+    last_error = (hw_error){TEXT(error.code), TEXT(error.message)};
+    return false;
+}
+
+// Calls an import whose result has this type, and returns from the caller if it is an error.
+#define TRY(type, import, ...)    \
+    type result;                  \
+    import(__VA_ARGS__, &result); \
+    if (result.is_err) return refused(result.val.err)
+
+// The bindings take every argument by its address.
+#define STRING(text) ((wit_string_t[]){string(text)})
+
+static hw_bytes bytes(wit_list_u8_t list) { return (hw_bytes){memcpy(NEW(char, list.len), list.ptr, list.len), list.len}; }
+
+static wit_list_u8_t byte_list(hw_bytes given) { return (wit_list_u8_t){(uint8_t *)given.data, given.size}; }
+
+hw_place hw_current_place(void) {
+    wit_call_place_t it;
+    wit_call_current(&it);
+    return (hw_place){TEXT(it.extension),   TEXT(it.agent),      MAYBE(it.model),   MAYBE(it.mode),
+                      MAYBE(it.session_id), MAYBE(it.thread_id), MAYBE(it.turn_id), MAYBE(it.subagent_id),
+                      TEXT(it.workspace),   MAYBE(it.home),      texts(it.temp),    texts(it.protected_)};
+}
+
+bool hw_resolve_path(const char *path, const char **resolved) {
+    TRY(wit_call_result_string_error_t, wit_call_resolve_path, STRING(path));
+    *resolved = TEXT(result.val.ok);
+    return true;
+}
+
+void hw_show(const char *message, ...) { wit_call_show(STRING(FORMATTED(message))); }
+
+void hw_log(const char *level, const char *message, ...) { wit_log_write(STRING(level), STRING(FORMATTED(message))); }
+
+const char *hw_settings(void) {
+    wit_string_t all;
+    wit_settings_all(&all);
+    return TEXT(all);
+}
+
+const char *hw_setting(const char *name) {
+    wit_settings_option_json_t value;
+    wit_settings_get(STRING(name), &value);
+    return MAYBE(value);
+}
+
+bool hw_state_get(const char *scope, const char *key, const char **value) {
+    TRY(wit_state_result_option_list_u8_error_t, wit_state_get, STRING(scope), STRING(key));
+    *value = result.val.ok.is_some ? bytes(result.val.ok.val).data : NULL;
+    return true;
+}
+
+bool hw_state_set(const char *scope, const char *key, const char *value) {
+    if (!value) return hw_state_delete(scope, key);
+    wit_list_u8_t content = byte_list(hw_bytes_of(value));
+    TRY(wit_state_result_void_error_t, wit_state_set, STRING(scope), STRING(key), &content);
+    return true;
+}
+
+bool hw_state_delete(const char *scope, const char *key) {
+    TRY(wit_state_result_void_error_t, wit_state_delete, STRING(scope), STRING(key));
+    return true;
+}
+
+bool hw_state_keys(const char *scope, const char *prefix, hw_texts *keys) {
+    TRY(wit_state_result_list_string_error_t, wit_state_list_keys, STRING(scope), STRING(prefix));
+    *keys = texts(result.val.ok);
+    return true;
+}
+
+// The value as it is stored, which a comparison needs whole even if it has a NUL.
+static bool stored(const char *scope, const char *key, wit_option_list_u8_t *value) {
+    TRY(wit_state_result_option_list_u8_error_t, wit_state_get, STRING(scope), STRING(key));
+    *value = result.val.ok;
+    return true;
+}
+
+bool hw_state_update(const char *scope, const char *key, const char *(*change)(const char *, void *), void *data) {
+    for (wit_option_list_u8_t old; stored(scope, key, &old);) {
+        const char *value = change(old.is_some ? bytes(old.val).data : NULL, data);
+        wit_option_list_u8_t new = {value != NULL, byte_list(hw_bytes_of(value))};
+        TRY(wit_state_result_bool_error_t, wit_state_compare_and_swap, STRING(scope), STRING(key), &old, &new);
+        if (result.val.ok) return true;
+    }
+    return false;
+}
+
+bool hw_read_file(const char *path, hw_bytes *content) {
+    TRY(wit_workspace_result_list_u8_error_t, wit_workspace_read, STRING(path));
+    *content = bytes(result.val.ok);
+    return true;
+}
+
+bool hw_write_file(const char *path, hw_bytes content) {
+    wit_list_u8_t list = byte_list(content);
+    TRY(wit_workspace_result_void_error_t, wit_workspace_write, STRING(path), &list);
+    return true;
+}
+
+bool hw_list_files(const char *glob, const hw_entry **entries, size_t *count) {
+    TRY(wit_workspace_result_list_entry_error_t, wit_workspace_list_entries, STRING(glob));
+    wit_workspace_list_entry_t given = result.val.ok;
+    hw_entry *list = NEW(hw_entry, given.len);
+    for (size_t i = 0; i < given.len; i++) {
+        list[i] = (hw_entry){TEXT(given.ptr[i].path), TEXT(given.ptr[i].kind), given.ptr[i].size};
+    }
+    *entries = list;
+    *count = given.len;
+    return true;
+}
+
+bool hw_exec(const hw_exec_request *request, hw_exec_response *response) {
+    wit_exec_list_argument_t arguments = {NEW(wit_exec_argument_t, request->argument_count), request->argument_count};
+    for (size_t i = 0; i < arguments.len; i++) {
+        arguments.ptr[i] = (wit_exec_argument_t){string(request->arguments[i].name), strings(request->arguments[i].values)};
+    }
+    wit_exec_request_t sent = {string(request->command), arguments, optional(request->cwd), byte_list(request->input)};
+    TRY(wit_exec_result_response_error_t, wit_exec_run, &sent);
+    wit_exec_response_t it = result.val.ok;
+    *response = (hw_exec_response){it.exit_code.is_some, it.exit_code.is_some ? it.exit_code.val : -1, bytes(it.output),
+                                   bytes(it.error_output), it.truncated};
+    return true;
+}
+
+bool hw_http(const hw_http_request *request, hw_http_response *response) {
+    wit_list_tuple2_string_string_t pairs = {NEW(wit_tuple2_string_string_t, request->header_count), request->header_count};
+    for (size_t i = 0; i < pairs.len; i++) {
+        pairs.ptr[i] = (wit_tuple2_string_string_t){string(request->headers[i].name), string(request->headers[i].value)};
+    }
+    wit_http_request_t sent = {string(request->method ?: "GET"), string(request->url), pairs, byte_list(request->body)};
+    TRY(wit_http_result_response_error_t, wit_http_send, &sent);
+    pairs = result.val.ok.headers;
+    hw_header *headers = NEW(hw_header, pairs.len);
+    for (size_t i = 0; i < pairs.len; i++) headers[i] = (hw_header){TEXT(pairs.ptr[i].f0), TEXT(pairs.ptr[i].f1)};
+    *response = (hw_http_response){result.val.ok.status, headers, pairs.len, bytes(result.val.ok.body)};
+    return true;
+}
+
+bool hw_notify(const char *channel, const char *title, const char *body) {
+    wit_notify_notification_t sent = {string(channel), string(title), string(body)};
+    TRY(wit_notify_result_void_error_t, wit_notify_send, &sent);
+    return true;
+}
+
+bool hw_runner(const hw_runner_request *request, hw_runner_response *response) {
+    wit_runner_request_t sent = {optional(request->runner), optional(request->prompt), optional(request->model),
+                                 {request->schema != NULL, string(request->schema)}, request->other_family};
+    TRY(wit_runner_result_response_error_t, wit_runner_run, &sent);
+    wit_runner_response_t it = result.val.ok;
+    *response = (hw_runner_response){TEXT(it.runner),   TEXT(it.status), MAYBE(it.model), MAYBE(it.family),
+                                     MAYBE(it.verdict), TEXT(it.output), MAYBE(it.reason)};
+    return true;
+}

@@ -1,0 +1,68 @@
+//! `hookwell build`.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use hookwell_host::Component;
+use sha2::{Digest, Sha256};
+
+use super::project::{self, Folder, Project};
+use super::toolchain::{Toolchains, wait_for_turn};
+use super::{carried, languages, pack};
+use crate::dirs::Dirs;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookwell build
+  hookwell add dist/NAME.wasm")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    folder: Folder,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum When {
+    Always,
+    IfChanged,
+}
+
+pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
+    let project = args.folder.open()?;
+    pack::announce(&project, &build(dirs, &project, When::Always).await?)
+}
+
+pub(super) async fn build(dirs: &Dirs, project: &Project, when: When) -> Result<Component> {
+    let language = languages::of(project)?;
+    // For a project that `new` did not make, too.
+    carried::refresh(&project.work().join(".gitignore"), "*\n")?;
+    let _turn = wait_for_turn(&project.work().join("lock"), "another build of this extension").await?;
+
+    // Taken first, so that a file that is saved during the build counts as changed.
+    let sources = if language.is_incremental() { None } else { Some(fingerprint(project)?) };
+    let stamp_file = project.work().join("built");
+    let stamp = |component: &Component| Some(format!("{} {}", sources.as_ref()?, component.summary().sha256()));
+    if when == When::IfChanged
+        && let Ok(last) = fs::read_to_string(&stamp_file)
+        && let Ok(component) = Component::from_file(project.component_file())
+        && stamp(&component) == Some(last)
+    {
+        return Ok(component);
+    }
+
+    language.unpack_sdk(project)?;
+    let compiled = language.compile(project, &Toolchains::new(dirs)).await?;
+    let component = pack::finish(dirs, project, &compiled).await?;
+    stamp(&component).map(|stamp| carried::refresh(&stamp_file, stamp)).transpose()?;
+    Ok(component)
+}
+
+/// A digest of all that a build reads: the SDKs, and the project but for its scenarios.
+fn fingerprint(project: &Project) -> Result<String> {
+    let mut digest = Sha256::new_with_prefix(env!("CARGO_PKG_VERSION")).chain_update(carried::ALL);
+    for path in project.files()?.iter().filter(|path| !project::is_scenario(path)) {
+        let content = fs::read(project.root.join(path)).with_context(|| format!("cannot read {}", path.display()))?;
+        digest.update(Sha256::digest(path.as_os_str().as_encoded_bytes()));
+        digest.update(Sha256::digest(content));
+    }
+    Ok(format!("{:x}", digest.finalize()))
+}

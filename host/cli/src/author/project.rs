@@ -1,0 +1,111 @@
+//! A folder with an extension's manifest, sources and scenarios.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result};
+use hookwell_host::Manifest;
+
+use crate::files;
+
+pub(super) const MANIFEST: &str = "hookwell.toml";
+/// What tools make, at any depth.
+const MADE: &[&str] = &["__pycache__", "node_modules"];
+/// What tools make at the top.
+const MADE_AT_TOP: &[&str] = &["dist", "target", "venv"];
+
+pub(super) struct Project {
+    /// Absolute, with links resolved.
+    pub root: PathBuf,
+    pub manifest: Manifest,
+    pub manifest_text: String,
+}
+
+/// Names the project that a command is about.
+#[derive(clap::Args)]
+pub(super) struct Folder {
+    /// The extension's folder [default: this one, or the nearest above it with a hookwell.toml]
+    #[arg(short = 'C', long = "project", value_name = "DIR")]
+    folder: Option<PathBuf>,
+}
+
+impl Folder {
+    pub(super) fn root(&self) -> Result<PathBuf> {
+        let named = self.folder.as_deref().unwrap_or(Path::new("."));
+        let start = named.canonicalize().with_context(|| format!("cannot open {}", named.display()))?;
+        let mut candidates = start.ancestors().take(if self.folder.is_some() { 1 } else { usize::MAX });
+        let root = candidates.find(|folder| folder.join(MANIFEST).exists()).map(Path::to_owned);
+        root.with_context(|| format!("{} has no {MANIFEST}; start an extension with `hookwell new`", start.display()))
+    }
+
+    pub(super) fn open(&self) -> Result<Project> {
+        Project::open(self.root()?)
+    }
+}
+
+impl Project {
+    pub(super) fn open(root: PathBuf) -> Result<Self> {
+        let path = root.join(MANIFEST);
+        let manifest_text = files::read_text(&path)?.with_context(|| format!("{} is missing", path.display()))?;
+        Ok(Self { manifest: manifest_text.parse()?, manifest_text, root })
+    }
+
+    /// Where the SDK and a build's own files go. It can be deleted at any time.
+    pub(super) fn work(&self) -> PathBuf {
+        self.root.join(".hookwell")
+    }
+
+    pub(super) fn component_file(&self) -> PathBuf {
+        self.root.join("dist").join(format!("{}.wasm", self.manifest.name()))
+    }
+
+    /// The files that its author wrote, from its root and in order.
+    pub(super) fn files(&self) -> Result<Vec<PathBuf>> {
+        walk(&self.root, is_authored)
+    }
+}
+
+/// The files below `root`, from there and in order, in the folders and with the names that are `wanted`.
+pub(super) fn walk(root: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let (mut found, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    while let Some(folder) = folders.pop() {
+        let cannot = || format!("cannot list {}", root.join(&folder).display());
+        for entry in root.join(&folder).read_dir().with_context(cannot)? {
+            let entry = entry.with_context(cannot)?;
+            let path = folder.join(entry.file_name());
+            if !wanted(&path) {
+                continue;
+            }
+            // A link to a folder is not followed, as it could lead in a circle.
+            if entry.file_type().with_context(cannot)?.is_dir() {
+                folders.push(path);
+            } else if entry.path().is_file() {
+                found.push(path);
+            }
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+/// Whether a path from a project's root is the author's, and no tool's or editor's.
+pub(super) fn is_authored(path: &Path) -> bool {
+    let is_made = |(depth, part): (usize, Component<'_>)| {
+        let name = &*part.as_os_str().to_string_lossy();
+        name.starts_with('.')
+            || name.ends_with('~')
+            || MADE.contains(&name)
+            || depth == 0 && MADE_AT_TOP.contains(&name)
+    };
+    !path.components().enumerate().any(is_made)
+}
+
+/// Whether a path from a project's root is a scenario's.
+pub(super) fn is_scenario(path: &Path) -> bool {
+    path.parent() == Some(Path::new("tests")) && path.extension().is_some_and(|extension| extension == "toml")
+}
+
+/// A path as short as it can be from the current folder.
+pub(super) fn shown(path: &Path) -> String {
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).display().to_string()
+}

@@ -1,0 +1,144 @@
+//! Installs compilers into the cache, and runs them.
+
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use hookwell_executor::{Command, Environment, Finished, Outcome};
+use hookwell_host::text::plain;
+use sha2::{Digest, Sha256};
+
+use super::progress::step;
+use crate::dirs::Dirs;
+use crate::files;
+
+/// Enough for a large download on a slow line. The user is watching, and can interrupt it.
+const PATIENCE: Duration = Duration::from_hours(1);
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+const NEEDS_PYTHON: &str =
+    "this needs Python 3 with pip on the PATH; install it from python.org or your system's packages";
+
+/// The toolchains in the cache.
+pub(super) struct Toolchains(PathBuf);
+
+/// A program that a build runs.
+pub(super) struct Program {
+    name: PathBuf,
+    /// The one sentence for a user who lacks it.
+    needs: &'static str,
+}
+
+impl Toolchains {
+    pub(super) fn new(dirs: &Dirs) -> Self {
+        Self(dirs.cached("toolchains"))
+    }
+
+    /// The folder that `install` has filled, now or earlier. `pins` names all that goes into it, so that other
+    /// pins get another folder. An installation that did not finish starts again, and of several at once only one runs.
+    pub(super) async fn installed(
+        &self,
+        name: &str,
+        pins: &str,
+        install: impl AsyncFnOnce(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        let id = format!("{name}-{:.12}", format!("{:x}", Sha256::digest(pins)));
+        let folder = self.0.join(&id);
+        // Made last. The folder is filled in place, since installers write its path into scripts.
+        let ready = folder.join(".installed");
+        if ready.exists() {
+            return Ok(folder);
+        }
+        let _turn = wait_for_turn(&self.0.join(id + ".lock"), &format!("another installation of {name}")).await?;
+        if !ready.exists() {
+            let cannot = || format!("cannot write {}", folder.display());
+            if folder.exists() {
+                fs::remove_dir_all(&folder).with_context(cannot)?;
+            }
+            fs::create_dir(&folder).with_context(cannot)?;
+            step(&format!("Installing {name}, once"), install(&folder)).await?;
+            fs::write(&ready, pins).with_context(cannot)?;
+        }
+        Ok(folder)
+    }
+
+    /// A folder with these packages from PyPI, each as `NAME==VERSION`, to put on `PYTHONPATH`.
+    pub(super) async fn pip(&self, name: &str, packages: &[&str]) -> Result<PathBuf> {
+        let install = async |folder: &Path| {
+            let python = Program::python();
+            // Not a venv, which Debian's Python cannot make without one more package.
+            let pip = python.command().args(["-m", "pip", "install", "--quiet", "--no-input", "--only-binary=:all:"]);
+            let pip = pip.args(["--disable-pip-version-check", "--no-user", "--target"]).arg(folder).args(packages);
+            match python.run(pip.cwd(folder)).await {
+                Err(error) if error.to_string().contains("No module named pip") => bail!(NEEDS_PYTHON),
+                installed => installed.map(drop),
+            }
+        };
+        self.installed(name, &packages.join(" "), install).await
+    }
+}
+
+/// Locks a file until the result is dropped. The wait can be interrupted.
+pub(super) async fn wait_for_turn(path: &Path, holder: &str) -> Result<File> {
+    let cannot = || format!("cannot lock {}", path.display());
+    let file = files::open_private(path).with_context(cannot)?;
+    let is_taken = || matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+    if is_taken() {
+        let wait = async {
+            while is_taken() {
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        };
+        step(&format!("Waiting for {holder}"), wait).await;
+    }
+    Ok(file)
+}
+
+impl Program {
+    /// A program on the `PATH`, or by its path. `needs` tells a user who lacks it what to do.
+    pub(super) fn new(name: impl Into<PathBuf>, needs: &'static str) -> Self {
+        Self { name: name.into(), needs }
+    }
+
+    pub(super) fn python() -> Self {
+        Self::new(PYTHON, NEEDS_PYTHON)
+    }
+
+    /// With the user's environment, which says where registries and caches are.
+    pub(super) fn command(&self) -> Command {
+        Command::new(&self.name).environment(Environment::inherit()).timeout(PATIENCE).output_limit(16 << 20)
+    }
+
+    /// Runs a [`command`](Self::command) to its end, with any exit code.
+    pub(super) async fn attempt(&self, command: Command) -> Result<Finished> {
+        let (finished, name) = (command.run().await, self.name.display());
+        match (finished.outcome, &finished.error) {
+            (Outcome::Completed, _) => Ok(finished),
+            (Outcome::SpawnError, Some(error)) if error.kind() == ErrorKind::NotFound => bail!(self.needs),
+            (_, Some(error)) => bail!("cannot run {name}: {error}"),
+            (outcome, None) => bail!("{name} did not finish: {}", outcome.as_str()),
+        }
+    }
+
+    /// Runs a [`command`](Self::command) that must succeed. The error is what it printed.
+    pub(super) async fn run(&self, command: Command) -> Result<Finished> {
+        let finished = self.attempt(command).await?;
+        if finished.exit_code == Some(0) {
+            return Ok(finished);
+        }
+        Err(self.failure(&[finished.stdout.text(), finished.stderr.text()].concat()))
+    }
+
+    pub(super) fn failure(&self, printed: &str) -> anyhow::Error {
+        let name = self.name.file_name().unwrap_or_default().display();
+        anyhow!("{name} failed:\n{}", printed.trim_end())
+    }
+}
+
+/// Passes on what a compiler said although it succeeded.
+pub(super) fn warn(printed: &str) {
+    if !printed.trim().is_empty() {
+        eprintln!("{}", plain(printed.trim_end()));
+    }
+}
