@@ -1,6 +1,8 @@
 //! The languages that `new` and `build` know. Adding one is one module, and a folder in `guest-sdk/`.
 
 mod c;
+mod js;
+mod python;
 mod rust;
 
 use anyhow::{Result, bail};
@@ -10,7 +12,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::project::Project;
 use super::toolchain::Toolchains;
 
-const ALL: &[&dyn Language] = &[&rust::Rust, &c::C];
+const ALL: &[&dyn Language] = &[&rust::Rust, &python::Python, &js::JS, &js::TS, &c::C];
 
 #[async_trait(?Send)]
 pub(super) trait Language: Sync {

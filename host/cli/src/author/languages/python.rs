@@ -17,7 +17,8 @@ use crate::files;
 
 const TOOLS: &[&str] = &["componentize-py==0.25.1", "ruff==0.17.8"];
 /// Syntax errors and undefined names, for the sandbox's Python and whatever the user's is.
-const RUFF: &str = "check --isolated --no-cache --quiet --target-version py314 --select F7,F821 --output-format concise";
+const RUFF: &str =
+    "check --isolated --no-cache --quiet --target-version py314 --select F7,F821 --output-format concise";
 const APP: &str = "_hookwell_app";
 
 pub(super) struct Python;
@@ -48,12 +49,14 @@ impl Language for Python {
     }
 
     async fn compile(&self, project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> {
-        let build = Build { project, tools: toolchains.pip("componentize-py", TOOLS).await?, python: Program::python() };
+        let build =
+            Build { project, tools: toolchains.pip("componentize-py", TOOLS).await?, python: Program::python() };
         let mut contributors = build.check().await?;
         let dependencies = build.install_dependencies().await?;
         // The exports are fixed before the top level runs, and only that tells for sure what it defines.
         for _ in 0..2 {
-            let report = step("Building with componentize-py", build.componentize(&contributors, &dependencies)).await?;
+            let report =
+                step("Building with componentize-py", build.componentize(&contributors, &dependencies)).await?;
             if report.contributors == contributors {
                 warn(&report.printed);
                 return fs::read(build.output()).with_context(|| format!("cannot read {}", build.output().display()));
@@ -85,7 +88,8 @@ impl Build<'_> {
         let mut sources = self.project.files()?;
         sources.retain(|path| path.extension().is_some_and(|it| it == "py") && !path.starts_with("tests"));
 
-        let ruff = Program::new(self.tools.join("bin/ruff"), "the toolchain has lost its ruff; delete it from the cache");
+        let ruff =
+            Program::new(self.tools.join("bin/ruff"), "the toolchain has lost its ruff; delete it from the cache");
         let lint = ruff.command().cwd(&self.project.root).env("NO_COLOR", "1").args(RUFF.split(' '));
         let linted = ruff.attempt(lint.arg("--").args(&sources)).await?;
         ensure!(linted.exit_code == Some(0), "{}", (linted.stdout.text() + linted.stderr.text()).trim_end());
@@ -127,7 +131,8 @@ impl Build<'_> {
         let report_file = sdk.join("report.json");
         carried::refresh(&report_file, "null")?;
 
-        let script = "import sys; sys.path.insert(0, sys.argv.pop(1)); import componentize_py; componentize_py.script()";
+        let script =
+            "import sys; sys.path.insert(0, sys.argv.pop(1)); import componentize_py; componentize_py.script()";
         let mut command = self.isolated().args(["-c", script]).arg(&self.tools).arg("--wit-path").arg(wit);
         // Else it would add the packages that happen to be installed on this machine.
         command = command.env("VIRTUAL_ENV", dependencies).args(["--world", "built", "componentize", APP]);

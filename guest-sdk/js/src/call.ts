@@ -1,0 +1,38 @@
+// Where the current call takes place.
+
+import * as wit from "hookwell:extension/call@1.0.0";
+
+import { call, lift, text } from "./host.js";
+import type { Mode } from "./types.js";
+
+/** Paths are absolute, with links resolved. An id is missing where the call is outside such a scope. */
+export interface Place {
+  /** This extension's name. */
+  extension: string;
+  /** `claude`, `codex`, `gemini`, or the name that an embedder chose. */
+  agent: string;
+  model?: string;
+  mode?: Mode;
+  sessionId?: string;
+  threadId?: string;
+  turnId?: string;
+  subagentId?: string;
+  /** The workspace root, fixed at the thread's first event. */
+  workspace: string;
+  home?: string;
+  /** The folders for temporary files. */
+  temp: string[];
+  /** The files and folders that keep Hookwell in force: its own, and the agents' hook settings. */
+  protected: string[];
+}
+
+/** Where the current call takes place. */
+export const place = (): Place => lift(call(wit.current)) as Place;
+
+/** Makes a path absolute, from the workspace root, and resolves `.`, `..` and links as far as they exist. */
+export const resolvePath = (path: string): string => call(() => wit.resolvePath(text(path)));
+
+/** Shows the user, and not the model, a message. */
+export function show(message: string): void {
+  call(() => wit.show(text(message)));
+}

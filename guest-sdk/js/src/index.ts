@@ -1,0 +1,31 @@
+/**
+ * Write a Hookwell extension: export a function from `extension.js` or `extension.ts` for each thing that it
+ * contributes. {@link Contributors} lists them.
+ *
+ * ```js
+ * import { deny } from "hookwell";
+ *
+ * export function guard(call) {
+ *   if (call.command.startsWith("npm publish")) return deny("Releases are made by CI. Push a tag instead.");
+ * }
+ * ```
+ *
+ * The top level runs once, in `hookwell build`, and every call starts from a fresh copy of what it left. So build
+ * tables there, talk to the host only inside a contributor, and keep in `state` whatever must outlast a call.
+ *
+ * @module
+ */
+
+export { abort, allow, ask, deny, type Claim, type Decision } from "./answers.js";
+export { place, resolvePath, show, type Place } from "./call.js";
+export type { Command, Contributors, Tool } from "./contributors.js";
+export * as exec from "./exec.js";
+export { HookwellError } from "./host.js";
+export * as http from "./http.js";
+export * as log from "./log.js";
+export * as notify from "./notify.js";
+export * as runner from "./runner.js";
+export * as settings from "./settings.js";
+export * as state from "./state.js";
+export type * from "./types.js";
+export * as workspace from "./workspace.js";

@@ -1,0 +1,73 @@
+// The contract's imports, as componentize-qjs binds them. None is `null`, and an error is thrown as a `payload`.
+
+declare module "hookwell:extension/call@1.0.0" {
+  export function current(): object;
+  export function resolvePath(path: string): string;
+  export function show(message: string): void;
+}
+
+declare module "hookwell:extension/settings@1.0.0" {
+  export function all(): string;
+  export function get(name: string): string | null;
+}
+
+declare module "hookwell:extension/state@1.0.0" {
+  const state: {
+    get(scope: string, key: string): Uint8Array | null;
+    set(scope: string, key: string, value: Uint8Array): void;
+    delete(scope: string, key: string): void;
+    listKeys(scope: string, prefix: string): string[];
+    compareAndSwap(scope: string, key: string, expected: Uint8Array | null, value: Uint8Array | null): boolean;
+  };
+  export default state;
+}
+
+declare module "hookwell:extension/log@1.0.0" {
+  export function write(level: string, message: string): void;
+}
+
+declare module "hookwell:extension/workspace@1.0.0" {
+  export function read(path: string): Uint8Array;
+  export function listEntries(glob: string): object[];
+  export function write(path: string, content: Uint8Array): void;
+}
+
+declare module "hookwell:extension/exec@1.0.0" {
+  export function run(request: {
+    command: string;
+    arguments: { name: string; values: string[]; extra: string }[];
+    cwd: string | null;
+    input: Uint8Array;
+    extra: string;
+  }): { exitCode: number | null; output: Uint8Array; errorOutput: Uint8Array; truncated: boolean };
+}
+
+declare module "hookwell:extension/http@1.0.0" {
+  export function send(request: {
+    method: string;
+    url: string;
+    headers: [string, string][];
+    body: Uint8Array;
+    extra: string;
+  }): { status: number; headers: [string, string][]; body: Uint8Array };
+}
+
+declare module "hookwell:extension/notify@1.0.0" {
+  export function send(notification: { channel: string; title: string; body: string; extra: string }): void;
+}
+
+declare module "hookwell:extension/runner@1.0.0" {
+  export function run(request: {
+    runner: string | null;
+    prompt: string | null;
+    model: string | null;
+    schema: string | null;
+    otherFamily: boolean;
+    extra: string;
+  }): { extra: string };
+}
+
+declare module "wasi:random/random@0.2.0" {
+  export function getRandomBytes(length: bigint): Uint8Array;
+  export function getRandomU64(): bigint;
+}

@@ -1,0 +1,83 @@
+// Builds an extension: `node build.js ENTRY`, in its folder, with the SDK and the contract below `.hookwell/`.
+// It writes `.hookwell/built.wasm`, or prints the author's mistakes and exits with 2.
+
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+
+import { check } from "./check.js";
+import { Mistake, shown, WORK, WORLD } from "./project.js";
+
+/** @param {string} path @param {string} text */
+function write(path, text) {
+  const file = resolve(WORK, path);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, text);
+  return file;
+}
+
+/** @param {string} entry */
+async function build(entry) {
+  const contributors = check(resolve(entry));
+  const exports = contributors.map((name) => `export ${name};`).join(" ");
+  write(WORLD, `world built { include imports; import wasi:random/random@0.2.0; ${exports} }`);
+  const random = "get-random-bytes: func(len: u64) -> list<u8>; get-random-u64: func() -> u64;";
+  write("wit/deps/random.wit", `package wasi:random@0.2.0; interface random { ${random} }`);
+
+  const names = contributors.map((name) => name.replace(/-./g, (dash) => dash.slice(1).toUpperCase()));
+  const source = [
+    `import "./sdk/src/guest/globals.js";`,
+    `import { exportsOf } from "./sdk/src/guest/exports.js";`,
+    `import * as extension from ${JSON.stringify(`../${entry}`)};`,
+    `export const { ${names.join(", ")} } = exportsOf(extension);`,
+  ];
+
+  // `jco componentize`, without a second process.
+  const command = new URL("cmd/componentize.js", import.meta.resolve("@bytecodealliance/jco"));
+  /** @type {unknown} */
+  const jco = await import(command.href);
+  await /** @type {{ componentize(source: string, options: object): Promise<void> }} */ (jco).componentize(
+    write("entry.js", source.join("\n")),
+    {
+      backend: "quickjs",
+      backendQjsDisableAsync: true,
+      bundle: true,
+      bundleConfig: resolve(import.meta.dirname, "bundle.js"),
+      wit: resolve(WORK, "wit"),
+      worldName: "built",
+      out: resolve(WORK, "built.wasm"),
+    },
+  );
+}
+
+/**
+ * What an error says of the author's code, if it is about that.
+ *
+ * @param {unknown} error
+ * @returns {string | undefined}
+ */
+function mistakes(error) {
+  if (error instanceof Mistake) return error.message;
+  const { errors, message } =
+    /** @type {import("rolldown").RolldownError & { errors?: import("rolldown").RolldownError[] }} */ (error);
+  const said = errors?.map((it) => {
+    const text = stripVTControlCharacters(it.message).trimEnd();
+    return it.id && it.loc ? `${shown(it.id)}:${it.loc.line}: ${text}` : text;
+  });
+  if (said) return said.join("\n");
+  // An exception at the top level. Its stack already names the author's files.
+  const thrown = /Failed to finish JavaScript module evaluation: ([^]*)/.exec(message)?.[1];
+  const places = [...(thrown ?? "").matchAll(/ \((.+:\d+)\)$/gm)].map((match) => match[1]);
+  return thrown && `${places.find((place) => !place?.includes("node_modules/")) ?? "the top level"}: ${thrown.trim()}`;
+}
+
+// jco reports its success there.
+console.log = () => undefined;
+try {
+  await build(process.argv[2] ?? "extension.js");
+} catch (error) {
+  const said = mistakes(error);
+  if (said === undefined) throw error;
+  process.stdout.write(said);
+  process.exitCode = 2;
+}

@@ -1,0 +1,22 @@
+// The extension that is being built.
+
+import { relative, resolve, sep } from "node:path";
+
+// Taken now, as jco changes the folder.
+export const ROOT = process.cwd();
+export const WORK = resolve(".hookwell");
+export const WORLD = resolve(WORK, "wit/built.wit");
+export const SDK = resolve(WORK, "sdk/src/index.ts");
+
+/** What the author must mend. Each line starts with a file. */
+export class Mistake extends Error {}
+
+/** @param {string} file */
+export const shown = (file) => relative(ROOT, file).replaceAll(sep, "/");
+
+/** Whether a module is the SDK's, the toolchain's, or made up by the bundler. @param {string} id */
+export const isOurs = (id) =>
+  /^(\0|jco:)/.test(id) || [WORK, import.meta.dirname].some((folder) => resolve(id).startsWith(folder + sep));
+
+/** @param {string} id */
+export const isAuthored = (id) => !isOurs(id) && !shown(id).split("/").includes("node_modules");

@@ -1,0 +1,47 @@
+"""Where the current call takes place."""
+
+from dataclasses import dataclass
+from os import PathLike, fspath
+
+from . import _host
+from ._words import Mode
+
+
+@dataclass(kw_only=True)
+class Place:
+    """Paths are absolute, with links resolved. An id is `None` where the call is outside such a scope."""
+
+    extension: str
+    """This extension's name."""
+    agent: str
+    """`claude`, `codex`, `gemini`, or the name that an embedder chose."""
+    model: str | None
+    mode: Mode | None
+    session_id: str | None
+    thread_id: str | None
+    turn_id: str | None
+    subagent_id: str | None
+    workspace: str
+    """The workspace root, fixed at the thread's first event."""
+    home: str | None
+    temp: list[str]
+    """The folders for temporary files."""
+    protected: list[str]
+    """The files and folders that keep Hookwell in force: its own, and the agents' hook settings."""
+
+
+def place() -> Place:
+    """Where the current call takes place."""
+    fields = vars(_host.interface("call").current())
+    del fields["extra"]
+    return Place(**fields | {"mode": fields["mode"] and Mode(fields["mode"])})
+
+
+def resolve_path(path: str | PathLike[str]) -> str:
+    """Makes a path absolute, from the workspace root, and resolves `.`, `..` and links as far as they exist."""
+    return str(_host.call(_host.interface("call").resolve_path, _host.text(fspath(path))))
+
+
+def show(message: str) -> None:
+    """Shows the user, and not the model, a message."""
+    _host.interface("call").show(_host.text(message))

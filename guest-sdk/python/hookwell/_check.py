@@ -1,0 +1,151 @@
+"""Finds an extension's mistakes without running it, and tells which contributors it seems to define.
+
+It takes the project's Python files, and runs on the author's own Python, which may be as old as 3.9. A file that is
+too new for that is left to ruff and to the sandbox.
+"""
+
+from __future__ import annotations
+
+import ast
+import difflib
+import json
+import re
+import runpy
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+SDK = Path(__file__).parent
+CONTRACT = runpy.run_path(str(SDK / "_contract.py"))
+DECORATORS = CONTRACT["DECORATORS"]
+ANSWERS = {"Abort", "Allow", "Ask", "Deny", "Fragment", "Item", "Reply"}
+BUILTINS = {"bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple"}
+LITERALS: dict[type[ast.AST], str] = {
+    ast.Compare: "bool",
+    ast.Dict: "dict",
+    ast.DictComp: "dict",
+    ast.JoinedStr: "str",
+    ast.List: "list",
+    ast.ListComp: "list",
+    ast.Set: "set",
+    ast.Tuple: "tuple",
+}
+
+Problems = Iterator["tuple[ast.stmt | ast.expr, str]"]
+
+
+def public_names(module: str) -> list[str]:
+    """The `__all__` of the SDK, or of one of its modules."""
+    body = ast.parse((SDK / f"{module or '__init__'}.py").read_bytes()).body
+    names = next(it for it in body if isinstance(it, ast.Assign) and ast.unparse(it.targets[0]) == "__all__")
+    return list(ast.literal_eval(names.value))
+
+
+class Source:
+    """One of the author's files."""
+
+    def __init__(self, tree: ast.Module) -> None:
+        self.tree = tree
+        # What each imported name stands for, as `hookwell.state`.
+        self.imported: dict[str, str] = {}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                self.imported.update({it.asname or it.name: it.name for it in node.names})
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                self.imported.update({it.asname or it.name: f"{node.module}.{it.name}" for it in node.names})
+
+    def full_name(self, node: ast.AST) -> str:
+        if isinstance(node, ast.Attribute):
+            return f"{self.full_name(node.value)}.{node.attr}"
+        return self.imported.get(node.id, node.id) if isinstance(node, ast.Name) else "?"
+
+    def sdk_name(self, node: ast.AST) -> str:
+        """The SDK's name for what a node names or calls."""
+        package, _, name = self.full_name(node.func if isinstance(node, ast.Call) else node).partition(".")
+        return name if package == "hookwell" else ""
+
+    def problems(self) -> Problems:
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.ImportFrom) and not node.level:
+                for alias in node.names:
+                    yield from unknown(node, f"{node.module}.{alias.name}")
+            elif isinstance(node, ast.Attribute) and self.imported.get(ast.unparse(node).partition(".")[0]):
+                yield from unknown(node, self.full_name(node))
+            elif isinstance(node, ast.Expr) and self.sdk_name(node.value) in ANSWERS:
+                yield node, f"this {self.sdk_name(node.value)} has no effect; return it"
+            elif isinstance(node, ast.Raise) and node.exc and self.sdk_name(node.exc) in ANSWERS:
+                yield node, f"{self.sdk_name(node.exc)} is no exception; return it"
+            elif isinstance(node, ast.FunctionDef) and node.decorator_list:
+                # Only the innermost decorator is given the function as it is written.
+                decorator = self.sdk_name(node.decorator_list[-1])
+                if decorator in DECORATORS:
+                    yield from self.wrong_returns(node, decorator)
+
+    def wrong_returns(self, function: ast.FunctionDef, decorator: str) -> Problems:
+        found: list[tuple[ast.stmt | ast.expr, str]] = []
+        if function.returns:
+            found += [(function.returns, kind) for kind in self.annotated(function.returns)]
+        for node in own_returns(function):
+            found += [(node, kind) for kind in self.evident(node.value)]
+        for place, kind in found:
+            if kind not in DECORATORS[decorator][2]:
+                yield place, CONTRACT["wrong_return"](decorator, kind)
+
+    def annotated(self, node: ast.expr) -> list[str]:
+        """The types in an annotation that are certainly what they are called."""
+        if isinstance(node, ast.BinOp):
+            return self.annotated(node.left) + self.annotated(node.right)
+        if isinstance(node, ast.Subscript):
+            return self.annotated(node.value)
+        return [name for name in (self.sdk_name(node) or ast.unparse(node),) if name in ANSWERS | BUILTINS]
+
+    def evident(self, node: ast.expr | None) -> list[str]:
+        """The types that an expression has on its face."""
+        if node is None or isinstance(node, ast.Constant):
+            return ["None" if node is None or node.value is None else type(node.value).__name__]
+        if isinstance(node, ast.IfExp):
+            return self.evident(node.body) + self.evident(node.orelse)
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            return ["bool"]
+        if self.sdk_name(node) in ANSWERS:
+            return [self.sdk_name(node) if isinstance(node, ast.Call) else f"the class {self.sdk_name(node)} itself"]
+        return [LITERALS[type(node)]] if type(node) in LITERALS else []
+
+
+def own_returns(node: ast.AST) -> Iterator[ast.Return]:
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Return):
+            yield child
+        elif not isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef)):
+            yield from own_returns(child)
+
+
+def unknown(node: ast.stmt | ast.expr, full_name: str) -> Problems:
+    package, *path = full_name.split(".")
+    module, name = "".join(path[:-1]), "".join(path[-1:])
+    if package != "hookwell" or not re.match("[a-zA-Z]", name) or module.startswith("_"):
+        return
+    if len(path) == 1 or (len(path) == 2 and (SDK / f"{module}.py").is_file()):
+        names = public_names(module)
+        if name not in names:
+            hint = "".join(f"; did you mean `{close}`?" for close in difflib.get_close_matches(name, names, 1))
+            yield node, f"{full_name.rpartition('.')[0]} has no `{name}`{hint}"
+
+
+def main(files: list[str]) -> None:
+    problems, contributors = [], set()
+    for file in files:
+        content = Path(file).read_bytes()
+        decorators = re.findall(r"(?m)^\s*@(?:\w+\.)?(\w+)", content.decode(errors="replace"))
+        contributors |= {DECORATORS[name][0] for name in decorators if name in DECORATORS}
+        try:
+            source = Source(ast.parse(content))
+        except (SyntaxError, ValueError):
+            continue
+        found = sorted((node.lineno, node.col_offset + 1, message) for node, message in source.problems())
+        problems += [f"{file}:{line}:{column}: {message}" for line, column, message in found]
+    json.dump({"problems": problems, "contributors": sorted(contributors)}, sys.stdout)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,1 @@
+"""What joins an extension to componentize-py's bindings. It runs only in the sandbox."""

@@ -1,0 +1,60 @@
+"""The way to the host. Only the sandbox has the generated bindings, so the rest of the SDK imports anywhere."""
+
+import json
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+in_sandbox = sys.platform == "wasi"
+# Set once the top level has run: the host cannot be called from `hookwell build`.
+is_reachable = False
+
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Error(Exception):
+    """Why the host, or a contributor, did not do its work.
+
+    The host's codes are `not-granted`, `invalid`, `not-found`, `limit`, `timeout`, `read-only`, `unavailable` and
+    `failed`.
+    """
+
+    def __init__(self, message: str, *, code: str = "failed") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def interface(name: str) -> Any:
+    """The bindings of one of the contract's imports."""
+    if not is_reachable:
+        where = "the top level runs in `hookwell build`" if in_sandbox else "try it with `hookwell test`"
+        raise RuntimeError(f"the host's `{name}` works only inside a contributor, in the sandbox; {where}")
+    return sys.modules[f"wit_world.imports.{name}"]
+
+
+def call(function: Callable[..., Any], *arguments: object) -> Any:
+    """Calls an import that can fail."""
+    try:
+        return function(*arguments)
+    except sys.modules["componentize_py_types"].Err as error:
+        raise Error(error.value.message, code=error.value.code) from None
+
+
+def text(value: object) -> str:
+    """A string that the bindings take. They abort on anything else, half of a surrogate pair included."""
+    if not isinstance(value, str):
+        raise TypeError(f"expected str, not {type(value).__name__}")
+    return value if value.isascii() else SURROGATE.sub("\ufffd", value)
+
+
+def maybe_text(value: object) -> str | None:
+    return None if value is None else text(value)
+
+
+def data(value: bytes | str) -> bytes:
+    return text(value).encode() if isinstance(value, str) else bytes(memoryview(value))
+
+
+def to_json(value: object) -> str:
+    return text(json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":")))

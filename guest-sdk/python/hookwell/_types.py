@@ -1,0 +1,201 @@
+"""What contributors receive. A field that the extension's grants do not cover is empty."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ._words import Access, EventName, ItemKind, Mode, MomentName, Source, Starter, Status, ToolKind
+
+
+@dataclass(kw_only=True)
+class File:
+    """A file that a tool call or a prompt names."""
+
+    path: str
+    """The absolute path, with `.`, `..` and links resolved."""
+    named_path: str
+    """The absolute path as it was named, with no link followed."""
+    access: Access
+    text: str | None = None
+    """The text that is written: the whole file, or the new lines of an edit."""
+    old_text: str | None = None
+    """The text that an edit replaces."""
+
+
+@dataclass(kw_only=True)
+class ToolCall:
+    """A tool call, in the same shape for every agent. Without `see:tool-input` it has only its id, name and kind."""
+
+    id: str = ""
+    name: str = ""
+    """The agent's own name for the tool."""
+    kind: ToolKind = ToolKind.SHELL
+    command: str = ""
+    """The command line of a shell call. Empty for any other call."""
+    files: list[File] = field(default_factory=list)
+    """The files and folders that the input names, those in a patch too. A shell command's are not listed."""
+    cwd: str | None = None
+    raw_input: str = "null"
+    """The input in the agent's own form, as JSON text."""
+
+    @cached_property
+    def input(self) -> Any:
+        """The input in the agent's own form."""
+        return json.loads(self.raw_input)
+
+
+@dataclass(kw_only=True)
+class ToolOutput:
+    """What a tool gave back."""
+
+    parts: list[str]
+    """Each piece of text, in order: standard output and standard error, say."""
+    success: bool = True
+    """False if the tool reported a failure. True if the agent does not tell."""
+
+
+@dataclass(kw_only=True)
+class Prompt:
+    """What the user submitted."""
+
+    text: str
+    files: list[File] = field(default_factory=list)
+    """The files that it attaches, as `@file` does."""
+
+
+@dataclass(kw_only=True)
+class ApprovalRequest:
+    """What the agent wants to ask the user."""
+
+    call: ToolCall
+    prompt: str = ""
+    """The question as the user would see it."""
+
+
+@dataclass(kw_only=True)
+class ThreadConfig:
+    """How a thread is configured, as far as it is known."""
+
+    model: str | None = None
+    mode: Mode | None = None
+
+
+@dataclass(kw_only=True)
+class TurnStart:
+    """The start of a turn."""
+
+    started_by: Starter
+    extension: str | None = None
+    """The extension whose idle turn this is."""
+    prompt: str | None = None
+    """The user's prompt. Needs `see:prompts`."""
+
+
+@dataclass(kw_only=True)
+class TurnStop:
+    """The end of a turn."""
+
+    last_message: str | None = None
+    """The model's last message. Needs `see:messages`."""
+
+
+@dataclass(kw_only=True)
+class ToolRun:
+    """A tool call, without its payload."""
+
+    id: str
+    name: str
+    kind: ToolKind
+    source: Source
+
+
+@dataclass(kw_only=True)
+class Outcome:
+    """How a tool call ended."""
+
+    status: Status
+    success: bool
+    """Whether the call completed and the tool reported no failure."""
+    handler_ran: bool
+    """Whether the tool's handler is known to have run."""
+
+
+@dataclass(kw_only=True)
+class Moment:
+    """When context is asked for."""
+
+    name: MomentName
+    prompt: str | None = None
+    """At the start of a turn, the user's prompt. Needs `see:prompts`."""
+    call: ToolCall | None = None
+    """After a tool, the call."""
+    output: ToolOutput | None = None
+    """After a tool, its output. Needs `see:tool-output`."""
+
+
+@dataclass(kw_only=True)
+class ConfigChange:
+    """Both versions of the thread's configuration and of the settings. The pair that did not change is equal."""
+
+    old_config: ThreadConfig
+    new_config: ThreadConfig
+    old_settings: dict[str, Any]
+    new_settings: dict[str, Any]
+
+
+@dataclass(kw_only=True)
+class Tokens:
+    """Token counts."""
+
+    input: int = 0
+    """All input, the cached part included."""
+    cached_input: int = 0
+    output: int = 0
+    """All output, reasoning included."""
+    reasoning: int = 0
+
+    @property
+    def uncached(self) -> int:
+        """Input that was not cached, plus output."""
+        return max(self.input - self.cached_input, 0) + self.output
+
+
+@dataclass(kw_only=True)
+class Usage:
+    """A usage checkpoint."""
+
+    last: Tokens
+    """The model's last response."""
+    total: Tokens
+    """The whole thread. One checkpoint may cover several responses, so count with this."""
+    context_window: int | None = None
+
+
+@dataclass(kw_only=True)
+class Item:
+    """One piece of a conversation."""
+
+    kind: ItemKind
+    text: str
+    id: str | None = None
+    """The agent's id for it, if it has one."""
+
+
+@dataclass(kw_only=True)
+class Idle:
+    """An idle thread."""
+
+    turns_in_a_row: int = 0
+    """How many idle turns have run since the user's last prompt."""
+
+
+@dataclass(kw_only=True)
+class Event:
+    """A rarer event."""
+
+    name: EventName
+    detail: str | None = None
+    """What triggered a compaction, or the type of a notification or subagent, in the agent's word."""
+    text: str | None = None
+    """A summary, a notification or a subagent's last message. Needs `see:messages`."""

@@ -1,0 +1,96 @@
+// Does what ../rust/src/commands.rs does.
+
+import {
+  exec,
+  HookwellError,
+  http,
+  log,
+  notify,
+  place,
+  resolvePath,
+  runner,
+  settings,
+  show,
+  state,
+  workspace,
+} from "hookwell";
+
+import { fields, reply } from "./fields.js";
+
+/** @param {string} name */
+const scope = (name) => state[/** @type {"turn" | "thread" | "session" | "project" | "user"} */ (name)];
+
+/** @param {runner.Response} it */
+const ran = (it) => `${fields(it.runner, it.status, it.model, it.family, it.verdict, it.reason)}\n${it.output}`;
+
+/** @type {Record<string, (...words: string[]) => unknown>} */
+const actions = {
+  place() {
+    const at = place();
+    const who = fields(at.extension, at.agent, at.model, at.mode);
+    const ids = fields(at.sessionId, at.threadId, at.turnId, at.subagentId);
+    return [who, ids, fields(at.workspace, at.home, at.temp.length > 0, at.protected.join(","))].join("\n");
+  },
+  resolve: resolvePath,
+  show,
+  log: (text) => [log.debug, log.info, log.warn, log.error].forEach((write) => write(text)),
+  print: (text) => console.log(text),
+  random() {
+    const [old, fresh] = [state.user.get("random"), String(Math.random())];
+    state.user.set("random", fresh);
+    return old === fresh ? "repeated" : "new";
+  },
+  clock: () => String(Date.now() > 1_700_000_000_000),
+
+  setting: (name) => settings.get(name) ?? "-",
+  settings() {
+    const { word, count, flag, list } = settings.all();
+    return fields(word, count, flag, list.join(","));
+  },
+
+  get: (within, key) => scope(within).get(key) ?? "-",
+  set: (within, key, text) => scope(within).set(key, text),
+  delete: (within, key) => scope(within).delete(key),
+  keys: (within, prefix) => scope(within).keys(prefix).join(","),
+  count: (within, key) => String(scope(within).update(key, (count = 0) => Number(count) + 1)),
+
+  read: workspace.readText,
+  write: workspace.write,
+  list: (glob) =>
+    workspace
+      .list(glob)
+      .map((it) => fields(it.path, it.kind, it.size))
+      .join("\n"),
+  bytes(path) {
+    const bytes = Uint8Array.from({ length: 256 }, (_, at) => at);
+    workspace.write(path, bytes);
+    return String(workspace.read(path).join() === bytes.join());
+  },
+
+  exec(name, cwd, stdin, mode, ...files) {
+    const output = exec.run(name, { mode, files }, { cwd, stdin });
+    return `${fields(output.exitCode, output.truncated, output.errorText())}\n${output.text()}`;
+  },
+  http(method, url, body) {
+    const response = http.send(method, url, { headers: { "x-asked": "yes" }, body });
+    return `${fields(response.status, response.header("X-Answered"))}\n${response.text()}`;
+  },
+  review: () => ran(runner.run()),
+  ask: (name, model, prompt) =>
+    ran(runner.run({ prompt, runner: name, model, schema: { type: "object" }, otherFamily: true })),
+  notify: (channel, title, body) => notify.send(title, body, { channel }),
+};
+
+/** @type {import("hookwell").Contributors["commands"]} */
+export const commands = {
+  do: {
+    usage: "WHAT [ARGUMENT…]",
+    description: "Calls an import",
+    run: ([what = "", ...words]) =>
+      reply(() => {
+        const action = actions[what];
+        if (!action) throw new HookwellError("no such command", { code: "invalid" });
+        return action(...words);
+      }),
+  },
+};

@@ -1,0 +1,88 @@
+"""Does what ../rust/src/commands.rs does."""
+
+import random
+import time
+
+from fields import fields, reply
+
+import hookwell as hw
+from hookwell import exec, http, log, notify, runner, settings, state, workspace
+
+SCOPES = {name: getattr(state, name) for name in ("turn", "thread", "session", "project", "user")}
+
+
+@hw.command(usage="WHAT [ARGUMENT…]")
+def do(arguments: list[str]) -> str | hw.Reply:
+    """Calls an import"""
+    return reply(lambda: run(arguments))
+
+
+def run(arguments: list[str]) -> str | None:
+    match arguments:
+        case ["place"]:
+            at = hw.place()
+            who = fields(at.extension, at.agent, at.model, at.mode)
+            ids = fields(at.session_id, at.thread_id, at.turn_id, at.subagent_id)
+            return "\n".join([who, ids, fields(at.workspace, at.home, bool(at.temp), ",".join(at.protected))])
+        case ["resolve", path]:
+            return hw.resolve_path(path)
+        case ["show", text]:
+            hw.show(text)
+        case ["log", text]:
+            for write in log.debug, log.info, log.warn, log.error:
+                write(text)
+        case ["print", text]:
+            print(text)
+        case ["random"]:
+            old, new = state.user.get("random"), str(random.random())
+            state.user.set("random", new)
+            return "repeated" if old == new else "new"
+        case ["clock"]:
+            return fields(time.time() > 1_700_000_000)
+
+        case ["setting", name]:
+            return str(settings.get(name) or "-")
+        case ["settings"]:
+            values = settings.all()
+            return fields(values["word"], values["count"], values["flag"], ",".join(values["list"]))
+
+        case ["get", scope, key]:
+            return str(SCOPES[scope].get(key, "-"))
+        case ["set", scope, key, text]:
+            SCOPES[scope].set(key, text)
+        case ["delete", scope, key]:
+            SCOPES[scope].delete(key)
+        case ["keys", scope, prefix]:
+            return ",".join(SCOPES[scope].keys(prefix))
+        case ["count", scope, key]:
+            return str(SCOPES[scope].update(key, lambda count: count + 1, default=0))
+
+        case ["read", path]:
+            return workspace.read_text(path)
+        case ["write", path, text]:
+            workspace.write(path, text)
+        case ["list", glob]:
+            return "\n".join(fields(it.path, it.kind, it.size) for it in workspace.list(glob))
+        case ["bytes", path]:
+            workspace.write(path, bytes(range(256)))
+            return fields(workspace.read(path) == bytes(range(256)))
+
+        case ["exec", name, cwd, stdin, mode, *files]:
+            output = exec.run(name, {"mode": mode, "files": files}, cwd=cwd, stdin=stdin)
+            return f"{fields(output.exit_code, output.truncated, output.error_text)}\n{output.text}"
+        case ["http", method, url, body]:
+            response = http.send(method, url, headers={"x-asked": "yes"}, body=body)
+            return f"{fields(response.status, response.header('X-Answered'))}\n{response.text}"
+        case ["review"]:
+            return ran(runner.run())
+        case ["ask", name, model, prompt]:
+            return ran(runner.run(prompt, runner=name, model=model, schema={"type": "object"}, other_family=True))
+        case ["notify", channel, title, body]:
+            notify.send(title, body, channel=notify.Channel(channel))
+        case _:
+            raise hw.Error("no such command", code="invalid")
+    return None
+
+
+def ran(it: runner.Response) -> str:
+    return f"{fields(it.runner, it.status, it.model, it.family, it.verdict, it.reason)}\n{it.output}"
