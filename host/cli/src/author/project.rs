@@ -1,5 +1,6 @@
 //! A folder with an extension's manifest, sources and scenarios.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -67,6 +68,7 @@ impl Project {
 /// The files below `root`, from there and in order, in the folders and with the names that are `wanted`.
 pub(super) fn walk(root: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     let (mut found, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    let mut seen = BTreeSet::from([root.to_owned()]);
     while let Some(folder) = folders.pop() {
         let cannot = || format!("cannot list {}", root.join(&folder).display());
         for entry in root.join(&folder).read_dir().with_context(cannot)? {
@@ -75,9 +77,9 @@ pub(super) fn walk(root: &Path, wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf
             if !wanted(&path) {
                 continue;
             }
-            // A link to a folder is not followed, as it could lead in a circle.
-            if entry.file_type().with_context(cannot)?.is_dir() {
-                folders.push(path);
+            if entry.path().is_dir() {
+                // Links may lead in a circle.
+                folders.extend(seen.insert(entry.path().canonicalize().with_context(cannot)?).then_some(path));
             } else if entry.path().is_file() {
                 found.push(path);
             }

@@ -58,21 +58,25 @@ pub(super) async fn test(dirs: &Dirs, project: &Project, component: &Component, 
     for path in &paths {
         let name = shown(path);
         match scenario::run(dirs, component, path, &mut reached).await {
-            Ok(steps) => say!("ok    {} ({})", plain(&name), counted(steps, "step"))?,
+            Ok(steps) => tell(&format!("ok    {name} ({})", counted(steps, "step"))),
             Err(error) => {
                 failed += 1;
-                say!("FAIL  {}", plain(&name))?;
-                plain(&format!("{error:#}")).lines().try_for_each(|line| say!("      {line}"))?;
+                tell(&format!("FAIL  {name}\n{error:#}").replace('\n', "\n      "));
             }
         }
     }
-    say!("\n{} passed, {failed} failed", counted(paths.len() - failed, "scenario"))?;
+    tell(&format!("\n{} passed, {failed} failed", counted(paths.len() - failed, "scenario")));
     if named.is_empty() && failed == 0 {
         for contributor in component.contributors().difference(&reached) {
             eprintln!("warning: no scenario reaches `{contributor}`, so a fault in it would show first in an agent");
         }
     }
     Ok(failed == 0)
+}
+
+/// A closed pipe ends other commands with success, but here the exit code is the result.
+fn tell(text: &str) {
+    let _ = say!("{}", plain(text));
 }
 
 fn counted(count: usize, noun: &str) -> String {

@@ -142,3 +142,26 @@ pub(super) fn warn(printed: &str) {
         eprintln!("{}", plain(printed.trim_end()));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn of_installations_at_once_one_runs_and_other_pins_get_another_folder() {
+        let (cache, runs) = (tempfile::tempdir().unwrap(), Cell::new(0));
+        let toolchains = Toolchains(cache.path().into());
+        let install = async |folder: &Path| {
+            runs.set(runs.get() + 1);
+            tokio::time::sleep(Duration::from_millis(20)).await;
+            Ok(fs::write(folder.join("tool"), "")?)
+        };
+        let whole = async |pins| toolchains.installed("tool", pins, install).await.unwrap().join("tool").canonicalize();
+        let (first, second, other) = tokio::join!(whole("1.0"), whole("1.0"), whole("2.0"));
+        let [first, second, other] = [first, second, other].map(Result::unwrap);
+        assert!(first == second && first != other);
+        assert_eq!(runs.get(), 2);
+    }
+}

@@ -78,7 +78,11 @@ impl Language for C {
         // zig leaves out `assert` when it optimises, and a guard that goes on after a failed one could pass.
         let build = build.arg("-UNDEBUG").args(sdk.filter(|path| path.extension().is_some_and(|it| it == "c")));
 
-        let doing = if folder.join("cache").exists() { "Building with zig" } else { "Building with zig, and libc once" };
+        let doing = if folder.join("cache").exists() {
+            "Building with zig"
+        } else {
+            "Building with zig, and its libc this once"
+        };
         warn(&step(doing, zig.run(build.arg("-o").arg(&module))).await?.stderr.text());
         componentize(fs::read(&module).with_context(|| format!("cannot read {}", module.display()))?)
     }

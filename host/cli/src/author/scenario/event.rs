@@ -229,7 +229,8 @@ impl Event {
             Self::Tools {} => {
                 let mut tools = Map::new();
                 for tool in gates.tools().await {
-                    let (description, schema) = (unlabelled(name, &tool.description), tool.input_schema.parse::<Value>()?);
+                    let (description, schema) =
+                        (unlabelled(name, &tool.description), tool.input_schema.parse::<Value>()?);
                     let described = json!({"description": description, "schema": schema, "read-only": tool.read_only});
                     tools.insert(tool.name[name.len() + 1..].into(), described);
                 }

@@ -33,7 +33,9 @@ pub(super) fn differences(path: &str, expected: &Value, actual: &Value) -> Vec<S
         }
         (Value::Bool(false), Value::Null) => Vec::new(),
         // Languages differ in whether they write 2 or 2.0.
-        (Value::Number(one), Value::Number(other)) if one.is_f64() != other.is_f64() && one.as_f64() == other.as_f64() => {
+        (Value::Number(one), Value::Number(other))
+            if one.is_f64() != other.is_f64() && one.as_f64() == other.as_f64() =>
+        {
             Vec::new()
         }
         _ if expected == actual => Vec::new(),
@@ -72,12 +74,15 @@ fn diff(expected: &Value, actual: &Value) -> String {
     let [expected, actual] = [expected, actual].map(|value| match value {
         Value::Null => "(nothing)\n".into(),
         // Each line is quoted, so that a space or a line end at its end shows.
-        Value::String(text) if !text.is_empty() => text.split_inclusive('\n').map(|line| format!("{line:?}\n")).collect(),
+        Value::String(text) if !text.is_empty() => {
+            text.split_inclusive('\n').map(|line| format!("{line:?}\n")).collect()
+        }
         other => format!("{other:#}\n"),
     });
     // Of lines that are too long to show, the part that matters is where they part.
     let common = expected.bytes().zip(actual.bytes()).take_while(|(one, other)| one == other).count();
-    let column = common - expected.as_bytes()[..common].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+    let column =
+        common - expected.as_bytes()[..common].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
     let window = |line: &str| match column.checked_sub(MAX_WIDTH / 4).filter(|_| line.len() > MAX_WIDTH) {
         Some(skipped) => format!("[…] {}", cut_middle(&line[line.floor_char_boundary(skipped)..], MAX_WIDTH)),
         None => cut_middle(line, MAX_WIDTH).into_owned(),

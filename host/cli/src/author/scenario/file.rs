@@ -93,7 +93,8 @@ impl Source {
 
     /// `near` is the place of an error that has none of its own.
     fn read<T: DeserializeOwned>(&self, value: DeValue<'_>, near: &Range<usize>) -> Result<T> {
-        T::deserialize(Spanned::new(near.clone(), value).into_deserializer()).map_err(|error| self.misread(&error, near))
+        T::deserialize(Spanned::new(near.clone(), value).into_deserializer())
+            .map_err(|error| self.misread(&error, near))
     }
 
     fn misread(&self, error: &toml::de::Error, near: &Range<usize>) -> anyhow::Error {

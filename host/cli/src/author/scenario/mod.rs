@@ -50,7 +50,8 @@ pub(super) async fn run(
     let (workspace, home) = (root.join("workspace"), root.join("home"));
     [&workspace, &home].into_iter().try_for_each(std::fs::create_dir)?;
 
-    let Scenario { source, setup, config, steps } = Scenario::read(path, &[("workspace", &workspace), ("home", &home)])?;
+    let Scenario { source, setup, config, steps } =
+        Scenario::read(path, &[("workspace", &workspace), ("home", &home)])?;
     let mut stage = Stage::set(dirs, component, &source, (setup, config), [&workspace, &home]).await?;
     let count = steps.len();
     for step in steps {
@@ -66,7 +67,8 @@ async fn take(step: Step, source: &Source, stage: &mut Stage<'_>, reached: &mut 
     reached.extend(reports.iter().map(|report| report.contributor));
 
     let failed = |report: &Report| Some(format!("`{}` failed: {}", report.contributor, report.failure.as_ref()?));
-    let failures: Vec<_> = actual["failure"].as_str().map(Into::into).into_iter().chain(reports.iter().filter_map(failed)).collect();
+    let failures: Vec<_> =
+        actual["failure"].as_str().map(Into::into).into_iter().chain(reports.iter().filter_map(failed)).collect();
     let log: String = reports.iter().map(|report| report.log.as_str()).collect();
     let expects = |key: &str| step.expect.contains_key(key);
     actual["state"] = if expects("state") { stage.state().await? } else { Value::Null };
@@ -78,7 +80,8 @@ async fn take(step: Step, source: &Source, stage: &mut Stage<'_>, reached: &mut 
     // A guard that crashes denies, which must not pass for its decision.
     let unexpected = failures.into_iter().filter(|_| !expects("failure"));
     let here = source.at(&step.span);
-    let mut faults: Vec<_> = stage.outside.take_faults().into_iter().chain(unexpected).map(|it| format!("{here}: {it}")).collect();
+    let mut faults: Vec<_> =
+        stage.outside.take_faults().into_iter().chain(unexpected).map(|it| format!("{here}: {it}")).collect();
     for (key, expected) in &step.expect {
         let Some(actual) = actual.get(key.get_ref()) else {
             let keys: Vec<_> = actual.as_object().into_iter().flat_map(|it| it.keys()).map(String::as_str).collect();
@@ -94,6 +97,7 @@ async fn take(step: Step, source: &Source, stage: &mut Stage<'_>, reached: &mut 
     if reports.is_empty() {
         faults.push("No contributor was called. Check what the extension exports, and `tool-kinds`.".into());
     }
+    faults.extend(reports.iter().flat_map(|report| &report.refusals).map(|it| format!("An import refused: {it}")));
     if !log.trim().is_empty() {
         faults.push(format!("The extension's log:\n{}", quoted(&log)));
     }

@@ -57,7 +57,8 @@ impl<'a> Stage<'a> {
     ) -> Result<Self> {
         for (path, text) in &setup.files {
             let file = workspace.join(path.get_ref());
-            let written = file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(file, text));
+            let written =
+                file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(file, text));
             written.map_err(|error| source.fault(&path.span(), format!("cannot write {path}: {error}")))?;
         }
         let mut place = Place::new(workspace);
@@ -124,7 +125,10 @@ impl<'a> Stage<'a> {
             let (space, mut values) = (self.space(scope)?, Map::new());
             for key in self.store.keys(&space, "").await? {
                 let bytes = self.store.get(&space, &key).await?.unwrap_or_default();
-                values.insert(key, serde_json::from_slice(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into()));
+                values.insert(
+                    key,
+                    serde_json::from_slice(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into()),
+                );
             }
             scopes.insert(scope.to_string(), values.into());
         }
