@@ -7,18 +7,22 @@ agent on a script of steps. The `Run` tells what the model was sent.
 from rig.agents import AGENTS
 from rig.hookwell import Hookwell, built_guest
 from rig.machine import Machine
+from rig.reviewer import Reviewer, structured
 from rig.run import Run
-from rig.script import Code, Edit, Mcp, Read, Reply, Say, Shell, Tool, Usage, Write
+from rig.script import Code, Edit, Fail, Hang, Mcp, Read, Reply, Say, Shell, Tool, Usage, Write
 
 __all__ = [
     "AGENTS",
     "Code",
     "Edit",
+    "Fail",
+    "Hang",
     "Hookwell",
     "Machine",
     "Mcp",
     "Read",
     "Reply",
+    "Reviewer",
     "Run",
     "Say",
     "Shell",
@@ -26,4 +30,5 @@ __all__ = [
     "Usage",
     "Write",
     "built_guest",
+    "structured",
 ]

@@ -22,6 +22,7 @@ class Hookwell:
         self.machine = machine
         self.binary = _built(Path(os.environ.get("HOOKWELL_BIN", TARGET / "debug/hookwell")), "HOOKWELL_BIN")
         self.config = machine.home / ".config/hookwell/config.toml"
+        self._review = ""
         self._extensions: dict[str, dict[str, dict[str, object]]] = {}
         cache = machine.home / ".cache/hookwell"
         cache.mkdir(parents=True)
@@ -51,7 +52,12 @@ class Hookwell:
             for table, values in tables.items()
             for key, value in values.items()
         )
-        self.machine.write(self.config, "".join(lines))
+        self.machine.write(self.config, "".join(lines) + self._review)
+
+    def configure_review(self, text: str) -> None:
+        """Gives config.toml these lines as its table `review`."""
+        self._review = f"[review]\n{text}\n"
+        self.configure("shell-guard")
 
     def trace(self) -> list[Json]:
         """Every call that the guest `probe` has had, in order."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from rig.agents.base import Agent, Launch
 from rig.model import Model
 from rig.process import TIMEOUT, run_agent
+from rig.reviewer import Reviewer
 from rig.run import Run
 from rig.script import Step
 
@@ -22,23 +23,26 @@ class Machine:
 
     def __init__(self, agent: Agent, root: Path) -> None:
         self.agent = agent
-        self.home, self.work, temp, self.programs = (root / name for name in ("home", "work", "temp", "bin"))
-        for folder in (self.home, self.work, temp, self.programs):
+        self.home, self.work, self.temp, self.programs = (root / name for name in ("home", "work", "temp", "bin"))
+        for folder in (self.home, self.work, self.temp, self.programs):
             folder.mkdir()
-        (self.programs / agent.name).symlink_to(agent.program())
         for name in ("node", "git"):
             (self.programs / name).symlink_to(_on_path(name))
-        for name, text in agent.settings().items():
-            self.write(self.home / name, text)
         self.env = {
             "GIT_CONFIG_NOSYSTEM": "1",
             "HOME": str(self.home),
             "LANG": "C.UTF-8",
             "PATH": os.pathsep.join([str(self.programs), "/usr/bin", "/bin"]),
             "SHELL": "/bin/bash",
-            "TMPDIR": str(temp),
-            **agent.environment(temp),
+            "TMPDIR": str(self.temp),
         }
+        self.install(agent)
+
+    def install(self, agent: Agent) -> None:
+        (self.programs / agent.name).symlink_to(agent.program())
+        for name, text in agent.settings().items():
+            self.write(self.home / name, text)
+        self.env |= agent.environment(self.temp)
 
     def write(self, path: str | Path, text: str) -> Path:
         """A relative path is in the project."""
@@ -66,15 +70,24 @@ class Machine:
         restricted: bool = False,
         asks: bool = False,
         reviewed_only: bool = False,
+        reviewer: Reviewer | None = None,
     ) -> Run:
         """Runs the agent headless until it stops. `Launch` explains the options."""
 
         def command(url: str) -> tuple[list[str], dict[str, str]]:
             args, env = self.agent.command(Launch(url, self.work, resume, restricted, asks, reviewed_only))
-            return [self.agent.name, *args], self.env | env
+            return [self.agent.name, *args], self.env | env | (reviewer.agent.aim(self.home, url) if reviewer else {})
 
-        model = Model(self.agent.api(self.work), script)
+        model = Model(self.agent.api(self.work), script, reviewer.model if reviewer else None)
         return Run(*run_agent(command, model, self.work, prompt), model)
+
+    def run_beside(self, reviewer: Reviewer, *argv: str | Path) -> Run:
+        """Runs a command that asks a reviewer."""
+
+        def command(url: str) -> tuple[list[str], dict[str, str]]:
+            return [str(word) for word in argv], self.env | reviewer.agent.aim(self.home, url)
+
+        return Run(*run_agent(command, reviewer.model, self.work, ""), reviewer.model)
 
     def type_into(self, args: list[str], *dialogue: tuple[str, str]) -> None:
         """Opens the agent's terminal UI. For each pair, waits until it shows the text, and types the keys."""

@@ -11,22 +11,26 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from rig.apis.base import Api
-from rig.script import Json, Reply, Say, Step
+from rig.script import Fail, Hang, Json, Reply, Say, Step
 
 
 class Model:
     """When the script has run out, every answer is a final text."""
 
-    def __init__(self, api: Api, script: Sequence[Step]) -> None:
+    def __init__(self, api: Api, script: Sequence[Step], beside: "Model | None" = None) -> None:
+        """`beside` is a model with another API, on the same port."""
         self.api = api
         self.script = script
+        self.beside = beside
         # The requests of the conversation, and the bodies of all requests.
         self.requests: list[Json] = []
         self.bodies: list[str] = []
         self._lock = threading.Lock()
 
-    def answer(self, path: str, body: str) -> Json | str | None:
+    def answer(self, path: str, body: str) -> Json | str | Fail | Hang | None:
         request = json.loads(body or "{}")
+        if self.beside and self.beside.api.takes_step(path, request):
+            return self.beside.answer(path, body)
         with self._lock:
             self.bodies.append(body)
             if not self.api.takes_step(path, request):
@@ -34,6 +38,8 @@ class Model:
             index = len(self.requests)
             self.requests.append(request)
         step = self.script[index] if index < len(self.script) else Say("Done.")
+        if isinstance(step, Fail | Hang):
+            return step
         reply = step if isinstance(step, Reply) else Reply([step])
         reply.meanwhile()
         return self.api.answer(reply, uuid.uuid4().hex, path, request)
@@ -45,6 +51,7 @@ class Model:
             try:
                 yield
             finally:
+                server.ended.set()
                 server.shutdown()
         if server.error:
             raise server.error
@@ -56,6 +63,7 @@ class _Server(ThreadingHTTPServer):
         self.socket.close()
         self.socket = listener
         self.model = model
+        self.ended = threading.Event()
         self.error: BaseException | None = None
 
     def handle_error(self, request: object, client_address: object) -> None:
@@ -76,8 +84,16 @@ class _Handler(BaseHTTPRequestHandler):
         if answer is None:
             self.send_error(404)
             return
+        if isinstance(answer, Hang):
+            answer.meanwhile()
+            self.server.ended.wait()
+            self.close_connection = True
+            return
+        status = 200
+        if isinstance(answer, Fail):
+            status, answer = answer.status, {"type": "error", "error": {"type": "error", "message": answer.message}}
         data = (answer if isinstance(answer, str) else json.dumps(answer)).encode()
-        self.send_response(200)
+        self.send_response(status)
         self.send_header("content-type", "text/event-stream" if isinstance(answer, str) else "application/json")
         self.send_header("content-length", str(len(data)))
         self.end_headers()

@@ -88,4 +88,19 @@ class Reply:
     meanwhile: Callable[[], object] = lambda: None
 
 
-Step = Say | Call | Reply
+@dataclass(frozen=True)
+class Fail:
+    """An HTTP error in place of an answer."""
+
+    status: int
+    message: str = "scripted failure"
+
+
+@dataclass(frozen=True)
+class Hang:
+    """No answer, for as long as the run lasts."""
+
+    meanwhile: Callable[[], object] = lambda: None
+
+
+Step = Say | Call | Reply | Fail | Hang

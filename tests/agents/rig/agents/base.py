@@ -54,6 +54,10 @@ class Agent(ABC):
     def command(self, launch: Launch) -> tuple[list[str], dict[str, str]]:
         """The arguments and further variables of a headless run that reads its prompt from stdin."""
 
+    def aim(self, home: Path, url: str) -> dict[str, str]:
+        """Points a run whose arguments are Hookwell's at the model, and returns the variables for it."""
+        raise ValueError(f"{self.name} is no reviewer")
+
     @abstractmethod
     def complaints(self, output: str) -> list[str]:
         """What a run printed about faults in its settings, hooks or MCP servers."""

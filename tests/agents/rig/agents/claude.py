@@ -34,6 +34,9 @@ class Claude(Agent):
         args += ["--permission-mode", "manual", "--allowedTools", allowed]
         return [*args, *(["--continue"] if launch.resume else [])], {"ANTHROPIC_BASE_URL": launch.url}
 
+    def aim(self, home: Path, url: str) -> dict[str, str]:
+        return {"ANTHROPIC_BASE_URL": url}
+
     def complaints(self, output: str) -> list[str]:
         hooks = [event for event in events(output) if event.get("subtype") == "hook_response"]
         servers = [server for event in events(output) for server in event.get("mcp_servers", [])]

@@ -1,6 +1,7 @@
 """Codex."""
 
 import json
+import re
 from pathlib import Path
 
 from rig.agents.base import DUMMY_KEY, MCP_SERVER, Agent, Launch, events
@@ -40,6 +41,7 @@ command = {json.dumps(MCP_SERVER["command"])}
 args = {json.dumps(MCP_SERVER["args"])}
 required = true
 """
+PROVIDER = re.compile('name = "scripted"\n(base_url = .*\n)?')
 # A user trusts hooks on a screen that a headless run does not have.
 UNREVIEWED = "--dangerously-bypass-hook-trust"
 
@@ -67,6 +69,11 @@ class Codex(Agent):
             # Otherwise the sandbox stops git, and a test would credit Hookwell for it.
             args += ["-c", f"sandbox_workspace_write.writable_roots={json.dumps([str(launch.work / '.git')])}"]
         return [*args, *(["resume", "--last"] if launch.resume else []), "-"], {}
+
+    def aim(self, home: Path, url: str) -> dict[str, str]:
+        config = home / ".codex/config.toml"
+        config.write_text(PROVIDER.sub(f'name = "scripted"\nbase_url = "{url}/v1"\n', config.read_text()))
+        return {}
 
     def complaints(self, output: str) -> list[str]:
         items = (event.get("item", event) for event in events(output))

@@ -43,6 +43,13 @@ class Responses(Api):
         )
 
 
+class ReviewResponses(Responses):
+    """For a Codex that is the reviewer, and so asks for structured output itself."""
+
+    def takes_step(self, path: str, request: Json) -> bool:
+        return path.endswith("/responses")
+
+
 def _message(say: Say) -> Json:
     return {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": say.text}]}
 
