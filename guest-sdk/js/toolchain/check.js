@@ -75,7 +75,8 @@ class Check {
   }
 
   stopAtProblems() {
-    if (this.problems.size) throw new Mistake([...this.problems].join("\n"));
+    const inOrder = [...this.problems].sort(new Intl.Collator("en", { numeric: true }).compare);
+    if (inOrder.length) throw new Mistake(inOrder.join("\n"));
   }
 
   /** @param {string} file */
@@ -168,7 +169,10 @@ class Check {
     candidates.push([place, signature.getReturnType()]);
     const wrong = candidates.find(([, type]) => !fits(type));
     const spelt = (/** @type {ts.Type} */ type) =>
-      checker.typeToString(awaited(type)).replace(/^void \| | \| null(?= \| undefined)/g, "");
+      checker
+        .typeToString(awaited(type))
+        .replace(/^void \| | \| null\b/g, "")
+        .replace(/Answer<"(\w+)">/g, "$1()");
     if (wrong) this.report(wrong[0], `\`${name}\` returns ${spelt(allowed)}, not ${spelt(wrong[1])}`);
   }
 
