@@ -1,17 +1,20 @@
 //! Builds the bundled extensions, and lists them with their digests for `src/bundled.rs`.
 
 mod guests;
+mod sdks;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use sha2::{Digest, Sha256};
 
-const BUNDLED: &[&str] = &["shell-guard", "path-guard", "secrets", "goal", "budget", "auto-approve"];
+const BUNDLED: &[&str] = &["shell-guard", "path-guard", "secrets", "goal", "budget", "auto-approve", "second-opinion"];
 
 fn main() {
-    let built = guests::build(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), BUNDLED);
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let built = guests::build(&root, BUNDLED);
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    sdks::pack(&root, &out);
     let mut list = String::new();
     for name in BUNDLED {
         let file = name.replace('-', "_") + ".wasm";

@@ -41,6 +41,11 @@ impl Moment {
         matches!(self, Self::Prompt | Self::BeforeTool | Self::AfterTool)
     }
 
+    /// Whether a hook's answer can hold anything up at this moment.
+    pub fn can_block(self) -> bool {
+        self.is_guarded() || matches!(self, Self::Permission | Self::Stop | Self::Notice(EventName::SubagentStop))
+    }
+
     /// Whether the agent gives its model the context of an answer at this moment.
     pub fn takes_context(self, agent: Agent) -> bool {
         matches!(self, Self::SessionStart | Self::Prompt | Self::AfterTool | Self::Notice(EventName::SubagentStart))

@@ -58,6 +58,8 @@ struct Facts {
     workspace_variable: Option<&'static str>,
     /// Names the thread in the environment of the user's own commands.
     thread_variable: &'static str,
+    /// Is set in the commands that it runs.
+    shell_variable: &'static str,
     lacking: &'static [Contributor],
     hooks: hooks::rules::Rules,
 }
@@ -133,6 +135,12 @@ impl Agent {
     /// The variable that names the thread in the environment of the user's own commands.
     pub fn thread_variable(self) -> &'static str {
         self.facts().thread_variable
+    }
+
+    /// The agent whose shell this process runs in, as far as its variables tell.
+    pub fn running_this() -> Option<Self> {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        Self::ALL.iter().copied().find(|agent| is_set(agent.thread_variable()) || is_set(agent.facts().shell_variable))
     }
 
     /// Whether an ask would reach a person. Codex cannot ask. Gemini CLI hangs

@@ -126,7 +126,7 @@ impl Wiring {
 
 /// Quotes a word for `sh`. A `$` is set apart, since Gemini CLI expands `$NAME` in its settings, quoted or not.
 pub fn quote(word: &str) -> String {
-    if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte)) {
+    if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-:@".contains(&byte)) {
         return word.into();
     }
     format!("'{}'", word.replace('\'', r"'\''").replace('$', "$''"))
@@ -159,10 +159,15 @@ impl Agent {
         self.dialect().settings(folders, wiring)
     }
 
-    /// The files in which hooks can be set or switched off: the user's with the
-    /// one that `setup` writes first, and then a project's by relative paths.
+    /// The files in which hooks can be set or switched off: the user's,
+    /// and then a project's by relative paths.
     pub fn hook_files(self, folders: &Folders) -> Vec<PathBuf> {
         self.dialect().hook_files(folders)
+    }
+
+    /// The file of the user's that `setup` writes the hooks into.
+    pub fn user_hook_file(self, folders: &Folders) -> PathBuf {
+        self.hook_files(folders).swap_remove(0)
     }
 
     /// Asks the installed agent for its version, where that changes the wiring.

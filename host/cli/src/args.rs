@@ -6,7 +6,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use hookwell_agents::Agent;
 
-use crate::commands::{add, hook, hooks, list, run, setup, try_out};
+use crate::author;
+use crate::commands::{
+    add, allow, hook, hooks, inspect, list, push, review, run, runners, secret, setup, trust, try_out, update,
+};
 
 /// Sandboxed WebAssembly extensions for Claude Code, Codex and Gemini CLI
 #[derive(Parser)]
@@ -35,7 +38,7 @@ pub(crate) enum Command {
     Try(try_out::Args),
     /// Wire Hookwell into an agent's settings, or take it out again
     Setup(setup::Args),
-    /// Install a bundled extension or a component file
+    /// Install an extension: a bundled one, a file, or one from a registry
     Add(add::Args),
     /// Uninstall an extension, with its settings
     Remove(Named),
@@ -45,15 +48,44 @@ pub(crate) enum Command {
     Disable(Named),
     /// List the installed extensions, and the bundled ones that are not
     List(list::Args),
+    /// Show what an extension could do, and run none of it
+    Inspect(inspect::Args),
+    /// Fetch extensions again from where they came, and ask if they want more
+    Update(update::Args),
+    /// Review this project's .hookwell.toml, and put it in force
+    Trust(trust::Args),
+    /// Keep the secrets that Hookwell attaches to an extension's requests
+    #[command(subcommand)]
+    Secret(secret::Command),
+    /// Let a denied call through
+    Allow(allow::Args),
+    /// Turn enforcement off for a while
+    Pause(allow::PauseArgs),
+    /// End a pause
+    Resume,
     /// Run an extension's command
     Run(run::Args),
     /// Work with the native hooks in an agent's settings
     #[command(subcommand)]
     Hooks(hooks::Command),
+    /// Ask another model to review the working tree's changes, or a prompt
+    Review(review::Args),
+    /// List the outside reviewers, what each can see, and whether it is available
+    Runners(runners::Args),
+    #[command(flatten)]
+    Author(author::Command),
+    /// Upload an extension to an OCI registry
+    Push(push::Args),
     /// Answer one event from an agent (the agent runs this)
     Hook(hook::Args),
     /// Serve extensions' tools over MCP on stdio (the agent runs this)
     Mcp,
+    /// Supervise one async hook (`hook` runs this)
+    #[command(hide = true)]
+    Background,
+    /// Compile one component (`add` runs this, with limits)
+    #[command(hide = true)]
+    Compile,
 }
 
 #[derive(clap::Args)]

@@ -1,10 +1,15 @@
 //! Says in plain words what an extension could do, and asks the user.
 
+use std::collections::BTreeSet;
+use std::fmt;
 use std::io::IsTerminal;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use hookwell_agents::Agent;
+use hookwell_host::text::plain;
 use hookwell_host::{Component, Contributor, Grant, ToolKind};
+
+const LEAK: &str = "[COULD LEAK: it can send what it sees or reads to others]";
 
 /// What a component could do, from its real exports and its manifest.
 pub(crate) fn screen(component: &Component) -> String {
@@ -22,17 +27,109 @@ pub(crate) fn screen(component: &Component) -> String {
         ));
     }
     lines.push(if manifest.grants.is_empty() { "\nIt asks for no grant." } else { "\nIt asks to:" }.into());
-    for grant in &manifest.grants {
-        let mark = if grant.is_full_trust() { "  [FULL TRUST: it could make the agent run anything]" } else { "" };
-        lines.push(format!("  - {} ({grant}){mark}", what(grant)));
-    }
-    lines.push("\nIt cannot read files, run commands or use the network itself. Text that it sends".into());
+    lines.extend(manifest.grants.iter().map(|grant| format!("  - {}", line(grant))));
+    lines.extend(could_leak(&manifest.grants).then(|| format!("\n{LEAK}")));
+    lines.push(match manifest.grants.iter().any(reaches) {
+        true => "\nIt reaches nothing else outside its sandbox. Text that it sends".into(),
+        false => "\nIt cannot read files, run commands or use the network itself. Text that it sends".into(),
+    });
     lines.push("to the model is labelled with its name, but could still mislead the model.".into());
     for agent in Agent::ALL {
         let lacking = agent.lacking().iter().filter(|gate| manifest.needs.contains(gate));
         lines.extend(lacking.map(|gate| format!("It cannot work in {agent}, which lacks the `{gate}` gate.")));
     }
     lines.join("\n")
+}
+
+/// How a new version differs from what the user consented to.
+pub(crate) struct Difference {
+    lines: Vec<String>,
+    /// Whether it needs new consent.
+    pub grows: bool,
+}
+
+impl Difference {
+    pub(crate) fn between(old: &Component, granted: &BTreeSet<Grant>, new: &Component) -> Self {
+        let (before, after) = (old.manifest(), new.manifest());
+        let mut lines = vec![format!(
+            "{} {} -> {}\nSHA-256 {}",
+            after.name(),
+            before.version,
+            after.version,
+            new.summary().sha256()
+        )];
+        lines.extend(after.grants.difference(granted).map(|grant| format!("  + {}", line(grant))));
+        // More kinds of call are more to see and to deny.
+        let had = |kind: &&ToolKind| before.tool_kinds.as_ref().is_none_or(|kinds| kinds.contains(kind));
+        let has = |kind: &&ToolKind| after.tool_kinds.as_ref().is_none_or(|kinds| kinds.contains(kind));
+        let kinds = ToolKind::ALL.iter().filter(|kind| has(kind) && !had(kind));
+        lines.extend(kinds.map(|&kind| format!("  + be called for {}", calls(kind))));
+        lines
+            .extend(new.contributors().difference(old.contributors()).map(|&it| format!("  + be called {}", when(it))));
+        let grows = lines.len() > 1;
+        lines.extend(granted.difference(&after.grants).map(|grant| format!("  - {}", line(grant))));
+        if lines.len() == 1 {
+            lines.push("  It asks for the same as before.".into());
+        }
+        lines.extend((grows && could_leak(&after.grants)).then(|| LEAK.into()));
+        Self { lines, grows }
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.lines.join("\n"))
+    }
+}
+
+/// Every runner but `api` is an agent that can read files.
+fn reads_files(runner: &str) -> bool {
+    runner != "api"
+}
+
+pub(crate) fn is_full_trust(grant: &Grant) -> bool {
+    grant.is_full_trust() || matches!(grant, Grant::Runner(name) if reads_files(name))
+}
+
+fn sends(grant: &Grant) -> bool {
+    matches!(grant, Grant::Write(_) | Grant::Exec { .. } | Grant::Http(_) | Grant::Runner(_))
+}
+
+fn reaches(grant: &Grant) -> bool {
+    sends(grant) || matches!(grant, Grant::Read(_) | Grant::Notify)
+}
+
+/// Whether it both learns something private and has a way out.
+pub(crate) fn could_leak(grants: &BTreeSet<Grant>) -> bool {
+    use Grant::{Exec, Read, Runner, SeeMessages, SeePrompts, SeeToolInput, SeeToolOutput};
+    let learns = |grant: &Grant| {
+        matches!(grant, SeePrompts | SeeToolInput | SeeToolOutput | SeeMessages | Read(_) | Exec { .. } | Runner(_))
+    };
+    grants.iter().any(|learnt| learns(learnt) && grants.iter().any(|way| sends(way) && way != learnt))
+}
+
+/// One grant, on one line.
+fn line(grant: &Grant) -> String {
+    let mark = match grant {
+        Grant::Runner(name) if reads_files(name) => {
+            "  [FULL TRUST: it can read your files and send them to its provider]"
+        }
+        _ if grant.names_protected_file() => "  [FULL TRUST: that is a credential, or a file that controls what runs]",
+        Grant::Write(_) | Grant::Exec { .. } => "  [FULL TRUST: that can lead to anything being run]",
+        _ if grant.is_full_trust() => "  [FULL TRUST: it could make the agent run anything]",
+        _ => "",
+    };
+    let word = if let Grant::Exec { name, .. } = grant { format!("exec:{name}") } else { grant.to_string() };
+    plain(&format!("{} ({word}){mark}", what(grant))).replace(['\n', '\t'], "\u{fffd}")
+}
+
+/// Fails unless the user agrees, now or by `--yes`.
+pub(crate) fn require(yes: bool, question: &str, otherwise: &str) -> Result<()> {
+    match if yes { Some(true) } else { ask(question)? } {
+        Some(true) => Ok(()),
+        Some(false) => bail!("{otherwise}"),
+        None => bail!("there is no terminal to ask for your consent on; read the above, and run this again with --yes"),
+    }
 }
 
 /// Asks a question whose default is no. `None` if there is no terminal to ask on.
@@ -69,6 +166,10 @@ fn when(contributor: Contributor) -> &'static str {
 }
 
 fn what(grant: &Grant) -> String {
+    let files = |glob: &str| match grant.setting() {
+        Some(name) => format!("the workspace's files that you name in its setting `{name}`"),
+        None => format!("the workspace's files that match {glob}"),
+    };
     match grant {
         Grant::SeePrompts => "see your prompts".into(),
         Grant::SeeToolInput => "see tools' input: commands, paths and the text that is written".into(),
@@ -84,6 +185,21 @@ fn what(grant: &Grant) -> String {
         Grant::Tools => "offer tools to the model".into(),
         Grant::IdleTurns => "start turns without you, which costs tokens".into(),
         Grant::RawIdleTurns => "start them with text that passes for yours".into(),
+        Grant::Read(glob) => format!("read {}", files(glob)),
+        Grant::Write(glob) => format!("write {}", files(glob)),
+        Grant::Http(host) => match grant.setting() {
+            Some(name) => format!("send requests to the URL that you put into its setting `{name}`"),
+            None => format!("send requests to {host}"),
+        },
+        Grant::Exec { argv, .. } => {
+            let word = |word: &String| {
+                if word.is_empty() || word.contains(char::is_whitespace) { format!("{word:?}") } else { word.clone() }
+            };
+            format!("run `{}`", argv.iter().map(word).collect::<Vec<_>>().join(" "))
+        }
+        Grant::Secret { name, host, .. } => format!("have your secret `{name}` sent to {host}, without seeing it"),
+        Grant::Notify => "send desktop notifications, and ring the terminal's bell".into(),
+        Grant::Runner(name) => format!("send your changes to the reviewer {name}, if you configured it, at your cost"),
         other => other.to_string(),
     }
 }

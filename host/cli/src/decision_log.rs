@@ -1,4 +1,4 @@
-//! `decisions.jsonl`: one line for each event at which an extension was called, or Hookwell failed.
+//! `decisions.jsonl`: one line for each event at which an extension or a hook was called, or Hookwell failed.
 //!
 //! It holds no input, output or prompt. The only free text is reasons, which are scrubbed.
 
@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use hookwell_host::Report;
+use hookwell_host::hooks::{HookAnswer, HookDecision};
 use serde::Serialize;
 
 use crate::dirs::Dirs;
@@ -29,7 +30,13 @@ pub(crate) struct Entry<'a> {
     pub decision: &'a str,
     pub extension: Option<&'a str>,
     pub reason: Option<&'a str>,
+    /// The native hook whose objection decided.
+    pub hook: Option<&'a str>,
+    /// What `hookwell allow` takes.
+    pub id: Option<&'a str>,
+    pub workspace: Option<&'a Path>,
     pub reports: &'a [Report],
+    pub hooks: &'a [HookAnswer],
 }
 
 #[derive(Serialize)]
@@ -45,7 +52,36 @@ struct Call<'a> {
     /// What it printed before it failed, which is where a panic's message is.
     #[serde(skip_serializing_if = "Option::is_none")]
     log: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    refused: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    shadow: bool,
     micros: u128,
+}
+
+fn hook_json(hook: &HookAnswer) -> serde_json::Value {
+    let (answer, reason) = match (&hook.decision, &hook.halt) {
+        (HookDecision::Deny(reason), _) => ("deny", Some(reason)),
+        (_, Some(reason)) => ("halt", Some(reason)),
+        (HookDecision::Ask(reason), _) => ("ask", Some(reason)),
+        _ if hook.failure.is_some() => ("failed", hook.failure.as_ref()),
+        _ if hook.input.is_some() || hook.output.is_some() => ("rewrite", None),
+        (HookDecision::Allow, _) => ("allow", None),
+        _ if hook.context.is_some() => ("add", None),
+        _ => ("pass", None),
+    };
+    serde_json::json!({
+        "hook": hook_name(&hook.hook),
+        "answer": answer,
+        "reason": reason.map(|reason| scrub(reason)),
+        "warnings": hook.warnings.iter().map(|warning| scrub(warning)).collect::<Vec<_>>(),
+        "micros": hook.duration.as_micros(),
+    })
+}
+
+/// Its command may hold a token.
+fn hook_name(title: &str) -> String {
+    scrub(title.trim_start_matches("the hook "))
 }
 
 impl Entry<'_> {
@@ -66,6 +102,8 @@ impl Entry<'_> {
             reason: report.reason.as_deref().map(scrub),
             failure: report.failure.as_ref().map(|failure| failure.kind()),
             log: report.failure.as_ref().filter(|_| !report.log.is_empty()).map(|_| scrub(&report.log)),
+            refused: report.refusals.iter().map(|refusal| scrub(refusal)).collect(),
+            shadow: report.shadow,
             micros: report.duration.as_micros(),
         });
         serde_json::json!({
@@ -73,14 +111,17 @@ impl Entry<'_> {
             "time": format!("{:.3}", jiff::Timestamp::now()),
             "agent": self.agent,
             "event": name(self.event),
-            "workspace": self.reports.first().map(|report| report.place.workspace().to_string_lossy()),
+            "workspace": self.workspace.or(self.reports.first().map(|it| it.place.workspace())).map(Path::to_string_lossy),
             "thread": name(self.thread),
             "tool": name(self.tool),
             "call": name(self.call),
             "decision": self.decision,
             "extension": self.extension,
             "reason": self.reason.map(scrub),
+            "hook": self.hook.map(hook_name),
+            "id": self.id,
             "calls": calls.collect::<Vec<_>>(),
+            "hooks": self.hooks.iter().map(hook_json).collect::<Vec<_>>(),
         })
     }
 }

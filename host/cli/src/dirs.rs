@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
+use hookwell_agents::setup::Folders;
+use hookwell_executor::Command;
 
 #[derive(Clone)]
 pub(crate) struct Dirs {
@@ -45,6 +47,13 @@ impl Dirs {
         self.home.as_ref().map_or_else(|| ("--dirs", self.all().into()), |home| ("--home", vec![home.as_path()]))
     }
 
+    /// One of this program's subcommands, with these folders.
+    pub(crate) fn own_command(&self, subcommand: &str) -> Result<Command> {
+        let (program, (flag, folders)) =
+            (std::env::current_exe().context("cannot find Hookwell's own program")?, self.pin());
+        Ok(Command::new(program).arg(flag).args(folders).arg(subcommand))
+    }
+
     /// A command for the user to type, in backquotes.
     pub(crate) fn advice(&self, command: &str) -> String {
         match &self.home {
@@ -63,8 +72,12 @@ impl Dirs {
         self.data.join("installed.json")
     }
 
+    pub(crate) fn components(&self) -> PathBuf {
+        self.data.join("components")
+    }
+
     pub(crate) fn component_file(&self, sha256: &str) -> PathBuf {
-        self.data.join("components").join(format!("{sha256}.wasm"))
+        self.components().join(format!("{sha256}.wasm"))
     }
 
     pub(crate) fn setup_file(&self) -> PathBuf {
@@ -83,8 +96,45 @@ impl Dirs {
         self.data.join("threads")
     }
 
+    pub(crate) fn secrets_file(&self) -> PathBuf {
+        self.data.join("secrets.json")
+    }
+
+    pub(crate) fn pause_file(&self) -> PathBuf {
+        self.data.join("pause.json")
+    }
+
+    pub(crate) fn projects(&self) -> PathBuf {
+        self.data.join("projects")
+    }
+
+    pub(crate) fn backups(&self) -> PathBuf {
+        self.data.join("backups")
+    }
+
+    pub(crate) fn background(&self) -> PathBuf {
+        self.data.join("background")
+    }
+
+    pub(crate) fn denials(&self) -> PathBuf {
+        self.data.join("denials")
+    }
+
+    pub(crate) fn allowed(&self) -> PathBuf {
+        self.data.join("allowed")
+    }
+
+    pub(crate) fn spill(&self) -> PathBuf {
+        self.cache.join("spill")
+    }
+
     pub(crate) fn compiled(&self) -> PathBuf {
         self.cache.join("compiled")
+    }
+
+    /// A folder for what can be made again.
+    pub(crate) fn cached(&self, name: &str) -> PathBuf {
+        self.cache.join(name)
     }
 
     /// Keeps other commands from changing the config, the extensions or agents' settings, until it is dropped.
@@ -93,4 +143,9 @@ impl Dirs {
         let file = crate::files::open_private(&path).and_then(|file| file.lock().map(|()| file));
         file.with_context(|| format!("cannot lock {}", path.display()))
     }
+}
+
+/// Where agents keep the user's settings.
+pub(crate) fn agent_folders() -> Result<Folders> {
+    std::env::home_dir().map(Folders::new).context("cannot find your home folder; set HOME")
 }

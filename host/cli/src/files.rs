@@ -62,7 +62,11 @@ pub(crate) fn read_stored<T: DeserializeOwned>(path: &Path, version: u32) -> Res
 }
 
 pub(crate) fn write_stored(path: &Path, version: u32, content: &impl Serialize, care: Care) -> Result<()> {
-    write(path, (serde_json::to_string_pretty(&Versioned { version, content })? + "\n").as_bytes(), care)
+    write(path, stored_text(version, content)?.as_bytes(), care)
+}
+
+pub(crate) fn stored_text(version: u32, content: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(&Versioned { version, content })? + "\n")
 }
 
 /// How a file is written.

@@ -7,9 +7,9 @@ use anyhow::{Context, Result, anyhow};
 use hookwell_host::{Component, Grant, Summary};
 use serde::{Deserialize, Serialize};
 
-use crate::bundled;
 use crate::dirs::Dirs;
 use crate::files::{self, Care};
+use crate::{bundled, project, registry};
 
 const FORMAT: u32 = 1;
 
@@ -33,6 +33,8 @@ pub(crate) enum Source {
     Bundled,
     /// A copy of this file, which runs only with the summary's SHA-256.
     File { path: PathBuf, component: Summary },
+    /// The same for what a registry had at this reference, which was the artifact with this digest.
+    Oci { reference: String, digest: String, component: Summary },
 }
 
 impl Installed {
@@ -77,33 +79,44 @@ impl Installed {
 
 impl Record {
     pub(crate) fn component(&self, dirs: &Dirs) -> Result<Component> {
-        Ok(match &self.source {
-            Source::Bundled => bundled::find(&self.name).context("this Hookwell does not bundle it")?.component()?,
-            Source::File { component, .. } => {
-                Component::stored(dirs.component_file(component.sha256()), component.clone())?
-            }
+        Ok(match self.source.summary() {
+            None => bundled::find(&self.name).context("this Hookwell does not bundle it")?.component()?,
+            Some(summary) => Component::stored(dirs.component_file(summary.sha256()), summary.clone())?,
         })
     }
 
-    /// What to give `hookwell add` to install it again.
-    pub(crate) fn origin(&self) -> String {
+    /// Where it came from, as `hookwell add` takes it.
+    pub(crate) fn location(&self) -> String {
         match &self.source {
             Source::Bundled => self.name.clone(),
-            Source::File { path, .. } => hookwell_agents::setup::quote(&path.to_string_lossy()),
+            Source::File { path, .. } => path.to_string_lossy().into(),
+            Source::Oci { reference, .. } => format!("{}{reference}", registry::SCHEME),
         }
     }
 
-    /// Deletes the copy of the component, once no saved record names it.
-    pub(crate) fn discard(&self, dirs: &Dirs, installed: &Installed) {
-        let sha256 = |record: &Self| match &record.source {
-            Source::File { component, .. } => Some(component.sha256().to_owned()),
-            Source::Bundled => None,
+    /// The same, for a shell.
+    pub(crate) fn origin(&self) -> String {
+        hookwell_agents::setup::quote(&self.location())
+    }
+
+    /// Stores the component, which must come before any record that names it.
+    pub(crate) fn keep_copy(&self, dirs: &Dirs, component: &Component) -> Result<()> {
+        let keep = |summary: &Summary| {
+            files::write(&dirs.component_file(summary.sha256()), &component.bytes()?, Care::Private)
         };
-        if let Some(own) =
-            sha256(self).filter(|own| installed.extensions.iter().all(|it| sha256(it).as_ref() != Some(own)))
-        {
+        self.source.summary().map_or(Ok(()), keep)
+    }
+}
+
+/// Deletes the copies that no record names, and what an interrupted install left. Hold the lock on edits.
+pub(crate) fn discard_unused(dirs: &Dirs) {
+    let (Ok(own), Ok(of_projects)) = (Installed::load(dirs), project::all_extensions(dirs)) else { return };
+    let summaries = own.extensions.iter().chain(&of_projects).filter_map(|record| record.source.summary());
+    let used: BTreeSet<_> = summaries.map(|summary| dirs.component_file(summary.sha256())).collect();
+    for entry in std::fs::read_dir(dirs.components()).into_iter().flatten().flatten() {
+        if !used.contains(&entry.path()) {
             // A copy that stays only takes room.
-            let _ = std::fs::remove_file(dirs.component_file(&own));
+            let _ = std::fs::remove_file(entry.path());
         }
     }
 }
@@ -114,6 +127,26 @@ impl Source {
         match self {
             Self::Bundled => "bundled".into(),
             Self::File { path, .. } => format!("file:{}", path.display()),
+            // Without the tag, so that state and secrets stay from one version to the next.
+            Self::Oci { reference, .. } => {
+                let name = reference.split('@').next().unwrap_or_default();
+                let untagged =
+                    name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(name, |(name, _)| name);
+                format!("{}{untagged}", registry::SCHEME)
+            }
         }
+    }
+
+    /// `None` for a bundled extension.
+    pub(crate) fn summary(&self) -> Option<&Summary> {
+        match self {
+            Self::Bundled => None,
+            Self::File { component, .. } | Self::Oci { component, .. } => Some(component),
+        }
+    }
+
+    /// The end of a sentence that tells which artifact was installed.
+    pub(crate) fn pin(&self) -> String {
+        if let Self::Oci { digest, .. } = self { format!(", pinned to {digest}") } else { String::new() }
     }
 }

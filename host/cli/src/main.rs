@@ -1,6 +1,9 @@
 //! The `hookwell` command: one more embedder of `hookwell-host`.
 
+mod allowances;
 mod args;
+mod author;
+mod background;
 mod bundled;
 mod commands;
 mod config;
@@ -9,10 +12,18 @@ mod decision_log;
 mod dirs;
 mod edit;
 mod embedded;
+mod fetch;
 mod files;
 mod installed;
+mod notifier;
+mod pause;
+mod project;
+mod registry;
+mod reviewers;
 mod scrub;
+mod secrets;
 mod threads;
+mod vet;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -27,10 +38,7 @@ fn main() -> ExitCode {
         tracing_subscriber::fmt().with_max_level(level).with_span_events(closes).with_writer(std::io::stderr).init();
     }
     let run = || {
-        let mut runtime = tokio::runtime::Builder::new_current_thread();
-        // A hook waits only for timers, and setting up the I/O driver is a part of its time.
-        let is_hook = matches!(args.command, args::Command::Hook(_));
-        let runtime = if is_hook { runtime.enable_time() } else { runtime.enable_all() }.build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let result = runtime.block_on(commands::run(args));
         // A compilation that outlasted its gate must not hold up the answer.
         runtime.shutdown_background();

@@ -42,6 +42,7 @@ const FACTS: Facts = Facts {
     mcp_affixes: ("mcp__", "__"),
     workspace_variable: Some("CLAUDE_PROJECT_DIR"),
     thread_variable: "CLAUDE_CODE_SESSION_ID",
+    shell_variable: "CLAUDECODE",
     lacking: &[Contributor::TurnItem],
     hooks: hooks::RULES,
 };

@@ -60,9 +60,8 @@ fn own_fields(payload: &mut Value, place: &Place, occasion: Occasion<'_>) {
 
 /// JSON counts only at exit 0, and exit 2 blocks only with a reason.
 fn read(said: &Said<'_>, answer: &mut HookAnswer) -> Result<(), String> {
-    let can_block = said.can_block() || said.moment == Moment::Permission;
     match said.exit {
-        Some(2) if can_block && !said.stderr.trim().is_empty() => said.block_by_exit(said.stderr, answer),
+        Some(2) if said.moment.can_block() && !said.stderr.trim().is_empty() => said.block_by_exit(said.stderr, answer),
         Some(0) => match said.spoken(said.stdout, answer) {
             Some(spoken) => {
                 obey(said, &spoken, answer).map_err(|cause| format!("gave an answer that Codex ignores: {cause}"))?

@@ -2,12 +2,14 @@
 
 mod hooks;
 mod patch;
+mod trust;
 
 use std::path::{Path, PathBuf};
 
 use hookwell_host::{AbortReason, Access, Contributor, Effects, EventName, File, Mode, Source, Tokens, ToolKind};
 use serde::Deserialize;
 use serde_json::json;
+pub(crate) use trust::hook_states;
 
 use crate::answer::Reply;
 use crate::fields::Fields;
@@ -37,6 +39,7 @@ const FACTS: Facts = Facts {
     mcp_affixes: ("mcp__", "__"),
     workspace_variable: None,
     thread_variable: "CODEX_THREAD_ID",
+    shell_variable: "CODEX_SANDBOX_NETWORK_DISABLED",
     lacking: &[Contributor::TurnItem],
     hooks: hooks::RULES,
 };

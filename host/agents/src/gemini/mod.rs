@@ -39,6 +39,7 @@ const FACTS: Facts = Facts {
     mcp_affixes: ("mcp_", "_"),
     workspace_variable: Some("GEMINI_PROJECT_DIR"),
     thread_variable: "GEMINI_SESSION_ID",
+    shell_variable: "GEMINI_CLI",
     lacking: &[Contributor::Approval, Contributor::TurnItem],
     hooks: hooks::RULES,
 };

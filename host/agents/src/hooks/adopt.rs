@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
+use std::path::Path;
 
 use hookwell_executor::Environment;
 use hookwell_host::OnFailure;
@@ -10,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::{NativeHook, command};
 use crate::Agent;
 use crate::answer::MAX_CONTEXT;
-use crate::setup::is_ours;
+use crate::setup::{Folders, is_ours};
 
 /// Fields that change nothing about a run.
 const DESCRIPTIVE: [&str; 2] = ["description", "statusMessage"];
@@ -49,6 +50,14 @@ impl Agent {
             }
         }
         handlers
+    }
+
+    /// Tells whether the user turned a handler of this file off elsewhere, as Codex's `/hooks` does.
+    pub fn switched_off(self, folders: &Folders, file: &Path) -> impl Fn(&Handler) -> bool + use<> {
+        let off = if self == Self::Codex { crate::codex::hook_states(folders, file) } else { Vec::new() };
+        move |handler| {
+            off.iter().any(|state| !state.enabled && state.is_for(&handler.event, handler.group, handler.index))
+        }
     }
 
     fn adopt(self, event: &str, group: &Value, handler: &Value) -> Result<NativeHook, String> {

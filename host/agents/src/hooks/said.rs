@@ -1,8 +1,8 @@
 //! What a hook printed. Each agent's `hooks.rs` says what that means.
 
+use hookwell_host::Json;
 use hookwell_host::hooks::{HookAnswer, HookDecision};
 use hookwell_host::text::{cut_middle, plain};
-use hookwell_host::{EventName, Json};
 use serde_json::value::RawValue;
 
 use crate::Moment;
@@ -39,7 +39,7 @@ pub(crate) struct Spoken<'a> {
 impl<'a> Said<'a> {
     /// Whether a block means anything here.
     pub(crate) fn can_block(&self) -> bool {
-        self.moment.is_guarded() || matches!(self.moment, Moment::Stop | Moment::Notice(EventName::SubagentStop))
+        self.moment.can_block() && self.moment != Moment::Permission
     }
 
     /// Whether Claude Code and Codex give the model plain output.

@@ -1,25 +1,26 @@
 //! `hookwell add`.
 
-use std::path::Path;
+use anyhow::{Context, Result, bail};
 
-use anyhow::{Context, Result, anyhow, bail};
-use hookwell_host::{Component, Error};
-
-use super::say;
+use super::{say, trust};
+use crate::consent;
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Purpose};
-use crate::files::{self, Care};
-use crate::installed::{Installed, Record, Source};
-use crate::{bundled, consent};
+use crate::fetch::Fetched;
+use crate::installed::{self, Installed, Record};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookwell add secrets
-  hookwell add ./my_guard.wasm --yes")]
+  hookwell add ./my_guard.wasm --yes
+  hookwell add oci://registry.example/team/my-guard:1.0.0 --project")]
 pub(crate) struct Args {
-    /// A bundled extension's name, or a component's file
-    #[arg(value_name = "NAME|FILE")]
+    /// A bundled extension's name, a component's file, or a reference in a registry
+    #[arg(value_name = "NAME|FILE|oci://REF")]
     extension: String,
+    /// Pin it in this project's .hookwell.toml, for the whole team
+    #[arg(long)]
+    project: bool,
     /// Grant what it asks for without a question
     #[arg(long, short)]
     yes: bool,
@@ -27,39 +28,23 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let cannot = || format!("cannot add {}", args.extension);
-    let (component, source) = find(&args.extension).with_context(cannot)?;
-    let manifest = component.manifest();
-    let record = Record { name: manifest.name().into(), source, grants: manifest.grants.clone() };
+    let fetched = Fetched::from(&args.extension, "".as_ref()).await.with_context(cannot)?;
+    if args.project {
+        return trust::add(dirs, fetched, args.yes).await.with_context(cannot);
+    }
+    let Fetched { component, record } = &fetched;
     let embedded = Embedded::empty(dirs, Purpose::dry_run(None))?;
-    refuse_namesake(dirs, &embedded.installed, &record).with_context(cannot)?;
+    refuse_namesake(dirs, &embedded.installed, record).with_context(cannot)?;
 
-    eprintln!("{}\n", consent::screen(&component));
-    match if args.yes { Some(true) } else { consent::ask(&format!("Add {}?", record.name))? } {
-        Some(true) => {}
-        Some(false) => bail!("{} was not added", record.name),
-        None => bail!("there is no terminal to ask for your consent on; read the above, and run this again with --yes"),
-    }
-    eprintln!("Compiling {}...", record.name);
-    let explain = |error| embedded.setting_fault(&record.name, &error).unwrap_or_else(|| error.into());
-    embedded.check(&record, component.clone()).await.map_err(explain).with_context(cannot)?;
+    eprintln!("{}\n", consent::screen(component));
+    consent::require(args.yes, &format!("Add {}?", record.name), &format!("{} was not added", record.name))?;
+    fetched.check(&embedded).await.with_context(cannot)?;
 
-    install(dirs, &record, &component)?;
-    Ok(say!("Added {} {}.", record.name, manifest.version)?)
-}
-
-fn find(extension: &str) -> Result<(Component, Source)> {
-    if let Some(bundled) = bundled::find(extension) {
-        return Ok((bundled.component()?, Source::Bundled));
-    }
-    let component = Component::from_file(extension).map_err(|error| match error {
-        Error::Read { cause, .. } if cause.kind() == std::io::ErrorKind::NotFound => {
-            let names: Vec<_> = bundled::ALL.iter().map(|bundled| bundled.name).collect();
-            anyhow!("there is no such file, and the bundled extensions are: {}", names.join(", "))
-        }
-        error => error.into(),
-    })?;
-    let source = Source::File { path: Path::new(extension).canonicalize()?, component: component.summary().clone() };
-    Ok((component, source))
+    let _lock = dirs.lock()?;
+    install(dirs, &fetched)?;
+    super::manage::set_enabled(dirs, &record.name, true)?;
+    say!("Added {} {}{}.", record.name, component.manifest().version, record.source.pin())?;
+    Ok(super::secret::remind(dirs, record)?)
 }
 
 /// A stranger's file must not take the place, and the settings, of an extension that the user trusts.
@@ -74,22 +59,16 @@ fn refuse_namesake(dirs: &Dirs, installed: &Installed, record: &Record) -> Resul
     }
 }
 
-/// The record is the one step that installs, so an interruption leaves the old state whole.
-fn install(dirs: &Dirs, record: &Record, component: &Component) -> Result<()> {
-    let _lock = dirs.lock()?;
+/// The record is the one step that installs, so an interruption leaves the old state whole. Hold the lock on edits.
+pub(super) fn install(dirs: &Dirs, Fetched { component, record }: &Fetched) -> Result<()> {
     let mut installed = Installed::load(dirs)?;
     refuse_namesake(dirs, &installed, record)?;
-    if let Source::File { component: summary, .. } = &record.source {
-        files::write(&dirs.component_file(summary.sha256()), &component.bytes()?, Care::Private)?;
+    record.keep_copy(dirs, component)?;
+    match installed.extensions.iter_mut().find(|old| old.name == record.name) {
+        Some(old) => old.clone_from(record),
+        None => installed.extensions.push(record.clone()),
     }
-    let old = match installed.extensions.iter_mut().find(|old| old.name == record.name) {
-        Some(old) => Some(std::mem::replace(old, record.clone())),
-        None => {
-            installed.extensions.push(record.clone());
-            None
-        }
-    };
     installed.save(dirs)?;
-    old.inspect(|old| old.discard(dirs, &installed));
-    super::manage::set_enabled(dirs, &record.name, true)
+    installed::discard_unused(dirs);
+    Ok(())
 }

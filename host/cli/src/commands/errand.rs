@@ -16,7 +16,9 @@ pub(super) struct Errand<'a> {
 
 impl<'a> Errand<'a> {
     pub(super) fn new(dirs: &Dirs, thread: Option<&'a ThreadRecord>) -> Result<Self> {
-        Ok(Self { embedded: Embedded::load(dirs, Purpose::live(thread.map(|thread| thread.agent)))?, thread })
+        let workspace = thread.map(|thread| thread.workspace.as_path());
+        let purpose = Purpose { workspace, ..Purpose::live(thread.map(|thread| thread.agent)) };
+        Ok(Self { embedded: Embedded::load(dirs, purpose)?, thread })
     }
 
     /// Where its thread is now, or else the current folder.

@@ -3,14 +3,17 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use hookwell_agents::hooks::NativeHook;
+use hookwell_host::text::plain;
 use hookwell_host::{Component, Contributor, Grant};
 use serde::Serialize;
+use serde_json::json;
 
 use super::output::{print_json, say};
-use crate::bundled;
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Purpose};
 use crate::installed::{Record, Source};
+use crate::{bundled, pause};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -27,6 +30,9 @@ struct Row {
     source: String,
     sha256: String,
     enabled: bool,
+    shadow: bool,
+    /// Whether it is the project's, and not the user's own.
+    project: bool,
     contributors: BTreeSet<Contributor>,
     /// For one that is installed, those that it has; else those that it would ask for.
     grants: BTreeSet<Grant>,
@@ -41,9 +47,9 @@ impl Row {
             description: manifest.description.clone(),
             source: source.id(),
             sha256: component.summary().sha256().into(),
-            enabled: false,
             contributors: component.contributors().clone(),
             grants: manifest.grants.clone(),
+            ..Self::default()
         }
     }
 
@@ -54,7 +60,9 @@ impl Row {
         );
         Self {
             name: record.name.clone(),
-            enabled: embedded.config.is_enabled(&record.name),
+            enabled: embedded.is_enabled(&record.name),
+            shadow: embedded.is_in_shadow(&record.name),
+            project: embedded.installed.find(&record.name).is_none(),
             grants: record.grants.clone(),
             ..row
         }
@@ -62,20 +70,42 @@ impl Row {
 }
 
 pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
-    let embedded = Embedded::empty(dirs, Purpose::dry_run(None))?;
+    let embedded = Embedded::in_project(dirs, Purpose::dry_run(None))?;
     let extensions: Vec<_> = embedded.in_order().map(|record| Row::installed(&embedded, record)).collect();
-    let available = bundled::ALL.iter().filter(|bundled| embedded.installed.find(bundled.name).is_none());
+    let available = bundled::ALL.iter().filter(|bundled| embedded.find(bundled.name).is_none());
     let available =
         available.map(|bundled| Ok(Row::new(&bundled.component()?, &Source::Bundled))).collect::<Result<Vec<_>>>()?;
 
+    let (config, project) = (&embedded.config, &embedded.project.file);
+    let hooks = [config.origin.hooks(&config.hooks)?, project.origin.hooks(&project.hooks)?].concat();
+
     if args.json {
-        print_json(&serde_json::json!({"extensions": extensions, "available": available}))?;
+        let hook = |hook: &NativeHook| {
+            let NativeHook { agent, event, matcher, command, source, enabled, .. } = hook;
+            json!({"agent": agent, "event": event, "matcher": matcher, "command": command, "source": source, "enabled": *enabled != Some(false)})
+        };
+        let hooks: Vec<_> = hooks.iter().map(hook).collect();
+        print_json(&json!({"extensions": extensions, "hooks": hooks, "available": available}))?;
     } else {
         let width = |column: fn(&Row) -> &str| extensions.iter().chain(&available).map(|row| column(row).len()).max();
         let (name, version) = (width(|row| &row.name).unwrap_or(0), width(|row| &row.version).unwrap_or(0));
         for row in &extensions {
             let state = if row.enabled { "on" } else { "off" };
-            say!("{:name$}  {:version$}  {state:3}  {}", row.name, row.version, row.description)?;
+            let marks =
+                [(row.project, "(project) "), (row.shadow, "(shadow) ")].map(|(is, mark)| if is { mark } else { "" });
+            say!("{:name$}  {:version$}  {state:3}  {}{}", row.name, row.version, marks.concat(), row.description)?;
+        }
+        for (index, hook) in hooks.iter().enumerate() {
+            let (head, state) = (
+                if index == 0 { "\nNative hooks:\n" } else { "" },
+                if hook.enabled == Some(false) { "off" } else { "on" },
+            );
+            say!(
+                "{head}{state:3}  {} {}: {}",
+                hook.agent.name(),
+                plain(&hook.event),
+                hook.title().trim_start_matches("the hook ")
+            )?;
         }
         if !available.is_empty() {
             say!("\nAlso bundled; install one with `hookwell add NAME`:")?;
@@ -85,5 +115,8 @@ pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
         }
     }
     // A list that says "on" while every call is denied would mislead.
-    Embedded::load(dirs, Purpose::dry_run(None)).map(drop)
+    let paused = pause::left(dirs).map(|left| pause::notice(dirs, left));
+    let notices = Embedded::load(dirs, Purpose::dry_run(None))?.notices;
+    notices.iter().chain(&paused).for_each(|notice| eprintln!("note: {}", plain(notice)));
+    Ok(())
 }

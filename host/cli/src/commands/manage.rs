@@ -5,9 +5,11 @@ use anyhow::{Result, bail};
 use super::say;
 use crate::config::Config;
 use crate::dirs::Dirs;
-use crate::installed::Installed;
+use crate::installed::{self, Installed};
+use crate::project;
+use crate::secrets::Secrets;
 
-/// The extension's state stays, for the day that it is added again from the same source.
+/// The extension's secrets go. Its state stays, for the day that it is added again from the same source.
 pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
     let _lock = dirs.lock()?;
     let mut installed = Installed::load(dirs)?;
@@ -21,9 +23,17 @@ pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
         Some(index) => {
             let record = installed.extensions.remove(index);
             installed.save(dirs)?;
-            record.discard(dirs, &installed);
+            installed::discard_unused(dirs);
+            if let Ok(mut secrets) = Secrets::load(dirs)
+                && !std::mem::take(secrets.of(&record)).is_empty()
+            {
+                secrets.save(dirs)?;
+            }
         }
         None if configured => {}
+        None if is_a_projects(dirs, name) => {
+            bail!("{name} is a project's; take it out of {} and run `hookwell trust`, or disable it", project::FILE)
+        }
         None => bail!(installed.not_installed(dirs, name)),
     }
     Ok(say!("Removed {name}{}.", if configured { " and its settings" } else { "" })?)
@@ -32,11 +42,15 @@ pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
 pub(super) fn switch(dirs: &Dirs, name: &str, on: bool) -> Result<()> {
     let _lock = dirs.lock()?;
     let installed = Installed::load(dirs)?;
-    if installed.find(name).is_none() {
+    if installed.find(name).is_none() && !is_a_projects(dirs, name) {
         bail!(installed.not_installed(dirs, name));
     }
     set_enabled(dirs, name, on)?;
     Ok(say!("{name} is {}.", if on { "on" } else { "off" })?)
+}
+
+fn is_a_projects(dirs: &Dirs, name: &str) -> bool {
+    project::all_extensions(dirs).is_ok_and(|all| all.iter().any(|record| record.name == name))
 }
 
 /// On is the default, so it is written only over an `enabled` that is there.

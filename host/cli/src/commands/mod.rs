@@ -1,16 +1,24 @@
 //! One file for each subcommand.
 
 pub(crate) mod add;
+pub(crate) mod allow;
 mod errand;
 pub(crate) mod hook;
 pub(crate) mod hooks;
+pub(crate) mod inspect;
 pub(crate) mod list;
 mod manage;
 mod mcp;
-mod output;
+pub(crate) mod output;
+pub(crate) mod push;
+pub(crate) mod review;
 pub(crate) mod run;
+pub(crate) mod runners;
+pub(crate) mod secret;
 pub(crate) mod setup;
+pub(crate) mod trust;
 pub(crate) mod try_out;
+pub(crate) mod update;
 
 use std::process::ExitCode;
 
@@ -25,16 +33,45 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match args.command {
         // It has its own answer to every error.
-        Command::Hook(args) => hook::run(dirs, args).await,
-        Command::Run(args) => run::run(&dirs?, args).await,
+        Command::Hook(args) => until_signal(hook::run(dirs, args)).await,
+        Command::Run(args) => Box::pin(until_signal(run::run(&dirs?, args))).await,
         Command::Try(args) => done(try_out::run(&dirs?, args).await),
         Command::Setup(args) => done(setup::run(&dirs?, args).await),
-        Command::Add(args) => done(add::run(&dirs?, args).await),
+        Command::Add(args) => done(Box::pin(add::run(&dirs?, args)).await),
+        Command::Inspect(args) => done(Box::pin(inspect::run(&dirs?, args)).await),
+        Command::Update(args) => Box::pin(update::run(&dirs?, args)).await,
+        Command::Trust(args) => done(Box::pin(trust::run(&dirs?, args)).await),
+        Command::Secret(command) => done(secret::run(&dirs?, &command)),
+        Command::Push(args) => done(Box::pin(push::run(args)).await),
+        Command::Allow(args) => done(allow::run(&dirs?, args)),
+        Command::Pause(args) => done(allow::pause(&dirs?, args)),
+        Command::Resume => done(allow::resume(&dirs?)),
         Command::Remove(named) => done(manage::remove(&dirs?, &named.name)),
         Command::Enable(named) => done(manage::switch(&dirs?, &named.name, true)),
         Command::Disable(named) => done(manage::switch(&dirs?, &named.name, false)),
         Command::List(args) => done(list::run(&dirs?, args)),
-        Command::Hooks(hooks::Command::Check(args)) => done(hooks::check(args)),
-        Command::Mcp => done(Box::pin(mcp::run(dirs?)).await),
+        Command::Hooks(command) => done(Box::pin(hooks::run(&dirs?, command)).await),
+        Command::Review(args) => Box::pin(review::run(&dirs?, args)).await,
+        Command::Runners(args) => done(Box::pin(runners::run(&dirs?, args)).await),
+        Command::Author(command) => Box::pin(crate::author::run(&dirs?, command)).await,
+        Command::Mcp => Box::pin(until_signal(async { done(mcp::run(dirs?).await) })).await,
+        Command::Background => done(Box::pin(crate::background::supervise(&dirs?)).await),
+        Command::Compile => done(Box::pin(crate::vet::serve(&dirs?)).await),
     }
+}
+
+/// At a signal, ends the processes that `work` has started before this one ends.
+async fn until_signal(work: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
+    let signal = tokio::select! {
+        // Work that never waits has started no process, and does not pay for the handlers.
+        biased;
+        code = work => {
+            // A gate whose time ran out has dropped its runs, which may still be ending.
+            hookwell_executor::shutdown().await;
+            return code;
+        }
+        signal = hookwell_executor::termination() => signal,
+    };
+    hookwell_executor::shutdown().await;
+    Ok(ExitCode::from(128 + signal as u8))
 }

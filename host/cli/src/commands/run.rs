@@ -105,10 +105,10 @@ fn candidates(dirs: &Dirs, named: Option<&str>) -> Result<Vec<ThreadRecord>> {
 /// Runs a command, or with no words lists them. Whatever goes wrong is in the reply.
 pub(super) async fn command(embedded: &Embedded, gates: &Gates, extension: &str, words: &[String]) -> Reply {
     let failure = |text: String| Reply::new(plain(&text), false);
-    if embedded.installed.find(extension).is_none() {
+    if embedded.find(extension).is_none() {
         return failure(embedded.installed.not_installed(&embedded.dirs, extension));
     }
-    if !embedded.config.is_enabled(extension) {
+    if !embedded.is_enabled(extension) {
         return failure(format!("{extension} is off; run {}", embedded.dirs.advice(&format!("enable {extension}"))));
     }
     let ran = match words {

@@ -53,7 +53,9 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     };
     [place.session_id, place.thread_id, place.turn_id] = ["try"; 3].map(|id| Some(id.into()));
 
-    let embedded = Embedded::load(dirs, Purpose::dry_run(Some(agent)))?;
+    let embedded =
+        Embedded::load(dirs, Purpose { workspace: Some(place.workspace()), ..Purpose::dry_run(Some(agent)) })?;
+    embedded.notices.iter().for_each(|notice| eprintln!("note: {}", plain(notice)));
     // So that the times are the calls' own. An extension that cannot load fails at its gate too.
     embedded.warm_up().await;
     let (verdict, input) = judge(&embedded.host.gates(place), kind).await;
@@ -120,6 +122,7 @@ fn call_json(report: &Report) -> serde_json::Value {
         "micros": report.duration.as_micros(),
         "log": report.log,
         "messages": report.messages,
+        "shadow": report.shadow,
     })
 }
 
@@ -133,10 +136,11 @@ fn print_calls(reports: &[Report]) -> std::io::Result<()> {
     for report in reports {
         let (millis, gap) = (report.duration.as_secs_f64() * 1e3, " ".repeat(answer - report.answer.len()));
         say!(
-            "{:name$}  {:contributor$}  {}{gap}  {millis:.2} ms",
+            "{:name$}  {:contributor$}  {}{gap}  {millis:.2} ms{}",
             report.extension,
             report.contributor,
-            painted(report.answer)
+            painted(report.answer),
+            if report.shadow { "  (shadow)" } else { "" }
         )?;
         let failure = report.failure.iter().map(ToString::to_string);
         let notes = failure.chain(report.messages.iter().cloned()).chain([report.log.clone()]);

@@ -37,6 +37,10 @@ impl TomlText {
         })
     }
 
+    pub(crate) fn text(&self) -> String {
+        self.changed().unwrap_or_else(|| self.bom.to_owned() + &self.original)
+    }
+
     /// The original with only those lines replaced that the edits changed.
     fn spliced(&self, edited: &str) -> Option<String> {
         let (old, new): (Vec<_>, Vec<_>) = (self.unchanged.lines().collect(), edited.lines().collect());
@@ -91,13 +95,7 @@ impl TomlText {
     /// Removes a key from the table at `path`, and tells whether it was there.
     pub(crate) fn remove(&mut self, path: &[&str], key: &str) -> bool {
         let removed = self.item(path).and_then(|table| table.as_table_like_mut()?.remove(key));
-        // The comments above a table may be about the whole file, or the table before it.
-        if let Some(comments) = removed.as_ref().and_then(|item| item.as_table()?.decor().prefix()?.as_str())
-            && comments.contains('#')
-        {
-            let trailing = comments.to_owned() + self.document.trailing().as_str().unwrap_or_default();
-            self.document.set_trailing(trailing);
-        }
+        self.keep_comments(removed.as_ref().and_then(Item::as_table));
         removed.is_some()
     }
 
@@ -107,6 +105,41 @@ impl TomlText {
         let before = list.len();
         list.retain(|value| value.as_str() != Some(item));
         list.len() < before
+    }
+
+    /// Adds a table to a list of tables at the top of the file, which is made if need be.
+    pub(crate) fn push_table(&mut self, key: &str, fields: impl serde::Serialize) -> Result<()> {
+        let mut table = Table::new();
+        for (key, value) in toml::Table::try_from(fields)? {
+            table.insert(&key, value.to_string().parse::<toml_edit::Value>()?.into());
+        }
+        match self.document.entry(key).or_insert(Item::ArrayOfTables(Default::default())) {
+            Item::ArrayOfTables(tables) => tables.push(table),
+            Item::Value(toml_edit::Value::Array(list)) => list.push(table.into_inline_table()),
+            _ => anyhow::bail!("{}: `{key}` is not a list", self.path.display()),
+        }
+        Ok(())
+    }
+
+    /// Removes an item from a list at the top of the file.
+    pub(crate) fn remove_item(&mut self, key: &str, index: usize) {
+        match self.document.get_mut(key) {
+            Some(Item::ArrayOfTables(tables)) => {
+                let removed = tables.remove(index);
+                self.keep_comments(Some(&removed));
+            }
+            Some(Item::Value(toml_edit::Value::Array(list))) => drop(list.remove(index)),
+            _ => {}
+        }
+    }
+
+    /// The comments above a table that is removed may be about the whole file, or the table before it.
+    fn keep_comments(&mut self, removed: Option<&Table>) {
+        if let Some(comments) = removed.and_then(|table| table.decor().prefix()?.as_str()).filter(|it| it.contains('#'))
+        {
+            let trailing = comments.to_owned() + self.document.trailing().as_str().unwrap_or_default();
+            self.document.set_trailing(trailing);
+        }
     }
 
     fn item(&mut self, path: &[&str]) -> Option<&mut Item> {

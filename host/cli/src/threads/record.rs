@@ -5,7 +5,7 @@
 //! scope starts and ends exactly once. It calls nothing itself; it lists the
 //! gates that are due as [`Step`]s.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
@@ -18,6 +18,7 @@ use super::fingerprint;
 
 /// So many of the agent's turn ids are remembered, so that a late event is known as one.
 const MAX_AGENT_TURNS: usize = 8;
+const MAX_SHOWN: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ThreadRecord {
@@ -36,6 +37,8 @@ pub(crate) struct ThreadRecord {
     /// The agent's own ids for its turns, the latest first.
     agent_turns: VecDeque<String>,
     idle_turns: u32,
+    #[serde(default)]
+    subagent_blocks: BTreeMap<String, u32>,
     interrupted: bool,
     /// The length and fingerprint of the prompt of an idle turn that has just started.
     continuation: Option<(usize, String)>,
@@ -89,6 +92,7 @@ impl ThreadRecord {
             turn: None,
             agent_turns: VecDeque::new(),
             idle_turns: 0,
+            subagent_blocks: BTreeMap::new(),
             interrupted: false,
             continuation: None,
             shown: BTreeSet::new(),
@@ -137,6 +141,7 @@ impl ThreadRecord {
         self.end_session();
         self.session = Some(new_id("session"));
         self.shown.clear();
+        self.subagent_blocks.clear();
         let resumed = std::mem::replace(&mut self.had_session, true) || resumed;
         self.due(if resumed { Action::ThreadResume } else { Action::ThreadStart });
     }
@@ -205,6 +210,18 @@ impl ThreadRecord {
         self.end_turn(Action::TurnAbort(reason));
     }
 
+    /// The turns since the user's last one.
+    pub(crate) fn turns_in_a_row(&self) -> u32 {
+        self.idle_turns
+    }
+
+    /// Notes whether a hook blocks a subagent's stop, and returns how often that has happened in a row.
+    pub(crate) fn subagent_stop(&mut self, subagent: &str, blocked: bool) -> u32 {
+        let in_a_row = self.subagent_blocks.remove(subagent).unwrap_or(0) + 1;
+        self.subagent_blocks.extend(blocked.then(|| (subagent.into(), in_a_row)));
+        in_a_row
+    }
+
     /// How many idle turns have run in a row, if another may follow now.
     pub(crate) fn may_idle(&self) -> Option<u32> {
         (self.is_open() && self.turn.is_none() && !self.interrupted).then_some(self.idle_turns)
@@ -221,7 +238,8 @@ impl ThreadRecord {
 
     /// Tells whether this is the first time in the session that a problem comes up.
     pub(crate) fn first_sight(&mut self, problem: &str) -> bool {
-        self.shown.insert(problem.into())
+        // A hook whose noise differs each time must not make the record grow.
+        self.shown.len() < MAX_SHOWN && self.shown.insert(problem.into())
     }
 
     /// How many of the agent's turns have started since the one with this id.

@@ -69,7 +69,8 @@ impl Objection {
         }
     }
 
-    pub(crate) fn of_host(reason: &str) -> Self {
+    /// One that is no extension's or hook's.
+    pub fn of_host(reason: &str) -> Self {
         Self { extension: None, hook: None, reason: text::reason(reason), failure: None }
     }
 

@@ -59,6 +59,12 @@ impl Gates {
         Self { place: place.into(), ..self.clone() }
     }
 
+    /// The same gates without these extensions, for a call that the user lets past them.
+    pub fn without(&self, names: &[&str]) -> Self {
+        let others = self.extensions.iter().filter(|extension| !names.contains(&extension.name()));
+        Self { extensions: others.cloned().collect(), ..self.clone() }
+    }
+
     /// The same gates, with their time running from now.
     pub(crate) fn afresh(&self) -> Self {
         Self { end: clock::after(self.host.gate_time), ..self.clone() }

@@ -166,6 +166,8 @@ pub struct RunnerRequest {
     pub other_family: bool,
     /// How long the gate can wait. After that the future is dropped.
     pub time_left: Duration,
+    /// The contract's `extra`, as the guest sent it: a JSON object, or nothing.
+    pub extra: String,
 }
 
 /// What a runner answered. The contract lists the words for `status` and `verdict`.
@@ -188,6 +190,8 @@ pub struct RunnerResponse {
     pub reason: Option<String>,
     /// No model was asked, so the call does not count towards the extension's cap.
     pub free: bool,
+    /// The contract's `extra`: a JSON object, or nothing.
+    pub extra: String,
 }
 
 impl ReachError {

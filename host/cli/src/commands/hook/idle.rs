@@ -2,19 +2,30 @@
 
 use hookwell_agents::Effect;
 use hookwell_host::Fragment;
+use hookwell_host::hooks::{self, Occasion};
 
 use super::visit::Visit;
 
 impl Visit<'_> {
     /// The agent waits for the answer, so the turn is as good as reserved, and one proposal is enough.
     pub(super) async fn stop(&mut self, last_message: Option<&str>) {
+        let hooked = self.hooks(Occasion::Stop(last_message, self.record.turns_in_a_row())).await;
         if !self.record.is_open() || self.event.subagent_id.is_some() {
             return;
         }
         let agent_turn = self.event.turn_id.as_deref();
         self.update(|record| record.stop_turn(agent_turn, last_message)).await;
         // Without a record to count in, nothing would end the continuations.
-        if self.record.id.is_none() || self.unsaved.is_some() || self.record.is_in_turn() {
+        if self.record.id.is_none() || self.unsaved.is_some() || self.record.is_in_turn() || hooked.halt.is_some() {
+            return;
+        }
+        if let Some(objection) = hooked.continuation() {
+            self.update(|record| {
+                record.start_idle_turn(hooks::STARTER);
+                record.expect_continuation(&objection.reason);
+            })
+            .await;
+            self.outcome.answer.effect = Effect::Block(self.outcome.for_user(self.embedded, objection));
             return;
         }
         let gates = self.gates();

@@ -1,10 +1,16 @@
 //! Sessions, prompts and notices.
 
+use hookwell_agents::hooks::Spill;
 use hookwell_agents::{Effect, EventKind, HookEvent, Moment, Opening};
+use hookwell_host::hooks::{MAX_CONTINUATIONS, Occasion};
 use hookwell_host::{AbortReason, Contributor, Event, EventName, Prompt, ThreadConfig, Verdict};
 
 use super::visit::Visit;
+use crate::allowances::{self, Subject};
+use crate::background;
 use crate::commands::run;
+use crate::config::Mode;
+use crate::embedded::Embedded;
 use crate::threads::{self, Action, ThreadRecord};
 
 impl Visit<'_> {
@@ -43,25 +49,48 @@ impl Visit<'_> {
     }
 
     pub(super) async fn session_start(&mut self, opening: Opening) {
+        let occasion = match opening {
+            Opening::Compaction => Occasion::Compacted,
+            Opening::Resume => Occasion::ThreadResume,
+            _ => Occasion::ThreadStart,
+        };
+        let _ = self.hooks(occasion).await;
+        let (gates, Embedded { dirs, config, store, .. }) = (self.gates(), self.embedded);
         if opening == Opening::Compaction {
-            self.outcome.answer.context = self.gates().context_after_compaction().await;
-            return;
+            return self.outcome.answer.context.extend(gates.context_after_compaction().await);
         }
-        self.outcome.answer.context = self.gates().context_at_thread_start().await;
-        if let Some(cutoff) = threads::expire(&self.embedded.dirs, self.embedded.config.keep_threads())
-            && let Err(error) = self.embedded.store.expire(cutoff).await
-        {
-            tracing::warn!(%error, "cannot remove old threads' state");
+        self.outcome.answer.context.extend(gates.context_at_thread_start().await);
+        if config.mode == Some(Mode::Shadow) {
+            let enforce = dirs.advice("config set mode enforce");
+            self.outcome
+                .answer
+                .messages
+                .push(format!("Hookwell is in shadow mode, so it only logs. {enforce} ends that."));
         }
+        if let Some(cutoff) = threads::expire(dirs, config.keep_threads()) {
+            Spill::new(dirs.spill()).remove_old();
+            background::expire(dirs, cutoff);
+            allowances::expire(dirs);
+            if let Err(error) = store.expire(cutoff).await {
+                tracing::warn!(%error, "cannot remove old threads' state");
+            }
+        }
+    }
+
+    pub(super) async fn session_end(&mut self) {
+        // The agent waits only briefly, and the record must be saved whatever a hook does.
+        self.update(ThreadRecord::end_session).await;
+        let _ = self.hooks(Occasion::ThreadStop).await;
     }
 
     pub(super) async fn prompt(&mut self, prompt: &Prompt, session_started: bool) {
         // The model writes a subagent's prompt, so that is judged, but is no command and starts no turn.
         let (by_user, agent_turn) = (self.event.subagent_id.is_none(), self.event.turn_id.as_deref());
-        if by_user && self.update(|record| record.take_continuation(agent_turn, &prompt.text)).await {
-            return;
-        }
-        if by_user && let Some(words) = run::in_prompt(&prompt.text) {
+        let continues = by_user && self.update(|record| record.take_continuation(agent_turn, &prompt.text)).await;
+        if by_user
+            && !continues
+            && let Some(words) = run::in_prompt(&prompt.text)
+        {
             let reply = match words.split_first() {
                 Some((extension, words)) => run::command(self.embedded, &self.gates(), extension, words).await.text,
                 None => "Usage: hookwell run EXTENSION COMMAND [ARGS]".into(),
@@ -70,13 +99,25 @@ impl Visit<'_> {
             (self.outcome.answer.effect, self.outcome.is_command) = (Effect::Deny(reply), true);
             return;
         }
-        if let Verdict::Ask(objection) | Verdict::Deny(objection) = self.gates().check_prompt(prompt).await {
-            let reason = self.outcome.for_user(self.embedded, &objection);
-            self.outcome.answer.effect = Effect::Deny(format!("Hookwell held this prompt back. {reason}"));
+        if let Verdict::Ask(objection) | Verdict::Deny(objection) = self.hooks(Occasion::Prompt(prompt)).await.verdict {
+            self.outcome.answer.effect = Effect::Deny(self.outcome.for_user(self.embedded, &objection));
             return;
         }
+        if continues || self.outcome.answer.halt.is_some() {
+            return;
+        }
+        let workspace = self.record.workspace.clone();
+        let subject = Subject::Prompt(&workspace, &prompt.text);
+        let allowances = subject.allowances(&self.embedded.dirs);
+        let verdict = self.excusing(&allowances).check_prompt(prompt).await;
+        if let Verdict::Ask(objection) | Verdict::Deny(objection) = self.spend(&allowances, verdict, false) {
+            let reason = self.outcome.for_user(self.embedded, &objection);
+            self.outcome.answer.effect = Effect::Deny(format!("Hookwell held this prompt back. {reason}"));
+            return self.offer_to_allow(subject, &objection);
+        }
         if session_started {
-            self.outcome.answer.context = self.gates().context_at_thread_start().await;
+            let context = self.gates().context_at_thread_start().await;
+            self.outcome.answer.context.extend(context);
         }
         if by_user && self.update(|record| record.prompt(agent_turn, &prompt.text)).await {
             let context = self.gates().context_at_turn_start(Some(&prompt.text)).await;
@@ -91,8 +132,24 @@ impl Visit<'_> {
     }
 
     pub(super) async fn notice(&mut self, notice: &Event) {
-        if let Some(subagent) = self.event.subagent_id.as_deref().filter(|_| notice.name == EventName::SubagentStop) {
-            self.update(|record| record.abort_calls(|whose| whose == Some(subagent))).await;
+        let hooked = self.hooks(Occasion::Event(notice)).await;
+        if notice.name == EventName::SubagentStop {
+            let (subagent, objection) = (self.event.subagent_id.as_deref(), hooked.continuation());
+            let in_a_row =
+                self.update(|record| record.subagent_stop(subagent.unwrap_or_default(), objection.is_some())).await;
+            match objection.filter(|_| self.record.id.is_some() && self.unsaved.is_none()) {
+                Some(objection) if in_a_row <= MAX_CONTINUATIONS => {
+                    self.outcome.answer.effect = Effect::Block(self.outcome.for_user(self.embedded, objection));
+                    return;
+                }
+                Some(_) => self
+                    .outcome
+                    .answer
+                    .messages
+                    .push(format!("Stopped a subagent after {MAX_CONTINUATIONS} continuations.")),
+                None => {}
+            }
+            self.update(|record| record.abort_calls(|whose| whose.is_some() && whose == subagent)).await;
         }
         if self.record.is_open() {
             self.gates().event(notice).await;

@@ -5,7 +5,9 @@
 
 mod idle;
 mod lifecycle;
+mod native;
 mod outcome;
+mod overrule;
 mod tools;
 mod visit;
 
@@ -53,7 +55,10 @@ pub(crate) async fn run(dirs: Result<Dirs>, Args { agent, project }: Args) -> Re
     let of_fault = |error: &anyhow::Error| {
         let remove = format!("setup {}{} --remove", agent.name(), if project { " --project" } else { "" });
         let remove = dirs.as_ref().map_or_else(|_| format!("`hookwell {remove}`"), |dirs| dirs.advice(&remove));
-        Outcome::of_fault(event.moment, &format!("{error:#}. If that cannot be mended, {remove} takes Hookwell out."))
+        Outcome::of_fault(
+            unless_paused(dirs.as_ref().ok(), event.moment),
+            &format!("{error:#}. If that cannot be mended, {remove} takes Hookwell out."),
+        )
     };
     let outcome = match &dirs {
         Ok(dirs) => {
@@ -69,9 +74,14 @@ pub(crate) async fn run(dirs: Result<Dirs>, Args { agent, project }: Args) -> Re
     Ok(ExitCode::SUCCESS)
 }
 
+/// A pause gets the user past a broken config too: the fault is then only told, as at a stop.
+fn unless_paused(dirs: Option<&Dirs>, moment: Moment) -> Moment {
+    if dirs.and_then(crate::pause::left).is_some() { Moment::Stop } else { moment }
+}
+
 /// Whether the agent also runs the user's own hook for this event.
 fn user_has_wired(HookEvent { agent, name, .. }: &HookEvent) -> bool {
-    let settings = std::env::home_dir().map(|home| agent.hook_files(&Folders::new(home)).swap_remove(0));
+    let settings = std::env::home_dir().map(|home| agent.user_hook_file(&Folders::new(home)));
     let listing = settings.and_then(|path| agent.list_hooks(&std::fs::read_to_string(path).ok()?, Syntax::Json).ok());
     let listing = listing.filter(|listing| listing.problems.iter().all(|problem| !problem.fatal));
     listing.is_some_and(|listing| listing.hooks.iter().any(|hook| hook.event == *name && is_ours(&hook.command)))
@@ -89,7 +99,7 @@ fn refuse(dirs: Option<Dirs>, agent: Agent, unreadable: &Unreadable) -> Result<E
         Some(Moment::AfterTool) if !may_be_rewritten() => Moment::Other,
         moment => moment.unwrap_or(Moment::BeforeTool),
     };
-    let outcome = Outcome::of_fault(treated_as, &unreadable.to_string());
+    let outcome = Outcome::of_fault(unless_paused(dirs.as_ref(), treated_as), &unreadable.to_string());
     if let Some(dirs) = &dirs {
         Entry { agent: Some(agent.name()), event: name, ..outcome.entry() }.append(dirs);
     }
@@ -103,7 +113,7 @@ fn refuse(dirs: Option<Dirs>, agent: Agent, unreadable: &Unreadable) -> Result<E
 
 fn log(dirs: &Dirs, event: &HookEvent, outcome: &Outcome) {
     let entry = outcome.entry();
-    if !entry.reports.is_empty() || entry.reason.is_some() {
+    if !entry.reports.is_empty() || !entry.hooks.is_empty() || entry.reason.is_some() {
         let (agent, thread) = (Some(event.agent.name()), event.thread_id.as_deref());
         Entry { agent, thread, event: Some(&event.name), ..entry }.append(dirs);
     }

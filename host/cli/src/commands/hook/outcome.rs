@@ -1,21 +1,31 @@
 //! The answer to an event, in words for the model, the user and the log.
 
+use std::path::PathBuf;
+
 use hookwell_agents::{Answer, Effect, Moment};
+use hookwell_host::hooks::HookAnswer;
 use hookwell_host::text::{cut_middle, plain};
 use hookwell_host::{Objection, Report, ToolRequest};
 
 use crate::decision_log::Entry;
 use crate::embedded::Embedded;
 
+pub(super) const DENIED: &str = "Hookwell denied this call.";
+
 #[derive(Default)]
 pub(super) struct Outcome {
     pub answer: Answer,
     pub reports: Vec<Report>,
+    pub hooks: Vec<HookAnswer>,
+    pub workspace: Option<PathBuf>,
+    /// What `hookwell allow` takes.
+    pub id: Option<String>,
     /// The prompt was a command, so holding it back is no denial.
     pub is_command: bool,
     /// The tool's name and the call's id.
     call: Option<(String, String)>,
     extension: Option<String>,
+    hook: Option<String>,
     reason: Option<String>,
 }
 
@@ -44,6 +54,10 @@ impl Outcome {
     /// Notes whose objection decides, and returns it for the model, after `lead`. The user hears of a failure too.
     pub(super) fn for_model(&mut self, embedded: &Embedded, lead: &str, objection: &Objection) -> String {
         let for_user = self.for_user(embedded, objection);
+        // A native hook's denial reads as it would in its agent.
+        if objection.hook.is_some() && lead == DENIED {
+            return objection.for_model();
+        }
         let Some(remedy) = embedded.remedy_for(objection) else { return format!("{lead} {}", objection.for_model()) };
         self.answer.messages.push(format!("Hookwell: {for_user}"));
         format!("{lead} {} {remedy}", objection.for_model())
@@ -52,6 +66,7 @@ impl Outcome {
     /// Notes whose objection decides, and returns it for the user.
     pub(super) fn for_user(&mut self, embedded: &Embedded, objection: &Objection) -> String {
         (self.extension, self.reason) = (objection.extension.clone(), Some(objection.reason.clone()));
+        self.hook.clone_from(&objection.hook);
         embedded.remedy_for(objection).map_or_else(|| objection.to_string(), |remedy| format!("{objection} {remedy}"))
     }
 
@@ -67,6 +82,8 @@ impl Outcome {
             _ if self.is_command => "command",
             Effect::Ask(_) => "ask",
             Effect::Deny(_) => "deny",
+            _ if self.answer.halt.is_some() => "abort",
+            Effect::Block(_) => "block",
             Effect::Allow => "allow",
             Effect::Abort(_) => "abort",
             Effect::Continue(_) => "continue",
@@ -75,6 +92,8 @@ impl Outcome {
         };
         let (tool, call) = self.call.as_ref().map(|(tool, call)| (tool.as_str(), call.as_str())).unzip();
         let (extension, reason) = (self.extension.as_deref(), self.reason.as_deref());
-        Entry { tool, call, decision, extension, reason, reports: &self.reports, ..Entry::default() }
+        let (hook, id, workspace) = (self.hook.as_deref(), self.id.as_deref(), self.workspace.as_deref());
+        let (reports, hooks) = (&self.reports[..], &self.hooks[..]);
+        Entry { tool, call, decision, extension, reason, hook, id, workspace, reports, hooks, ..Entry::default() }
     }
 }

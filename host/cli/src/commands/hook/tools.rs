@@ -1,11 +1,13 @@
 //! The events of a tool call.
 
 use hookwell_agents::{Effect, Ran};
-use hookwell_host::{AbortReason, Contributor, Outcome, OutputChange, Ruling, ToolRequest, Verdict};
+use hookwell_host::hooks::Occasion;
+use hookwell_host::{AbortReason, Contributor, Objection, Outcome, OutputChange, Ruling, ToolRequest, Verdict};
 
+use super::outcome::DENIED;
 use super::visit::Visit;
+use crate::allowances::Subject;
 
-const DENIED: &str = "Hookwell denied this call.";
 const UNASKED: &str = "Hookwell denied this call, as it needs the user's consent and nobody can be asked here.";
 const WITHHELD: &str = "The tool ran, but Hookwell withholds its output.";
 
@@ -19,25 +21,36 @@ impl Visit<'_> {
     pub(super) async fn before_tool(&mut self, mut request: ToolRequest) {
         self.record.identify(&mut request, true);
         self.outcome.about(&request);
-        let (gates, embedded, original) = (self.gates(), self.embedded, request.input.clone());
-        let effect = match gates.before_tool(&mut request).await {
+        let (gates, embedded, original) = (self.gates(), self.embedded, request.clone());
+        let (workspace, can_ask) =
+            (self.record.workspace.clone(), self.event.agent.can_ask(embedded.config.gemini_may_ask()));
+        let subject = Subject::Call(&workspace, &original);
+        let allowances = subject.allowances(&embedded.dirs);
+        let hooked = self.excusing(&allowances).before_tool_with_hooks(&mut request).await;
+        let hooked = self.heed(hooked);
+        let effect = match self.spend(&allowances, hooked.verdict, can_ask) {
+            Verdict::Pass if hooked.allowed => Effect::Allow,
             Verdict::Pass => Effect::Pass,
-            Verdict::Ask(objection) if self.event.agent.can_ask(embedded.config.gemini_may_ask()) => {
-                Effect::Ask(self.outcome.for_user(embedded, &objection))
-            }
-            Verdict::Ask(objection) => Effect::Deny(self.outcome.for_model(embedded, UNASKED, &objection)),
-            Verdict::Deny(objection) => Effect::Deny(self.outcome.for_model(embedded, DENIED, &objection)),
+            Verdict::Ask(objection) if can_ask => Effect::Ask(self.outcome.for_user(embedded, &objection)),
+            Verdict::Ask(objection) => self.deny(subject, UNASKED, &objection),
+            Verdict::Deny(objection) => self.deny(subject, DENIED, &objection),
         };
         if self.tracks_calls() {
             let (run, subagent) = (gates.tool_run(&request), self.event.subagent_id.as_deref());
             self.update(|record| match effect {
                 Effect::Deny(_) => record.finish_call(run, Outcome::Blocked),
-                _ => record.start_call(run, &request.input, effect != Effect::Pass, subagent),
+                _ => record.start_call(run, &request.input, matches!(effect, Effect::Ask(_)), subagent),
             })
             .await;
         }
-        self.outcome.answer.input = Some(request.input).filter(|input| *input != original);
+        self.outcome.answer.input = Some(request.input).filter(|input| *input != original.input);
         self.outcome.answer.effect = effect;
+    }
+
+    fn deny(&mut self, subject: Subject<'_>, lead: &str, objection: &Objection) -> Effect {
+        let reason = self.outcome.for_model(self.embedded, lead, objection);
+        self.offer_to_allow(subject, objection);
+        Effect::Deny(reason)
     }
 
     pub(super) async fn permission(&mut self, mut request: ToolRequest, question: &str) {
@@ -46,7 +59,8 @@ impl Visit<'_> {
         let (gates, embedded) = (self.gates(), self.embedded);
         // Without the record, a guard's question may have been lost.
         let guard_asked = self.unsaved.is_some() || self.record.guard_asked_about(&request.name);
-        let effect = match gates.review(&request, question, guard_asked).await {
+        let original = request.input.clone();
+        let effect = match gates.review_with_hooks(&mut request, question, guard_asked).await {
             Ruling::Allow => Effect::Allow,
             Ruling::Ask(objection) => {
                 let note = objection.map(|objection| self.outcome.for_user(embedded, &objection));
@@ -65,6 +79,7 @@ impl Visit<'_> {
             })
             .await;
         }
+        self.outcome.answer.input = Some(request.input).filter(|input| *input != original);
         self.outcome.answer.effect = effect;
     }
 
@@ -81,19 +96,27 @@ impl Visit<'_> {
         self.record.identify(&mut request, false);
         self.outcome.about(&request);
         let (gates, mut output) = (self.gates(), ran.output.clone());
+        let hooked = self.hooks(Occasion::AfterTool(&request, &output)).await;
+        if let Verdict::Deny(objection) = &hooked.verdict {
+            self.outcome.answer.effect = Effect::Block(self.outcome.for_user(self.embedded, objection));
+        }
+        let replaced = hooked.output.map(|parts| output.parts = parts).is_some();
+        self.outcome.answer.response = hooked.response;
         match gates.rewrite_output(&request, &mut output).await {
-            OutputChange::Kept => {}
-            OutputChange::Rewritten if ran.replaceable => self.outcome.answer.output = Some(output.parts.clone()),
+            OutputChange::Kept if !replaced => {}
+            OutputChange::Kept | OutputChange::Rewritten if ran.replaceable => {
+                self.outcome.answer.output = Some(output.parts.clone())
+            }
             OutputChange::Withheld(objection) if ran.replaceable => {
                 self.outcome.answer.effect = Effect::Deny(self.outcome.for_model(self.embedded, WITHHELD, &objection));
             }
             _ => self.outcome.answer.messages.push(format!(
-                "Hookwell: an extension would have changed this output, but {} sends it to the model as it is.",
+                "Hookwell: this output would have been changed, but {} sends it to the model as it is.",
                 self.event.agent
             )),
         }
         if self.record.is_open() {
-            self.outcome.answer.context = gates.context_after_tool(&request, &output).await;
+            self.outcome.answer.context.extend(gates.context_after_tool(&request, &output).await);
         }
     }
 }

@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 use hookwell_agents::{EventKind, HookEvent};
+use hookwell_host::hooks::Occasion;
 use hookwell_host::{Gates, Place};
 
 use super::outcome::Outcome;
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Purpose};
+use crate::pause;
 use crate::threads::{self, Action, Step, ThreadRecord};
 
 pub(super) struct Visit<'a> {
@@ -23,9 +25,19 @@ pub(super) struct Visit<'a> {
 
 pub(super) async fn visit(dirs: &Dirs, event: &HookEvent) -> Result<Outcome> {
     let variable = event.agent.workspace_variable().and_then(std::env::var_os).filter(|value| !value.is_empty());
-    let place = Place::new(variable.map(Into::into).or(event.cwd.clone()).unwrap_or_else(|| ".".into()));
-    let (gate_time, folder) = (event.moment.gate_time(), Some(place.workspace()));
-    let purpose = Purpose { gate_time, folder, ..Purpose::live(Some(event.agent)) };
+    let place = Place::new(variable.clone().map(Into::into).or(event.cwd.clone()).unwrap_or_else(|| ".".into()));
+    // Where no variable names the project, `cwd` follows the model's calls, and must not lead it away from the project's guards.
+    let id = event.thread_id.as_ref().filter(|_| variable.is_none() && dirs.projects().exists());
+    let first = id.and_then(|id| threads::read(dirs, event.agent, id).ok().flatten()).map(|record| record.workspace);
+    let (folder, paused) = (Some(place.workspace()), pause::left(dirs));
+    let purpose = Purpose {
+        gate_time: event.moment.gate_time(),
+        folder,
+        workspace: first.as_deref().or(folder),
+        event: Some(event),
+        paused: paused.is_some(),
+        ..Purpose::live(Some(event.agent))
+    };
     // The process is about to end, which frees compiled code faster than dropping it does.
     let embedded = Box::leak(Box::new(Embedded::load(dirs, purpose)?));
     let mut visit = Visit {
@@ -45,10 +57,16 @@ pub(super) async fn visit(dirs: &Dirs, event: &HookEvent) -> Result<Outcome> {
         EventKind::Permission(request, question) => visit.permission(request.clone(), question).await,
         EventKind::AfterTool(request, ran) => visit.after_tool(request.clone(), ran).await,
         EventKind::Stop(last_message) => visit.stop(last_message.as_deref()).await,
-        EventKind::Abort(reason) => visit.abort(*reason).await,
+        EventKind::Abort(reason) => {
+            visit.abort(*reason).await;
+            let _ = visit.hooks(Occasion::Abort(*reason)).await;
+        }
         EventKind::Notice(notice) => visit.notice(notice).await,
-        EventKind::SessionEnd => visit.update(ThreadRecord::end_session).await,
+        EventKind::SessionEnd => visit.session_end().await,
         _ => {}
+    }
+    if let Some(left) = paused {
+        visit.tell_of_pause(&pause::notice(dirs, left));
     }
     Ok(visit.finish().await)
 }
@@ -102,8 +120,10 @@ impl Visit<'_> {
     /// Adds what extensions want the user to read, and each problem the first time that it comes up.
     async fn finish(mut self) -> Outcome {
         let reports = self.embedded.take_reports();
-        let mut problems: Vec<_> = self.embedded.left_out.iter().map(|note| (note.clone(), note.clone())).collect();
-        for report in &reports {
+        let mut problems: Vec<_> = self.embedded.notices.iter().map(|note| (note.clone(), note.clone())).collect();
+        let warnings = self.finish_hooks();
+        problems.extend(warnings.into_iter().map(|warning| (threads::fingerprint(&[&warning]), warning)));
+        for report in reports.iter().filter(|report| !report.shadow) {
             let name = &report.extension;
             self.outcome.answer.messages.extend(report.messages.iter().map(|message| format!("{name}: {message}")));
             if let Some(failure) = report.failure.as_ref().filter(|_| !self.outcome.tells_of(report)) {
@@ -121,7 +141,7 @@ impl Visit<'_> {
         let unsaved = self.unsaved.map(|error| format!("{error:#}"));
         let problems = problems.into_iter().map(|(_, text)| text).chain(unsaved);
         self.outcome.answer.messages.extend(problems.map(|text| format!("Hookwell: {text}")));
-        self.outcome.reports = reports;
+        (self.outcome.reports, self.outcome.workspace) = (reports, Some(self.record.workspace));
         self.outcome
     }
 }

@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use hookwell_agents::Agent;
 use hookwell_agents::setup::{Folders, Wiring};
+use hookwell_host::text::plain;
 use serde::{Deserialize, Serialize};
 
-use super::say;
+use super::{hooks, say};
 use crate::args::agent_parser;
+use crate::config::{Config, Mode};
 use crate::consent;
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Purpose};
@@ -29,9 +31,12 @@ pub(crate) struct Args {
     /// Use this folder's shared settings, and not your own
     #[arg(long)]
     project: bool,
-    /// Take out what `setup` put in
+    /// Take out what `setup` put in, and put imported hooks back
     #[arg(long)]
     remove: bool,
+    /// Log what the extensions decide, and enforce none of it
+    #[arg(long, conflicts_with = "remove")]
+    shadow: bool,
     /// Let the agent run extensions' own tools without asking you each time
     #[arg(long, short)]
     yes: bool,
@@ -47,27 +52,37 @@ struct Receipts {
 }
 
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
-    ensure!(cfg!(unix), "the hooks that `setup` writes need a POSIX shell; on Windows, use WSL");
-    let agent = args.agent;
-    let folders = Folders::new(std::env::home_dir().context("cannot find your home folder; set HOME")?);
-    let mut wiring = Wiring::new(if args.project { vec!["hookwell".into()] } else { launcher(dirs)? });
-    wiring.project = args.project.then(std::env::current_dir).transpose()?;
-    if args.project {
-        let own = agent.hook_files(&folders).swap_remove(0);
-        let shared = agent.settings(&folders, &wiring).swap_remove(0).path;
-        ensure!(shared != own, "here the project's settings are your own; run this in a project's folder");
-    }
+    let project = args.project.then(std::env::current_dir).transpose()?;
     if args.remove {
-        return remove(dirs, agent, &folders, &wiring);
+        return unwire(dirs, args.agent, project.as_deref());
     }
+    if args.shadow {
+        let _lock = dirs.lock()?;
+        Config::edit(dirs, |config| config.set(&[], "mode", "shadow"))?;
+    }
+    wire(dirs, args.agent, project.as_deref(), args.yes).await
+}
 
+fn wiring(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Result<(Folders, Wiring)> {
+    ensure!(cfg!(unix), "the hooks that `setup` writes need a POSIX shell; on Windows, use WSL");
+    let folders = crate::dirs::agent_folders()?;
+    let mut wiring = Wiring::new(if project.is_some() { vec!["hookwell".into()] } else { launcher(dirs)? });
+    wiring.project = project.map(Into::into);
+    let is_own = agent.settings(&folders, &wiring)[0].path == agent.user_hook_file(&folders);
+    ensure!(project.is_none() || !is_own, "here the project's settings are your own; run this in a project's folder");
+    Ok((folders, wiring))
+}
+
+/// Wires the user's settings, or this project's.
+pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, yes: bool) -> Result<()> {
+    let (folders, mut wiring) = wiring(dirs, agent, project)?;
     // Wiring a hook that denies every call would lock the user out.
     let embedded = Embedded::load(dirs, Purpose::dry_run(Some(agent)))?;
     eprintln!("Compiling the extensions...");
     embedded.warm_up().await.into_iter().next().map_or(Ok(()), Err)?;
     wiring.version = agent.version_for_setup().await;
     let question = format!("Let {agent} run extensions' own tools, such as goal's, without asking you each time?");
-    wiring.allow_tools = args.yes || consent::ask(&question)? == Some(true);
+    wiring.allow_tools = yes || consent::ask(&question)? == Some(true);
 
     let _lock = dirs.lock()?;
     // Without its receipt, `--remove` only takes a few empty containers too many.
@@ -85,7 +100,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         receipts.files.insert(plan.path.clone(), plan.receipt.clone());
     }
     files::write_stored(&dirs.setup_file(), FORMAT, &receipts, Care::Private)?;
-    entries::carry_out(&plans, if args.project { Care::Shared } else { Care::Private })?;
+    entries::carry_out(&plans, if project.is_some() { Care::Shared } else { Care::Private })?;
 
     let on: Vec<_> = embedded.enabled().map(|record| record.name.as_str()).collect();
     say!(
@@ -94,17 +109,30 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     )?;
     let tools = "To let extensions' own tools run without a question, run this again with --yes.".to_owned();
     let tools = (!wiring.allow_tools && !plans.iter().any(|plan| plan.was_wired)).then_some(tools);
-    let path = (args.project && on_path().is_none())
+    let path = (project.is_some() && on_path().is_none())
         .then(|| "This `hookwell` is not on your PATH, where the project's hooks look for it.".into());
-    for note in tools.into_iter().chain(path).chain(agent.notes_after_setup(&wiring)) {
+    let enforce = dirs.advice("config set mode enforce");
+    let shadow = (embedded.config.mode == Some(Mode::Shadow)).then(|| {
+        format!("In shadow mode nothing is enforced. `hookwell log` shows what would be, and {enforce} ends it.")
+    });
+    for note in tools.into_iter().chain(path).chain(shadow).chain(agent.notes_after_setup(&wiring)) {
         say!("\n{note}")?;
     }
     Ok(())
 }
 
-fn remove(dirs: &Dirs, agent: Agent, folders: &Folders, wiring: &Wiring) -> Result<()> {
+/// Takes Hookwell out of the user's settings, or this project's, and puts imported hooks back.
+pub(super) fn unwire(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Result<()> {
+    let (folders, wiring) = &wiring(dirs, agent, project)?;
     // The way out must work whatever has become of Hookwell's own files.
     let _lock = dirs.lock().ok();
+    if let Err(error) = hooks::restore(dirs, hooks::Whose { agent, project: project.is_some() }) {
+        let again = dirs.advice(&format!("hooks restore {}", agent.name()));
+        eprintln!(
+            "warning: any imported hooks are not put back: {}. Once that is mended, run {again}.",
+            plain(&format!("{error:#}"))
+        );
+    }
     let receipts: Receipts = files::read_stored(&dirs.setup_file(), FORMAT).ok().flatten().unwrap_or_default();
     let plan = |file: hookwell_agents::setup::SettingsFile| {
         let receipt = receipts.files.get(&file.path).cloned().unwrap_or_default();

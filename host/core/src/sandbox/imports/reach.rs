@@ -84,9 +84,12 @@ impl runner::Host for Data {
             schema: schema.map_err(|cause| error("invalid", format!("the schema is not JSON: {cause}")))?,
             other_family: request.other_family,
             time_left: self.call.0.clock.gate_time_left(),
+            extra: request.extra,
         };
         let response = self.call.ask_runner(request).await;
-        let RunnerResponse { runner, status, model, family, verdict, output, reason, .. } = self.answer(response)?;
-        Ok(runner::Response { runner, status, model, family, verdict, output, reason, extra: no_extra() })
+        let RunnerResponse { runner, status, model, family, verdict, output, reason, extra, .. } =
+            self.answer(response)?;
+        let extra = if extra.is_empty() { no_extra() } else { extra };
+        Ok(runner::Response { runner, status, model, family, verdict, output, reason, extra })
     }
 }

@@ -1,4 +1,4 @@
-//! `hookwell hooks`: the native hooks in an agent's settings.
+//! `hookwell hooks check`.
 
 use std::path::PathBuf;
 
@@ -8,21 +8,15 @@ use hookwell_agents::hooks::{Hook, Listing, Problem, Syntax};
 use hookwell_host::text::{cut_middle, plain};
 use serde_json::json;
 
-use super::output::{print_json, say};
 use crate::args::agent_parser;
+use crate::commands::output::{count, print_json, say};
 use crate::files;
-
-#[derive(clap::Subcommand)]
-pub(crate) enum Command {
-    /// List the hooks in a settings or plugin file, and their likely mistakes. Nothing is run
-    Check(CheckArgs),
-}
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookwell hooks check ~/.claude/settings.json --agent claude
   hookwell hooks check .codex/config.toml --agent codex --json")]
-pub(crate) struct CheckArgs {
+pub(crate) struct Args {
     /// The file: TOML if it ends in .toml, else JSON
     file: PathBuf,
     /// The agent that reads it
@@ -34,7 +28,7 @@ pub(crate) struct CheckArgs {
 }
 
 /// A likely mistake is no error. A file that cannot be parsed is one, and in JSON its only problem too.
-pub(super) fn check(CheckArgs { file, agent, json }: CheckArgs) -> Result<()> {
+pub(super) fn run(Args { file, agent, json }: Args) -> Result<()> {
     let name = file.display();
     let text = files::read_text(&file)?.with_context(|| format!("there is no file {name}"))?;
     let listing = agent.list_hooks(&text, Syntax::of(&file));
@@ -70,6 +64,5 @@ fn print(Listing { hooks, problems, .. }: &Listing, file: &str) -> std::io::Resu
     for Problem { line, message, .. } in problems {
         say!("{}", one_line(&format!("{file}:{line}: {message}")))?;
     }
-    let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     say!("{}, {}.", count(hooks.len(), "command hook"), count(problems.len(), "likely mistake"))
 }

@@ -1,0 +1,30 @@
+//! What Codex remembers of each hook that the user has reviewed. It knows a hook by its file and position.
+
+use std::path::Path;
+
+use crate::setup::Folders;
+
+/// One `[hooks.state."FILE:event_name:GROUP:INDEX"]` of the user's `config.toml`.
+pub(crate) struct HookState {
+    position: String,
+    pub enabled: bool,
+}
+
+impl HookState {
+    pub(crate) fn is_for(&self, event: &str, group: usize, index: usize) -> bool {
+        self.position.replace('_', "") == format!("{}:{group}:{index}", event.to_lowercase())
+    }
+}
+
+/// The states of the hooks in `file`.
+pub(crate) fn hook_states(folders: &Folders, file: &Path) -> Vec<HookState> {
+    let config = std::fs::read_to_string(super::folder(folders).join("config.toml")).unwrap_or_default();
+    let config: toml::Table = config.parse().unwrap_or_default();
+    let states = config.get("hooks").and_then(|hooks| hooks.get("state")?.as_table());
+    let spellings = [file.to_owned(), file.canonicalize().unwrap_or_default()].map(|it| format!("{}:", it.display()));
+    let read = |(key, state): (&String, &toml::Value)| {
+        let position = spellings.iter().find_map(|prefix| key.strip_prefix(prefix))?.into();
+        Some(HookState { position, enabled: state.get("enabled").and_then(toml::Value::as_bool) != Some(false) })
+    };
+    states.into_iter().flatten().filter_map(read).collect()
+}

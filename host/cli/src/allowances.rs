@@ -1,0 +1,155 @@
+//! Denials that the user may still allow, and those that they have.
+//!
+//! Each is one small file: `denials/ID.json`, which moves to `allowed/CALL/ID.json`. Removing a file
+//! succeeds for only one process, so an id is allowed once and an allowance is used once.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use hookwell_host::ToolRequest;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::dirs::Dirs;
+use crate::files::{self, Care};
+use crate::scrub::scrub;
+use crate::threads::fingerprint;
+
+const FORMAT: u32 = 1;
+const ID_LENGTH: usize = 6;
+/// How long a denial can be allowed, and an allowance for one call waits.
+const LIFE: Duration = Duration::from_hours(24);
+
+/// A tool call or a prompt, in a project.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject<'a> {
+    Call(&'a Path, &'a ToolRequest),
+    Prompt(&'a Path, &'a str),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Allowance {
+    pub id: String,
+    pub project: PathBuf,
+    pub extension: String,
+    pub tool: String,
+    /// The command or the path, scrubbed, so that the user knows it again.
+    pub summary: String,
+    /// The subject's fingerprint.
+    call: String,
+    /// In seconds since 1970.
+    time: i64,
+    pub always: bool,
+}
+
+impl Subject<'_> {
+    fn fingerprint(self) -> String {
+        match self {
+            Self::Prompt(project, text) => fingerprint(&[&format!("{project:?}"), "", text]),
+            Self::Call(project, request) => {
+                let mut input: Value = request.input.parse().unwrap_or_else(|_| request.input.as_str().into());
+                // A model words a command's description anew each time.
+                if let Some(fields) = input
+                    .as_object_mut()
+                    .filter(|fields| fields.contains_key("command") && !request.name.starts_with("mcp"))
+                {
+                    fields.retain(|key, _| key != "description");
+                }
+                input.sort_all_objects();
+                fingerprint(&[
+                    &format!("{project:?}"),
+                    &request.name,
+                    &format!("{:?}", request.cwd),
+                    &input.to_string(),
+                ])
+            }
+        }
+    }
+
+    /// The allowances for it. Most users have none at all, and then nothing is hashed.
+    pub(crate) fn allowances(self, dirs: &Dirs) -> Vec<Allowance> {
+        if dirs.allowed().exists() { in_folder(&dirs.allowed().join(self.fingerprint())).collect() } else { Vec::new() }
+    }
+
+    /// Notes that an extension denied it, and returns the id.
+    pub(crate) fn denied(self, dirs: &Dirs, extension: &str) -> Result<String> {
+        let (now, call) = (Timestamp::now(), self.fingerprint());
+        let (project, tool, summary) = match self {
+            Self::Prompt(project, _) => (project, "prompt", String::new()),
+            Self::Call(project, request) => {
+                let input: Value = request.input.parse().unwrap_or_default();
+                let subject = ["command", "file_path", "path", "url"].iter().find_map(|key| input[key].as_str());
+                (project, request.name.as_str(), scrub(subject.unwrap_or_default()))
+            }
+        };
+        let id = fingerprint(&[&call, &now.to_string(), &std::process::id().to_string()])[..ID_LENGTH].to_owned();
+        let (project, extension, tool, time) = (project.into(), extension.into(), scrub(tool), now.as_second());
+        let denial = Allowance { id: id.clone(), project, extension, tool, summary, call, time, always: false };
+        files::write_stored(&denial_path(dirs, &id), FORMAT, &denial, Care::Hasty).map(|()| id)
+    }
+}
+
+fn denial_path(dirs: &Dirs, id: &str) -> PathBuf {
+    dirs.denials().join(id).with_extension("json")
+}
+
+fn read(path: &Path) -> Option<Allowance> {
+    let is_fresh = |it: &Allowance| it.always || Timestamp::now().as_second().abs_diff(it.time) < LIFE.as_secs();
+    files::read_stored(path, FORMAT).ok().flatten().filter(is_fresh)
+}
+
+fn paths(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn in_folder(folder: &Path) -> impl Iterator<Item = Allowance> + use<> {
+    paths(folder).filter(|path| path.extension().is_some_and(|it| it == "json")).filter_map(|path| read(&path))
+}
+
+impl Allowance {
+    /// Turns a denial into an allowance. Hold the lock on edits.
+    pub(crate) fn grant(dirs: &Dirs, id: &str, always: bool) -> Result<Self> {
+        let is_id = id.len() == ID_LENGTH && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let path = denial_path(dirs, &id.to_ascii_lowercase());
+        let Some(denial) = is_id.then(|| read(&path)).flatten() else {
+            bail!(
+                "no denial has the id {id:?}: it was used, is over a day old, or is mistyped. `hookwell log` shows the ids"
+            )
+        };
+        let allowance = Self { always, time: Timestamp::now().as_second(), ..denial };
+        files::write_stored(&allowance.path(dirs), FORMAT, &allowance, Care::Private)?;
+        fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+        Ok(allowance)
+    }
+
+    /// Those that were not used, the oldest first.
+    pub(crate) fn all(dirs: &Dirs) -> Vec<Self> {
+        let mut all: Vec<_> = paths(&dirs.allowed()).flat_map(|folder| in_folder(&folder)).collect();
+        all.sort_by_key(|it| it.time);
+        all
+    }
+
+    /// Tells whether it was still there.
+    pub(crate) fn remove(&self, dirs: &Dirs) -> bool {
+        let path = self.path(dirs);
+        let removed = fs::remove_file(&path).is_ok();
+        // They go only if they are empty.
+        path.ancestors().skip(1).take(2).for_each(|folder| drop(fs::remove_dir(folder)));
+        removed
+    }
+
+    fn path(&self, dirs: &Dirs) -> PathBuf {
+        dirs.allowed().join(&self.call).join(&self.id).with_extension("json")
+    }
+}
+
+/// Removes the denials that can no longer be allowed.
+pub(crate) fn expire(dirs: &Dirs) {
+    let is_old = |path: &PathBuf| {
+        path.metadata().and_then(|it| it.modified()).is_ok_and(|it| it.elapsed().is_ok_and(|age| age > LIFE))
+    };
+    paths(&dirs.denials()).filter(is_old).for_each(|path| drop(fs::remove_file(path)));
+}

@@ -1,0 +1,118 @@
+//! `hookwell hooks import`.
+
+use anyhow::{Result, bail, ensure};
+use hookwell_agents::hooks::{Listing, Syntax};
+use hookwell_agents::setup::is_ours;
+use hookwell_host::text::{cut_middle, plain};
+
+use super::Whose;
+use super::moving::{Ends, Move, hooks_in, read_settings};
+use crate::commands::output::{count, say};
+use crate::commands::setup;
+use crate::config::{self, Config};
+use crate::consent;
+use crate::dirs::Dirs;
+use crate::files::{self, Care};
+
+pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
+    let (agent, ends) = (whose.agent, Ends::new(dirs, whose)?);
+    // With a broken config, the hooks would not run.
+    Config::load(dirs)?;
+    ends.require_trusted(dirs)?;
+    let (file, text) = (ends.settings.display().to_string(), read_settings(&ends)?);
+    let listing = match agent.list_hooks(&text, Syntax::Json) {
+        Ok(listing) => listing,
+        Err(problem) => bail!("{file}, {problem}"),
+    };
+    if let Some(problem) = listing.problems.iter().find(|problem| problem.fatal) {
+        bail!("{file}, {problem}; mend that first");
+    }
+    let shown = ends.plan(&text)?;
+    show(&ends, &shown, &listing)?;
+    if shown.hooks.is_empty() {
+        return Ok(say!("There is nothing to import from {file}.")?);
+    }
+    let is_wired =
+        shown.hooks.iter().all(|hook| listing.hooks.iter().any(|it| it.event == hook.event && is_ours(&it.command)));
+    if !is_wired {
+        eprintln!("Hookwell is not wired into these settings, so `hookwell setup {}` comes first.", agent.name());
+    }
+    consent::require(yes, "Move them?", "nothing was imported")?;
+    if !is_wired {
+        setup::wire(dirs, agent, ends.root(), false).await?;
+    }
+
+    let _lock = dirs.lock()?;
+    let text = read_settings(&ends)?;
+    let Move { text: new, hooks, shifts, .. } = ends.plan(&text)?;
+    ensure!(hooks == shown.hooks, "{file} has changed meanwhile; run this again");
+    let mut ours = config::open(&ends.ours)?;
+    // An installer may have put its hook back, or an import may have been cut off.
+    let mut there = hooks_in(&ours)?;
+    for hook in &hooks {
+        match there.iter_mut().find(|it| it.as_ref() == Some(hook)) {
+            Some(same) => *same = None,
+            None => ours.push_table("hooks", hook)?,
+        }
+    }
+    let name = ends.settings.file_name().unwrap_or_default().display();
+    let backup = ends.backups(dirs).join(format!("{}-{name}", jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S%.3f")));
+    files::write(&backup, text.as_bytes(), Care::Private)?;
+    let target = ends.ours.clone();
+    // Ours comes first. If the rest is cut off, the agent still runs the hooks and Hookwell leaves them to it.
+    let (settings, write_ours) = ends.stage(dirs, &new, &ours)?;
+    write_ours()?;
+    settings.commit()?;
+
+    let restore =
+        dirs.advice(&format!("hooks restore {}{}", agent.name(), if whose.project { " --project" } else { "" }));
+    say!("Moved {} to {}.", count(hooks.len(), "hook"), target.display())?;
+    say!("The old settings are in {}, and {restore} puts the hooks back.", backup.display())?;
+    if shifts && agent.trusts_by_position() {
+        say!("\nA hook that stays has moved up in its group. {agent} skips it until you review it again.")?;
+    }
+    Ok(())
+}
+
+fn show(ends: &Ends, Move { hooks, staying, .. }: &Move, listing: &Listing) -> Result<()> {
+    let (file, line) =
+        (ends.settings.display(), |text: &str| cut_middle(&plain(text).replace('\n', "\\n"), 200).into_owned());
+    if !hooks.is_empty() {
+        say!("These move from {file} to {}:", ends.ours.display())?;
+        for hook in hooks {
+            let matcher = hook.matcher.as_ref().map_or(String::new(), |matcher| format!(" {matcher:?}"));
+            say!("  {}{matcher}: {}", hook.event, hook.command_line())?;
+        }
+        say!("They no longer get model providers' keys, unless their `pass-env` names one.\n")?;
+    }
+    let mut stays: Vec<_> = staying
+        .iter()
+        .map(|(it, reason)| format!("{}: {}\n      {}", line(&it.event), line(&it.title), line(reason)))
+        .collect();
+    let here = ends.root().map_or_else(std::env::current_dir, |root| Ok(root.into()))?;
+    let others =
+        ends.agent.hook_files(&ends.folders).into_iter().filter(|path| ends.root().is_none() || path.is_relative());
+    let mut others: Vec<_> = others.map(|path| here.join(path)).filter(|path| *path != ends.settings).collect();
+    others.sort();
+    others.dedup();
+    for path in others {
+        let listing = files::read_text(&path)
+            .ok()
+            .flatten()
+            .and_then(|text| ends.agent.list_hooks(&text, Syntax::of(&path)).ok());
+        let is_shared = path.starts_with(&here) && path.file_name() == ends.settings.file_name();
+        let advice = if is_shared { "; `--project` imports those" } else { "" };
+        let hooks = listing.into_iter().flat_map(|listing| listing.hooks).filter(|hook| !is_ours(&hook.command));
+        stays.extend(hooks.map(|it| {
+            format!("{}: {}\n      it is in {}{advice}", line(&it.event), line(&it.command), path.display())
+        }));
+    }
+    if !stays.is_empty() {
+        say!("These stay, and {} goes on running them:\n  {}\n", ends.agent, stays.join("\n  "))?;
+    }
+    listing
+        .problems
+        .iter()
+        .for_each(|problem| eprintln!("warning: {file}:{}: {}", problem.line, line(&problem.message)));
+    Ok(())
+}

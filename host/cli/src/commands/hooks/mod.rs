@@ -1,0 +1,58 @@
+//! `hookwell hooks`: the native hooks in an agent's settings.
+
+mod check;
+mod import;
+mod moving;
+mod restore;
+
+use anyhow::Result;
+use hookwell_agents::Agent;
+pub(crate) use restore::restore;
+
+use super::say;
+use crate::args::agent_parser;
+use crate::dirs::Dirs;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// List the hooks in a settings or plugin file, and their likely mistakes. Nothing is run
+    Check(check::Args),
+    /// Move an agent's command hooks under Hookwell
+    #[command(after_help = "Examples:
+  hookwell hooks import claude
+  hookwell hooks import codex --project --yes")]
+    Import {
+        #[command(flatten)]
+        whose: Whose,
+        /// Move them without a question
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Put imported hooks back into the agent's settings
+    #[command(after_help = "Example:\n  hookwell hooks restore claude")]
+    Restore(Whose),
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub(crate) struct Whose {
+    /// The agent
+    #[arg(value_parser = agent_parser())]
+    pub agent: Agent,
+    /// Take this project's shared hooks and its .hookwell.toml, and not your own
+    #[arg(long)]
+    pub project: bool,
+}
+
+pub(super) async fn run(dirs: &Dirs, command: Command) -> Result<()> {
+    match command {
+        Command::Check(args) => check::run(args),
+        Command::Import { whose, yes } => import::run(dirs, whose, yes).await,
+        Command::Restore(whose) => {
+            let _lock = dirs.lock()?;
+            if restore(dirs, whose)? == 0 {
+                say!("There is no imported hook of {}'s to put back.", whose.agent)?;
+            }
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! `hookwell hooks restore`.
+
+use anyhow::Result;
+use hookwell_agents::hooks::NativeHook;
+use serde_json::json;
+
+use super::Whose;
+use super::moving::{Ends, hooks_in, read_settings};
+use crate::commands::output::{count, say};
+use crate::dirs::Dirs;
+use crate::edit::JsonText;
+use crate::{config, files};
+
+/// Puts the imported hooks back as they are now, and tells how many. Hold the lock on edits.
+pub(crate) fn restore(dirs: &Dirs, whose: Whose) -> Result<usize> {
+    let (agent, ends) = (whose.agent, Ends::new(dirs, whose)?);
+    let mut ours = config::open(&ends.ours)?;
+    let mut hooks = Vec::new();
+    for (index, hook) in hooks_in(&ours)?.into_iter().enumerate().rev() {
+        let listed = ours.value()?["hooks"][index].take();
+        if listed["agent"] != agent.name() || listed["imported-from"].is_null() {
+            continue;
+        }
+        let why = match hook {
+            Some(hook) if hook.imported_from != Some(ends.mark()) => "it is from another file",
+            Some(hook) if hook.enabled == Some(false) => "it is turned off",
+            Some(hook) => {
+                ours.remove_item("hooks", index);
+                hooks.insert(0, hook);
+                continue;
+            }
+            None => "it cannot be read",
+        };
+        let command = hookwell_host::text::plain(listed["command"].as_str().unwrap_or_default());
+        eprintln!("warning: the hook `{command}` stays in {}, as {why}.", ends.ours.display());
+    }
+    if hooks.is_empty() {
+        return Ok(0);
+    }
+    let text = read_settings(&ends)?;
+    let exact = backup_for(dirs, &ends, &text, &hooks);
+    let (is_exact, file) = (exact.is_some(), ends.settings.clone());
+    let new = exact.map_or_else(|| put_back(&ends, &text, &hooks), Ok)?;
+    // The agent's file comes first, so that no hook is ever in neither.
+    let (settings, write_ours) = ends.stage(dirs, &new, &ours)?;
+    settings.commit()?;
+    write_ours()?;
+    say!("Put {} back into {}.", count(hooks.len(), "hook"), file.display())?;
+    if !is_exact && agent.trusts_by_position() {
+        say!("{agent} skips a hook that has changed or moved until you review it again.")?;
+    }
+    Ok(hooks.len())
+}
+
+/// The backup whose import gives just what there is now. With that, the file comes back to the byte.
+fn backup_for(dirs: &Dirs, ends: &Ends, text: &str, hooks: &[NativeHook]) -> Option<String> {
+    let backups = std::fs::read_dir(ends.backups(dirs)).ok()?.flatten();
+    let mut texts = backups.filter_map(|entry| files::read_text(&entry.path()).ok().flatten());
+    texts.find(|backup| ends.plan(backup).is_ok_and(|moved| moved.text == text && moved.hooks == hooks))
+}
+
+/// Each goes into a group that the import left empty, or else into a new one after the others.
+fn put_back(ends: &Ends, text: &str, hooks: &[NativeHook]) -> Result<String> {
+    let mut json = JsonText::parse(&ends.settings, text)?;
+    let mut there = ends.plan(text)?.hooks;
+    for hook in hooks {
+        if let Some(same) = there.iter().position(|it| it == hook) {
+            there.remove(same);
+            continue;
+        }
+        let groups = json.value()?["hooks"][&hook.event].take();
+        let is_free =
+            |group: &serde_json::Value| group["hooks"] == json!([]) && group["matcher"] == json!(hook.matcher);
+        match (groups.as_array().and_then(|groups| groups.iter().position(is_free)), &hook.matcher) {
+            (Some(group), _) => json.push(&["hooks", &hook.event, &group.to_string(), "hooks"], &hook.handler()),
+            (None, Some(matcher)) => {
+                json.push(&["hooks", &hook.event], &json!({"matcher": matcher, "hooks": [hook.handler()]}))
+            }
+            (None, None) => json.push(&["hooks", &hook.event], &json!({"hooks": [hook.handler()]})),
+        }?;
+    }
+    Ok(json.text())
+}

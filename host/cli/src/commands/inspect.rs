@@ -1,0 +1,61 @@
+//! `hookwell inspect`: what a component could do. It is neither compiled nor run.
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::output::{print_json, say};
+use crate::consent;
+use crate::dirs::Dirs;
+use crate::embedded::{Embedded, Purpose};
+use crate::fetch::Fetched;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookwell inspect format
+  hookwell inspect ./my_guard.wasm
+  hookwell inspect oci://registry.example/team/my-guard:1.0.0 --json")]
+pub(crate) struct Args {
+    /// An installed or bundled extension's name, a component's file, or a reference in a registry
+    #[arg(value_name = "NAME|FILE|oci://REF")]
+    extension: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
+    // A broken config is no reason not to look at a file.
+    let embedded = Embedded::in_project(dirs, Purpose::dry_run(None)).ok();
+    let Fetched { component, record } = match embedded.as_ref().and_then(|it| it.find(&args.extension)) {
+        Some(record) => record.component(dirs).map(|component| Fetched::new(component, record.source.clone())),
+        None => Fetched::from(&args.extension, "".as_ref()).await,
+    }
+    .with_context(|| format!("cannot inspect {}", args.extension))?;
+    let manifest = component.manifest();
+    if !args.json {
+        say!("{}", consent::screen(&component))?;
+        for (index, (name, setting)) in manifest.settings.iter().enumerate() {
+            let default = setting.default.as_ref().map_or(String::new(), |value| format!(" = {value}"));
+            let line = hookwell_host::text::plain(&format!("  {name}{default}  {}", setting.description)).into_owned();
+            say!("{}{}", if index == 0 { "\nSettings:\n" } else { "" }, line.trim_end())?;
+        }
+        return Ok(());
+    }
+    let setting = |(name, it): (&String, &hookwell_host::Setting)| {
+        (name.clone(), json!({"default": it.default, "description": it.description}))
+    };
+    Ok(print_json(&json!({
+        "name": record.name,
+        "version": manifest.version,
+        "description": manifest.description,
+        "license": manifest.license,
+        "source": record.source.id(),
+        "sha256": component.summary().sha256(),
+        "contributors": component.contributors(),
+        "tool_kinds": manifest.tool_kinds,
+        "grants": manifest.grants,
+        "full_trust": manifest.grants.iter().any(consent::is_full_trust),
+        "could_leak": consent::could_leak(&manifest.grants),
+        "settings": manifest.settings.iter().map(setting).collect::<serde_json::Map<_, _>>(),
+    }))?)
+}

@@ -1,0 +1,55 @@
+//! A TOML file's path and text, for errors that name a line.
+
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use hookwell_agents::hooks::NativeHook;
+use serde::de::{self, DeserializeOwned};
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+use crate::files;
+
+/// The format of `config.toml` and of `.hookwell.toml`.
+pub(crate) const FORMAT: u32 = 1;
+
+#[derive(Default)]
+pub(crate) struct Origin {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+pub(crate) fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Error> {
+    match u32::deserialize(deserializer)? {
+        FORMAT => Ok(()),
+        other => Err(de::Error::custom(format!("this Hookwell reads version {FORMAT}, not {other}"))),
+    }
+}
+
+impl Origin {
+    pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| self.fault(error.span().unwrap_or_default(), error.message()))
+    }
+
+    /// An error at a place in the file.
+    pub(crate) fn fault(&self, span: Range<usize>, cause: impl Display) -> anyhow::Error {
+        anyhow!("{}: {cause}", self.place(span))
+    }
+
+    /// The file's hooks, each with its place. One that is on and could never run is an error.
+    pub(crate) fn hooks(&self, listed: &[Spanned<NativeHook>]) -> Result<Vec<NativeHook>> {
+        let placed = |listed: &Spanned<NativeHook>| {
+            let mut hook = listed.get_ref().clone();
+            hook.source = self.place(listed.span());
+            let checked = if hook.enabled == Some(false) { Ok(()) } else { hook.check() };
+            checked.map(|()| hook).map_err(|cause| self.fault(listed.span(), format!("this hook cannot run: {cause}")))
+        };
+        listed.iter().map(placed).collect()
+    }
+
+    fn place(&self, span: Range<usize>) -> String {
+        format!("{}, line {}", self.path.display(), files::line_at(self.text.as_bytes(), span.start))
+    }
+}

@@ -1,0 +1,178 @@
+//! A project's own extensions and hooks, and the user's trust in them.
+//!
+//! Nothing runs from the project's file itself. What is in force is a copy that the user trusted,
+//! which lies outside the project with the components that it pins.
+
+mod file;
+mod locate;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+pub(crate) use file::ProjectFile;
+use serde::{Deserialize, Serialize};
+
+use crate::config::Origin;
+use crate::dirs::Dirs;
+use crate::files::{self, Care};
+use crate::installed::Record;
+use crate::threads::fingerprint;
+
+pub(crate) const FILE: &str = ".hookwell.toml";
+const FORMAT: u32 = 1;
+const MAX_SIZE: u64 = 256 << 10;
+/// Branches differ, and going back to one should not ask again.
+const MAX_COPIES: usize = 8;
+
+pub(crate) struct Project {
+    pub root: PathBuf,
+    trust: Trust,
+}
+
+/// One file in `projects/`.
+#[derive(Serialize, Deserialize)]
+struct Trust {
+    project: PathBuf,
+    /// The latest is last.
+    copies: Vec<Trusted>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Trusted {
+    pub text: String,
+    pub extensions: Vec<Record>,
+}
+
+/// What a project adds, now.
+#[derive(Default)]
+pub(crate) struct InForce {
+    pub file: ProjectFile,
+    pub extensions: Vec<Record>,
+    /// Why that is not what the project's file says.
+    pub notice: Option<String>,
+}
+
+fn record_path(dirs: &Dirs, id: &Path) -> PathBuf {
+    dirs.projects().join(fingerprint(&[&format!("{id:?}")])).with_extension("json")
+}
+
+/// Git may check a file out with either line ending.
+fn normalised(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+}
+
+impl Project {
+    /// The nearest folder that was trusted, so that no new file below it ends its guards; or else the nearest with a file.
+    pub(crate) fn find(dirs: &Dirs, workspace: &Path) -> Result<Option<Self>> {
+        let (candidates, _) = locate::candidates(workspace);
+        if dirs.projects().exists() {
+            for locate::Candidate { root, id } in &candidates {
+                if let Some(trust) = files::read_stored(&record_path(dirs, id), FORMAT)? {
+                    return Ok(Some(Self { root: root.clone(), trust }));
+                }
+            }
+        }
+        Ok(candidates.into_iter().find(|candidate| candidate.root.join(FILE).exists()).map(Self::untrusted))
+    }
+
+    /// The project of the current folder. A new one starts at the root of the repository, if there is one.
+    pub(crate) fn here(dirs: &Dirs) -> Result<Self> {
+        let here = std::env::current_dir()?;
+        let (mut candidates, in_repository) = locate::candidates(&here);
+        let with_file = candidates.iter().position(|candidate| candidate.root.join(FILE).exists());
+        let found = Self::find(dirs, &here)?;
+        Ok(match (found, with_file) {
+            (Some(found), Some(index)) if found.root.starts_with(&candidates[index].root) => found,
+            (_, Some(index)) => Self::untrusted(candidates.swap_remove(index)),
+            (Some(found), None) => found,
+            (None, None) => {
+                Self::untrusted(candidates.swap_remove(if in_repository { candidates.len() - 1 } else { 0 }))
+            }
+        })
+    }
+
+    fn untrusted(locate::Candidate { root, id }: locate::Candidate) -> Self {
+        Self { root, trust: Trust { project: id, copies: Vec::new() } }
+    }
+
+    pub(crate) fn path(&self) -> PathBuf {
+        self.root.join(FILE)
+    }
+
+    /// The file as it is now.
+    pub(crate) fn text(&self) -> Result<Option<String>> {
+        let path = self.path();
+        // A clone could have made it a link to a device.
+        let is_odd = path.metadata().is_ok_and(|it| !it.is_file() || it.len() > MAX_SIZE);
+        ensure!(!is_odd, "{} is not a plain file of at most {} KiB", path.display(), MAX_SIZE >> 10);
+        Ok(files::read_text(&path)?.as_deref().map(normalised))
+    }
+
+    pub(crate) fn latest(&self) -> Option<&Trusted> {
+        self.trust.copies.last()
+    }
+
+    /// The trusted copy with this text.
+    pub(crate) fn copy_of(&self, text: &str) -> Option<&Trusted> {
+        self.trust.copies.iter().find(|copy| copy.text == text)
+    }
+
+    /// Fails unless the file is missing or trusted, since a command that edits it trusts the result.
+    pub(crate) fn require_trusted(&self, dirs: &Dirs) -> Result<()> {
+        let is_trusted = self.text()?.is_none_or(|text| self.copy_of(&text).is_some());
+        ensure!(
+            is_trusted,
+            "{} is not trusted as it is now; run {} first",
+            self.path().display(),
+            dirs.advice("trust")
+        );
+        Ok(())
+    }
+
+    pub(crate) fn in_force(&self, dirs: &Dirs) -> Result<InForce> {
+        let (path, now) = (self.path(), self.text().ok().flatten());
+        let current = now.as_ref().and_then(|text| self.copy_of(text));
+        let advice = || format!("To review it, run {} in the project.", dirs.advice("trust"));
+        let Some(copy) = current.or(self.latest()) else {
+            let notice = format!("{} has no effect until you trust it. {}", path.display(), advice());
+            return Ok(InForce { notice: Some(notice), ..InForce::default() });
+        };
+        let how = if path.exists() { "has changed" } else { "is gone" };
+        let notice =
+            || format!("{} {how}, so the copy that you last trusted stays in force. {}", path.display(), advice());
+        let notice = current.is_none().then(notice);
+        let file = ProjectFile::parse(Origin { path, text: copy.text.clone() })?;
+        Ok(InForce { file, extensions: copy.extensions.clone(), notice })
+    }
+
+    /// The one step that puts a copy in force. Hold the lock on edits.
+    pub(crate) fn trust(mut self, dirs: &Dirs, text: &str, extensions: Vec<Record>) -> Result<()> {
+        let (path, text) = (record_path(dirs, &self.trust.project), normalised(text));
+        self.trust = files::read_stored(&path, FORMAT)?.unwrap_or(self.trust);
+        let copies = &mut self.trust.copies;
+        copies.retain(|copy| copy.text != text);
+        copies.drain(..copies.len().saturating_sub(MAX_COPIES - 1));
+        copies.push(Trusted { text, extensions });
+        files::write_stored(&path, FORMAT, &self.trust, Care::Private)
+    }
+
+    /// Ends all trust in the project of the current folder, even if its record is damaged. Returns its folder.
+    pub(crate) fn distrust(dirs: &Dirs) -> Result<Option<PathBuf>> {
+        let (candidates, _) = locate::candidates(&std::env::current_dir()?);
+        let trusted = candidates.into_iter().find(|candidate| record_path(dirs, &candidate.id).exists());
+        trusted.map(|it| Ok(std::fs::remove_file(record_path(dirs, &it.id)).map(|()| it.root)?)).transpose()
+    }
+}
+
+/// Each trusted project, with its copies.
+pub(crate) fn all_trusted(dirs: &Dirs) -> Result<Vec<(PathBuf, Vec<Trusted>)>> {
+    let paths = std::fs::read_dir(dirs.projects()).into_iter().flatten().flatten().map(|entry| entry.path());
+    let records = paths.filter(|path| path.extension().is_some_and(|it| it == "json"));
+    let read = records.filter_map(|path| files::read_stored::<Trust>(&path, FORMAT).transpose());
+    read.map(|trust| trust.map(|trust| (trust.project, trust.copies))).collect()
+}
+
+/// The extensions of every trusted copy of every project.
+pub(crate) fn all_extensions(dirs: &Dirs) -> Result<Vec<Record>> {
+    Ok(all_trusted(dirs)?.into_iter().flat_map(|(_, copies)| copies).flat_map(|copy| copy.extensions).collect())
+}
