@@ -326,6 +326,8 @@ typedef struct {
     const char *runner, *prompt, *model;
     const char *schema;  // A JSON Schema for the output.
     bool other_family;
+    // Unless it is 0, a review is skipped if no file of the diff has changed since this Unix time.
+    uint64_t changed_since_ms;
 } hw_runner_request;
 
 typedef struct {
@@ -335,6 +337,9 @@ typedef struct {
     const char *verdict;  // clean, findings, unverified or unavailable. NULL with a schema.
     const char *output;
     const char *reason;  // Why the status is not completed.
+    const char *detail;  // That reason, for a person.
+    // A JSON array, the worst first. Each has a severity, a title and a detail, and may have a file and a line.
+    const char *findings;
 } hw_runner_response;
 
 bool hw_runner(const hw_runner_request *request, hw_runner_response *response) HW_CHECKED;

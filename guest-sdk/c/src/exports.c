@@ -16,24 +16,24 @@ void hw_fail(hw_error error) {
 }
 
 // Ends an export, whose answer is in `result->val.ok` by now if it has one.
-#define FINISH(result)                                                                          \
-    do {                                                                                        \
-        fflush(stdout);                                                                         \
-        (result)->is_err = has_failed;                                                          \
+#define FINISH(result)                                                                                          \
+    do {                                                                                                        \
+        fflush(stdout);                                                                                         \
+        (result)->is_err = has_failed;                                                                          \
         if (has_failed) (result)->val.err = (wit_types_error_t){string(failure.code), string(failure.message)}; \
     } while (0)
 
-#define ANSWER(result, ...)                                         \
-    do {                                                            \
+#define ANSWER(result, ...)                                             \
+    do {                                                                \
         (result)->val.ok = (__typeof__((result)->val.ok)){__VA_ARGS__}; \
-        FINISH(result);                                             \
+        FINISH(result);                                                 \
     } while (0)
 
 // For a function that is told of something, and need not be defined.
-#define TELL(result, function, ...)              \
-    do {                                         \
-        if (function) function(__VA_ARGS__);     \
-        FINISH(result);                          \
+#define TELL(result, function, ...)          \
+    do {                                     \
+        if (function) function(__VA_ARGS__); \
+        FINISH(result);                      \
     } while (0)
 
 hw_decision hw_pass(void) { return (hw_decision){HW_PASS}; }
@@ -59,8 +59,13 @@ static const hw_file *files(const wit_types_file_t *given, size_t count) {
 
 static const hw_tool_call *tool_call(const wit_types_tool_call_t *given) {
     hw_tool_call *call = NEW(hw_tool_call, 0);
-    *call = (hw_tool_call){TEXT(given->id), TEXT(given->name), TEXT(given->kind), MAYBE(given->command) ?: "",
-                           files(given->files.ptr, given->files.len), given->files.len, MAYBE(given->cwd),
+    *call = (hw_tool_call){TEXT(given->id),
+                           TEXT(given->name),
+                           TEXT(given->kind),
+                           MAYBE(given->command) ?: "",
+                           files(given->files.ptr, given->files.len),
+                           given->files.len,
+                           MAYBE(given->cwd),
                            TEXT(given->input)};
     return call;
 }

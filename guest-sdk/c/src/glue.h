@@ -44,9 +44,7 @@ static inline hw_texts texts(wit_list_string_t list) {
 }
 
 // To the host. NULL is the empty text, or none.
-static inline wit_string_t string(const char *text) {
-    return (wit_string_t){(uint8_t *)text, text ? strlen(text) : 0};
-}
+static inline wit_string_t string(const char *text) { return (wit_string_t){(uint8_t *)text, text ? strlen(text) : 0}; }
 
 static inline wit_option_string_t optional(const char *text) {
     return (wit_option_string_t){text != NULL, string(text)};

@@ -20,7 +20,9 @@ static bool refused(wit_types_error_t error) {
 // The bindings take every argument by its address.
 #define STRING(text) ((wit_string_t[]){string(text)})
 
-static hw_bytes bytes(wit_list_u8_t list) { return (hw_bytes){memcpy(NEW(char, list.len), list.ptr, list.len), list.len}; }
+static hw_bytes bytes(wit_list_u8_t list) {
+    return (hw_bytes){memcpy(NEW(char, list.len), list.ptr, list.len), list.len};
+}
 
 static wit_list_u8_t byte_list(hw_bytes given) { return (wit_list_u8_t){(uint8_t *)given.data, given.size}; }
 
@@ -122,7 +124,8 @@ bool hw_list_files(const char *glob, const hw_entry **entries, size_t *count) {
 bool hw_exec(const hw_exec_request *request, hw_exec_response *response) {
     wit_exec_list_argument_t arguments = {NEW(wit_exec_argument_t, request->argument_count), request->argument_count};
     for (size_t i = 0; i < arguments.len; i++) {
-        arguments.ptr[i] = (wit_exec_argument_t){string(request->arguments[i].name), strings(request->arguments[i].values)};
+        arguments.ptr[i] =
+            (wit_exec_argument_t){string(request->arguments[i].name), strings(request->arguments[i].values)};
     }
     wit_exec_request_t sent = {string(request->command), arguments, optional(request->cwd), byte_list(request->input)};
     TRY(wit_exec_result_response_error_t, wit_exec_run, &sent);
@@ -133,9 +136,11 @@ bool hw_exec(const hw_exec_request *request, hw_exec_response *response) {
 }
 
 bool hw_http(const hw_http_request *request, hw_http_response *response) {
-    wit_list_tuple2_string_string_t pairs = {NEW(wit_tuple2_string_string_t, request->header_count), request->header_count};
+    wit_list_tuple2_string_string_t pairs = {NEW(wit_tuple2_string_string_t, request->header_count),
+                                             request->header_count};
     for (size_t i = 0; i < pairs.len; i++) {
-        pairs.ptr[i] = (wit_tuple2_string_string_t){string(request->headers[i].name), string(request->headers[i].value)};
+        pairs.ptr[i] =
+            (wit_tuple2_string_string_t){string(request->headers[i].name), string(request->headers[i].value)};
     }
     wit_http_request_t sent = {string(request->method ?: "GET"), string(request->url), pairs, byte_list(request->body)};
     TRY(wit_http_result_response_error_t, wit_http_send, &sent);
@@ -153,11 +158,18 @@ bool hw_notify(const char *channel, const char *title, const char *body) {
 }
 
 bool hw_runner(const hw_runner_request *request, hw_runner_response *response) {
-    wit_runner_request_t sent = {optional(request->runner), optional(request->prompt), optional(request->model),
-                                 {request->schema != NULL, string(request->schema)}, request->other_family};
+    wit_runner_request_t sent = {optional(request->runner),
+                                 optional(request->prompt),
+                                 optional(request->model),
+                                 {request->schema != NULL, string(request->schema)},
+                                 request->other_family};
+    if (request->changed_since_ms)
+        sent.extra = string(hw_format("{\"changed_since_ms\":%llu}", request->changed_since_ms));
     TRY(wit_runner_result_response_error_t, wit_runner_run, &sent);
     wit_runner_response_t it = result.val.ok;
     *response = (hw_runner_response){TEXT(it.runner),   TEXT(it.status), MAYBE(it.model), MAYBE(it.family),
                                      MAYBE(it.verdict), TEXT(it.output), MAYBE(it.reason)};
+    response->detail = hw_json_text(hw_json_field(TEXT(it.extra), "detail"));
+    response->findings = hw_json_field(TEXT(it.extra), "findings") ?: "[]";
     return true;
 }

@@ -6,7 +6,7 @@ import { dirname, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 
 import { check } from "./check.js";
-import { Mistake, shown, WORK, WORLD } from "./project.js";
+import { Mistake, shown, sources, WORK, WORLD } from "./project.js";
 
 /** @param {string} path @param {string} text */
 function write(path, text) {
@@ -65,10 +65,13 @@ function mistakes(error) {
     return it.id && it.loc ? `${shown(it.id)}:${it.loc.line}: ${text}` : text;
   });
   if (said) return said.join("\n");
-  // An exception at the top level. Its stack already names the author's files.
-  const thrown = /Failed to finish JavaScript module evaluation: ([^]*)/.exec(message)?.[1];
-  const places = [...(thrown ?? "").matchAll(/ \((.+:\d+)\)$/gm)].map((match) => match[1]);
-  return thrown && `${places.find((place) => !place?.includes("node_modules/")) ?? "the top level"}: ${thrown.trim()}`;
+  const thrown = /Failed to evaluate user JavaScript module: Failed to [\w ]+: ([^]*)/.exec(message)?.[1]?.trim();
+  if (thrown === undefined) return undefined;
+  // An exception's stack names the author's files. What QuickJS cannot parse, such as a pattern, has the bundle's line.
+  const [, file = -1, line] = sources.lines[Number(/entry\.js:(\d+)/.exec(thrown)?.[1]) - 1]?.[0] ?? [];
+  const places = [...thrown.matchAll(/ \((.+:\d+)\)$/gm)].map((match) => match[1]);
+  const place = sources.files[file] && `${sources.files[file]}:${String(line)}`;
+  return `${place ?? places.find((it) => !it?.includes("node_modules/")) ?? "the top level"}: ${thrown}`;
 }
 
 // jco reports its success there.

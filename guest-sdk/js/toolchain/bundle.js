@@ -1,12 +1,13 @@
 // How jco bundles an extension.
 
 import { readFileSync, writeFileSync } from "node:fs";
-import { createRequire, isBuiltin } from "node:module";
+import { isBuiltin } from "node:module";
 import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 
 import { decode } from "@jridgewell/sourcemap-codec";
 
-import { isAuthored, isOurs, ROOT, SDK, shown, WORLD } from "./project.js";
+import { isAuthored, isOurs, ROOT, SDK, shown, sources, WORLD } from "./project.js";
 
 /** Node's modules that need no system, which jco supplies. */
 const PURE = /^(node:)?(assert|buffer|crypto|events|path|querystring|stream|string_decoder|url|util)(\/|$)/;
@@ -27,6 +28,7 @@ const EMPTY = "\0hookwell-empty.cjs";
  */
 export const INJECTED = {
   Buffer: ["node:buffer", "Buffer"],
+  structuredClone: [fileURLToPath(import.meta.resolve("@ungap/structured-clone")), "default"],
   TextDecoder: ["jco:text-encoding", "TextDecoder"],
   TextEncoder: ["jco:text-encoding", "TextEncoder"],
   URL: ["node:url", "URL"],
@@ -60,7 +62,7 @@ const hookwell = {
     if (id === "hookwell") return SDK;
     if (id.startsWith("wasi:cli/environment@")) return resolve(SDK, "../guest/environment.ts");
     if (!importer || /^(\0|jco:)/.test(id)) return null;
-    if (isOurs(importer)) return id === "promise-polyfill" ? createRequire(import.meta.url).resolve(id) : null;
+    if (isOurs(importer)) return id === "promise-polyfill" ? fileURLToPath(import.meta.resolve(id)) : null;
     if (PURE.test(id) || id.startsWith("@oxc-project/runtime")) return null;
     if (isBuiltin(id) && !isAuthored(importer)) return EMPTY;
     if (isBuiltin(id)) {
@@ -92,7 +94,7 @@ const hookwell = {
         );
         return changes.some(([, file]) => file !== -1) ? changes : [];
       });
-      const sources = { files, lines: [[], ...lines] };
+      Object.assign(sources, { files, lines: [[], ...lines] });
       chunk.code = `globalThis.HOOKWELL_SOURCES = ${JSON.stringify(sources)};\n${chunk.code}`;
       narrowImports(chunk.imports);
     }
@@ -107,6 +109,8 @@ export default {
   treeshake: { moduleSideEffects: (_, isExternal) => (isExternal ? false : undefined) },
   logLevel: "silent",
   output: {
+    // It would drop the exports that follow a `throw`.
+    minify: false,
     sourcemap: "hidden",
     sourcemapExcludeSources: true,
     dir: ROOT,

@@ -8,6 +8,13 @@ export const WORK = resolve(".hookwell");
 export const WORLD = resolve(WORK, "wit/built.wit");
 export const SDK = resolve(WORK, "sdk/src/index.ts");
 
+/**
+ * Where each line of the bundle came from, once there is one.
+ *
+ * @type {{ files: string[], lines: number[][][] }}
+ */
+export const sources = { files: [], lines: [] };
+
 /** What the author must mend. Each line starts with a file. */
 export class Mistake extends Error {}
 

@@ -33,7 +33,7 @@ pub(crate) async fn prompt(folder: &Path, since: Option<SystemTime>, deadline: &
     let is_recent = |name: &String| since.is_none_or(|since| changed_at(&folder.join(name)) + TICK >= since);
     if !changed.iter().chain(&new).any(is_recent) {
         let when = if since.is_some() { "since the time given" } else { "since the last commit" };
-        return Err(Reason::NoChanges.because(format!("there is nothing to review: no file has changed {when}")));
+        return Err(Reason::NoChanges.because(format!("no file that could be reviewed has changed {when}")));
     }
 
     let mut diff = git.output(&[DIFF, &["--src-prefix=a/", "--dst-prefix=b/", &base]].concat(), &open).await?;

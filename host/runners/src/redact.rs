@@ -12,7 +12,7 @@ const MAX_DETAIL: usize = 2_000;
 
 /// A key from a CLI's own login, and a password in an address.
 static SHAPES: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\bsk-[\w-]{20,}|(://)[^\s/@:]+:[^\s/@]+(@)").expect("it is valid"));
+    LazyLock::new(|| Regex::new(r#"\bsk-[\w-]{20,}|(://)[^\s/@:"\\]+:[^\s/@"\\]+(@)"#).expect("it is valid"));
 
 pub(crate) struct Keys(Vec<String>);
 
@@ -66,6 +66,12 @@ mod tests {
             keys.mask(&text),
             "ollama [redacted] ([redacted]) http://[redacted]@host/a risk-based-access-control-list"
         );
+    }
+
+    #[test]
+    fn json_with_an_address_and_a_mailbox_stays_whole() {
+        let json = r#"{"site":"http://host:80","mail":"me@host"}"#;
+        assert_eq!(Keys(Vec::new()).mask(json), json);
     }
 
     proptest! {

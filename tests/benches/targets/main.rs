@@ -8,6 +8,7 @@ mod limits;
 mod measure;
 mod process;
 mod rig;
+mod runners;
 mod threads;
 
 use std::process::ExitCode;
@@ -16,12 +17,13 @@ use measure::Row;
 
 type Section = (&'static str, fn() -> Vec<Row>);
 
-const SECTIONS: [Section; 5] = [
+const SECTIONS: [Section; 6] = [
     ("process", process::run),
     ("limits", limits::run),
     ("embedded", embedded::run),
     ("threads", threads::run),
     ("executor", executor::run),
+    ("runners", runners::run),
 ];
 
 fn main() -> ExitCode {

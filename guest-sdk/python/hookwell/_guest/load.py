@@ -29,7 +29,8 @@ def load() -> None:
     printed = Printed()
     try:
         with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
-            importlib.import_module("extension")
+            # Unlike `importlib`, this puts no frame into a traceback.
+            __import__("extension")
             late.import_ahead()
         if not defined:
             raise LookupError("extension.py defines no contributor; put a decorator such as @guard on a function")

@@ -42,6 +42,8 @@ fn what_cannot_be_loaded_is_named_with_its_file_and_line() {
     let rig = Rig::new("js", "early");
     for (line, said) in [
         ("import 'node:fs';", "extension.js:2: the sandbox has no \"node:fs\"; use `workspace`"),
+        ("throw new RangeError('soon');", "extension.js:2: RangeError: soon"),
+        ("globalThis.pattern = /(/;", "extension.js:2: "),
         ("import 'left-pad';", "extension.js:2: cannot find \"left-pad\"; if it is on npm"),
         ("import { settings } from 'hookwell'; settings.all();", "extension.js:2: Error: the host works only inside"),
     ] {
@@ -74,7 +76,7 @@ const actions: Record<string, () => any> = {
   wrong: () => 1,
   half: () => "a\ud800",
   node: () => [basename(resolve("a/..")), new URL("https://ü.de/x").host, Buffer.from("é").toString("hex")].join(),
-  data: async () => (await Promise.all([words.one, semver.inc("1.2.3", "minor"), early])).join(),
+  data: async () => (await Promise.all([structuredClone(words).one, semver.inc("1.2.3", "minor"), early])).join(),
   bytes() {
     workspace.write("bytes", Uint8Array.of(0xef, 0xbb, 0xbf, 0xc3, 0xa9, 0xff, 0x41, 0xed, 0xa0, 0x80, 0xf0, 0x9f));
     return workspace.readText("bytes");

@@ -33,9 +33,10 @@ fn the_record_never_replaces_an_input_by_any_name() {
     symlink("../prompt", rig.path("project/soft")).unwrap();
     std::fs::hard_link(rig.path("prompt"), rig.path("project/hard")).unwrap();
     rig.write("schema", "{}");
-    for out in ["../prompt", "../project/../prompt", "soft", "hard", "../schema --schema ../schema"] {
+    for out in ["../prompt", "../project/../prompt", "soft", "hard"] {
         rig.review(&format!("--runner claude-cli --out {out}")).ends("2 failed output_is_input unavailable");
     }
+    rig.review("--runner claude-cli --out ../schema --schema ../schema").ends("2 failed output_is_input -");
     assert_eq!([rig.read("prompt"), rig.read("schema"), rig.read("checks")], ["Review this.", "{}", ""]);
 }
 
@@ -52,7 +53,7 @@ fn a_record_that_could_not_be_written_is_noticed_before_the_review() {
 fn a_bad_schema_or_model_is_named() {
     let rig = with_claude();
     rig.write("schema", "{\n\"type\": }");
-    let detail = rig.review("--runner claude-cli --schema ../schema").ends("2 failed invalid_schema unavailable");
+    let detail = rig.review("--runner claude-cli --schema ../schema").ends("2 failed invalid_schema -");
     has(&detail, "../schema: the schema is not JSON: expected value at line 2");
     rig.review("--runner claude-cli --model=--bare").ends("2 failed invalid_input unavailable");
 }

@@ -34,7 +34,6 @@ fn scope(name: &str) -> Scope {
 }
 
 fn run(arguments: &[&str]) -> Result<String> {
-    let done = |()| String::from("done");
     Ok(match *arguments {
         ["place"] => {
             let it = call::place();
@@ -43,9 +42,18 @@ fn run(arguments: &[&str]) -> Result<String> {
             [who, ids, fields!([it.workspace][?it.home][!it.temp.is_empty()][it.protected.join(",")])].join("\n")
         }
         ["resolve", path] => call::resolve_path(path)?,
-        ["show", text] => done(call::show(text)),
-        ["log", text] => done([log::debug, log::info, log::warn, log::error].iter().for_each(|log| log(text))),
-        ["print", text] => done(println!("{text}")),
+        ["show", text] => {
+            call::show(text);
+            "done".into()
+        }
+        ["log", text] => {
+            [log::debug, log::info, log::warn, log::error].iter().for_each(|log| log(text));
+            "done".into()
+        }
+        ["print", text] => {
+            println!("{text}");
+            "done".into()
+        }
         // The language's usual source of randomness, which must not start each call from the same seed.
         ["random"] => {
             let (old, new) = (Scope::User.get::<String>("random")?, RandomState::new().hash_one(0).to_string());
@@ -62,8 +70,8 @@ fn run(arguments: &[&str]) -> Result<String> {
         }
 
         ["get", within, key] => scope(within).get(key)?.unwrap_or("-".into()),
-        ["set", within, key, text] => done(scope(within).set(key, &text)?),
-        ["delete", within, key] => done(scope(within).delete(key)?),
+        ["set", within, key, text] => scope(within).set(key, &text).map(done)?,
+        ["delete", within, key] => scope(within).delete(key).map(done)?,
         ["keys", within, prefix] => scope(within).keys(prefix)?.join(","),
         ["count", within, key] => scope(within).update(key, |count: &mut u64| {
             *count += 1;
@@ -71,7 +79,7 @@ fn run(arguments: &[&str]) -> Result<String> {
         })?,
 
         ["read", path] => workspace::read_to_string(path)?,
-        ["write", path, text] => done(workspace::write(path, text)?),
+        ["write", path, text] => workspace::write(path, text).map(done)?,
         ["list", glob] => {
             let entries = workspace::list(glob)?;
             entries.iter().map(|it| fields!([it.path][it.kind.as_str()][it.size])).collect::<Vec<_>>().join("\n")
@@ -97,9 +105,13 @@ fn run(arguments: &[&str]) -> Result<String> {
             let request = runner::Request::new(prompt).runner(name).model(model);
             ran(&request.schema(&json!({"type": "object"})).other_family().run()?)
         }
-        ["notify", channel, title, body] => done(notify::send(channel.to_owned().into(), title, body)?),
+        ["notify", channel, title, body] => notify::send(channel.to_owned().into(), title, body).map(done)?,
         _ => return Err(Error::new("invalid", "no such command")),
     })
+}
+
+fn done((): ()) -> String {
+    "done".into()
 }
 
 fn ran(it: &runner::Response) -> String {

@@ -85,10 +85,11 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
     };
     let fallback = args.fallback.or(config.fallback).filter(|fallback| *fallback != kind);
     let out = inputs::check_out(&args);
-    let (record, signal) = match out.clone().and_then(|()| inputs::request(&args, &config, kind, fallback)) {
+    let (mut record, signal) = match out.clone().and_then(|()| inputs::request(&args, &config, kind, fallback)) {
         Ok(request) => ask(dirs, &config, &args, kind, fallback, request).await,
         Err(fault) => (Record::rejected(kind, fault), None),
     };
+    record.verdict.take_if(|_| args.schema.is_some());
 
     // Each is tried whatever became of the other, since a review costs money.
     let written = args.out.as_ref().filter(|_| out.is_ok()).map_or(Ok(()), |path| {

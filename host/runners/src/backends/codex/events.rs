@@ -8,7 +8,7 @@ use crate::fault::{Fault, Reason, Result};
 /// How a command's output begins when the sandbox does not start. Codex exits with 0 all the same.
 const BROKEN_SANDBOX: [&str; 2] = ["bwrap: ", "sandbox-exec: "];
 /// What it logs when no command can be started at all.
-const BROKEN_TOOLS: [&str; 3] = ["code-mode host", "Failed to create unified exec", "Landlock"];
+const BROKEN_TOOLS: [&str; 4] = ["gRPC code-mode", "code-mode host", "Failed to create unified exec", "Landlock"];
 
 pub(super) fn read(stdout: &str, stderr: &str, reply: &mut Reply) -> Result<()> {
     // Warnings and retries are errors too, so only the end of the turn tells.

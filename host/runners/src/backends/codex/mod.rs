@@ -39,7 +39,7 @@ const OVERRIDES: &[&str] = &[
 ];
 
 /// A command that the sandbox could not start is in no event, only in the log of tools' results.
-const LOG: &str = "error,codex_otel.log_only[{tool_name,output}]=info";
+const LOG: &str = "error,codex_otel.log_only[{tool_name}]=info";
 
 pub(super) struct Codex {
     program: Program,
