@@ -8,7 +8,18 @@ use std::{env, fs};
 
 use sha2::{Digest, Sha256};
 
-const BUNDLED: &[&str] = &["shell-guard", "path-guard", "secrets", "goal", "budget", "auto-approve", "second-opinion"];
+const BUNDLED: &[&str] = &[
+    "shell-guard",
+    "path-guard",
+    "secrets",
+    "goal",
+    "budget",
+    "auto-approve",
+    "format",
+    "project-context",
+    "notify",
+    "second-opinion",
+];
 
 fn main() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");

@@ -10,6 +10,8 @@ mod event;
 mod executor;
 mod fields;
 mod gemini;
+mod health;
+mod history;
 pub mod hooks;
 mod mentions;
 mod output;
@@ -24,6 +26,8 @@ pub use answer::{Answer, Effect};
 pub use event::{EventKind, HookEvent, Moment, Opening, Ran};
 pub use executor::Executor;
 use fields::Fields;
+pub use health::{Ailment, Health};
+pub use history::{History, Past};
 use hookwell_host::{Contributor, Effects, Json, ToolKind, Toolset};
 pub use read::{MAX_EVENT, Unreadable};
 use serde::{Deserialize, Serialize};
@@ -82,6 +86,20 @@ trait Dialect: Sync {
     fn encode(&self, answer: &Answer, reply: &mut answer::Reply<'_>);
 
     fn transcript_line(&self, line: &[u8]) -> Option<transcript::Line>;
+
+    /// The folder below which its transcripts are.
+    fn transcript_folder(&self, folders: &setup::Folders) -> std::path::PathBuf;
+
+    /// Whether a transcript with this line can only be its own.
+    fn wrote(&self, line: &serde_json::Value) -> bool;
+
+    /// A transcript's workspace, for an agent that keeps that in another file.
+    fn workspace_beside(&self, _transcript: &std::path::Path) -> Option<std::path::PathBuf> {
+        None
+    }
+
+    /// Notes what a transcript's line says has happened, and tells whether it is of a known sort.
+    fn recall(&self, line: &serde_json::Value, notes: &mut history::Notes) -> bool;
 
     fn settings(&self, folders: &setup::Folders, wiring: &setup::Wiring) -> Vec<setup::SettingsFile>;
 

@@ -82,12 +82,21 @@ impl TranscriptCursor {
             }
             bytes.clear();
         }
-        news.usage = last.map(|last| {
-            let mut usage = Usage::new(last, self.total);
-            usage.context_window = self.context_window;
-            usage
-        });
+        news.usage = last.map(|last| self.checkpoint(last));
         Ok(news)
+    }
+
+    /// The checkpoint of one more line, for a reader that keeps its own place.
+    pub(crate) fn usage_in(&mut self, agent: Agent, line: &[u8]) -> Option<Usage> {
+        let line = agent.dialect().transcript_line(line)?;
+        self.context_window = line.context_window.or(self.context_window);
+        self.count(line.response?).map(|last| self.checkpoint(last))
+    }
+
+    fn checkpoint(&self, last: Tokens) -> Usage {
+        let mut usage = Usage::new(last, self.total);
+        usage.context_window = self.context_window;
+        usage
     }
 
     /// Counts a response once, though later lines may repeat it with higher counts. Returns it if it added anything.

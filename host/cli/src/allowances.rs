@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use crate::dirs::Dirs;
 use crate::files::{self, Care};
-use crate::scrub::scrub;
+use crate::scrub::{scrub, summary};
 use crate::threads::fingerprint;
 
 const FORMAT: u32 = 1;
@@ -79,11 +79,7 @@ impl Subject<'_> {
         let (now, call) = (Timestamp::now(), self.fingerprint());
         let (project, tool, summary) = match self {
             Self::Prompt(project, _) => (project, "prompt", String::new()),
-            Self::Call(project, request) => {
-                let input: Value = request.input.parse().unwrap_or_default();
-                let subject = ["command", "file_path", "path", "url"].iter().find_map(|key| input[key].as_str());
-                (project, request.name.as_str(), scrub(subject.unwrap_or_default()))
-            }
+            Self::Call(project, request) => (project, request.name.as_str(), summary(request)),
         };
         let id = fingerprint(&[&call, &now.to_string(), &std::process::id().to_string()])[..ID_LENGTH].to_owned();
         let (project, extension, tool, time) = (project.into(), extension.into(), scrub(tool), now.as_second());

@@ -8,7 +8,8 @@ use hookwell_agents::Agent;
 
 use crate::author;
 use crate::commands::{
-    add, allow, hook, hooks, inspect, list, push, review, run, runners, secret, setup, trust, try_out, update,
+    add, allow, config, doctor, hook, hooks, inspect, list, log, push, replay, review, run, runners, secret, setup,
+    threads, trust, try_out, uninstall, update,
 };
 
 /// Sandboxed WebAssembly extensions for Claude Code, Codex and Gemini CLI
@@ -63,6 +64,17 @@ pub(crate) enum Command {
     Pause(allow::PauseArgs),
     /// End a pause
     Resume,
+    /// Show or change a setting
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Show which extension or hook decided what, why, and in how long
+    Log(log::Args),
+    /// List the recent threads
+    Threads(threads::Args),
+    /// Show what the extensions would have done in past threads, and run nothing
+    Replay(replay::Args),
+    /// Check that Hookwell is in force, and say how to mend what is not
+    Doctor(doctor::Args),
     /// Run an extension's command
     Run(run::Args),
     /// Work with the native hooks in an agent's settings
@@ -76,6 +88,16 @@ pub(crate) enum Command {
     Author(author::Command),
     /// Upload an extension to an OCI registry
     Push(push::Args),
+    /// Put imported hooks back, and take Hookwell out of every agent
+    Uninstall(uninstall::Args),
+    /// Print a shell's completions for this command
+    #[command(
+        after_help = "Example:\n  hookwell completions bash > ~/.local/share/bash-completion/completions/hookwell"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
     /// Answer one event from an agent (the agent runs this)
     Hook(hook::Args),
     /// Serve extensions' tools over MCP on stdio (the agent runs this)

@@ -3,7 +3,7 @@
 //! It holds no input, output or prompt. The only free text is reasons, which are scrubbed.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hookwell_host::Report;
 use hookwell_host::hooks::{HookAnswer, HookDecision};
@@ -14,6 +14,8 @@ use crate::files;
 use crate::scrub::scrub;
 
 const FORMAT: u32 = 1;
+/// No string can hold this, as its quotes would be escaped.
+pub(crate) const LINE_START: &str = "{\"version\":";
 /// At this size the file becomes `decisions.1.jsonl`, in the place of the one before.
 const MAX_SIZE: u64 = 8 << 20;
 /// Ids and names come from the agent, and could be of any length.
@@ -126,13 +128,18 @@ impl Entry<'_> {
     }
 }
 
+/// Where a full log goes.
+pub(crate) fn older(log: &Path) -> PathBuf {
+    log.with_extension("1.jsonl")
+}
+
 fn append_line(path: &Path, line: &str) -> io::Result<()> {
     let mut file = files::open_private(path)?;
     // One write to a file in append mode does not mix with another process's.
     file.write_all(line.as_bytes())?;
     // Of the processes that find it full, only the one with the lock moves it, and only if it is still the full one.
     if file.metadata()?.len() > MAX_SIZE && file.try_lock().is_ok() && path.metadata()?.len() > MAX_SIZE {
-        std::fs::rename(path, path.with_extension("1.jsonl"))?;
+        std::fs::rename(path, older(path))?;
     }
     Ok(())
 }

@@ -132,14 +132,34 @@ impl Dirs {
         self.cache.join("compiled")
     }
 
-    /// A folder for what can be made again.
-    pub(crate) fn cached(&self, name: &str) -> PathBuf {
-        self.cache.join(name)
+    pub(crate) fn toolchains(&self) -> PathBuf {
+        self.cache.join("toolchains")
+    }
+
+    pub(crate) fn runner_versions(&self) -> PathBuf {
+        self.cache.join("runners")
+    }
+
+    /// All that Hookwell may have made. The folders around it could be the user's, and hold more.
+    pub(crate) fn own_files(&self) -> Vec<PathBuf> {
+        let (state, log) = (self.state_file(), self.log_file());
+        let beside = [state.with_extension("db-wal"), state.with_extension("db-shm"), crate::decision_log::older(&log)];
+        let files =
+            [self.config_file(), self.installed_file(), self.setup_file(), self.secrets_file(), self.pause_file()];
+        let folders = [Self::components, Self::threads, Self::projects, Self::backups, Self::background, Self::denials];
+        let more =
+            [Self::allowed, Self::spill, Self::compiled, Self::toolchains, Self::runner_versions, Self::lock_file];
+        let folders = folders.into_iter().chain(more).map(|path| path(self));
+        files.into_iter().chain([state, log]).chain(beside).chain(folders).collect()
+    }
+
+    fn lock_file(&self) -> PathBuf {
+        self.data.join("edit.lock")
     }
 
     /// Keeps other commands from changing the config, the extensions or agents' settings, until it is dropped.
     pub(crate) fn lock(&self) -> Result<std::fs::File> {
-        let path = self.data.join("edit.lock");
+        let path = self.lock_file();
         let file = crate::files::open_private(&path).and_then(|file| file.lock().map(|()| file));
         file.with_context(|| format!("cannot lock {}", path.display()))
     }

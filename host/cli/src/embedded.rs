@@ -18,6 +18,7 @@ use crate::dirs::Dirs;
 use crate::installed::{Installed, Record};
 use crate::notifier::Desktop;
 use crate::project::{self, InForce, Project};
+use crate::reviewers::ForExtensions;
 use crate::secrets::Secrets;
 
 /// What the host is for.
@@ -35,13 +36,37 @@ pub(crate) struct Purpose<'a> {
     pub workspace: Option<&'a Path>,
     /// The event that native hooks are to get. Without one, none runs.
     pub event: Option<&'a HookEvent>,
-    /// Whether the user has paused enforcement.
-    pub paused: bool,
+    pub enforcement: Enforcement,
+    /// The config's text, if it is not to be that of the file.
+    pub config: Option<&'a str>,
+    /// Whether there will be so many calls that a pool of instances pays.
+    pub pooling: bool,
+}
+
+/// Whose answers count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Enforcement {
+    AsConfigured,
+    /// No guard's, rewriter's or approver's.
+    Paused,
+    /// Those of extensions in shadow mode too.
+    All,
 }
 
 impl Purpose<'_> {
     pub(crate) fn live(agent: Option<Agent>) -> Self {
-        Self { agent, live: true, gate_time: Duration::MAX, folder: None, workspace: None, event: None, paused: false }
+        let (gate_time, enforcement) = (Duration::MAX, Enforcement::AsConfigured);
+        Self {
+            agent,
+            live: true,
+            gate_time,
+            folder: None,
+            workspace: None,
+            event: None,
+            enforcement,
+            config: None,
+            pooling: false,
+        }
     }
 
     pub(crate) fn dry_run(agent: Option<Agent>) -> Self {
@@ -58,7 +83,7 @@ pub(crate) struct Embedded {
     pub dirs: Dirs,
     /// What the user should hear once, such as why an extension was left out.
     pub notices: Vec<String>,
-    paused: bool,
+    enforcement: Enforcement,
     heard: Arc<Mutex<Heard>>,
 }
 
@@ -108,7 +133,8 @@ impl Embedded {
 
     /// A host with no extensions, which knows those of this project.
     pub(crate) fn with(dirs: &Dirs, purpose: Purpose<'_>, mut project: InForce) -> Result<Self> {
-        let (config, installed) = (Config::load(dirs)?, Installed::load(dirs)?);
+        let given = |text: &str| Config::parse(Origin { path: dirs.config_file(), text: text.into() });
+        let (config, installed) = (purpose.config.map_or_else(|| Config::load(dirs), given)?, Installed::load(dirs)?);
         let mut notices = Vec::from_iter(project.notice.take());
         for record in project.extensions.extract_if(.., |record| installed.find(&record.name).is_some()) {
             if installed.find(&record.name).is_some_and(|own| own.source.id() != record.source.id()) {
@@ -122,13 +148,14 @@ impl Embedded {
         // Outside any agent no tool call is judged, so any toolset will do.
         let mut builder =
             Host::builder(purpose.agent.map_or("hookwell", Agent::name), purpose.agent.unwrap_or(Agent::Claude))
-                .pooling(false)
+                .pooling(purpose.pooling)
                 .cache(dirs.compiled())
                 .store(store.clone())
                 .gate_time(config.gate_time(purpose.gate_time))
                 .dry_run(!purpose.live)
                 .commands(Executor::default())
                 .notifier(Desktop)
+                .runners(ForExtensions { config: config.review.clone(), dirs: dirs.clone() })
                 .observer(move |report| {
                     of_extensions.lock().unwrap_or_else(PoisonError::into_inner).reports.push(report)
                 })
@@ -143,7 +170,7 @@ impl Embedded {
         if let Some(event) = purpose.event {
             let settings = settings_of(&event.agent).into_iter().filter_map(|path| here_too(path).next()).collect();
             let hooks = Hooks::new(
-                hooks.into_iter().filter(|_| !(purpose.paused && event.moment.can_block())),
+                hooks.into_iter().filter(|_| !(purpose.enforcement == Enforcement::Paused && event.moment.can_block())),
                 Spill::new(dirs.spill()),
             );
             let detached = Detached { dirs: dirs.clone(), agent: event.agent };
@@ -155,7 +182,17 @@ impl Embedded {
         let own = dirs.all().map(Into::into).into_iter().chain(std::env::current_exe()).chain([project::FILE.into()]);
         let protected = own.chain(of_project).chain(Agent::ALL.iter().flat_map(settings_of)).flat_map(here_too);
         let host = protected.fold(builder, |builder, path| builder.protect(path)).build();
-        Ok(Self { host, store, config, installed, project, dirs: dirs.clone(), notices, paused: purpose.paused, heard })
+        Ok(Self {
+            host,
+            store,
+            config,
+            installed,
+            project,
+            dirs: dirs.clone(),
+            notices,
+            enforcement: purpose.enforcement,
+            heard,
+        })
     }
 
     /// A misspelt name would leave its settings silently unread.
@@ -205,7 +242,7 @@ impl Embedded {
     }
 
     /// What is set for an extension: by the project if it is the project's, and then by the user.
-    fn tables(&self, name: &str) -> impl Iterator<Item = (&ExtensionConfig, &Origin)> {
+    pub(crate) fn tables(&self, name: &str) -> impl Iterator<Item = (&ExtensionConfig, &Origin)> {
         let (project, config) = (&self.project.file, &self.config);
         let of_project = project.extensions.get(name).filter(|_| self.installed.find(name).is_none());
         let of_user = config.extensions.get(name).map(|table| (table, &config.origin));
@@ -216,6 +253,12 @@ impl Embedded {
     pub(crate) async fn check(&self, record: &Record, component: Component) -> Result<()> {
         let added = self.host.add(self.extension(record, component)?).await;
         added.map_err(|error| self.config_fault(&record.name, &error).unwrap_or_else(|| error.into()))
+    }
+
+    /// Fails if what is set for an extension does not fit its manifest. Nothing is compiled.
+    pub(crate) fn check_settings(&self, record: &Record) -> Result<()> {
+        let added = self.host.add_lazily(self.extension(record, record.component(&self.dirs)?)?);
+        added.map_err(|error| self.explain(record, error))
     }
 
     /// Compiles what is not in the cache, so that no gate has to. Returns what is wrong with any extension.
@@ -287,7 +330,11 @@ impl Embedded {
     fn extension(&self, record: &Record, component: Component) -> Result<Extension> {
         // With the guards off, nothing should be approved in the user's place either.
         let enforces = component.contributors().iter().any(|&it| is_guarding(it) || it == Contributor::Approval);
-        let shadow = self.is_in_shadow(&record.name) || (self.paused && enforces);
+        let shadow = match self.enforcement {
+            Enforcement::All => false,
+            Enforcement::Paused if enforces => true,
+            _ => self.is_in_shadow(&record.name),
+        };
         let mut extension = Extension::new(component).source(record.source.id()).grants(record.grants.iter().cloned());
         if record.grants.iter().any(|grant| matches!(grant, Grant::Secret { .. })) {
             let mut secrets = Secrets::load(&self.dirs)?;

@@ -1,5 +1,6 @@
 //! Makes an extension's text fit to be kept: it may quote a command, and a command may hold a secret.
 
+use hookwell_host::ToolRequest;
 use hookwell_host::text::cut_middle;
 
 const MAX: usize = 400;
@@ -27,6 +28,12 @@ pub(crate) fn scrub(text: &str) -> String {
         words.push(mask_runs(&mask_login(name)) + value.map_or("", |_| MASK));
     }
     cut_middle(&words.join(" "), MAX).into()
+}
+
+/// A call's command, path or URL, scrubbed, by which the user knows it again.
+pub(crate) fn summary(request: &ToolRequest) -> String {
+    let input: serde_json::Value = request.input.parse().unwrap_or_default();
+    scrub(["command", "file_path", "path", "url"].iter().find_map(|key| input[key].as_str()).unwrap_or_default())
 }
 
 /// `--password`, `Authorization:`, `Bearer` and their like.

@@ -1,15 +1,17 @@
 //! Claude Code.
 
+mod history;
 mod hooks;
 
 use std::path::{Path, PathBuf};
 
 use hookwell_host::{AbortReason, Access, Contributor, Effects, EventName, File, Json, Tokens, ToolKind};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::answer::{MAX_CONTEXT, Reply};
 use crate::fields::Fields;
+use crate::history::Notes;
 use crate::setup::{Entry, Folders, SettingsFile, Wiring, either};
 use crate::transcript::{Line, Response, parse_if};
 use crate::{Agent, Answer, Dialect, Effect, Facts, Moment, Ran, SERVER};
@@ -178,6 +180,18 @@ impl Dialect for Claude {
         // Its own error messages come from the model `<synthetic>`.
         line.config.model = model.filter(|model| !model.starts_with('<'));
         Some(line)
+    }
+
+    fn transcript_folder(&self, folders: &Folders) -> PathBuf {
+        folder(folders).join("projects")
+    }
+
+    fn wrote(&self, line: &Value) -> bool {
+        line["sessionId"].is_string() && line["type"].is_string()
+    }
+
+    fn recall(&self, line: &Value, notes: &mut Notes) -> bool {
+        history::recall(line, notes)
     }
 
     fn settings(&self, folders: &Folders, wiring: &Wiring) -> Vec<SettingsFile> {

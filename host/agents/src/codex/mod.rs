@@ -1,5 +1,6 @@
 //! Codex.
 
+mod history;
 mod hooks;
 mod patch;
 mod trust;
@@ -8,11 +9,12 @@ use std::path::{Path, PathBuf};
 
 use hookwell_host::{AbortReason, Access, Contributor, Effects, EventName, File, Mode, Source, Tokens, ToolKind};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 pub(crate) use trust::hook_states;
 
 use crate::answer::Reply;
 use crate::fields::Fields;
+use crate::history::Notes;
 use crate::setup::{Folders, SettingsFile, Wiring, either};
 use crate::transcript::{Line, Response, latest, parse_if};
 use crate::{Agent, Answer, Dialect, Effect, EventKind, Facts, HookEvent, Moment, Ran};
@@ -154,6 +156,18 @@ impl Dialect for Codex {
         let mut line = Line { context_window: task.model_context_window, ..Line::default() };
         line.config.mode = Some(if task.collaboration_mode_kind == "plan" { Mode::Plan } else { Mode::Default });
         Some(line)
+    }
+
+    fn transcript_folder(&self, folders: &Folders) -> PathBuf {
+        folder(folders).join("sessions")
+    }
+
+    fn wrote(&self, line: &Value) -> bool {
+        line["type"].is_string() && line["payload"].is_object()
+    }
+
+    fn recall(&self, line: &Value, notes: &mut Notes) -> bool {
+        history::recall(line, notes)
     }
 
     fn settings(&self, folders: &Folders, wiring: &Wiring) -> Vec<SettingsFile> {

@@ -1,16 +1,19 @@
 //! Gemini CLI.
 
+mod history;
 mod hooks;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hookwell_host::text::cut_middle;
 use hookwell_host::{Access, Contributor, Effects, EventName, File, Tokens, ToolKind, Toolset};
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::answer::Reply;
 use crate::claude::{edit, search};
 use crate::fields::Fields;
+use crate::history::Notes;
 use crate::setup::{Folders, SettingsFile, Wiring, either};
 use crate::transcript::{Line, Response, latest, parse_if};
 use crate::{Agent, Answer, Dialect, Effect, EventKind, Facts, HookEvent, Moment, Ran, SERVER};
@@ -165,6 +168,22 @@ impl Dialect for Gemini {
         let mut line = Line { response: Some(Response { id, time: timestamp, tokens }), ..Line::default() };
         line.config.model = model;
         Some(line)
+    }
+
+    fn transcript_folder(&self, folders: &Folders) -> PathBuf {
+        of_user(folders).with_file_name("tmp")
+    }
+
+    fn wrote(&self, line: &Value) -> bool {
+        line["projectHash"].is_string() || line["type"] == "gemini"
+    }
+
+    fn workspace_beside(&self, transcript: &Path) -> Option<PathBuf> {
+        history::workspace_beside(transcript)
+    }
+
+    fn recall(&self, line: &Value, notes: &mut Notes) -> bool {
+        history::recall(line, notes)
     }
 
     fn settings(&self, folders: &Folders, wiring: &Wiring) -> Vec<SettingsFile> {

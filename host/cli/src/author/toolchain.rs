@@ -32,7 +32,7 @@ pub(super) struct Program {
 
 impl Toolchains {
     pub(super) fn new(dirs: &Dirs) -> Self {
-        Self(dirs.cached("toolchains"))
+        Self(dirs.toolchains())
     }
 
     /// The folder that `install` has filled, now or earlier. `pins` names all that goes into it, so that other

@@ -2,24 +2,31 @@
 
 pub(crate) mod add;
 pub(crate) mod allow;
+pub(crate) mod config;
+pub(crate) mod doctor;
 mod errand;
 pub(crate) mod hook;
 pub(crate) mod hooks;
 pub(crate) mod inspect;
 pub(crate) mod list;
+pub(crate) mod log;
 mod manage;
 mod mcp;
 pub(crate) mod output;
 pub(crate) mod push;
+pub(crate) mod replay;
 pub(crate) mod review;
 pub(crate) mod run;
 pub(crate) mod runners;
 pub(crate) mod secret;
 pub(crate) mod setup;
+pub(crate) mod threads;
 pub(crate) mod trust;
 pub(crate) mod try_out;
+pub(crate) mod uninstall;
 pub(crate) mod update;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -46,6 +53,13 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
         Command::Allow(args) => done(allow::run(&dirs?, args)),
         Command::Pause(args) => done(allow::pause(&dirs?, args)),
         Command::Resume => done(allow::resume(&dirs?)),
+        Command::Config(command) => done(config::run(&dirs?, command)),
+        Command::Log(args) => done(log::run(&dirs?, &args)),
+        Command::Threads(args) => done(threads::run(&dirs?, &args)),
+        Command::Replay(args) => done(Box::pin(replay::run(&dirs?, args)).await),
+        Command::Doctor(args) => Box::pin(doctor::run(&dirs?, &args)).await,
+        Command::Uninstall(args) => done(uninstall::run(&dirs?, &args)),
+        Command::Completions { shell } => done(completions(shell)),
         Command::Remove(named) => done(manage::remove(&dirs?, &named.name)),
         Command::Enable(named) => done(manage::switch(&dirs?, &named.name, true)),
         Command::Disable(named) => done(manage::switch(&dirs?, &named.name, false)),
@@ -58,6 +72,18 @@ pub(crate) async fn run(args: Args) -> Result<ExitCode> {
         Command::Background => done(Box::pin(crate::background::supervise(&dirs?)).await),
         Command::Compile => done(Box::pin(crate::vet::serve(&dirs?)).await),
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    // The generator would panic at a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut <Args as clap::CommandFactory>::command(), "hookwell", &mut script);
+    Ok(std::io::Write::write_all(&mut std::io::stdout(), &script)?)
+}
+
+/// Whether one folder is the other, or inside it.
+fn is_near(one: &Path, other: &Path) -> bool {
+    one.starts_with(other) || other.starts_with(one)
 }
 
 /// At a signal, ends the processes that `work` has started before this one ends.

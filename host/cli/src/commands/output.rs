@@ -1,5 +1,7 @@
 //! Prints results.
 
+use std::time::Duration;
+
 use hookwell_host::text::plain;
 
 /// `println!`, but a closed pipe is an error and no panic.
@@ -10,13 +12,39 @@ macro_rules! say {
 }
 pub(crate) use say;
 
-/// Prints JSON that is safe on a terminal too: serde_json escapes only ASCII's control characters.
 pub(crate) fn print_json(value: &serde_json::Value) -> std::io::Result<()> {
+    say!("{}", harmless_json(&format!("{value:#}")))
+}
+
+/// The same JSON, safe on a terminal too: serde_json escapes only ASCII's control characters.
+pub(crate) fn harmless_json(json: &str) -> String {
     let escape = |piece: &str| piece.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect::<Vec<_>>().concat();
-    let json = format!("{value:#}");
-    let pieces =
-        json.split_inclusive(|_| true).map(|piece| if plain(piece) == piece { piece.into() } else { escape(piece) });
-    say!("{}", pieces.collect::<String>())
+    json.split_inclusive(|_| true)
+        .map(|piece| if plain(piece) == piece { piece.into() } else { escape(piece) })
+        .collect()
+}
+
+/// Anyone's text as one harmless line.
+pub(crate) fn one_line(text: &str) -> String {
+    plain(text).replace('\n', "\\n")
+}
+
+/// A decision or an answer, in its colour on a terminal. Space around the word is kept.
+pub(crate) fn painted(word: &str) -> String {
+    let style = console::Style::new().bold();
+    match word.trim() {
+        "deny" | "failed" | "block" | "abort" | "problem" => style.red().apply_to(word).to_string(),
+        "pass" | "allow" | "ok" => style.green().apply_to(word).to_string(),
+        "ask" | "rewrite" | "warning" => style.yellow().apply_to(word).to_string(),
+        _ => word.into(),
+    }
+}
+
+/// How long ago something was, roughly.
+pub(crate) fn ago(age: Duration) -> String {
+    let seconds = age.as_secs();
+    let unit = [(86_400, "day"), (3_600, "hour"), (60, "minute")].into_iter().find(|(length, _)| seconds >= *length);
+    unit.map_or("just now".into(), |(length, name)| format!("{} ago", count((seconds / length) as usize, name)))
 }
 
 /// A number with its noun, in the plural if need be.

@@ -1,7 +1,6 @@
 //! `hookwell try`: a dry run, with scratch state and no log.
 
 use std::fs::File;
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -10,7 +9,7 @@ use hookwell_host::text::plain;
 use hookwell_host::{Gates, Json, OutputChange, Place, Report, Ruling, ToolRequest, Verdict};
 use serde_json::json;
 
-use super::output::{print_json, say};
+use super::output::{painted, print_json, say};
 use crate::args::agent_parser;
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Purpose};
@@ -147,15 +146,4 @@ fn print_calls(reports: &[Report]) -> std::io::Result<()> {
         notes.collect::<Vec<_>>().iter().flat_map(|note| note.lines()).try_for_each(|line| say!("  | {line}"))?;
     }
     Ok(())
-}
-
-fn painted(answer: &str) -> String {
-    let colour = match answer {
-        "deny" | "failed" => 31,
-        "pass" => 32,
-        "ask" | "rewrite" => 33,
-        _ => return answer.into(),
-    };
-    let wanted = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    if wanted { format!("\x1b[1;{colour}m{answer}\x1b[0m") } else { answer.into() }
 }

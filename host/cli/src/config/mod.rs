@@ -1,5 +1,6 @@
 //! `config.toml`: what the user changed from the defaults.
 
+pub(crate) mod defaults;
 mod extension;
 mod origin;
 

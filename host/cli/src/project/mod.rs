@@ -77,10 +77,14 @@ impl Project {
 
     /// The project of the current folder. A new one starts at the root of the repository, if there is one.
     pub(crate) fn here(dirs: &Dirs) -> Result<Self> {
-        let here = std::env::current_dir()?;
-        let (mut candidates, in_repository) = locate::candidates(&here);
+        Self::at(dirs, &std::env::current_dir()?)
+    }
+
+    /// The same for any folder.
+    pub(crate) fn at(dirs: &Dirs, here: &Path) -> Result<Self> {
+        let (mut candidates, in_repository) = locate::candidates(here);
         let with_file = candidates.iter().position(|candidate| candidate.root.join(FILE).exists());
-        let found = Self::find(dirs, &here)?;
+        let found = Self::find(dirs, here)?;
         Ok(match (found, with_file) {
             (Some(found), Some(index)) if found.root.starts_with(&candidates[index].root) => found,
             (_, Some(index)) => Self::untrusted(candidates.swap_remove(index)),

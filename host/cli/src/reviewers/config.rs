@@ -59,7 +59,7 @@ impl ReviewConfig {
         options.program = given.program;
         options.pass_env = given.pass_env;
         options.max_turns = given.max_turns.unwrap_or(options.max_turns);
-        options.cache = Some(dirs.cached("runners"));
+        options.cache = Some(dirs.runner_versions());
         if let Some(mib) = given.memory_mib {
             options.memory_limit = (mib > 0).then_some(u64::from(mib) << 20);
         }

@@ -1,9 +1,11 @@
 //! The outside reviewers, as the user set them up.
 
 mod config;
+mod import;
 
 pub(crate) use config::ReviewConfig;
 use hookwell_runners::{Kind, Reason, Record, Request, Runner};
+pub(crate) use import::ForExtensions;
 
 /// Asks `first`, and each of `others` while the one before could not be had. They share the request's time.
 /// `prepare` is given the record of the one that gave way, and may change the request.

@@ -103,10 +103,14 @@ fn read_or_set_aside(path: &Path) -> Result<Option<ThreadRecord>> {
 /// The threads in a session, the most recently active first. One whose agent
 /// died cannot be told from those, so they count only for a week.
 pub(crate) fn open(dirs: &Dirs) -> impl Iterator<Item = ThreadRecord> {
-    let mut recent: Vec<_> = records(dirs).filter(|(age, _)| *age < DAY * 7).collect();
-    recent.sort();
-    let records = recent.into_iter().filter_map(|(_, path)| files::read_stored(&path, FORMAT).ok().flatten());
-    records.filter(|record: &ThreadRecord| record.is_open())
+    recent(dirs).take_while(|(age, _)| *age < DAY * 7).map(|(_, record)| record).filter(ThreadRecord::is_open)
+}
+
+/// Every thread with the time since it last changed, the most recently active first.
+pub(crate) fn recent(dirs: &Dirs) -> impl Iterator<Item = (Duration, ThreadRecord)> + use<> {
+    let mut all: Vec<_> = records(dirs).collect();
+    all.sort();
+    all.into_iter().filter_map(|(age, path)| Some((age, files::read_stored(&path, FORMAT).ok()??)))
 }
 
 /// At most once a day, removes the records that have not changed for `keep`, and returns the cutoff.

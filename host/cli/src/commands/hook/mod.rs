@@ -23,7 +23,7 @@ use hookwell_host::text::plain;
 use hookwell_host::{Contributor, Place};
 use outcome::Outcome;
 
-use super::say;
+use super::{doctor, say};
 use crate::args::agent_parser;
 use crate::decision_log::Entry;
 use crate::dirs::Dirs;
@@ -44,6 +44,10 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(dirs: Result<Dirs>, Args { agent, project }: Args) -> Result<ExitCode> {
     let event = agent.read_event(std::io::stdin().lock());
+    if event.as_ref().is_ok_and(|event| event.name == doctor::PROBE) {
+        say!("{}", doctor::answer_probe(dirs.as_ref().ok()))?;
+        return Ok(ExitCode::SUCCESS);
+    }
     if event.as_ref().is_ok_and(|event| event.moment == Moment::Other || (project && user_has_wired(event))) {
         say!("{{}}")?;
         return Ok(ExitCode::SUCCESS);

@@ -7,7 +7,7 @@ use hookwell_host::{Gates, Place};
 
 use super::outcome::Outcome;
 use crate::dirs::Dirs;
-use crate::embedded::{Embedded, Purpose};
+use crate::embedded::{Embedded, Enforcement, Purpose};
 use crate::pause;
 use crate::threads::{self, Action, Step, ThreadRecord};
 
@@ -35,7 +35,7 @@ pub(super) async fn visit(dirs: &Dirs, event: &HookEvent) -> Result<Outcome> {
         folder,
         workspace: first.as_deref().or(folder),
         event: Some(event),
-        paused: paused.is_some(),
+        enforcement: paused.map_or(Enforcement::AsConfigured, |_| Enforcement::Paused),
         ..Purpose::live(Some(event.agent))
     };
     // The process is about to end, which frees compiled code faster than dropping it does.

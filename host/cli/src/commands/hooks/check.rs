@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 use hookwell_agents::Agent;
 use hookwell_agents::hooks::{Hook, Listing, Problem, Syntax};
-use hookwell_host::text::{cut_middle, plain};
+use hookwell_host::text::cut_middle;
 use serde_json::json;
 
 use crate::args::agent_parser;
-use crate::commands::output::{count, print_json, say};
+use crate::commands::output::{count, one_line, print_json, say};
 use crate::files;
 
 #[derive(clap::Args)]
@@ -51,7 +51,6 @@ fn as_json(hooks: &[Hook], problems: &[Problem]) -> serde_json::Value {
 }
 
 fn print(Listing { hooks, problems, .. }: &Listing, file: &str) -> std::io::Result<()> {
-    let one_line = |text: &str| plain(text).replace('\n', "\\n");
     for Hook { event, matcher, command, args, timeout, line, .. } in hooks {
         let matcher =
             matcher.as_ref().filter(|matcher| !matcher.is_empty()).map_or(String::new(), |it| format!(" {it:?}"));

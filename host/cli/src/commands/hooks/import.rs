@@ -3,11 +3,11 @@
 use anyhow::{Result, bail, ensure};
 use hookwell_agents::hooks::{Listing, Syntax};
 use hookwell_agents::setup::is_ours;
-use hookwell_host::text::{cut_middle, plain};
+use hookwell_host::text::cut_middle;
 
 use super::Whose;
 use super::moving::{Ends, Move, hooks_in, read_settings};
-use crate::commands::output::{count, say};
+use crate::commands::output::{count, one_line, say};
 use crate::commands::setup;
 use crate::config::{self, Config};
 use crate::consent;
@@ -15,7 +15,7 @@ use crate::dirs::Dirs;
 use crate::files::{self, Care};
 
 pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
-    let (agent, ends) = (whose.agent, Ends::new(dirs, whose)?);
+    let (agent, ends) = (whose.agent, Ends::new(dirs, whose.agent, whose.folder()?.as_deref())?);
     // With a broken config, the hooks would not run.
     Config::load(dirs)?;
     ends.require_trusted(dirs)?;
@@ -75,8 +75,7 @@ pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
 }
 
 fn show(ends: &Ends, Move { hooks, staying, .. }: &Move, listing: &Listing) -> Result<()> {
-    let (file, line) =
-        (ends.settings.display(), |text: &str| cut_middle(&plain(text).replace('\n', "\\n"), 200).into_owned());
+    let (file, line) = (ends.settings.display(), |text: &str| cut_middle(&one_line(text), 200).into_owned());
     if !hooks.is_empty() {
         say!("These move from {file} to {}:", ends.ours.display())?;
         for hook in hooks {

@@ -43,13 +43,20 @@ pub(crate) struct Whose {
     pub project: bool,
 }
 
+impl Whose {
+    /// A folder of the project, if it is a project's.
+    fn folder(self) -> std::io::Result<Option<std::path::PathBuf>> {
+        self.project.then(std::env::current_dir).transpose()
+    }
+}
+
 pub(super) async fn run(dirs: &Dirs, command: Command) -> Result<()> {
     match command {
         Command::Check(args) => check::run(args),
         Command::Import { whose, yes } => import::run(dirs, whose, yes).await,
         Command::Restore(whose) => {
             let _lock = dirs.lock()?;
-            if restore(dirs, whose)? == 0 {
+            if restore(dirs, whose.agent, whose.folder()?.as_deref())? == 0 {
                 say!("There is no imported hook of {}'s to put back.", whose.agent)?;
             }
             Ok(())

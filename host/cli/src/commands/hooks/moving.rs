@@ -8,7 +8,6 @@ use hookwell_agents::hooks::{Handler, NativeHook};
 use hookwell_agents::setup::{Folders, Wiring};
 use serde_json::Value;
 
-use super::Whose;
 use crate::dirs::Dirs;
 use crate::edit::{JsonText, TomlText};
 use crate::files::{self, Care};
@@ -36,9 +35,9 @@ pub(super) struct Move {
 }
 
 impl Ends {
-    pub(super) fn new(dirs: &Dirs, Whose { agent, project }: Whose) -> Result<Self> {
+    pub(super) fn new(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Result<Self> {
         let folders = crate::dirs::agent_folders()?;
-        let project = project.then(|| Project::here(dirs)).transpose()?;
+        let project = project.map(|folder| Project::at(dirs, folder)).transpose()?;
         let mut wiring = Wiring::new(vec!["hookwell".into()]);
         wiring.project = project.as_ref().map(|project| project.root.clone());
         let settings = agent.settings(&folders, &wiring).swap_remove(0).path;

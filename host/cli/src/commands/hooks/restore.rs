@@ -1,10 +1,12 @@
 //! `hookwell hooks restore`.
 
+use std::path::Path;
+
 use anyhow::Result;
+use hookwell_agents::Agent;
 use hookwell_agents::hooks::NativeHook;
 use serde_json::json;
 
-use super::Whose;
 use super::moving::{Ends, hooks_in, read_settings};
 use crate::commands::output::{count, say};
 use crate::dirs::Dirs;
@@ -12,8 +14,8 @@ use crate::edit::JsonText;
 use crate::{config, files};
 
 /// Puts the imported hooks back as they are now, and tells how many. Hold the lock on edits.
-pub(crate) fn restore(dirs: &Dirs, whose: Whose) -> Result<usize> {
-    let (agent, ends) = (whose.agent, Ends::new(dirs, whose)?);
+pub(crate) fn restore(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Result<usize> {
+    let ends = Ends::new(dirs, agent, project)?;
     let mut ours = config::open(&ends.ours)?;
     let mut hooks = Vec::new();
     for (index, hook) in hooks_in(&ours)?.into_iter().enumerate().rev() {

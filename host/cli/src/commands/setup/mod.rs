@@ -126,7 +126,7 @@ pub(super) fn unwire(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Resul
     let (folders, wiring) = &wiring(dirs, agent, project)?;
     // The way out must work whatever has become of Hookwell's own files.
     let _lock = dirs.lock().ok();
-    if let Err(error) = hooks::restore(dirs, hooks::Whose { agent, project: project.is_some() }) {
+    if let Err(error) = hooks::restore(dirs, agent, project) {
         let again = dirs.advice(&format!("hooks restore {}", agent.name()));
         eprintln!(
             "warning: any imported hooks are not put back: {}. Once that is mended, run {again}.",
@@ -148,6 +148,17 @@ pub(super) fn unwire(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Resul
         say!("\nHooks that stood after Hookwell's have moved up. {agent} skips them until you review them again.")?;
     }
     Ok(())
+}
+
+/// The projects that still exist in which `setup --project` has wired this agent.
+pub(super) fn wired_projects(dirs: &Dirs, agent: Agent) -> Vec<PathBuf> {
+    let receipts: Receipts = files::read_stored(&dirs.setup_file(), FORMAT).ok().flatten().unwrap_or_default();
+    let root_of = |file: &PathBuf| {
+        let root = file.parent()?.parent().filter(|_| file.exists())?;
+        let (folders, wiring) = wiring(dirs, agent, Some(root)).ok()?;
+        (agent.settings(&folders, &wiring)[0].path == *file).then(|| root.into())
+    };
+    receipts.files.keys().filter_map(root_of).collect()
 }
 
 /// This program, with the options that pin its folders.

@@ -51,6 +51,19 @@ impl SqliteStore {
         self
     }
 
+    /// Reads the whole file, if there is one, and fails if any of it is damaged.
+    pub async fn check(&self) -> Result<(), StoreError> {
+        let check =
+            |connection: &mut Connection| match connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))? {
+                Some::<String>(found) if found != "ok" => Err(rusqlite::Error::SqliteFailure(
+                    rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT),
+                    Some(found),
+                )),
+                _ => Ok(()),
+            };
+        self.existing(check).await
+    }
+
     /// Runs `work` on the file if there is one. A file that is not there holds nothing.
     async fn existing<T: Default>(
         &self,

@@ -1,0 +1,171 @@
+//! `hookwell log`.
+
+mod read;
+mod stats;
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Result;
+use hookwell_agents::Agent;
+use jiff::tz::TimeZone;
+use jiff::{Span, SpanRelativeTo, Timestamp};
+pub(super) use read::{Logged, Reader};
+
+use super::output::{count, harmless_json, one_line, painted, print_json, say};
+use crate::args::agent_parser;
+use crate::dirs::Dirs;
+
+const POLL: Duration = Duration::from_millis(100);
+const DECISIONS: [&str; 10] =
+    ["pass", "rewrite", "ask", "deny", "allow", "abort", "block", "continue", "command", "async"];
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookwell log --decision deny --since 2h
+  hookwell log --follow --here
+  hookwell log --stats")]
+pub(crate) struct Args {
+    /// Only this agent's events
+    #[arg(long, value_parser = agent_parser())]
+    agent: Option<Agent>,
+    /// Only events at which this extension was called, or a hook with this in its name
+    #[arg(long, value_name = "NAME")]
+    extension: Option<String>,
+    /// Only events with this decision, or at which an extension in shadow mode gave it
+    #[arg(long, value_parser = DECISIONS, value_delimiter = ',')]
+    decision: Vec<String>,
+    /// Only the thread whose id starts so
+    #[arg(long, value_name = "ID")]
+    thread: Option<String>,
+    /// Only calls of this tool, by the agent's name for it
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+    /// Only events since this long ago, such as 30m or 2d
+    #[arg(long, value_name = "DURATION", value_parser = since)]
+    since: Option<Timestamp>,
+    /// Only events in this folder, or one above or below it
+    #[arg(long)]
+    here: bool,
+    /// How many of the latest to show
+    #[arg(long, short = 'n', default_value_t = 20)]
+    limit: usize,
+    /// Show all that the log has
+    #[arg(long, conflicts_with = "limit")]
+    all: bool,
+    /// Show every extension's and hook's answer, and its time
+    #[arg(long, short)]
+    verbose: bool,
+    /// Keep showing events as they come
+    #[arg(long, short)]
+    follow: bool,
+    /// Show counts and times for all that the filters leave
+    #[arg(long, conflicts_with_all = ["follow", "limit", "verbose"])]
+    stats: bool,
+    /// Print each entry as one line of JSON, or with --stats one object
+    #[arg(long)]
+    json: bool,
+}
+
+fn since(text: &str) -> Result<Timestamp, &'static str> {
+    let time = text.parse::<Span>().and_then(|span| span.abs().to_duration(SpanRelativeTo::days_are_24_hours()));
+    time.and_then(|time| Timestamp::now().checked_sub(time)).map_err(|_| "give a time with a unit, such as 30m or 2d")
+}
+
+impl Args {
+    fn wants(&self, entry: &Logged, here: Option<&Path>) -> bool {
+        let is_named = |name: &str, part: &read::Part| match part.contributor {
+            Some(_) => part.extension == name,
+            None => part.extension.contains(name),
+        };
+        let parts = || entry.parts().filter(|part| self.extension.as_ref().is_none_or(|name| is_named(name, part)));
+        // With an extension named, it is its own answer that is meant.
+        let is_decided = |word: &String| match self.extension {
+            Some(_) => parts().any(|part| part.answer == *word),
+            None => entry.decision == *word || parts().any(|part| part.shadow && part.answer == *word),
+        };
+        self.agent.is_none_or(|agent| entry.agent.as_deref() == Some(agent.name()))
+            && (self.extension.is_none() || parts().next().is_some())
+            && (self.decision.is_empty() || self.decision.iter().any(is_decided))
+            && self.thread.as_ref().is_none_or(|start| entry.thread.as_ref().is_some_and(|id| id.starts_with(start)))
+            && (self.tool.is_none() || entry.tool == self.tool)
+            && self.since.is_none_or(|since| entry.time.parse().is_ok_and(|time: Timestamp| time >= since))
+            && here.is_none_or(|here| entry.workspace.as_ref().is_some_and(|it| super::is_near(here, it)))
+    }
+
+    fn print(&self, entry: &Logged) -> std::io::Result<()> {
+        if self.json {
+            return say!("{}", harmless_json(&entry.line));
+        }
+        let time = entry.time.parse::<Timestamp>().map(|time| time.to_zoned_datetime(TimeZone::system()));
+        let time = time.map_or(String::new(), |time| time.strftime("%m-%d %H:%M:%S").to_string());
+        let text = |field: &Option<String>| one_line(field.as_deref().unwrap_or_default());
+        let what = format!("{} {}", text(&entry.event), text(&entry.tool));
+        let took = Duration::from_micros(entry.parts().map(|part| part.micros).fold(0, u64::saturating_add));
+        let decision = painted(&format!("{:8}", one_line(&entry.decision)));
+        let id = entry.id.as_ref().map_or(String::new(), |id| format!("  id {}", one_line(id)));
+        say!("{time}  {:6}  {:8.8}  {decision}  {what:24}  {took:>8.1?}{id}", text(&entry.agent), text(&entry.thread))?;
+        let decider = entry.extension.as_ref().or(entry.hook.as_ref());
+        if entry.reason.is_some() {
+            say!("    {}: {}", one_line(decider.map_or("Hookwell", String::as_str)), text(&entry.reason))?;
+        }
+        for part in entry.parts() {
+            let is_told = Some(&part.extension) == decider && !part.shadow;
+            let is_notable =
+                matches!(&*part.answer, "deny" | "ask" | "rewrite" | "failed" | "allow" | "abort" | "halt");
+            if self.verbose || (is_notable && !is_told) || !part.refused.is_empty() {
+                let (shadow, took) = (if part.shadow { " (shadow)" } else { "" }, Duration::from_micros(part.micros));
+                let why: String =
+                    part.reason.iter().chain(&part.refused).map(|it| format!(": {}", one_line(it))).collect();
+                say!(
+                    "    {}{shadow}: {} in {took:.1?}{why}",
+                    one_line(&part.extension),
+                    painted(&one_line(&part.answer))
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn run(dirs: &Dirs, args: &Args) -> Result<()> {
+    let here = args.here.then(std::env::current_dir).transpose()?;
+    let (mut log, mut latest, mut stats, mut found) = (Reader::new(dirs)?, VecDeque::new(), stats::Stats::default(), 0);
+    let wanted = |entry: &Logged| args.wants(entry, here.as_deref());
+    while let Some(entry) = log.next()? {
+        if wanted(&entry) {
+            found += 1;
+            if args.stats {
+                stats.add(&entry);
+            } else if args.all {
+                args.print(&entry)?;
+            } else {
+                latest.push_front(entry);
+                latest.truncate(args.limit);
+            }
+        }
+    }
+    latest.iter().rev().try_for_each(|entry| args.print(entry))?;
+    if log.damaged > 0 {
+        eprintln!("warning: skipped {} in {}.", count(log.damaged, "damaged line"), dirs.log_file().display());
+    }
+    match (args.stats, args.json) {
+        (true, true) => print_json(&stats.json())?,
+        (_, false) if found == 0 && !args.follow => {
+            eprintln!("The log has no such event. If it should, see {}.", dirs.advice("doctor"));
+        }
+        (true, false) => stats.print()?,
+        _ => {}
+    }
+    if !args.follow {
+        return Ok(());
+    }
+    loop {
+        match log.next()? {
+            Some(entry) if wanted(&entry) => args.print(&entry)?,
+            Some(_) => {}
+            None => std::thread::sleep(POLL),
+        }
+    }
+}

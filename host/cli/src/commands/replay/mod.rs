@@ -1,0 +1,112 @@
+//! `hookwell replay`: past threads through the extensions, with scratch state and no effect outside.
+
+mod report;
+mod side;
+
+use std::collections::hash_map::{Entry, HashMap};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use hookwell_agents::{Agent, History};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use report::Report;
+use side::Side;
+
+use super::output::count;
+use crate::dirs::{self, Dirs};
+use crate::fetch::Fetched;
+
+const RECENT: Duration = Duration::from_hours(30 * 24);
+const MAX_RECENT: usize = 50;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hookwell replay                          What the extensions make of this project's recent threads
+  hookwell replay --with ./my_guard.wasm   What would change if that were added
+  hookwell replay ~/.codex/sessions/2026/12/*/*.jsonl --json")]
+pub(crate) struct Args {
+    /// Transcripts of Claude Code, Codex or Gemini CLI [default: this project's of the last 30 days]
+    #[arg(value_name = "TRANSCRIPT")]
+    transcripts: Vec<PathBuf>,
+    /// Add this extension for the replay, in the place of any namesake, and show what differs
+    #[arg(long, value_name = "NAME|FILE|oci://REF")]
+    with: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
+    let paths = if args.transcripts.is_empty() { recent()? } else { args.transcripts };
+    let cannot = |path: &PathBuf| format!("cannot replay {}", path.display());
+    let candidate = match &args.with {
+        Some(named) => Some(Fetched::from(named, "".as_ref()).await.with_context(|| format!("cannot try {named}"))?),
+        None => None,
+    };
+    // All that can be wrong is found before anything is printed.
+    let (mut sides, mut size) = (HashMap::new(), 0);
+    for path in &paths {
+        let agent = History::open(path).with_context(|| cannot(path))?.agent();
+        size += path.metadata()?.len();
+        if let Entry::Vacant(entry) = sides.entry(agent) {
+            let own = entry.insert(vec![Side::new(dirs, agent, candidate.as_ref()).await?]);
+            if candidate.is_some() {
+                own.push(Side::new(dirs, agent, None).await?);
+            }
+        }
+    }
+    let (bar, mut done) = (progress(paths.len(), size), 0);
+    let mut report = Report::start(args.json, candidate.map(|it| it.record.name))?;
+    for (index, path) in paths.iter().enumerate() {
+        let mut history = History::open(path).with_context(|| cannot(path))?;
+        let sides = sides.get_mut(&history.agent()).with_context(|| cannot(path))?;
+        for side in &mut *sides {
+            side.start(format!("replay-{index}"), history.workspace().unwrap_or(".".as_ref())).await;
+        }
+        while let Some((line, past)) = history.next().transpose().with_context(|| cannot(path))? {
+            let mut rulings = Vec::new();
+            for side in &mut *sides {
+                rulings.push(side.judge(&past).await);
+            }
+            if report.count(&past, &rulings[0], rulings.get(1)) {
+                bar.suspend(|| report.print((path, line), &past, &rulings[0], rulings.get(1)))?;
+            }
+            bar.set_position(done + history.offset());
+        }
+        for side in sides {
+            side.stop().await;
+        }
+        (report.transcripts, done) = (index + 1, done + history.offset());
+    }
+    drop(bar);
+    Ok(report.finish()?)
+}
+
+/// The latest transcripts whose threads started in this repository, or else in this folder. The oldest is first.
+fn recent() -> Result<Vec<PathBuf>> {
+    let (folders, here) = (dirs::agent_folders()?, std::env::current_dir()?);
+    let root = here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here);
+    let mut all: Vec<_> = Agent::ALL.iter().flat_map(|agent| agent.transcripts(&folders)).collect();
+    all.retain(|(time, _)| time.elapsed().unwrap_or_default() < RECENT);
+    all.sort();
+    let is_here = |path: &PathBuf| {
+        let workspace = History::open(path).ok().and_then(|history| history.workspace()?.canonicalize().ok());
+        workspace.is_some_and(|workspace| workspace.starts_with(root))
+    };
+    let mut found: Vec<_> = all.into_iter().rev().map(|(_, path)| path).filter(is_here).take(MAX_RECENT).collect();
+    ensure!(!found.is_empty(), "no agent has a transcript of the last 30 days for {}; name one", root.display());
+    found.reverse();
+    Ok(found)
+}
+
+fn progress(transcripts: usize, size: u64) -> ProgressBar {
+    let doing = format!("Replaying {}", count(transcripts, "transcript"));
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%").expect("the template is valid");
+    let bar =
+        ProgressBar::new(size).with_style(style).with_message(doing.clone()).with_finish(ProgressFinish::AndClear);
+    if bar.is_hidden() {
+        eprintln!("{doing}...");
+    }
+    bar
+}

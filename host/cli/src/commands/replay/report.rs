@@ -1,0 +1,124 @@
+//! Prints a replay's findings as they come, and then its counts.
+
+use std::io;
+use std::path::Path;
+
+use hookwell_agents::Past;
+use serde::Serialize;
+use serde_json::json;
+
+use super::side::Ruling;
+use crate::commands::output::{count, harmless_json, one_line, painted, say};
+use crate::scrub::{scrub, summary};
+
+#[derive(Default, Serialize)]
+pub(super) struct Report {
+    #[serde(skip)]
+    json: bool,
+    #[serde(skip)]
+    candidate: Option<String>,
+    #[serde(skip)]
+    findings: usize,
+    pub transcripts: usize,
+    prompts: usize,
+    calls: usize,
+    denied: usize,
+    asked: usize,
+    changed: usize,
+    differing: usize,
+    partial_calls: usize,
+    skipped_lines: usize,
+}
+
+impl Report {
+    pub(super) fn start(json: bool, candidate: Option<String>) -> io::Result<Self> {
+        if json {
+            say!("{{\"findings\": [")?;
+        }
+        Ok(Self { json, candidate, ..Self::default() })
+    }
+
+    /// Counts what happened, and tells whether it is a finding. `before` is the ruling without the candidate.
+    pub(super) fn count(&mut self, past: &Past, ruling: &Ruling, before: Option<&Ruling>) -> bool {
+        match past {
+            Past::Prompt(_) => self.prompts += 1,
+            Past::Call(_) => self.calls += 1,
+            Past::Partial => self.partial_calls += 1,
+            Past::Skipped => self.skipped_lines += 1,
+            _ => {}
+        }
+        let differs = before.is_some_and(|before| before.differs_from(ruling));
+        self.differing += usize::from(differs);
+        match ruling.decision {
+            "deny" => self.denied += 1,
+            "ask" => self.asked += 1,
+            "rewrite" => self.changed += 1,
+            _ => return differs,
+        }
+        true
+    }
+
+    pub(super) fn print(
+        &mut self,
+        at: (&Path, usize),
+        past: &Past,
+        ruling: &Ruling,
+        before: Option<&Ruling>,
+    ) -> io::Result<()> {
+        let (subject, request) = match past {
+            Past::Call(request) => ("call", Some(request)),
+            Past::Output(request, _) => ("output", Some(request)),
+            _ => ("prompt", None),
+        };
+        let (file, line, differs) = (at.0.to_string_lossy(), at.1, before.is_some_and(|it| it.differs_from(ruling)));
+        let (tool, summary) = request.map(|request| (scrub(&request.name), summary(request))).unzip();
+        self.findings += 1;
+        if self.json {
+            let finding = json!({
+                "transcript": file,
+                "line": line,
+                "subject": subject,
+                "tool": tool,
+                "call": request.map(|request| &request.id),
+                "summary": summary,
+                "decision": ruling.decision,
+                "extension": ruling.extension,
+                "reason": ruling.reason,
+                "installed": before,
+                "differs": differs,
+            });
+            return say!("{} {}", if self.findings == 1 { " " } else { "," }, harmless_json(&finding.to_string()));
+        }
+        let what = match tool.zip(summary) {
+            Some((tool, summary)) if subject == "output" => format!("the output of {tool} {summary}"),
+            Some((tool, summary)) => format!("{tool} {summary}"),
+            None => "a prompt".into(),
+        };
+        let was = before.filter(|_| differs).map_or(String::new(), |it| format!("  (differs: now {})", it.decision));
+        say!("{}  {}{was}", painted(ruling.decision), one_line(what.trim_end()))?;
+        if let Some(extension) = ruling.extension.as_deref().or(ruling.reason.as_ref().map(|_| "Hookwell")) {
+            say!("    {extension}: {}", one_line(ruling.reason.as_deref().unwrap_or("changes it")))?;
+        }
+        say!("    {}:{line}", one_line(&file))
+    }
+
+    pub(super) fn finish(self) -> io::Result<()> {
+        if self.json {
+            return say!("], {}", &json!(self).to_string()[1..]);
+        }
+        let Self { denied, asked, changed, differing, .. } = self;
+        say!(
+            "{}{} and {} in {}: {denied} denied, {asked} asked about, {changed} changed.",
+            if self.findings > 0 { "\n" } else { "" },
+            count(self.calls, "call"),
+            count(self.prompts, "prompt"),
+            count(self.transcripts, "transcript"),
+        )?;
+        self.candidate.iter().try_for_each(|name| say!("With {name}, {differing} differ from what is installed."))?;
+        if self.partial_calls + self.skipped_lines > 0 {
+            let (calls, lines) = (count(self.partial_calls, "call"), count(self.skipped_lines, "line"));
+            say!("Skipped: {calls} that the transcripts do not hold whole, and {lines} cut off or unknown.")?;
+        }
+        Ok(())
+    }
+}
