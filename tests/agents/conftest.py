@@ -1,7 +1,10 @@
 """Every test runs once for each agent, unless it parametrises `agent` itself."""
 
+import json
 import random
+import shutil
 import string
+from pathlib import Path
 
 import pytest
 
@@ -41,6 +44,26 @@ def puppet(hookwell):
 def probe(hookwell):
     """Adds the guest that records every gate, and answers as its settings say."""
     hookwell.add(built_guest("probe"))
+
+
+@pytest.fixture
+def hook_file(agent, machine):
+    """The user's file of hooks."""
+    return machine.home / f".{agent}" / ("hooks.json" if agent == "codex" else "settings.json")
+
+
+@pytest.fixture
+def own_hooks(agent, machine, hook_file):
+    """Gives the user's settings one hook for each effect in tests/hooks/hook.sh."""
+    script = shutil.copy(Path(__file__).parents[1] / "hooks/hook.sh", machine.home)
+    names = ("BeforeTool", "BeforeAgent", "AfterAgent") if agent == "gemini" else ("PreToolUse", "UserPromptSubmit", "Stop")
+    effects = (["deny-by-exit", "deny-by-json", "rewrite"], ["context"], ["stop"])
+    hooks = {
+        event: [{"hooks": [{"type": "command", "command": f"sh {script} {effect} {agent}"}]} for effect in listed]
+        for event, listed in zip(names, effects, strict=True)
+    }
+    settings = json.loads(hook_file.read_text()) if hook_file.exists() else {}
+    hook_file.write_text(json.dumps(settings | {"hooks": hooks}, indent=2))
 
 
 @pytest.fixture

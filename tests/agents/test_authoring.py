@@ -44,3 +44,10 @@ def test_a_new_extension_builds_passes_its_test_and_blocks_an_agent(language, ma
     assert name in run.result(denied)
     assert not machine.has("forbidden.ran")
     assert machine.has("allowed.ran")
+
+    if language == "python":
+        # As after an upgrade. Compiling takes far longer than the guest's own time.
+        (cache / "compiled").unlink()
+        unwired.configure(name, limits={"time-ms": 3000})
+        assert machine.run(Shell("touch upgraded.ran")).finished
+        assert machine.has("upgraded.ran")

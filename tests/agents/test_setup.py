@@ -1,20 +1,13 @@
 """A project's own setup, and Codex's review of hooks."""
 
-import json
-
 import pytest
 
 from rig import Shell, built_guest
 
-DOWN, ENTER = "\x1b[B", "\r"
-
 
 @pytest.fixture(autouse=True)
-def trusted_project(agent, machine):
-    """Codex reads a project's settings only then, and opens with no question about it."""
-    if agent == "codex":
-        with (machine.home / ".codex/config.toml").open("a") as config:
-            config.write(f'\n[projects.{json.dumps(str(machine.work))}]\ntrust_level = "trusted"\n')
+def trusted_project(machine):
+    machine.trust_project()
 
 
 def test_a_project_is_guarded_and_only_once_beside_the_users_setup(machine, unwired, draft):
@@ -50,7 +43,7 @@ def test_codex_runs_the_hooks_once_they_are_reviewed_and_after_another_setup(mac
         return draft.read_text() == "uncommitted"
 
     assert not is_guarded()
-    machine.type_into(["--no-alt-screen"], ("Hooks need review", DOWN), ("Trust all", ENTER), ("Ask Codex", ""))
+    machine.review_hooks()
     assert is_guarded()
     hookwell.setup("--yes")
     assert is_guarded()

@@ -44,7 +44,10 @@ pub(crate) fn formatter(file: &Path) -> Option<Formatter> {
         return edition.map(|edition| Formatter { name: "rustfmt", edition: Some(edition) });
     }
     let has_prettier = |folder: &Path| {
-        let configs = folder.join("{.prettierrc,.prettierrc.*,prettier.config.*}");
+        // A folder's name, such as `[id]`, is no glob.
+        let escape = |c: char| "*?[]{}\\".contains(c).then_some('\\').into_iter().chain([c]);
+        let literal: String = folder.to_string_lossy().chars().flat_map(escape).collect();
+        let configs = Path::new(&literal).join("{.prettierrc,.prettierrc.*,prettier.config.*}");
         has(folder, "package.json", "\"prettier\"")
             || workspace::list(&configs.to_string_lossy()).is_ok_and(|found| !found.is_empty())
     };

@@ -38,6 +38,12 @@ class Machine:
         }
         self.install(agent)
 
+    def trust_project(self) -> None:
+        """Codex reads a project's settings only then, and opens with no question about it."""
+        if self.agent.name == "codex":
+            with (self.home / ".codex/config.toml").open("a") as config:
+                config.write(f'\n[projects.{json.dumps(str(self.work))}]\ntrust_level = "trusted"\n')
+
     def install(self, agent: Agent) -> None:
         (self.programs / agent.name).symlink_to(agent.program())
         for name, text in agent.settings().items():
@@ -94,6 +100,11 @@ class Machine:
         argv = [*TERMINAL, json.dumps(dialogue), self.agent.name, *args]
         exit_code, _ = run_agent(lambda _: (argv, self.env), Model(self.agent.api(self.work), []), self.work, "")
         assert exit_code == 0, "the terminal UI did not show what was expected"
+
+    def review_hooks(self) -> None:
+        """Trusts every hook on Codex's own screen."""
+        down, enter = "\x1b[B", "\r"
+        self.type_into(["--no-alt-screen"], ("Hooks need review", down), ("Trust all", enter), ("Ask Codex", ""))
 
     def await_transcript(self, text: str) -> None:
         """Waits until the agent has written `text` down. A real model is slow enough for that, but not a script."""

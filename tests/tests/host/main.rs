@@ -5,6 +5,7 @@ mod components;
 mod gates;
 mod grants;
 mod handles;
+mod hooks;
 mod idle;
 mod limits;
 mod sandbox;

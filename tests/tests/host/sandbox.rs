@@ -34,13 +34,13 @@ async fn neither_wasi_nor_an_ungranted_import_reaches_out() {
         ("listen", "127.0.0.1:0", "Permission denied"),
         ("udp", "127.0.0.1:0", "Permission denied"),
         ("look-up", &format!("localhost:{}", address.port()), "failed to lookup"),
-        ("workspace-read", "file", "not-granted: this extension has no grant for `workspace`"),
-        ("workspace-list", "*", "not-granted: this extension has no grant for `workspace`"),
-        ("workspace-write", "file", "not-granted: this extension has no grant for `workspace`"),
-        ("exec", "", "not-granted: this extension has no grant for `exec`"),
-        ("http", &address.to_string(), "not-granted: this extension has no grant for `http`"),
-        ("notify", "", "not-granted: this extension has no grant for `notify`"),
-        ("runner", "", "not-granted: this extension has no grant for `runner`"),
+        ("workspace-read", "file", "not-granted: this extension lacks the grant `read:file`"),
+        ("workspace-list", "*", "not-granted: this extension lacks the grant `read:*`"),
+        ("workspace-write", "file", "not-granted: this extension lacks the grant `write:file`"),
+        ("exec", "", "not-granted: this extension lacks the grant `exec:true`"),
+        ("http", &address.to_string(), "not-granted: this extension lacks the grant `http:127.0.0.1:"),
+        ("notify", "", "not-granted: this extension lacks the grant `notify`"),
+        ("runner", "", "not-granted: this extension lacks the grant `runner:NAME`"),
     ] {
         let reply = attempt(&rig, action, target).await.unwrap();
         assert!(!reply.success && reply.text.contains(expected), "{action}: {reply:?}");

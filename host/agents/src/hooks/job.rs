@@ -131,7 +131,12 @@ impl Job {
                 return Err(format!("timed out after {} ms{last}", self.timeout.as_millis()));
             }
             Outcome::Cancelled => return Err("was cancelled".into()),
-            Outcome::SpawnError => return Err(format!("could not be started: {}", error())),
+            Outcome::SpawnError => {
+                let (hook, usual) = (&self.hook, self.hook.agent.facts().hooks.shell);
+                let shell = hook.shell.iter().flatten().next().map_or(usual, String::as_str);
+                let with = if hook.args.is_some() { String::new() } else { format!(" with {shell}") };
+                return Err(format!("could not be started{with}: {}", error()));
+            }
             _ => return Err(format!("failed: {}", error())),
         }
         let (payload, stdout) = (without_lone_surrogates(&self.payload), without_lone_surrogates(&stdout));

@@ -70,7 +70,11 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
                 path.strip_prefix(&project.root).context("teammates could not get a file from outside the project")?;
             format!("./{}", inside.display())
         }
-        _ => new.record.location(),
+        // By its digest, so that a teammate gets the same when the tag has moved.
+        Source::Oci { reference, digest, .. } if !reference.contains('@') => {
+            format!("{}@{digest}", new.record.location())
+        }
+        Source::Oci { .. } | Source::Bundled => new.record.location(),
     };
     let mut file = config::open(&path)?;
     if file.value()?["min-version"].is_null() {

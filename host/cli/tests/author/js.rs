@@ -42,7 +42,7 @@ fn what_cannot_be_loaded_is_named_with_its_file_and_line() {
     let rig = Rig::new("js", "early");
     for (line, said) in [
         ("import 'node:fs';", "extension.js:2: the sandbox has no \"node:fs\"; use `workspace`"),
-        ("throw new RangeError('soon');", "extension.js:2: RangeError: soon"),
+        ("throw new Error('soon');", "extension.js:2: Error: soon"),
         ("globalThis.pattern = /(/;", "extension.js:2: "),
         ("import 'left-pad';", "extension.js:2: cannot find \"left-pad\"; if it is on npm"),
         ("import { settings } from 'hookwell'; settings.all();", "extension.js:2: Error: the host works only inside"),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::rig::{AGENTS, Rig, fixture, has, run};
-use crate::thread::{obeyed, refusal, remark, with};
+use crate::thread::{but_for_its_id, obeyed, refusal, remark, with};
 
 const DENIED: &str = r#"Hookwell denied this call. <extension name="probe">probe objects</extension>"#;
 
@@ -61,9 +61,9 @@ fn a_denial() {
     rig.probe("rewrite-command", "dropped with the call");
     for agent in AGENTS {
         let thread = rig.thread(agent, "a");
-        assert_eq!(thread.send("before"), denial(agent, DENIED));
+        assert_eq!(but_for_its_id(thread.send("before")), denial(agent, DENIED));
         let reason = "Hookwell held this prompt back. probe: probe objects";
-        assert_eq!(thread.send("prompt"), json!({"decision": "block", "reason": reason}));
+        assert_eq!(but_for_its_id(thread.send("prompt")), json!({"decision": "block", "reason": reason}));
     }
 }
 
@@ -87,7 +87,7 @@ fn an_ask_is_a_denial_unless_someone_can_be_asked() {
         let call = json!({"tool_input": {"command": "puppet:ask puppet:old"}});
         let event = with(rig.thread(agent, "a").event("before"), call);
         let ran = run(rig.command(&["hook", agent]).env("CLAUDE_CODE_SESSION_ATTENDED", attended), event.to_string());
-        assert_eq!(obeyed(agent, &event, ran), expected, "{agent} {attended} {opted_in}");
+        assert_eq!(but_for_its_id(obeyed(agent, &event, ran)), expected, "{agent} {attended} {opted_in}");
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::rig::{AGENTS, Rig, has};
-use crate::thread::{obeyed, refusal, remark};
+use crate::thread::{but_for_its_id, obeyed, refusal, remark};
 
 #[test]
 fn guards_still_judge_an_odd_event() {
@@ -32,7 +32,7 @@ fn guards_still_judge_an_odd_event() {
         ] {
             let answer = obeyed(agent, &event, rig.hook(agent, event.to_string().replace(from, to)));
             assert!(refusal(&answer).contains("\"shell-guard\""), "{agent} {from} {to:.40}: {answer}");
-            assert_eq!(answer.get("systemMessage"), None, "{agent} {from} {to:.40}");
+            assert_eq!(but_for_its_id(answer).get("systemMessage"), None, "{agent} {from} {to:.40}");
         }
     }
 }

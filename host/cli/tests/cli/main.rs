@@ -2,21 +2,35 @@
 
 #![cfg(unix)]
 
+mod adoption;
 mod answers;
 mod bad_events;
 mod calls;
+mod config;
+mod consent;
 mod disorder;
+mod doctor;
 mod failures;
+mod history;
 mod hooks_check;
 mod idle;
 mod lifecycle;
 mod log;
 mod manage;
 mod mcp;
+mod native;
+mod native_async;
+mod overrule;
+mod reach;
+mod reaching_bundled;
+mod registry;
+mod replay;
 mod rig;
 mod run;
 mod setup;
 mod state;
 mod thread;
+mod trust;
 mod try_out;
+mod uninstall;
 mod usage;

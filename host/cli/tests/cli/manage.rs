@@ -29,7 +29,10 @@ fn with_no_config_two_guards_are_on_and_listing_writes_nothing() {
     assert_eq!([&first["source"], &first["contributors"]], [&json!("bundled"), &json!(["guard"])]);
     assert_eq!(first["grants"], json!(["see:tool-input", "deny"]));
     let available: Vec<_> = list["available"].as_array().unwrap().iter().map(|row| &row["name"]).collect();
-    assert_eq!(available, ["secrets", "goal", "budget", "auto-approve"]);
+    assert_eq!(
+        available,
+        ["secrets", "goal", "budget", "auto-approve", "format", "project-context", "notify", "second-opinion"]
+    );
     has(&rig.ok(&["list"]), &["shell-guard", " on ", "hookwell add NAME", "secrets"]);
     assert!(!rig.path("hw/data").exists());
 }

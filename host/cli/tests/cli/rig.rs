@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -28,6 +28,13 @@ pub(crate) fn has(text: &str, parts: &[&str]) {
     }
 }
 
+/// Waits until something that another process does has happened.
+#[track_caller]
+pub(crate) fn eventually<T>(mut found: impl FnMut() -> Option<T>) -> T {
+    let attempts = (0..6_000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
+    attempts.filter_map(|_| found()).next().expect("it did not happen in a minute")
+}
+
 /// `home` is the user's folder, `project` the current one, `bin` the PATH and `hw` Hookwell's home.
 pub(crate) struct Rig {
     _folder: TempDir,
@@ -49,6 +56,9 @@ impl Rig {
         let folder = TempDir::new_in(SCRATCH).unwrap();
         let rig = Self { root: folder.path().canonicalize().unwrap(), _folder: folder, traced: Cell::new(0) };
         ["home", "project", "bin"].iter().for_each(|name| fs::create_dir(rig.path(name)).unwrap());
+        // The search for a repository must end here, and never reach this checkout.
+        rig.write(".git", "");
+        fs::create_dir(rig.path("project/.git")).unwrap();
         rig.share_cache("hw/cache");
         symlink(HOOKWELL, rig.path("bin/hookwell")).unwrap();
         rig
@@ -71,7 +81,7 @@ impl Rig {
 
     pub(crate) fn add(&self, name: &str) {
         self.give_time(name);
-        if ["probe", "puppet", "counter", "showcase"].contains(&name) {
+        if ["probe", "puppet", "counter", "showcase", "reacher"].contains(&name) {
             self.ok(&["add", &self.copy_guest(name, &format!("{name}.wasm")), "--yes"]);
         } else {
             self.ok(&["add", name, "--yes"]);
@@ -80,6 +90,34 @@ impl Rig {
 
     pub(crate) fn copy_guest(&self, name: &str, to: &str) -> String {
         self.write(to, fs::read(hookwell_tests::guest(name)).unwrap());
+        self.text_path(to)
+    }
+
+    /// Puts this machine's programs on the PATH.
+    pub(crate) fn provide(&self, programs: &str) {
+        for name in programs.split(' ') {
+            let found = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+                .map(|it| it.join(name))
+                .find(|it| it.exists());
+            symlink(found.unwrap_or_else(|| panic!("the tests need {name}")), self.path("bin").join(name)).unwrap();
+        }
+    }
+
+    /// Makes a shell script that can be run.
+    pub(crate) fn script(&self, name: &str, body: &str) {
+        self.write(name, format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(self.path(name), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+
+    /// Runs git in the project.
+    #[track_caller]
+    pub(crate) fn git(&self, line: &str) {
+        run(&mut self.shell(&format!("git -c user.name=Test -c user.email=test@example.com {line}")), "").ok();
+    }
+
+    /// A test guest in which some bytes are replaced by as many others, such as a part of its manifest.
+    pub(crate) fn altered_guest(&self, name: &str, to: &str, changes: &[(&str, &str)]) -> String {
+        self.write(to, hookwell_tests::altered_guest(name, changes));
         self.text_path(to)
     }
 

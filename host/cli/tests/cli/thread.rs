@@ -185,3 +185,13 @@ pub(crate) fn obeyed(agent: &str, event: &Value, ran: Ran) -> Value {
     }
     answer
 }
+
+/// The answer without the line that offers `hookwell allow`, whose id differs each time.
+pub(crate) fn but_for_its_id(mut answer: Value) -> Value {
+    let is_offer = |text: &str| text.starts_with("Hookwell: to let this past ") && !text.contains('\n');
+    answer
+        .as_object_mut()
+        .unwrap()
+        .retain(|key, value| key != "systemMessage" || !value.as_str().is_some_and(is_offer));
+    answer
+}

@@ -1,0 +1,111 @@
+//! Native hooks in an embedded host: the same ones that `tests/agents` runs in each real agent.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use hookwell_agents::Agent;
+use hookwell_agents::hooks::{Hooks, MAX_RUNNING, MAX_WAITING, NativeHook, Spill};
+use hookwell_host::hooks::HookAnswer;
+use hookwell_host::*;
+use serde_json::json;
+
+use crate::support::*;
+
+const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/hooks/hook.sh");
+
+struct Hooked {
+    rig: Rig,
+    hooks: Arc<Hooks>,
+    heard: Arc<Mutex<Vec<HookAnswer>>>,
+}
+
+fn host_with(hooks: impl IntoIterator<Item = NativeHook>) -> Hooked {
+    let spill = Spill::new(std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("host-spill"));
+    let (hooks, heard) = (Arc::new(Hooks::new(hooks, spill)), Arc::new(Mutex::new(Vec::new())));
+    let kept = heard.clone();
+    let rig = Rig::with(|it| it.hooks(hooks.clone()).hook_observer(move |_, answer| kept.lock().unwrap().push(answer)));
+    Hooked { rig, hooks, heard }
+}
+
+fn in_background(command: &str) -> NativeHook {
+    let mut hook = NativeHook::new(Agent::Claude, "UserPromptSubmit", command);
+    (hook.background, hook.timeout_ms) = (Some(true), 120_000.try_into().ok());
+    hook
+}
+
+async fn until(mut is_so: impl AsyncFnMut() -> bool) {
+    let wait = async {
+        while !is_so().await {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    };
+    tokio::time::timeout(AMPLE, wait).await.unwrap();
+}
+
+#[tokio::test]
+async fn each_agents_hooks_deny_rewrite_add_context_and_block_a_stop() {
+    for &agent in Agent::ALL {
+        let [tool, prompt, stop] = match agent {
+            Agent::Gemini => ["BeforeTool", "BeforeAgent", "AfterAgent"],
+            _ => ["PreToolUse", "UserPromptSubmit", "Stop"],
+        };
+        let effects =
+            [("deny-by-exit", tool), ("deny-by-json", tool), ("rewrite", tool), ("context", prompt), ("stop", stop)];
+        let hook = |(effect, event)| NativeHook::new(agent, event, format!("sh '{SCRIPT}' {effect} {}", agent.name()));
+        let Hooked { rig, .. } = host_with(effects.map(hook));
+        let thread = rig.thread().await;
+        let turn = thread.start_turn(Prompt::new("Go")).await.unwrap();
+        assert_has(Fragment::join(&turn.context().await, usize::MAX), "said-as-context");
+        for way in ["by-exit", "by-json"] {
+            let Admission::Blocked(objection) = turn.start_tool(shell(&format!("touch {way}.made"))).await else {
+                panic!("{agent} {way} is not blocked")
+            };
+            assert_eq!(objection.for_model(), format!("said-{way}"));
+        }
+        let tool = running(turn.start_tool(shell("touch old.made")).await);
+        assert_eq!(*tool.input(), json!({"command": "touch new.made"}).into());
+        drop(tool.complete(ToolOutput::new([""], true)).await);
+        turn.stop(Some("Done")).await;
+        let (next, prompt) = thread.idle().await.expect("the stop was blocked");
+        assert_eq!(prompt.text(), "said-at-stop");
+        next.stop(Some("Done")).await;
+        assert!(thread.idle().await.is_none());
+    }
+}
+
+#[tokio::test]
+async fn an_async_hook_under_way_outlasts_a_reconfiguring_and_its_context_arrives_later() {
+    let Hooked { rig, hooks, .. } = host_with([in_background("until [ -e go ]; do sleep 0.02; done; echo late")]);
+    let thread = rig.thread().await;
+    let turn = thread.start_turn(Prompt::new("Go")).await.unwrap();
+    assert_eq!(turn.context().await, []);
+    hooks.reconfigure([]);
+    std::fs::write(rig.root().join("go"), "").unwrap();
+    until(async || {
+        let done = running(turn.start_tool(shell("ls")).await).complete(ToolOutput::new([""], true)).await;
+        Fragment::join(&done.context, usize::MAX).contains("late")
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn the_queue_is_bounded_and_shutdown_cancels_and_joins_it() {
+    let all = (0..=MAX_RUNNING + MAX_WAITING).map(|index| in_background(&format!("echo $$ > {index}; exec sleep 600")));
+    let Hooked { rig, hooks, heard } = host_with(all);
+    let thread = rig.thread().await;
+    let _turn = thread.start_turn(Prompt::new("Go")).await.unwrap();
+    assert_has(heard.lock().unwrap()[0].failure.as_ref().unwrap(), "was not run");
+    let pids = || -> Vec<i32> {
+        rig.root()
+            .read_dir()
+            .unwrap()
+            .filter_map(|it| std::fs::read_to_string(it.ok()?.path()).ok()?.trim().parse().ok())
+            .collect()
+    };
+    until(async || pids().len() >= MAX_RUNNING).await;
+
+    let left = hooks.shutdown().await;
+    assert_eq!((left.len(), pids().len()), (MAX_RUNNING + MAX_WAITING, MAX_RUNNING));
+    assert!(left.iter().all(|answer| answer.failure.as_deref() == Some("was cancelled")));
+    assert!(pids().into_iter().all(|pid| nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid), None).is_err()));
+}
