@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["**/.hookwell", "**/target"]),
+  globalIgnores(["**/.hookwell", "**/target", "host/cli/carried"]),
   js.configs.recommended,
   typescript.configs.strictTypeChecked,
   {

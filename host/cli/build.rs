@@ -2,8 +2,9 @@
 
 mod guests;
 mod sdks;
+mod sources;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use sha2::{Digest, Sha256};
@@ -22,9 +23,9 @@ const BUNDLED: &[&str] = &[
 ];
 
 fn main() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let built = guests::build(&root, BUNDLED);
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let root = sources::root(&out, BUNDLED);
+    let built = guests::build(&root, BUNDLED);
     sdks::pack(&root, &out);
     let mut list = String::new();
     for name in BUNDLED {

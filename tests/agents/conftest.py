@@ -56,7 +56,9 @@ def hook_file(agent, machine):
 def own_hooks(agent, machine, hook_file):
     """Gives the user's settings one hook for each effect in tests/hooks/hook.sh."""
     script = shutil.copy(Path(__file__).parents[1] / "hooks/hook.sh", machine.home)
-    names = ("BeforeTool", "BeforeAgent", "AfterAgent") if agent == "gemini" else ("PreToolUse", "UserPromptSubmit", "Stop")
+    names = (
+        ("BeforeTool", "BeforeAgent", "AfterAgent") if agent == "gemini" else ("PreToolUse", "UserPromptSubmit", "Stop")
+    )
     effects = (["deny-by-exit", "deny-by-json", "rewrite"], ["context"], ["stop"])
     hooks = {
         event: [{"hooks": [{"type": "command", "command": f"sh {script} {effect} {agent}"}]} for effect in listed]

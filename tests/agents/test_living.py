@@ -120,4 +120,6 @@ def test_after_uninstall_the_settings_mean_what_they_did_before_setup(agent, mac
     own = Shell("touch by-json.made")
     assert "said-by-json" in machine.run(Shell("git reset --hard"), own).result(own)
     assert draft.read_text() == "committed"
-    assert not [path for folder in (".config", ".local", ".cache") for path in machine.home.glob(f"{folder}/**/hookwell")]
+    assert not [
+        path for folder in (".config", ".local", ".cache") for path in machine.home.glob(f"{folder}/**/hookwell")
+    ]

@@ -1,5 +1,7 @@
 """One real agent works, the other reviews, and blocking findings start one more turn."""
 
+import html
+
 import pytest
 
 from rig import AGENTS, Fail, Reviewer, Say, Shell, Write, structured
@@ -42,8 +44,10 @@ def test_a_blocking_finding_from_the_other_family_starts_one_more_turn(machine, 
     reviewer, done = finds([FINDING], [FINDING]), Say("It is written.")
     run = machine.run(Write("sum.py", "a + b + 1\n"), done, Shell("echo 'a + b' > sum.py"), reviewer=reviewer)
     assert run.finished
-    assert "> [P1] sum.py:1: The sum is off by one" in run.result(done)
-    assert '<extension name="second-opinion">' in run.result(done)
+    # Codex puts a hook's prompt into XML.
+    told = html.unescape(run.result(done))
+    assert "> [P1] sum.py:1: The sum is off by one" in told
+    assert '<extension name="second-opinion">' in told
     assert (machine.work / "sum.py").read_text() == "a + b\n"
     [request] = reviewer.model.requests
     assert "+a + b + 1" in str(request)

@@ -1,6 +1,7 @@
 //! What the end-to-end tests and the benchmarks share.
 
 mod server;
+pub mod wat;
 
 use std::path::{Path, PathBuf};
 

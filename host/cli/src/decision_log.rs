@@ -89,6 +89,7 @@ fn hook_name(title: &str) -> String {
 impl Entry<'_> {
     /// A log that cannot be written changes no decision.
     pub(crate) fn append(&self, dirs: &Dirs) {
+        let _span = tracing::info_span!("log").entered();
         if let Err(error) = append_line(&dirs.log_file(), &(self.line().to_string() + "\n")) {
             tracing::warn!(%error, "cannot write the decision log");
         }

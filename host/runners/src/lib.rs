@@ -56,6 +56,15 @@ fn without_bom(text: &str) -> &str {
     text.trim_start_matches('\u{feff}')
 }
 
+/// Reads a reviewer's answer, and checks that none with a blocking finding is clean.
+#[cfg(fuzzing)]
+pub fn read_verdict(answer: &str) {
+    if let Ok(reading) = verdict::read(answer) {
+        let blocks = reading.findings.iter().any(|finding| finding.severity.blocks());
+        assert!(!(blocks && reading.verdict().is_ok_and(|verdict| verdict == Verdict::Clean)));
+    }
+}
+
 /// Shows an enum by the name that it has in JSON.
 macro_rules! display_as_serialized {
     ($($name:ty),*) => {$(

@@ -1,11 +1,7 @@
 //! The guard of `hookwell new` in Python and in JavaScript, against a script with the same logic.
 
-use std::process::Command;
-
-use serde_json::json;
-
+use crate::machine::{EVERYDAY, Machine, answer};
 use crate::measure::{Row, interleaved};
-use crate::process::{EVERYDAY, answer, event, hookwell};
 
 const PYTHON: &str = r#"import json, sys
 command = json.load(sys.stdin)["tool_input"]["command"]
@@ -22,26 +18,16 @@ pub(crate) fn run() -> Vec<Row> {
     ]
     .into_iter()
     .flat_map(|(name, language, interpreter, file, source, most)| {
-        let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let [program, home, script] = [hookwell(), scratch.path().join("home"), scratch.path().join(file)];
+        let machine = Machine::without_guards();
+        let script = machine.path(file);
         std::fs::write(&script, source).unwrap();
-        let [program, home, script] = [&program, &home, &script].map(|path| path.to_str().unwrap());
-        let run = |line: &str| {
-            let mut command = Command::new(program);
-            let output = command.current_dir(&scratch).args(["--home", home]).args(line.split(' ')).output().unwrap();
-            assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-            String::from_utf8(output.stdout).unwrap()
-        };
-        run(&format!("new only --lang {language}"));
-        run("build -C only");
-        for line in ["add --yes only/dist/only.wasm", "disable shell-guard", "disable path-guard"] {
-            run(line);
-        }
-        assert!(run("try forbidden").contains("deny: only"), "the guard is not in force");
+        machine.run(&["new", "only", "--lang", language]);
+        machine.run(&["build", "-C", "only"]);
+        machine.add(&machine.path("project/only/dist/only.wasm"));
+        assert!(machine.run(&["try", "forbidden"]).contains("deny: only"), "the guard is not in force");
 
-        let event = event(scratch.path(), "Bash", json!({"command": EVERYDAY}));
-        let (script, hook) = ([interpreter, script], [program, "--home", home, "hook", "claude"]);
-        let [script, hook] = interleaved(300, [&mut || answer(&script, &event), &mut || answer(&hook, &event)]);
+        let (script, event) = ([interpreter, script.to_str().unwrap()], machine.shell(EVERYDAY));
+        let [script, hook] = interleaved(200, [&mut || answer(&script, &event), &mut || machine.hook(&event)]);
         [
             Row::new(format!("A guard as a {name} script"), &script),
             Row::ratio(

@@ -4,9 +4,15 @@
 
 mod embedded;
 mod executor;
+mod growth;
+mod languages;
 mod limits;
+mod load;
+mod machine;
 mod measure;
+mod peers;
 mod process;
+mod reach;
 mod rig;
 mod runners;
 mod threads;
@@ -17,11 +23,16 @@ use measure::Row;
 
 type Section = (&'static str, fn() -> Vec<Row>);
 
-const SECTIONS: [Section; 6] = [
+const SECTIONS: [Section; 11] = [
     ("process", process::run),
-    ("limits", limits::run),
+    ("peers", peers::run),
+    ("languages", languages::run),
+    ("growth", growth::run),
     ("embedded", embedded::run),
     ("threads", threads::run),
+    ("load", load::run),
+    ("limits", limits::run),
+    ("reach", reach::run),
     ("executor", executor::run),
     ("runners", runners::run),
 ];

@@ -7,6 +7,16 @@ use std::time::{Duration, Instant};
 pub(crate) struct Times(Vec<Duration>);
 
 impl Times {
+    pub(crate) fn of(times: impl IntoIterator<Item = Duration>) -> Self {
+        let mut times = Vec::from_iter(times);
+        times.sort();
+        Self(times)
+    }
+
+    pub(crate) fn p99(&self) -> Duration {
+        self.0[self.0.len() * 99 / 100]
+    }
+
     pub(crate) fn median(&self) -> Duration {
         self.0[self.0.len() / 2]
     }
@@ -23,7 +33,7 @@ impl Times {
 
 impl fmt::Display for Times {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2?} (p99 {:.2?})", self.median(), self.0[self.0.len() * 99 / 100])
+        write!(f, "{:.2?} (p99 {:.2?})", self.median(), self.p99())
     }
 }
 
@@ -37,10 +47,7 @@ pub(crate) fn interleaved<const N: usize>(rounds: usize, pieces: [&mut dyn FnMut
             times[index].extend((round >= rounds / 10).then(|| started.elapsed()));
         }
     }
-    times.map(|mut times| {
-        times.sort();
-        Times(times)
-    })
+    times.map(Times::of)
 }
 
 /// One line of the table.
@@ -62,7 +69,16 @@ impl Row {
     /// Work whose median may be `most` times that of `base`.
     pub(crate) fn ratio(work: &str, times: &Times, base: &Times, base_name: &str, most: f64) -> Self {
         let ratio = times.over(base);
-        Self::new(work, format!("{times}: {ratio:.2} × {base_name}")).target(format!("≤ {most} ×"), ratio <= most)
+        let tail = times.p99().div_duration_f64(base.p99());
+        Self::new(work, format!("{times}: {ratio:.2} × {base_name} (p99 {tail:.2} ×)"))
+            .target(format!("≤ {most} ×"), ratio <= most)
+    }
+
+    /// Work whose median must be `least` times shorter than that of `base`.
+    pub(crate) fn faster(work: &str, times: &Times, base: &Times, least: f64) -> Self {
+        let (ratio, tail) = (base.over(times), base.p99().div_duration_f64(times.p99()));
+        Self::new(work, format!("{times}: {ratio:.2} × as fast (p99 {tail:.2} ×)"))
+            .target(format!("≥ {least} ×"), ratio >= least)
     }
 
     pub(crate) fn memory(work: &str, kib: u64, most_mib: u64) -> Self {

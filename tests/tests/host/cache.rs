@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use hookwell_host::*;
 
-use crate::support::wat::Wat;
 use crate::support::*;
+use hookwell_tests::wat::Wat;
 
 fn good() -> Component {
     Wat::default().component().unwrap()

@@ -7,8 +7,8 @@ use hookwell_host::native::Contributors;
 use hookwell_host::*;
 
 use crate::support::native::{native_with, says};
-use crate::support::wat::{Wat, manifest};
 use crate::support::*;
+use hookwell_tests::wat::{Wat, manifest};
 
 #[test]
 fn any_subset_of_contributors_is_found() {

@@ -11,8 +11,8 @@ use hookwell_host::*;
 
 use crate::support::native::{Held, Recorder, native, says};
 use crate::support::steps::{advance, finish, settle};
-use crate::support::wat::{Wat, manifest};
 use crate::support::*;
+use hookwell_tests::wat::{Wat, manifest};
 
 async fn recorded() -> (Rig, Arc<Recorder>) {
     let recorder = Arc::new(Recorder::default());

@@ -10,8 +10,8 @@ use hookwell_host::*;
 use serde_json::json;
 
 use crate::support::native::{Held, native, says};
-use crate::support::wat::{Wat, manifest};
 use crate::support::*;
+use hookwell_tests::wat::{Wat, greedy};
 
 const MIB: usize = 1 << 20;
 
@@ -135,42 +135,7 @@ async fn a_native_guard_fails_by_the_same_rules() {
 
 #[tokio::test]
 async fn memories_tables_and_handles_are_bounded() {
-    let module = |inner: &str, body| Wat { inner: inner.into(), body, ..Wat::default() };
-    let making = |outer: &str, parameters: &str, body| Wat {
-        outer: manifest("wat") + outer,
-        with: r#"(with "host" (instance (export "make" (func $make))))"#,
-        ..module(&format!(r#"(import "host" "make" (func $make (param {parameters}) (result i32)))"#), body)
-    };
-    let own_handles = "(type $thing (resource (rep i32))) (core func $make (canon resource.new $thing))";
-    let wasi_handles = r#"
-        (import "wasi:io/poll@0.2.0" (instance $poll (export "pollable" (type (sub resource)))))
-        (alias export $poll "pollable" (type $pollable))
-        (import "wasi:clocks/monotonic-clock@0.2.0" (instance $clock
-            (export "subscribe-duration" (func (param "when" u64) (result (own $pollable))))))
-        (core func $make (canon lower (func $clock "subscribe-duration")))"#;
-    let two = "(memory $a 0) (memory $b 0) (table $t 0 funcref)";
-    // The limit is 32 pages, of which the module's own memory takes one.
-    let cases = [
-        (module(two, "(drop (memory.grow $a (i32.const 15))) (drop (memory.grow $b (i32.const 16)))"), None),
-        (module(two, "(drop (memory.grow $a (i32.const 16))) (drop (memory.grow $b (i32.const 16)))"), Some("memory")),
-        (module(two, "(drop (memory.grow $a (i32.const 60000)))"), Some("memory")),
-        (
-            module(
-                two,
-                "(drop (memory.grow $a (i32.const 20))) (drop (table.grow $t (ref.null func) (i32.const 99999)))",
-            ),
-            Some("memory"),
-        ),
-        (module("(memory 16) (memory 16)", ""), Some("memory")),
-        // What a module's own maximum refuses takes no memory.
-        (
-            module("(memory $a 0 1)", "(drop (memory.grow $a (i32.const 20))) (drop (memory.grow $a (i32.const 20)))"),
-            None,
-        ),
-        (making(own_handles, "i32", "(loop (drop (call $make (i32.const 1))) (br 0))"), Some("crash")),
-        (making(wasi_handles, "i64", "(loop (drop (call $make (i64.const 1))) (br 0))"), Some("crash")),
-        (making(wasi_handles, "i64", "(drop (call $make (i64.const 1)))"), None),
-    ];
+    let cases = greedy();
     for rig in with_and_without_a_pool() {
         for (wat, expected) in &cases {
             let small = trusted(wat.component().unwrap()).limits(limits(|limits| limits.memory = 2 * MIB));

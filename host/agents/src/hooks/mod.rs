@@ -101,3 +101,16 @@ impl Agent {
         read::list(self, text, syntax)
     }
 }
+
+/// Reads what a hook printed as each agent would, at each event and with each sort of exit.
+#[cfg(fuzzing)]
+pub fn read_in_every_way(printed: &str) {
+    let payload =
+        &crate::Fields::parse(r#"{"tool_name": "Bash", "tool_response": {"stdout": "a"}}"#).expect("it is JSON");
+    for facts in Agent::ALL.iter().map(|agent| agent.facts()) {
+        for (&(event, moment), exit) in facts.events.iter().flat_map(|event| [(event, Some(0)), (event, Some(2))]) {
+            let said = said::Said { event, moment, payload, exit, stdout: printed, stderr: "" };
+            let _ = (facts.hooks.read)(&said, &mut Default::default());
+        }
+    }
+}

@@ -9,6 +9,7 @@ mod dev;
 mod js;
 mod languages;
 mod python;
+mod released;
 mod rig;
 mod rust;
 mod scenarios;

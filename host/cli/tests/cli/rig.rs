@@ -81,7 +81,7 @@ impl Rig {
 
     pub(crate) fn add(&self, name: &str) {
         self.give_time(name);
-        if ["probe", "puppet", "counter", "showcase", "reacher"].contains(&name) {
+        if ["probe", "puppet", "counter", "showcase", "reacher", "outsider"].contains(&name) {
             self.ok(&["add", &self.copy_guest(name, &format!("{name}.wasm")), "--yes"]);
         } else {
             self.ok(&["add", name, "--yes"]);

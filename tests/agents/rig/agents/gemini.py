@@ -17,7 +17,7 @@ SETTINGS = {
 }
 
 # What it prints with no hook and no fault.
-CHATTER = ("Warning: 256-color support", "YOLO mode is enabled", "Ripgrep is not available")
+CHATTER = ("Warning: 256-color support", "YOLO mode is enabled", "Ripgrep is not available", "[STARTUP] ")
 
 
 class Gemini(Agent):

@@ -8,6 +8,7 @@ struct Reacher;
 fn act(action: &str, target: &str, more: Option<&str>) -> Result<String> {
     Ok(match action {
         "read" => workspace::read_to_string(target)?,
+        "size" => workspace::read(target)?.len().to_string(),
         "list" => workspace::list(target)?.into_iter().map(|entry| entry.path).collect::<Vec<_>>().join(" "),
         "write" => workspace::write(target, more.unwrap_or_default()).map(|()| String::new())?,
         "exec" => {

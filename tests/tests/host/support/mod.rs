@@ -3,7 +3,6 @@
 pub(crate) mod child;
 pub(crate) mod native;
 pub(crate) mod steps;
-pub(crate) mod wat;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};

@@ -1,0 +1,10 @@
+//! The reader of shell commands that the guards share.
+#![no_main]
+
+use shell_walk::{Start, walk};
+
+libfuzzer_sys::fuzz_target!(|source: &str| {
+    let start =
+        Start { cwd: "/work/project/src", workspace: "/work/project", home: Some("/home/user"), temp: Some("/tmp") };
+    walk(source, &start, &mut |command| drop(std::hint::black_box((command.program(), command.args()))));
+});
