@@ -1,6 +1,7 @@
 //! Builds the bundled extensions, and lists them with their digests for `src/bundled.rs`.
 
 mod guests;
+mod link;
 mod sdks;
 mod sources;
 
@@ -27,6 +28,7 @@ fn main() {
     let root = sources::root(&out, BUNDLED);
     let built = guests::build(&root, BUNDLED);
     sdks::pack(&root, &out);
+    link::tune(&out);
     let mut list = String::new();
     for name in BUNDLED {
         let file = name.replace('-', "_") + ".wasm";

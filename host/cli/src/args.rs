@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -31,6 +32,25 @@ pub(crate) struct Args {
     pub dirs: Option<Vec<PathBuf>>,
     #[command(subcommand)]
     pub command: Command,
+}
+
+impl Args {
+    /// Reads `hook`'s command lines as `setup` writes them, for which setting up clap would be a tenth of the work.
+    pub(crate) fn of_hook(words: &[OsString]) -> Option<Self> {
+        let (project, words) = words.strip_suffix(&["--project".into()]).map_or((false, words), |rest| (true, rest));
+        let [options @ .., command, agent] = words else { return None };
+        let is_value = |word: &OsString| !word.is_empty() && !word.as_encoded_bytes().starts_with(b"-");
+        let (home, dirs) = match options {
+            [] => (None, None),
+            [flag, home] if flag == "--home" && is_value(home) => (Some(home.into()), None),
+            [flag, dirs @ ..] if flag == "--dirs" && dirs.len() == 3 && dirs.iter().all(is_value) => {
+                (None, Some(dirs.iter().map(Into::into).collect()))
+            }
+            _ => return None,
+        };
+        let agent = agent.to_str().filter(|_| command == "hook")?.parse().ok()?;
+        Some(Self { home, dirs, command: Command::Hook(hook::Args { agent, project }) })
+    }
 }
 
 #[derive(Subcommand)]
@@ -118,4 +138,28 @@ pub(crate) struct Named {
 
 pub(crate) fn agent_parser() -> impl TypedValueParser<Value = Agent> {
     PossibleValuesParser::new(Agent::ALL.iter().map(|agent| agent.name())).try_map(|name| name.parse::<Agent>())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn of_hook(args: Args) -> Option<String> {
+        let Command::Hook(hook::Args { agent, project }) = args.command else { return None };
+        Some(format!("{:?} {:?} {agent} {project}", args.home, args.dirs))
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn the_short_way_reads_what_setup_writes_and_never_otherwise_than_clap(
+            line in "(--home (a|hook|-h|) |--dirs a (b |-b |b b )?c )?(hook|try) (codex|other)( --project| -h)?",
+        ) {
+            let words: Vec<OsString> = line.split(' ').map(Into::into).collect();
+            let by_clap = Args::try_parse_from([&["hookwell".into()], &words[..]].concat()).ok().and_then(of_hook);
+            prop_assert_eq!(Args::of_hook(&words).and_then(of_hook), by_clap);
+        }
+    }
 }

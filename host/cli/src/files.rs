@@ -13,7 +13,8 @@ const MAX_TEXT: u64 = 128 << 20;
 
 /// A text file's content, or `None` if there is no such file.
 pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
-    let mut bytes = Vec::new();
+    // Room for most files, which are then read in one step.
+    let mut bytes = Vec::with_capacity(4 << 10);
     match File::open(path).and_then(|file| file.take(MAX_TEXT + 1).read_to_end(&mut bytes)) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => read.with_context(|| format!("cannot read {}", path.display()))?,

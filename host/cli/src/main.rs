@@ -32,7 +32,8 @@ use clap::Parser;
 use hookwell_host::text::plain;
 
 fn main() -> ExitCode {
-    let args = args::Args::parse();
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    let args = args::Args::of_hook(&words).unwrap_or_else(args::Args::parse);
     if let Some(level) = std::env::var("HOOKWELL_TRACE").ok().and_then(|level| level.parse::<tracing::Level>().ok()) {
         let closes = tracing_subscriber::fmt::format::FmtSpan::CLOSE;
         tracing_subscriber::fmt().with_max_level(level).with_span_events(closes).with_writer(std::io::stderr).init();

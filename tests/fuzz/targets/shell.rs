@@ -6,5 +6,5 @@ use shell_walk::{Start, walk};
 libfuzzer_sys::fuzz_target!(|source: &str| {
     let start =
         Start { cwd: "/work/project/src", workspace: "/work/project", home: Some("/home/user"), temp: Some("/tmp") };
-    walk(source, &start, &mut |command| drop(std::hint::black_box((command.program(), command.args()))));
+    walk(source, &start, &mut |command| assert!(command.program().len() <= command.argv.concat().len()));
 });

@@ -79,8 +79,8 @@ async fn a_file_that_cannot_be_used_is_named_and_left_as_it_was() {
         (|path| fs::write(path, "some notes\n").unwrap(), "move it away"),
         (|path| fs::write(path, "x").unwrap(), "move it away"),
         (|path| edit(path, |bytes| bytes[..16].fill(0)), "move it away"),
-        (|path| edit(path, |bytes| bytes.truncate(5_000)), "move it away"),
-        (|path| edit(path, |bytes| bytes[4_096..].fill(0xaa)), "move it away"),
+        (|path| edit(path, |bytes| bytes.truncate(1_300)), "move it away"),
+        (|path| edit(path, |bytes| bytes[1_024..].fill(0xaa)), "move it away"),
     ];
     for (case, (damage, expected)) in cases.into_iter().enumerate() {
         let (_folder, path) = scratch();

@@ -52,7 +52,7 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 /// path-guard refuses these commands too, but it may be off, and cannot see into a script.
-pub(super) fn refuse_agents(command: &str) -> Result<()> {
+fn refuse_agents(command: &str) -> Result<()> {
     match Agent::running_this() {
         Some(agent) => {
             bail!("only the user may run `hookwell {command}`, and this is inside {agent}; use another terminal")

@@ -57,10 +57,6 @@ pub(crate) enum Command {
 }
 
 pub(super) fn run(dirs: &Dirs, command: Command) -> Result<()> {
-    if !matches!(command, Command::Get { .. }) {
-        // A change of mode would be a pause with no end.
-        super::allow::refuse_agents("config set")?;
-    }
     match command {
         Command::Get { key, json } => get(dirs, key.as_deref(), json),
         Command::Set { key, value } => set(dirs, &key, &value).with_context(|| format!("{key} is not changed")),

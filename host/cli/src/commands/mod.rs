@@ -30,6 +30,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use futures_util::future::LocalBoxFuture;
 use output::say;
 
 use crate::args::{Args, Command};
@@ -37,40 +38,53 @@ use crate::dirs::Dirs;
 
 pub(crate) async fn run(args: Args) -> Result<ExitCode> {
     let dirs = Dirs::find(args.home, args.dirs);
-    let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match args.command {
         // It has its own answer to every error.
         Command::Hook(args) => until_signal(hook::run(dirs, args)).await,
-        Command::Run(args) => Box::pin(until_signal(run::run(&dirs?, args))).await,
+        command => others(dirs, command).await,
+    }
+}
+
+/// Kept apart, so that a hook touches none of their stack.
+#[inline(never)]
+fn others(dirs: Result<Dirs>, command: Command) -> LocalBoxFuture<'static, Result<ExitCode>> {
+    Box::pin(dispatch(dirs, command))
+}
+
+async fn dispatch(dirs: Result<Dirs>, command: Command) -> Result<ExitCode> {
+    let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
+    match command {
+        Command::Hook(_) => unreachable!("`run` takes it"),
+        Command::Run(args) => until_signal(run::run(&dirs?, args)).await,
         Command::Try(args) => done(try_out::run(&dirs?, args).await),
         Command::Setup(args) => done(setup::run(&dirs?, args).await),
-        Command::Add(args) => done(Box::pin(add::run(&dirs?, args)).await),
-        Command::Inspect(args) => done(Box::pin(inspect::run(&dirs?, args)).await),
-        Command::Update(args) => Box::pin(update::run(&dirs?, args)).await,
-        Command::Trust(args) => done(Box::pin(trust::run(&dirs?, args)).await),
+        Command::Add(args) => done(add::run(&dirs?, args).await),
+        Command::Inspect(args) => done(inspect::run(&dirs?, args).await),
+        Command::Update(args) => update::run(&dirs?, args).await,
+        Command::Trust(args) => done(trust::run(&dirs?, args).await),
         Command::Secret(command) => done(secret::run(&dirs?, &command)),
-        Command::Push(args) => done(Box::pin(push::run(args)).await),
+        Command::Push(args) => done(push::run(args).await),
         Command::Allow(args) => done(allow::run(&dirs?, args)),
         Command::Pause(args) => done(allow::pause(&dirs?, args)),
         Command::Resume => done(allow::resume(&dirs?)),
         Command::Config(command) => done(config::run(&dirs?, command)),
         Command::Log(args) => done(log::run(&dirs?, &args)),
         Command::Threads(args) => done(threads::run(&dirs?, &args)),
-        Command::Replay(args) => done(Box::pin(replay::run(&dirs?, args)).await),
-        Command::Doctor(args) => Box::pin(doctor::run(&dirs?, &args)).await,
+        Command::Replay(args) => done(replay::run(&dirs?, args).await),
+        Command::Doctor(args) => doctor::run(&dirs?, &args).await,
         Command::Uninstall(args) => done(uninstall::run(&dirs?, &args)),
         Command::Completions { shell } => done(completions(shell)),
         Command::Remove(named) => done(manage::remove(&dirs?, &named.name)),
         Command::Enable(named) => done(manage::switch(&dirs?, &named.name, true)),
         Command::Disable(named) => done(manage::switch(&dirs?, &named.name, false)),
         Command::List(args) => done(list::run(&dirs?, args)),
-        Command::Hooks(command) => done(Box::pin(hooks::run(&dirs?, command)).await),
-        Command::Review(args) => Box::pin(review::run(&dirs?, args)).await,
-        Command::Runners(args) => done(Box::pin(runners::run(&dirs?, args)).await),
-        Command::Author(command) => Box::pin(crate::author::run(&dirs?, command)).await,
-        Command::Mcp => Box::pin(until_signal(async { done(mcp::run(dirs?).await) })).await,
-        Command::Background => done(Box::pin(crate::background::supervise(&dirs?)).await),
-        Command::Compile => done(Box::pin(crate::vet::serve(&dirs?)).await),
+        Command::Hooks(command) => done(hooks::run(&dirs?, command).await),
+        Command::Review(args) => review::run(&dirs?, args).await,
+        Command::Runners(args) => done(runners::run(&dirs?, args).await),
+        Command::Author(command) => crate::author::run(&dirs?, command).await,
+        Command::Mcp => until_signal(async { done(mcp::run(dirs?).await) }).await,
+        Command::Background => done(crate::background::supervise(&dirs?).await),
+        Command::Compile => done(crate::vet::serve(&dirs?).await),
     }
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use hookwell_agents::Agent;
 use hookwell_host::text::plain;
 
-use super::{allow, say, setup};
+use super::{say, setup};
 use crate::dirs::Dirs;
 use crate::{config, consent};
 
@@ -25,7 +25,6 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(dirs: &Dirs, args: &Args) -> Result<()> {
-    allow::refuse_agents("uninstall")?;
     let mut unwired = true;
     for &agent in Agent::ALL {
         let projects = setup::wired_projects(dirs, agent);

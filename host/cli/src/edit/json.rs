@@ -30,6 +30,9 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
+/// Either ends a line comment.
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+
 pub(crate) struct JsonText {
     path: PathBuf,
     bom: &'static str,
@@ -141,9 +144,9 @@ impl JsonText {
         let comma = child.comma.or_else(|| children[..index].last()?.comma);
 
         let mut start = self.text[..child.range.start].trim_end().len();
-        let after = self.text[child.range.end..].trim_start_matches([',', ' ', '\t', '\r']);
+        let after = self.text[child.range.end..].trim_start_matches([',', ' ', '\t']);
         // What follows must not move up into a line comment.
-        let joins_lines = self.text[start..child.range.start].contains('\n') && !after.starts_with('\n');
+        let joins_lines = self.text[start..child.range.start].contains(LINE_ENDS) && !after.starts_with(LINE_ENDS);
         if joins_lines && self.text[range.start..start].lines().last().is_some_and(|line| line.contains("//")) {
             start = child.range.start;
         }
@@ -163,7 +166,7 @@ impl JsonText {
         let (close, last) = (into.range.end - 1, into.children.last());
         let at = self.text[..close].trim_end().len();
         let line = newline(&self.text);
-        let closes_on_own_line = self.text[at..close].contains('\n');
+        let closes_on_own_line = self.text[at..close].contains(LINE_ENDS);
         let spread = match last {
             Some(_) => closes_on_own_line,
             None => closes_on_own_line || self.text.trim().contains('\n') || self.text.trim().len() == into.range.len(),
@@ -299,7 +302,7 @@ mod tests {
     }
 
     fn file() -> impl Strategy<Value = String> {
-        let gap = || "( |\t|\n|\r\n|/\\* é, \\*/|// ,]\n){0,3}";
+        let gap = || "( |\t|\n|\r\n|/\\* é, \\*/|// ,](\n|\r|\r\n)){0,3}";
         let member = (gap(), "\"[a-c]\": (1|\"//\"|\\[\\]|\\{\"d\": \\[2\\]\\})", gap());
         let members = prop::collection::vec(member.prop_map(|(a, b, c)| a + &b + &c), 1..4);
         ("\u{feff}?", gap(), members, ",?", gap())

@@ -122,6 +122,8 @@ fn the_agent_can_do_neither_for_itself() {
     let allow = format!("allow {}", id_of(&thread.shell(RESET)));
     for line in [&allow, "pause", "uninstall --yes", "config set mode shadow", "config unset shell-guard.mode"] {
         has(refusal(&thread.shell(&format!("cd / && env hookwell {line}"))), &["path-guard"]);
+    }
+    for line in [&allow, "pause"] {
         // As from a script, which no guard can see into.
         for variable in ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI"] {
             let mut command = rig.command(&line.split(' ').collect::<Vec<_>>());

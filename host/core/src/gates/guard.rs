@@ -180,6 +180,7 @@ impl Gates {
             Ok(tool) => tool,
             Err(objection) => return Verdict::Deny(objection),
         };
+        self.each(gate).skip(1).filter_map(|later| later.guest.as_ref()).for_each(|guest| guest.preload());
         for extension in self.each(gate) {
             let check = |call: Call| async move { found(&call.contributors().guard).check(&call, tool).await };
             verdict = verdict.merge(extension, self.call(extension, gate, digest, check).await);

@@ -95,15 +95,15 @@ fn pool() -> PoolingAllocationConfig {
 }
 
 impl Running {
-    /// The component's code, from the cache or else compiled.
-    pub(super) async fn code(
+    pub(super) fn cached(&self, component: &Component) -> Option<wasmtime::component::Component> {
+        self.cache.as_ref()?.load(&self.engine, component.summary().sha256())
+    }
+
+    /// Compiles a component, unless another process has done so by now.
+    pub(super) async fn compiled(
         self: &Arc<Self>,
         component: &Component,
     ) -> Result<wasmtime::component::Component, Failure> {
-        if let Some(code) = self.cache.as_ref().and_then(|cache| cache.load(&self.engine, component.summary().sha256()))
-        {
-            return Ok(code);
-        }
         let (running, component) = (self.clone(), component.clone());
         match tokio::task::spawn_blocking(move || running.compile(&component)).await {
             Ok(compiled) => compiled.map_err(|error| Failure::Load(format!("{error:#}"))),

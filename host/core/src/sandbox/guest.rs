@@ -1,6 +1,6 @@
 //! A component in a host: loaded once, and instantiated afresh for every call.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tokio::sync::{OnceCell, SemaphorePermit};
 use wasmtime::component::{Instance, InstancePre};
@@ -21,6 +21,7 @@ pub(super) const MAX_HANDLES: usize = 1024;
 pub(crate) struct Guest {
     sandbox: Arc<Sandbox>,
     component: Component,
+    cached: OnceLock<Option<wasmtime::component::Component>>,
     loaded: OnceCell<Loaded>,
 }
 
@@ -81,7 +82,7 @@ fn misfit(contributor: Contributor) -> String {
 
 impl Guest {
     pub(crate) fn new(sandbox: Arc<Sandbox>, component: Component) -> Self {
-        Self { sandbox, component, loaded: OnceCell::new() }
+        Self { sandbox, component, cached: OnceLock::new(), loaded: OnceCell::new() }
     }
 
     pub(crate) fn exports(&self, contributor: Contributor) -> bool {
@@ -121,9 +122,31 @@ impl Guest {
         Ok(Fresh { store, instance, loaded, _slot: slot, _ticking: ticking })
     }
 
+    fn cached(&self, running: &Running) -> Option<&wasmtime::component::Component> {
+        self.cached.get_or_init(|| running.cached(&self.component)).as_ref()
+    }
+
+    /// Has its code read from the cache on another thread. In a process that lives for one event, that is half of a call.
+    pub(crate) fn preload(self: &Arc<Self>) {
+        if self.cached.get().is_none()
+            && let Ok(running) = self.sandbox.running()
+        {
+            // An errand that still waits must not keep the host alive.
+            let (guest, engine) = (Arc::downgrade(self), Arc::downgrade(running));
+            running.ticker.meanwhile(move || {
+                if let Some((guest, running)) = guest.upgrade().zip(engine.upgrade()) {
+                    guest.cached(&running);
+                }
+            });
+        }
+    }
+
     async fn load(&self) -> Result<Loaded, Failure> {
         let running = self.sandbox.running()?.clone();
-        let code = running.code(&self.component).await?;
+        let code = match self.cached(&running) {
+            Some(code) => code.clone(),
+            None => running.compiled(&self.component).await?,
+        };
         let pre = running.linkers.link(&code).map_err(load_failure)?;
         Ok(Loaded { exports: Exports::find(self, &pre).map_err(load_failure)?, pre, running })
     }

@@ -1,9 +1,11 @@
-//! Advances the engine's epoch while guests run, which makes them yield.
+//! Advances the engine's epoch while guests run, which makes them yield. Between ticks its thread runs short errands.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::mpsc::{self, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use wasmtime::Engine;
 
@@ -14,6 +16,7 @@ const LINGER: u32 = 100;
 pub(super) struct Ticker {
     activity: Arc<Activity>,
     thread: thread::Thread,
+    errands: Sender<Box<dyn FnOnce() + Send>>,
 }
 
 #[derive(Default)]
@@ -29,10 +32,17 @@ impl Ticker {
     pub(super) fn start(engine: &Engine) -> std::io::Result<Self> {
         let activity = Arc::new(Activity::default());
         let (engine, shared) = (engine.clone(), activity.clone());
+        let (errands, waiting) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
         let tick = move || {
             let mut quiet = 0;
             while !shared.ended.load(SeqCst) {
-                thread::sleep(TICK);
+                let due = Instant::now() + TICK;
+                while let Some(Ok(errand)) =
+                    due.checked_duration_since(Instant::now()).map(|left| waiting.recv_timeout(left))
+                {
+                    // Without its ticks no guest that spins could be stopped.
+                    let _ = catch_unwind(AssertUnwindSafe(errand));
+                }
                 engine.increment_epoch();
                 quiet = if shared.calls.load(SeqCst) == 0 { quiet + 1 } else { 0 };
                 if quiet == LINGER {
@@ -41,8 +51,14 @@ impl Ticker {
                 }
             }
         };
-        let thread = thread::Builder::new().name("hookwell-epoch".into()).stack_size(256 << 10).spawn(tick)?;
-        Ok(Self { activity, thread: thread.thread().clone() })
+        let thread = thread::Builder::new().name("hookwell-epoch".into()).spawn(tick)?;
+        Ok(Self { activity, thread: thread.thread().clone(), errands })
+    }
+
+    /// Has the thread do something that takes a few milliseconds at most, once it is awake.
+    pub(super) fn meanwhile(&self, errand: impl FnOnce() + Send + 'static) {
+        // The thread lives for as long as this does.
+        let _ = self.errands.send(Box::new(errand));
     }
 
     pub(super) fn keep_going(&self) -> Ticking<'_> {

@@ -36,10 +36,10 @@ const DENIED: u8 = 2;
 pub(crate) struct Args {
     /// The agent that sends the event. Their events are too alike to tell
     #[arg(value_parser = agent_parser())]
-    agent: Agent,
+    pub agent: Agent,
     /// The hook stands in a project's settings: do nothing if the user's own have one
     #[arg(long)]
-    project: bool,
+    pub project: bool,
 }
 
 pub(crate) async fn run(dirs: Result<Dirs>, Args { agent, project }: Args) -> Result<ExitCode> {

@@ -132,14 +132,20 @@ fn write(connection: &mut Connection, space: &Space, write: Write<'_>) -> rusqli
     match write.value {
         Some(value) => {
             let cost = Write::cost(key, value) as i64;
-            run("REPLACE INTO entries VALUES (?, ?, ?, ?, ?, ?)", params![scope, id, owner, key, cost, value])?
+            // Each page that is written makes the log longer, which the next process must read.
+            let sql =
+                "INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET cost = ?5, value = ?6";
+            run(sql, params![scope, id, owner, key, cost, value])?
         }
         None => run(
             "DELETE FROM entries WHERE scope = ? AND id = ? AND owner = ? AND key = ?",
             params![scope, id, owner, key],
         )?,
     };
-    run("REPLACE INTO owners VALUES (?, ?)", params![owner, total])?;
+    run(
+        "INSERT INTO owners VALUES (?1, ?2) ON CONFLICT DO UPDATE SET total = ?2 WHERE total != ?2",
+        params![owner, total],
+    )?;
     if expires(space.scope) {
         run("REPLACE INTO scopes VALUES (?, ?, ?)", params![scope, id, micros(SystemTime::now())])?;
     }

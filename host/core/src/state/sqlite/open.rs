@@ -25,7 +25,7 @@ const SCHEMA: &str = "
 
 /// A process that is alone with the file reads the whole log when it opens it.
 /// A checkpoint at every close costs more than that until the log is this large.
-const MAX_WAL: u64 = 256 << 10;
+const MAX_WAL: u64 = 64 << 10;
 
 pub(super) fn open(path: &Path) -> Result<Connection, Fault> {
     create_private(path)?;
@@ -39,6 +39,8 @@ pub(super) fn open(path: &Path) -> Result<Connection, Fault> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     connection.execute_batch("PRAGMA synchronous = NORMAL")?;
     if is_empty(&connection.transaction()?)? {
+        // Most values are small, and so the log is too.
+        connection.execute_batch("PRAGMA page_size = 1024")?;
         connection.pragma_update(None, "journal_mode", "WAL")?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         if is_empty(&transaction)? {
