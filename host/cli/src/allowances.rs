@@ -27,6 +27,8 @@ const LIFE: Duration = Duration::from_hours(24);
 #[derive(Clone, Copy)]
 pub(crate) enum Subject<'a> {
     Call(&'a Path, &'a ToolRequest),
+    /// The agent's request for permission to make that call, which comes after the guards.
+    Approval(&'a Path, &'a ToolRequest),
     Prompt(&'a Path, &'a str),
 }
 
@@ -49,6 +51,7 @@ impl Subject<'_> {
     fn fingerprint(self) -> String {
         match self {
             Self::Prompt(project, text) => fingerprint(&[&format!("{project:?}"), "", text]),
+            Self::Approval(project, request) => fingerprint(&["approval", &Self::Call(project, request).fingerprint()]),
             Self::Call(project, request) => {
                 let mut input: Value = request.input.parse().unwrap_or_else(|_| request.input.as_str().into());
                 // A model words a command's description anew each time.
@@ -79,7 +82,9 @@ impl Subject<'_> {
         let (now, call) = (Timestamp::now(), self.fingerprint());
         let (project, tool, summary) = match self {
             Self::Prompt(project, _) => (project, "prompt", String::new()),
-            Self::Call(project, request) => (project, request.name.as_str(), summary(request)),
+            Self::Call(project, request) | Self::Approval(project, request) => {
+                (project, request.name.as_str(), summary(request))
+            }
         };
         let id = fingerprint(&[&call, &now.to_string(), &std::process::id().to_string()])[..ID_LENGTH].to_owned();
         let (project, extension, tool, time) = (project.into(), extension.into(), scrub(tool), now.as_second());

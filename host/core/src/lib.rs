@@ -28,6 +28,7 @@
 //!
 //! An embedder that lives for only one event, as the `hookwell` command does,
 //! uses [`Gates`] and keeps track of scopes itself.
+#![expect(clippy::result_large_err, reason = "callers match on an `Objection` in an error, which a box would prevent")]
 
 mod call;
 mod clock;

@@ -33,15 +33,14 @@ impl Schema {
         let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
         // The default loader reads files.
         compiler.use_loader(Box::new(SchemeUrlLoader::new()));
-        let index = compiler
-            .add_resource(LOCATION, json.clone())
-            .and_then(|()| compiler.compile(LOCATION, &mut schemas))
-            .map_err(|error| match error {
-                boon::CompileError::LoadUrlError { url, .. } => {
-                    invalid(format!("the schema refers to {}; put that inside it", url.replace("hookwell:///", "")))
-                }
-                error => invalid(format!("the schema is not valid: {error:#}")),
-            })?;
+        let refused = |error| match error {
+            boon::CompileError::LoadUrlError { url, .. } => {
+                invalid(format!("the schema refers to {}; put that inside it", url.replace("hookwell:///", "")))
+            }
+            error => invalid(format!("the schema is not valid: {error:#}")),
+        };
+        compiler.add_resource(LOCATION, json.clone()).map_err(refused)?;
+        let index = compiler.compile(LOCATION, &mut schemas).map_err(refused)?;
         let fields = json.as_object_mut().ok_or_else(|| invalid("the schema must be a JSON object".into()))?;
         // Claude Code rejects a schema that names a recent draft.
         fields.shift_remove("$schema");

@@ -161,7 +161,9 @@ fn an_approval() {
         ("codex", "abort", decision(deny.clone())),
     ] {
         rig.probe("claim", claim);
-        assert_eq!(rig.thread(agent, claim).play("before, permission"), expected, "{agent} {claim}");
+        let answer = rig.thread(agent, claim).play("before, permission");
+        let denied = matches!(claim, "deny" | "abort");
+        assert_eq!(if denied { but_for_its_id(answer) } else { answer }, expected, "{agent} {claim}");
     }
     rig.probe("claim", "allow");
     rig.probe("trap-in", "approval");

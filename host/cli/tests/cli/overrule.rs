@@ -93,6 +93,17 @@ fn a_prompt_can_be_allowed_too() {
 }
 
 #[test]
+fn a_denied_approval_that_is_allowed_goes_to_the_user_once() {
+    let rig = Rig::with(&["probe"]);
+    rig.probe("claim", "deny");
+    let thread = rig.thread("claude", "a");
+    let ruling = || thread.play("before, permission");
+    rig.follow(ruling()["systemMessage"].as_str().unwrap(), "allow");
+    assert_eq!(ruling(), json!({}));
+    assert_eq!(ruling()["hookSpecificOutput"]["decision"]["behavior"], "deny");
+}
+
+#[test]
 fn a_pause_is_visible_bounded_and_ended_by_resume() {
     let rig = Rig::guarded();
     rig.native("claude", "PreToolUse", DENY, "");

@@ -59,8 +59,19 @@ impl Visit<'_> {
         let (gates, embedded) = (self.gates(), self.embedded);
         // Without the record, a guard's question may have been lost.
         let guard_asked = self.unsaved.is_some() || self.record.guard_asked_about(&request.name);
-        let original = request.input.clone();
-        let effect = match gates.review_with_hooks(&mut request, question, guard_asked).await {
+        let (original, workspace) = (request.clone(), self.record.workspace.clone());
+        let subject = Subject::Approval(&workspace, &original);
+        let allowances = subject.allowances(&embedded.dirs);
+        let mut ruling = self.excusing(&allowances).review_with_hooks(&mut request, question, guard_asked).await;
+        if let Ruling::Allow | Ruling::Ask(_) = ruling
+            && let Verdict::Deny(objection) = self.spend(&allowances, Verdict::Pass, false)
+        {
+            ruling = Ruling::Deny(objection);
+        }
+        if let Ruling::Deny(objection) | Ruling::Abort(objection) = &ruling {
+            self.offer_to_allow(subject, objection);
+        }
+        let effect = match ruling {
             Ruling::Allow => Effect::Allow,
             Ruling::Ask(objection) => {
                 let note = objection.map(|objection| self.outcome.for_user(embedded, &objection));
@@ -79,7 +90,7 @@ impl Visit<'_> {
             })
             .await;
         }
-        self.outcome.answer.input = Some(request.input).filter(|input| *input != original);
+        self.outcome.answer.input = Some(request.input).filter(|input| *input != original.input);
         self.outcome.answer.effect = effect;
     }
 
