@@ -20,7 +20,8 @@ pub(super) struct Data {
     pub call: Call,
     pub limiter: Limiter,
     paths_resolved: u32,
-    wasi: WasiCtx,
+    /// Made at its first use, which most calls never come to.
+    wasi: Option<Box<WasiCtx>>,
     table: ResourceTable,
 }
 
@@ -32,7 +33,7 @@ impl Data {
             call: call.clone(),
             limiter: Limiter::new(call.extension().limits.memory),
             paths_resolved: 0,
-            wasi: wasi::context(call),
+            wasi: None,
             table,
         }
     }
@@ -40,7 +41,8 @@ impl Data {
 
 impl WasiView for Data {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
+        let ctx = self.wasi.get_or_insert_with(|| Box::new(wasi::context(&self.call)));
+        WasiCtxView { ctx, table: &mut self.table }
     }
 }
 
