@@ -23,6 +23,7 @@ fn a_failing_guard_denies_and_says_how_to_go_on() {
         ("spin", Some(150), &["150 ms", "`time-ms`"]),
         ("sleep", Some(150), &["150 ms", "`time-ms`"]),
         ("flood", Some(150), &["150 ms"]),
+        ("log-flood", Some(150), &["150 ms"]),
         ("show-flood", Some(150), &["150 ms"]),
     ]
     .into_iter()
