@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::lifecycle::scopes;
 use crate::rig::{AGENTS, Rig, finish};
+use crate::thread::but_for_its_id;
 
 /// Every scope starts and ends once, and in between lie the scopes within it. A call may end without a start.
 #[track_caller]
@@ -73,7 +74,7 @@ proptest! {
 
         let threads = [rig.thread(agent, "a"), rig.thread(agent, "b")];
         for (thread, words) in events.iter().filter(|(_, words)| agent != "gemini" || !words.starts_with("perm")) {
-            let answer = threads[*thread].send(words);
+            let answer = but_for_its_id(threads[*thread].send(words));
             prop_assert!(!answer.to_string().contains("Hookwell:"), "{}", answer);
         }
         for thread in &threads {
