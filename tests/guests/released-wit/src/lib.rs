@@ -14,7 +14,7 @@ use hookwell::extension::state;
 use hookwell::extension::types::Decision;
 
 #[unsafe(link_section = "hookwell.toml")]
-static MANIFEST: [u8; include_bytes!("../hookwell.toml").len()] = *include_bytes!("../hookwell.toml");
+static _MANIFEST: [u8; include_bytes!("../hookwell.toml").len()] = *include_bytes!("../hookwell.toml");
 
 struct Released;
 
