@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 /// The checkout, or a folder in `out` that is laid out like one.
 pub(crate) fn root(out: &Path, bundled: &[&str]) -> PathBuf {
-    let own = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let own = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets CARGO_MANIFEST_DIR"));
     if !own.join("Cargo.toml.orig").exists() {
         return own.join("../..");
     }
