@@ -2,26 +2,27 @@
 
 use hookwell_executor::{Command, Environment, Labels, Outcome};
 use hookwell_host::native::async_trait;
-use hookwell_host::reach::{CommandOutput, CommandRequest, Commands, ReachError};
+use hookwell_host::reach::{CommandOutput, CommandRequest, Exec, ReachError};
 
 /// Where toolchain managers keep the programs on the `PATH`, which do not start without them.
 const TOOLCHAINS: [&str; 7] =
     ["CARGO_HOME", "RUSTUP_HOME", "PYENV_ROOT", "VIRTUAL_ENV", "GOROOT", "JAVA_HOME", "XDG_CONFIG_HOME"];
 
-/// Runs the commands that extensions were granted on `hookwell-executor`. Give it to `HostBuilder::commands`.
+/// Runs the commands that extensions were granted on `hookwell-executor`. Give it to `HostBuilder::exec`.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Executor;
 
 #[async_trait]
-impl Commands for Executor {
+impl Exec for Executor {
     async fn run(&self, request: CommandRequest) -> Result<CommandOutput, ReachError> {
         let [program, arguments @ ..] = &request.argv[..] else { return Err(ReachError::new("invalid", "no program")) };
-        let labels =
-            Labels { handler_type: "exec".into(), mode: "sync".into(), source: request.name, ..Labels::default() };
+        let mut labels = Labels::new("", "exec");
+        (labels.mode, labels.source) = ("sync".into(), request.name);
         let finished = Command::new(program)
             .args(arguments)
             .cwd(request.cwd)
+            .absolute_path()
             .stdin(request.input)
             .environment(request.pass_env.iter().fold(Environment::allow(TOOLCHAINS), Environment::pass))
             .timeout(request.timeout)

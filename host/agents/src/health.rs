@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::history::items;
 use crate::hooks::Syntax;
-use crate::setup::{Entry, Folders, Wiring, is_ours};
+use crate::setup::{Entry, Folders, Wiring, is_ours, matches_all};
 use crate::{Agent, Moment};
 
 /// How Hookwell stands in an agent's settings.
@@ -31,6 +31,7 @@ pub struct Ailment {
     pub fix: Option<String>,
 }
 
+#[doc(hidden)]
 impl Agent {
     /// `None` unless the user's settings have Hookwell's hooks, or else those of the project in `folder`.
     pub fn health(self, folders: &Folders, folder: &Path) -> Option<Health> {
@@ -75,13 +76,16 @@ impl Agent {
         }
 
         let states = self.trusts_by_position().then(|| crate::codex::hook_states(folders, &file.path));
-        let (mut missing, mut untrusted, mut off) = (Vec::new(), Vec::new(), Vec::new());
+        let [mut missing, mut narrowed, mut untrusted, mut off] = [const { Vec::new() }; 4];
         for entry in &file.entries {
             let Entry::Hook(event, expected) = entry else { continue };
             let Some((group, index, handler)) = own_handler(&settings["hooks"][event]) else {
                 missing.push(*event);
                 continue;
             };
+            if !matches_all(settings["hooks"][event][group]["matcher"].as_str()) {
+                narrowed.push(*event);
+            }
             if self.moment(event) == Moment::BeforeTool {
                 let is_safe = wiring.project.is_none() || handler["command"] == expected["command"];
                 health.command = handler["command"].as_str().filter(|_| is_safe).map(Into::into);
@@ -95,6 +99,7 @@ impl Agent {
         let review = "Start `codex`, and on the screen \"Hooks need review\" choose \"Trust all and continue\".";
         for (events, cause, fix) in [
             (missing, "has no hook of Hookwell's", None),
+            (narrowed, "runs Hookwell's hook only for what a matcher names", Some("Take that matcher out.")),
             (untrusted, "does not trust Hookwell's hook, and silently skips it,", Some(review)),
             (off, "has Hookwell's hook turned off", Some("Turn it on with /hooks in Codex.")),
         ] {

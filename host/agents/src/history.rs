@@ -10,9 +10,10 @@ use hookwell_host::{Prompt, ToolOutput, ToolRequest, Usage};
 use serde_json::Value;
 
 use crate::output::Pieces;
+use crate::read::MAX_EVENT;
 use crate::read::without_lone_surrogates;
 use crate::setup::Folders;
-use crate::{Agent, MAX_EVENT, TranscriptCursor, mentions};
+use crate::{Agent, TranscriptCursor, mentions};
 
 /// So many calls can wait for their output. The oldest then gets none.
 const MAX_OPEN: usize = 128;
@@ -194,6 +195,7 @@ fn parse(line: &[u8]) -> Option<Value> {
     serde_json::from_str(&without_lone_surrogates(text)).ok().filter(Value::is_object)
 }
 
+#[doc(hidden)]
 impl Agent {
     /// Its transcripts with the time of their last change, the latest first.
     pub fn transcripts(self, folders: &Folders) -> Vec<(SystemTime, PathBuf)> {

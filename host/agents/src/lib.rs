@@ -1,7 +1,8 @@
-//! Each agent's dialect, in both directions: its events as typed [`HookEvent`]s,
-//! an [`Answer`] as the JSON that it obeys, its tools, its transcript and its settings.
+//! Claude Code, Codex and Gemini CLI for a Hookwell host: each [`Agent`]'s tools, its native [`hooks`], and an
+//! [`Executor`] for extensions' commands.
 //!
-//! Adding an agent is one module that implements `Dialect`, and its fixtures.
+//! The items that are hidden from these docs read and write the agents' events, settings and transcripts for the
+//! `hookwell` command. They follow those agents' formats, and may change in any release.
 
 mod answer;
 mod claude;
@@ -16,22 +17,26 @@ pub mod hooks;
 mod mentions;
 mod output;
 mod read;
+#[doc(hidden)]
 pub mod setup;
 mod transcript;
 
 use std::fmt;
 use std::str::FromStr;
 
-pub use answer::{Answer, Effect};
-pub use event::{EventKind, HookEvent, Moment, Opening, Ran};
 pub use executor::Executor;
 use fields::Fields;
-pub use health::{Ailment, Health};
-pub use history::{History, Past};
 use hookwell_host::{Contributor, Effects, Json, ToolKind, Toolset};
-pub use read::{MAX_EVENT, Unreadable};
 use serde::{Deserialize, Serialize};
-pub use transcript::{News, TranscriptCursor};
+#[doc(hidden)]
+pub use {
+    answer::{Answer, Effect},
+    event::{EventKind, HookEvent, Moment, Opening, Ran},
+    health::{Ailment, Health},
+    history::{History, Past},
+    read::Unreadable,
+    transcript::{News, TranscriptCursor},
+};
 
 /// The name under which Hookwell's MCP server is registered.
 const SERVER: &str = "hookwell";
@@ -135,27 +140,32 @@ impl Agent {
     }
 
     /// The name of its tool for shell commands, whose input is `{"command": …}`.
+    #[doc(hidden)]
     pub fn shell_tool(self) -> &'static str {
         self.facts().shell_tool
     }
 
     /// Its name for a tool of Hookwell's MCP server.
+    #[doc(hidden)]
     pub fn extension_tool(self, tool: &str) -> String {
         let (before, after) = self.facts().mcp_affixes;
         format!("{before}{SERVER}{after}{tool}")
     }
 
     /// The variable that names the project in a hook's environment, if it sets one.
+    #[doc(hidden)]
     pub fn workspace_variable(self) -> Option<&'static str> {
         self.facts().workspace_variable
     }
 
     /// The variable that names the thread in the environment of the user's own commands.
+    #[doc(hidden)]
     pub fn thread_variable(self) -> &'static str {
         self.facts().thread_variable
     }
 
     /// The agent whose shell this process runs in, as far as its variables tell.
+    #[doc(hidden)]
     pub fn running_this() -> Option<Self> {
         let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
         Self::ALL.iter().copied().find(|agent| is_set(agent.thread_variable()) || is_set(agent.facts().shell_variable))
@@ -163,6 +173,7 @@ impl Agent {
 
     /// Whether an ask would reach a person. Codex cannot ask. Gemini CLI hangs
     /// if nobody is there and does not tell, so it takes the user's word.
+    #[doc(hidden)]
     pub fn can_ask(self, user_opted_in: bool) -> bool {
         match self {
             Self::Claude => std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|value| value == "1"),
@@ -171,7 +182,17 @@ impl Agent {
         }
     }
 
+    /// Takes out of a call's input what the model words anew each time, in any agent.
+    #[doc(hidden)]
+    pub fn drop_wording(tool: &str, input: &mut serde_json::Value) {
+        if let Some(fields) = input.as_object_mut().filter(|it| it.contains_key("command") && !tool.starts_with("mcp"))
+        {
+            fields.retain(|key, _| key != "description");
+        }
+    }
+
     /// The thread id and the call id in the `_meta` of an MCP call, as far as any agent sends them.
+    #[doc(hidden)]
     pub fn ids_of_mcp_call(meta: &serde_json::Map<String, serde_json::Value>) -> (Option<&str>, Option<&str>) {
         let text = |key| meta.get(key).and_then(serde_json::Value::as_str);
         (text("sessionId"), text("claudecode/toolUseId"))

@@ -11,7 +11,7 @@ use crate::fields::Fields;
 use crate::{Agent, HookEvent, Moment};
 
 /// The most bytes that an event may have: 16 MiB.
-pub const MAX_EVENT: usize = 16 << 20;
+pub(crate) const MAX_EVENT: usize = 16 << 20;
 
 /// How much of an oversized event is taken and dropped. An agent that cannot
 /// finish writing counts the hook as failed, and would ignore its denial.
@@ -30,6 +30,7 @@ pub struct Unreadable {
     pub cause: String,
 }
 
+#[doc(hidden)]
 impl Agent {
     /// Reads one event to its end.
     pub fn read_event(self, mut input: impl Read) -> Result<HookEvent, Unreadable> {

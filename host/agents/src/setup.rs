@@ -76,6 +76,11 @@ pub fn is_ours(command: &str) -> bool {
     command.contains(MARK)
 }
 
+/// Whether a hook with this matcher gets every event, in every agent.
+pub fn matches_all(matcher: Option<&str>) -> bool {
+    matches!(matcher, None | Some("" | "*" | ".*"))
+}
+
 impl Wiring {
     /// For the user's own settings.
     pub fn new(launcher: Vec<String>) -> Self {
@@ -153,6 +158,7 @@ impl Moment {
     }
 }
 
+#[doc(hidden)]
 impl Agent {
     /// The files to edit, the one with the hooks first.
     pub fn settings(self, folders: &Folders, wiring: &Wiring) -> Vec<SettingsFile> {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use hookwell_agents::Agent;
 use hookwell_host::ToolRequest;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -15,8 +16,8 @@ use serde_json::Value;
 
 use crate::dirs::Dirs;
 use crate::files::{self, Care};
+use crate::fingerprint::fingerprint;
 use crate::scrub::{scrub, summary};
-use crate::threads::fingerprint;
 
 const FORMAT: u32 = 1;
 const ID_LENGTH: usize = 6;
@@ -50,24 +51,14 @@ pub(crate) struct Allowance {
 impl Subject<'_> {
     fn fingerprint(self) -> String {
         match self {
-            Self::Prompt(project, text) => fingerprint(&[&format!("{project:?}"), "", text]),
+            Self::Prompt(project, text) => fingerprint(&[project.as_os_str(), "".as_ref(), text.as_ref()]),
             Self::Approval(project, request) => fingerprint(&["approval", &Self::Call(project, request).fingerprint()]),
             Self::Call(project, request) => {
                 let mut input: Value = request.input.parse().unwrap_or_else(|_| request.input.as_str().into());
-                // A model words a command's description anew each time.
-                if let Some(fields) = input
-                    .as_object_mut()
-                    .filter(|fields| fields.contains_key("command") && !request.name.starts_with("mcp"))
-                {
-                    fields.retain(|key, _| key != "description");
-                }
+                Agent::drop_wording(&request.name, &mut input);
                 input.sort_all_objects();
-                fingerprint(&[
-                    &format!("{project:?}"),
-                    &request.name,
-                    &format!("{:?}", request.cwd),
-                    &input.to_string(),
-                ])
+                let (cwd, input) = (request.cwd.clone().unwrap_or_default(), input.to_string());
+                fingerprint(&[project.as_os_str(), request.name.as_ref(), cwd.as_ref(), input.as_ref()])
             }
         }
     }
@@ -111,18 +102,21 @@ fn in_folder(folder: &Path) -> impl Iterator<Item = Allowance> + use<> {
 }
 
 impl Allowance {
-    /// Turns a denial into an allowance. Hold the lock on edits.
+    /// Turns a denial into an allowance, or one that waits into one for always. Hold the lock on edits.
     pub(crate) fn grant(dirs: &Dirs, id: &str, always: bool) -> Result<Self> {
         let is_id = id.len() == ID_LENGTH && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let path = denial_path(dirs, &id.to_ascii_lowercase());
-        let Some(denial) = is_id.then(|| read(&path)).flatten() else {
+        let waiting = || Self::all(dirs).into_iter().find(|it| always && it.id.eq_ignore_ascii_case(id));
+        let Some(denial) = is_id.then(|| read(&path)).flatten().or_else(waiting) else {
             bail!(
                 "no denial has the id {id:?}: it was used, is over a day old, or is mistyped. `hookwell log` shows the ids"
             )
         };
         let allowance = Self { always, time: Timestamp::now().as_second(), ..denial };
         files::write_stored(&allowance.path(dirs), FORMAT, &allowance, Care::Private)?;
-        fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+        if path.exists() {
+            fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+        }
         Ok(allowance)
     }
 

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 use hookwell_agents::Agent;
 
@@ -35,6 +36,25 @@ pub(crate) struct Args {
 }
 
 impl Args {
+    /// Parses the command line, and at a mistake says more than clap can.
+    pub(crate) fn or_exit(words: &[OsString]) -> Self {
+        Self::try_parse().unwrap_or_else(|mut error| {
+            let has = |word: &str| words.iter().any(|it| it == word);
+            let tip = match error.kind() {
+                ErrorKind::UnknownArgument if has("try") => {
+                    "put the command in quotes: hookwell try 'git reset --hard'"
+                }
+                ErrorKind::UnknownArgument if has("uninstall") => "to uninstall one extension, use `hookwell remove`",
+                ErrorKind::InvalidSubcommand if has("install") => "to install an extension, use `hookwell add`",
+                ErrorKind::InvalidSubcommand if has("status") => "see `hookwell doctor` and `hookwell list`",
+                _ => error.exit(),
+            };
+            error.remove(ContextKind::SuggestedSubcommand);
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+            error.exit()
+        })
+    }
+
     /// Reads `hook`'s command lines as `setup` writes them, for which setting up clap would be a tenth of the work.
     pub(crate) fn of_hook(words: &[OsString]) -> Option<Self> {
         let (project, words) = words.strip_suffix(&["--project".into()]).map_or((false, words), |rest| (true, rest));
@@ -111,9 +131,7 @@ pub(crate) enum Command {
     /// Put imported hooks back, and take Hookwell out of every agent
     Uninstall(uninstall::Args),
     /// Print a shell's completions for this command
-    #[command(
-        after_help = "Example:\n  hookwell completions bash > ~/.local/share/bash-completion/completions/hookwell"
-    )]
+    #[command(after_help = "Example:\n  echo 'source <(hookwell completions bash)' >> ~/.bashrc")]
     Completions {
         /// The shell
         shell: clap_complete::Shell,

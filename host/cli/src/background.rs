@@ -18,7 +18,7 @@ use hookwell_host::hooks::HookAnswer;
 use crate::decision_log::Entry;
 use crate::dirs::Dirs;
 use crate::files::{self, Care};
-use crate::threads::fingerprint;
+use crate::fingerprint::fingerprint;
 
 const FORMAT: u32 = 1;
 const POLL: Duration = Duration::from_millis(50);

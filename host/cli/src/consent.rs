@@ -153,7 +153,7 @@ fn when(contributor: Contributor) -> &'static str {
         Contributor::ThreadLifecycle => "when a thread starts, is idle or stops",
         Contributor::TurnLifecycle => "when a turn starts or ends",
         Contributor::ToolLifecycle => "when a tool call starts or ends, with only its name and outcome",
-        Contributor::Context => "when the model's prompt is put together",
+        Contributor::Context => "when a thread or a turn starts and after a tool call, for context",
         Contributor::Config => "when the model, the mode or its own settings change",
         Contributor::TokenUsage => "with the count of tokens used",
         Contributor::Tools => "when the model uses one of its tools",

@@ -64,7 +64,7 @@ struct Call<'a> {
 fn hook_json(hook: &HookAnswer) -> serde_json::Value {
     let (answer, reason) = match (&hook.decision, &hook.halt) {
         (HookDecision::Deny(reason), _) => ("deny", Some(reason)),
-        (_, Some(reason)) => ("halt", Some(reason)),
+        (_, Some(reason)) => ("abort", Some(reason)),
         (HookDecision::Ask(reason), _) => ("ask", Some(reason)),
         _ if hook.failure.is_some() => ("failed", hook.failure.as_ref()),
         _ if hook.input.is_some() || hook.output.is_some() => ("rewrite", None),

@@ -108,6 +108,10 @@ impl Dirs {
         self.data.join("projects")
     }
 
+    pub(crate) fn project_names(&self) -> PathBuf {
+        self.projects().join("names")
+    }
+
     pub(crate) fn backups(&self) -> PathBuf {
         self.data.join("backups")
     }
@@ -151,6 +155,13 @@ impl Dirs {
             [Self::allowed, Self::spill, Self::compiled, Self::toolchains, Self::runner_versions, Self::lock_file];
         let folders = folders.into_iter().chain(more).map(|path| path(self));
         files.into_iter().chain([state, log]).chain(beside).chain(folders).collect()
+    }
+
+    /// Whether Hookwell has kept anything here. `--home` may name any folder.
+    pub(crate) fn is_in_use(&self) -> bool {
+        let signs = [self.installed_file(), self.setup_file(), self.log_file(), self.compiled(), self.project_names()];
+        let has_config = || crate::config::Config::load(self).is_ok_and(|config| !config.origin.text.is_empty());
+        self.home.is_none() || signs.iter().any(|path| path.exists()) || has_config()
     }
 
     fn lock_file(&self) -> PathBuf {

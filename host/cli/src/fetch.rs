@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
+use hookwell_host::text::plain;
 use hookwell_host::{Component, Error};
 
-use crate::author::progress::step;
+use crate::author::{MANIFEST, newer_source};
 use crate::bundled;
 use crate::embedded::Embedded;
 use crate::installed::{Record, Source};
+use crate::progress::step;
 use crate::registry::{self, Registry};
 
 /// A component, and the record that would install it with all that it asks for.
@@ -30,13 +32,27 @@ impl Fetched {
             return Ok(Self::new(component, Source::Oci { reference, digest, component: summary }));
         }
         let path = folder.join(named);
+        let in_dist = path.parent().filter(|it| it.ends_with("dist")).and_then(Path::parent);
+        let sources = in_dist.filter(|it| it.join(MANIFEST).exists());
+        if path.is_dir() {
+            bail!("it is a folder; name the component that `hookwell build` makes, dist/NAME.wasm");
+        }
         let component = Component::from_file(&path).map_err(|error| match error {
-            Error::Read { cause, .. } if cause.kind() == std::io::ErrorKind::NotFound => {
+            Error::Read { cause, .. } if cause.kind() != std::io::ErrorKind::NotFound => {
+                anyhow!("cannot read {}: {cause}", path.display())
+            }
+            Error::Read { .. } if sources.is_some() => anyhow!("there is no file {named} yet; run `hookwell build`"),
+            Error::Read { .. } if named.contains(['.', '/']) => anyhow!("there is no file {named}"),
+            Error::Read { .. } => {
                 let names: Vec<_> = bundled::ALL.iter().map(|bundled| bundled.name).collect();
                 anyhow!("there is no such file, and the bundled extensions are: {}", names.join(", "))
             }
             error => error.into(),
         })?;
+        if let Some(newer) = sources.and_then(|root| newer_source(root, &path)) {
+            let (newer, named) = (newer.to_string_lossy(), plain(named));
+            eprintln!("note: {} is newer than {named}. `hookwell build` makes that again.", plain(&newer));
+        }
         let source = Source::File { path: path.canonicalize()?, component: component.summary().clone() };
         Ok(Self::new(component, source))
     }

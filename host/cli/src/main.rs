@@ -14,9 +14,13 @@ mod edit;
 mod embedded;
 mod fetch;
 mod files;
+mod fingerprint;
 mod installed;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod math;
 mod notifier;
 mod pause;
+mod progress;
 mod project;
 mod registry;
 mod reviewers;
@@ -25,30 +29,30 @@ mod secrets;
 mod threads;
 mod vet;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::Parser;
 use hookwell_host::text::plain;
 
 fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
-    let args = args::Args::of_hook(&words).unwrap_or_else(args::Args::parse);
+    let args = args::Args::of_hook(&words).unwrap_or_else(|| args::Args::or_exit(&words));
     if let Some(level) = std::env::var("HOOKWELL_TRACE").ok().and_then(|level| level.parse::<tracing::Level>().ok()) {
         let closes = tracing_subscriber::fmt::format::FmtSpan::CLOSE;
         tracing_subscriber::fmt().with_max_level(level).with_span_events(closes).with_writer(std::io::stderr).init();
     }
+    let is_hook = matches!(args.command, args::Command::Hook(_));
     let run = || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let result = runtime.block_on(commands::run(args));
-        // A compilation that outlasted its gate must not hold up the answer.
-        runtime.shutdown_background();
+        // A compilation that outlasted its gate must not hold up the answer, and a hook has nothing else to end.
+        if is_hook {
+            std::mem::forget(runtime)
+        } else {
+            runtime.shutdown_background()
+        }
         result
     };
     run().unwrap_or_else(|error: anyhow::Error| {
-        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
         eprintln!("error: {}", plain(&format!("{error:#}")));
         ExitCode::FAILURE
     })

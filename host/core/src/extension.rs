@@ -126,9 +126,6 @@ impl Extension {
     }
 
     pub(crate) fn install(mut self, sandbox: &Arc<Sandbox>, lacking: &[Contributor]) -> Result<Installed, Error> {
-        if let Some(&gate) = lacking.iter().find(|gate| self.manifest.needs.contains(gate)) {
-            return Err(Error::MissingGate(gate));
-        }
         let settings = Settings::new(&self.manifest.settings, self.settings)?;
         let permits = Permits::new(&self.manifest, &mut self.grants, &settings.values, self.narrowing)?;
         let (contributors, guest) = match self.code {
@@ -141,6 +138,12 @@ impl Extension {
                 (Contributors::of_guest(&guest), Some(guest))
             }
         };
+        let is_needed = |&&gate: &&Contributor| {
+            self.manifest.needs.contains(&gate) || (gate.is_guarding() && contributors.has(gate))
+        };
+        if let Some(&gate) = lacking.iter().find(is_needed) {
+            return Err(Error::MissingGate(gate));
+        }
         Ok(Installed {
             owner: format!("{}@{}", self.manifest.name(), self.source),
             manifest: self.manifest,

@@ -43,6 +43,7 @@ pub enum Failure {
     #[error("it could not be loaded: {0}")]
     Load(String),
     /// It answered, but is in shadow mode. No report has this as its failure.
+    #[doc(hidden)]
     #[error("it is in shadow mode")]
     Shadow,
 }

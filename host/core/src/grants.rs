@@ -119,7 +119,7 @@ impl Grant {
     }
 
     /// Whether it is `other`, or the short form of that command.
-    pub(crate) fn stands_for(&self, other: &Self) -> bool {
+    pub fn stands_for(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Exec { name, argv }, Self::Exec { name: other, .. }) if argv.is_empty() => name == other,
             _ => self == other,

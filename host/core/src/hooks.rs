@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::native::async_trait;
 use crate::{AbortReason, Event, Fragment, Json, Objection, Place, Prompt, ToolOutput, ToolRequest, Verdict};
 
-/// Who starts the turn that follows a blocked stop, as extensions are told.
+/// Who starts the turn that follows a blocked stop, as extensions are told. No extension can have this name.
 pub const STARTER: &str = "native-hook";
 
 /// Stops that hooks can block in a row.
@@ -88,6 +88,8 @@ pub struct HookAnswer {
     pub input: Option<Json>,
     /// After a tool: the text that takes the output's place.
     pub output: Option<Vec<String>>,
+    /// That text stands for a block or a failure, and so beats any other hook's rewrite.
+    pub withholds: bool,
     /// That new output in the agent's own form, if the hook gave one.
     pub response: Option<Json>,
     /// For the model.
@@ -115,7 +117,7 @@ pub struct Hooked {
     pub halt: Option<Objection>,
     /// The first new input, in configured order.
     pub input: Option<Json>,
-    /// The first new output. Give it to output rewriters in the place of the tool's.
+    /// The first new output, or the first that withholds. Give it to output rewriters in the place of the tool's.
     pub output: Option<Vec<String>>,
     /// That output in the agent's own form, if the hook gave one.
     pub response: Option<Json>,

@@ -7,15 +7,15 @@ use std::time::Duration;
 use crate::extension::Installed;
 use crate::hooks::{HookAnswer, NativeHooks};
 use crate::place::Landmarks;
-use crate::reach::{Commands, Network, Notifier, Outside, Runners};
-use crate::sandbox::Sandbox;
+use crate::reach::{Exec, Network, Notifier, Outside, Runners};
+use crate::sandbox::{self, Sandbox};
 use crate::scopes::OpenThreads;
 use crate::state::{MemoryStore, Store};
 use crate::{Contributor, Error, Extension, Gates, Place, Report, Session, Toolset, lock};
 
 /// Runs extensions at an agent's gates. It is cheap to clone, and clones share everything.
 ///
-/// Its futures need a tokio runtime with the time driver on.
+/// Its futures need a tokio runtime with the time driver on, and for the network and processes the I/O driver.
 #[derive(Clone)]
 pub struct Host(pub(crate) Arc<Shared>);
 
@@ -53,8 +53,7 @@ pub struct HostBuilder {
     outside: Outside,
     gate_time: Duration,
     lacking: Vec<Contributor>,
-    cache: Option<PathBuf>,
-    pooling: bool,
+    sandbox: sandbox::Options,
 }
 
 impl HostBuilder {
@@ -67,7 +66,7 @@ impl HostBuilder {
     /// A folder for compiled code, which the host keeps private to this user.
     /// Default: none, so each component is compiled when it is added.
     pub fn cache(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.cache = Some(folder.into());
+        self.sandbox.cache = Some(folder.into());
         self
     }
 
@@ -92,8 +91,8 @@ impl HostBuilder {
     }
 
     /// What runs the commands that extensions were granted. Default: nothing.
-    pub fn commands(mut self, commands: impl Commands) -> Self {
-        self.outside.commands = Some(Box::new(commands));
+    pub fn exec(mut self, exec: impl Exec) -> Self {
+        self.outside.exec = Some(Box::new(exec));
         self
     }
 
@@ -142,7 +141,7 @@ impl HostBuilder {
     }
 
     /// Names a gate that this agent never reaches, so that an extension that
-    /// needs it is refused. Default: it reaches all.
+    /// needs it, or would guard or rewrite there, is refused. Default: it reaches all.
     pub fn lacking(mut self, gate: Contributor) -> Self {
         self.lacking.push(gate);
         self
@@ -153,7 +152,15 @@ impl HostBuilder {
     /// much address space, and caps each memory at 256 MiB. Where that space
     /// cannot be had, the host does without. Default: on.
     pub fn pooling(mut self, pooling: bool) -> Self {
-        self.pooling = pooling;
+        self.sandbox.pooling = pooling;
+        self
+    }
+
+    /// Whether the host may take the signal `SIGVTALRM` for itself, on Linux. It then starts the thread that
+    /// times guests only if one runs 10 ms after the first began. For a process that lives for one event, and
+    /// leaves that signal alone. Default: off.
+    pub fn alarm(mut self, alarm: bool) -> Self {
+        self.sandbox.alarm = alarm;
         self
     }
 
@@ -171,7 +178,7 @@ impl HostBuilder {
             gate_time: self.gate_time,
             threads: OpenThreads::default(),
             lacking: self.lacking,
-            sandbox: Arc::new(Sandbox::new(self.cache, self.pooling)),
+            sandbox: Arc::new(Sandbox::new(self.sandbox)),
             extensions: Mutex::new(Arc::new([])),
         }))
     }
@@ -196,8 +203,7 @@ impl Host {
             outside: Outside::new(),
             gate_time: Duration::from_secs(600),
             lacking: Vec::new(),
-            cache: None,
-            pooling: true,
+            sandbox: sandbox::Options { cache: None, pooling: true, alarm: false },
         }
     }
 

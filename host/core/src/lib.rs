@@ -82,7 +82,9 @@ pub use limits::Limits;
 pub use manifest::Manifest;
 pub use place::{Place, ThreadConfig};
 pub use report::Report;
-pub use scopes::{Admission, Completion, PendingWork, Question, RunningTool, ScopeError, Session, Thread, Turn};
+pub use scopes::{
+    Admission, Aftermath, Completion, PendingWork, Question, RunningTool, ScopeError, Session, Thread, Turn,
+};
 pub use settings::Setting;
 pub use tool::{Effects, File, ToolCall, ToolOutput, ToolRequest, Toolset};
 pub use words::{

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
+use crate::hooks::STARTER;
 use crate::reach::Permits;
 use crate::{Contributor, Error, Grant, Setting, ToolKind, text};
 
@@ -167,6 +168,11 @@ impl Manifest {
                 )));
             }
         }
+        let can_rewrite = |grant: &Grant| matches!(grant, Grant::RewriteInput(kind) if self.wants_kind(*kind));
+        if contributors.contains(&Contributor::Rewriter) && !self.grants.iter().any(can_rewrite) {
+            let cause = "`rewriter` would never be called, as `tool-kinds` has no kind that it may rewrite";
+            return Err(Error::Manifest(format!("hookwell.toml: {cause}")));
+        }
         match self.needs.difference(contributors).next() {
             Some(needed) => {
                 Err(Error::Manifest(format!("hookwell.toml: `needs` lists `{needed}`, which is not exported")))
@@ -195,6 +201,9 @@ impl FromStr for Manifest {
                 let cause = format!("{:?} is no name: use up to {MAX_NAME} of a-z, 0-9 and -", name.get_ref());
                 return Err(fault(name.span().start, &format!("{cause}, and start with a letter")));
             }
+        }
+        if document.name.get_ref() == STARTER {
+            return Err(fault(document.name.span().start, &format!("the name `{STARTER}` stands for native hooks")));
         }
         if let Some(kinds) = document.tool_kinds.as_ref().filter(|kinds| kinds.get_ref().is_empty()) {
             return Err(fault(kinds.span().start, "`tool-kinds` is empty; leave it out to be called for every kind"));
@@ -268,6 +277,22 @@ mod tests {
             let error = HEAD.replace("\"x\"", &format!("\"{name}\"")).parse::<Manifest>().unwrap_err();
             assert!(error.to_string().contains("is no name"), "{name}: {error}");
         }
+    }
+
+    #[test]
+    fn no_extension_can_pose_as_a_native_hook() {
+        let error = HEAD.replace("\"x\"", "\"native-hook\"").parse::<Manifest>().unwrap_err();
+        assert!(error.to_string().contains("line 1: the name `native-hook` stands for native hooks"), "{error}");
+    }
+
+    #[test]
+    fn a_rewriter_needs_a_kind_that_it_gets_and_may_rewrite() {
+        let check = |kinds| {
+            let text = format!("{HEAD}grants = ['see:tool-input', 'rewrite-input:shell']\ntool-kinds = [{kinds}]");
+            text.parse::<Manifest>().unwrap().check(&[Contributor::Rewriter].into())
+        };
+        assert!(check("'read'").unwrap_err().to_string().contains("would never be called"));
+        assert!(check("'read', 'shell'").is_ok());
     }
 
     #[test]

@@ -1,5 +1,8 @@
 //! Resolves paths that may not exist yet.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 /// As many as Linux follows.
@@ -9,26 +12,59 @@ const MAX_LINKS: usize = 40;
 /// system does. What does not exist is kept, and a dangling link is followed,
 /// since a write would follow it.
 pub(crate) fn resolve(path: &Path) -> PathBuf {
-    let mut walk = Walk { done: PathBuf::new(), missing: 0, links_left: MAX_LINKS };
-    walk.follow(path);
-    walk.done
+    Resolver::default().resolve(path)
+}
+
+/// Resolves paths at one moment, and asks the system once about a folder that they share.
+#[derive(Default)]
+pub(crate) struct Resolver(BTreeMap<OsString, Found>);
+
+#[derive(Clone)]
+enum Found {
+    Link(PathBuf),
+    Nothing,
+    Other,
+}
+
+impl Resolver {
+    pub(crate) fn resolve(&mut self, path: &Path) -> PathBuf {
+        self.walk(path, MAX_LINKS)
+    }
+
+    fn walk(&mut self, path: &Path, links_left: usize) -> PathBuf {
+        let mut walk = Walk { resolver: self, done: PathBuf::new(), missing: 0, links_left };
+        walk.follow(path);
+        walk.done
+    }
+
+    fn find(&mut self, path: &Path) -> Found {
+        let ask = || match path.read_link() {
+            Ok(target) => Found::Link(target),
+            Err(error) => match error.kind() {
+                ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename => Found::Nothing,
+                // A path with a NUL in it never reaches the system.
+                _ if error.raw_os_error().is_none() => Found::Nothing,
+                _ => Found::Other,
+            },
+        };
+        self.0.entry(path.into()).or_insert_with(ask).clone()
+    }
 }
 
 /// Resolves `.` and `..` in an absolute path, and follows no link.
 pub(crate) fn tidy(path: &Path) -> PathBuf {
-    let mut walk = Walk { done: PathBuf::new(), missing: 0, links_left: 0 };
-    walk.follow(path);
-    walk.done
+    Resolver::default().walk(path, 0)
 }
 
-struct Walk {
+struct Walk<'a> {
+    resolver: &'a mut Resolver,
     done: PathBuf,
     /// How many of the last parts of `done` do not exist. Nothing below them is looked up.
     missing: usize,
     links_left: usize,
 }
 
-impl Walk {
+impl Walk<'_> {
     fn follow(&mut self, path: &Path) {
         for part in path.components() {
             match part {
@@ -52,18 +88,14 @@ impl Walk {
             self.missing += 1;
             return;
         }
-        match self.done.read_link() {
-            Ok(target) => {
+        match self.resolver.find(&self.done) {
+            Found::Link(target) => {
                 self.links_left -= 1;
                 self.done.pop();
                 self.follow(&target);
             }
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => self.missing = 1,
-            Err(error) if error.kind() == std::io::ErrorKind::NotADirectory => self.missing = 1,
-            Err(error) if error.kind() == std::io::ErrorKind::InvalidFilename => self.missing = 1,
-            // A path with a NUL in it never reaches the system.
-            Err(error) if error.raw_os_error().is_none() => self.missing = 1,
-            Err(_) => {}
+            Found::Nothing => self.missing = 1,
+            Found::Other => {}
         }
     }
 }

@@ -78,18 +78,18 @@ impl Place {
     /// The host's landmarks as they resolve from here. They are looked up once for a workspace.
     pub(crate) fn landmarks(&self, named: &Landmarks) -> &Landmarks {
         self.workspace.landmarks.get_or_init(|| {
-            let resolve = |path: &Path| paths::resolve(&self.workspace().join(path));
-            // Replacing a link changes the file as surely as writing to its target does.
-            let link_and_target = |path: &PathBuf| {
-                let link = path.parent().zip(path.file_name()).map(|(folder, name)| resolve(folder).join(name));
-                let target = link.clone().filter(|link| !link.is_symlink()).unwrap_or_else(|| resolve(path));
-                link.into_iter().chain([target])
-            };
-            let protected = distinct(named.protected.iter().map(|path| self.workspace().join(path)));
+            let (mut resolver, here) = (paths::Resolver::default(), self.workspace());
+            let mut resolve = |path: &Path| resolver.resolve(&here.join(path));
+            let mut protected = Vec::new();
+            for path in named.protected.iter().map(|path| here.join(path)) {
+                // Replacing a link changes the file as surely as writing to its target does.
+                protected.extend(path.parent().zip(path.file_name()).map(|(folder, name)| resolve(folder).join(name)));
+                protected.push(resolve(&path));
+            }
             Landmarks {
-                home: named.home.as_deref().map(resolve),
+                home: named.home.as_deref().map(&mut resolve),
                 temp: distinct(named.temp.iter().map(|path| resolve(path))),
-                protected: distinct(protected.iter().flat_map(link_and_target)),
+                protected: distinct(protected.into_iter()),
             }
         })
     }
@@ -98,5 +98,5 @@ impl Place {
 /// Keeps the order, as the first temp folder is the one in use.
 fn distinct(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
     let mut seen = std::collections::BTreeSet::new();
-    paths.filter(|path| seen.insert(path.clone())).collect()
+    paths.filter(|path| seen.insert(path.as_os_str().to_owned())).collect()
 }

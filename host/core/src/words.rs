@@ -164,3 +164,10 @@ words! {
         Pass = "pass",
     }
 }
+
+impl Contributor {
+    /// Whether its failure denies or withholds, unless the user says otherwise.
+    pub fn is_guarding(self) -> bool {
+        matches!(self, Self::Guard | Self::PromptGuard | Self::Rewriter | Self::OutputRewriter)
+    }
+}

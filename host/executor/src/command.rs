@@ -11,6 +11,7 @@ use crate::{Cancel, Environment, Finished, Shell};
 
 /// Says in a run's `tracing` span what it is for. Nothing else reads these.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Labels {
     /// The event that it handles.
     pub event: String,
@@ -24,6 +25,13 @@ pub struct Labels {
     pub source: String,
     /// Its place among the event's handlers.
     pub order: usize,
+}
+
+impl Labels {
+    /// Those of a handler of this type at this event. The others are empty.
+    pub fn new(event: impl Into<String>, handler_type: impl Into<String>) -> Self {
+        Self { event: event.into(), handler_type: handler_type.into(), ..Self::default() }
+    }
 }
 
 /// A process to run. `Debug` leaves out its arguments, input and variables, which may hold secrets.
@@ -166,6 +174,15 @@ impl Command {
     /// outlives this process: no timeout, cancellation or shutdown applies to it. This needs no runtime.
     pub fn detach(self) -> io::Result<()> {
         crate::os::detach(&self).map_err(|error| self.explain(error))
+    }
+
+    /// Gives the child only the absolute folders of this process's `PATH`, so that its working folder cannot supply a program.
+    pub fn absolute_path(self) -> Self {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
+        // An empty one would stand for the working folder.
+        let path = std::env::join_paths(folders).ok().filter(|path| !path.is_empty());
+        self.env("PATH", path.unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into()))
     }
 
     /// The child's whole environment.

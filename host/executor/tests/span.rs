@@ -13,7 +13,9 @@ async fn the_span_has_the_labels_the_timeout_and_the_outcome() {
     let file = std::sync::Arc::new(std::fs::File::create(scratch.0.path().join("log")).unwrap());
     tracing_subscriber::fmt().with_writer(file).with_ansi(false).with_span_events(FmtSpan::CLOSE).init();
     let [event, handler_type, mode, scope, source] = ["Stop", "command", "sync", "turn", "user"].map(String::from);
-    sh("true secret").labels(Labels { event, handler_type, mode, scope, source, order: 3 }).run().await;
+    let mut labels = Labels::new(event, handler_type);
+    (labels.mode, labels.scope, labels.source, labels.order) = (mode, scope, source, 3);
+    sh("true secret").labels(labels).run().await;
     drop(start(sh("sleep 600")));
 
     let log = scratch.line("log");

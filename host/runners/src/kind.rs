@@ -2,7 +2,6 @@
 
 use std::str::FromStr;
 
-use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
 /// A way to reach a reviewer.
@@ -49,6 +48,16 @@ impl Kind {
     /// Every runner.
     pub const ALL: &[Self] = &[Self::ClaudeCli, Self::CodexCli, Self::Api, Self::HostSubagent];
 
+    /// Its word in the config, in grants and on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClaudeCli => "claude-cli",
+            Self::CodexCli => "codex-cli",
+            Self::Api => "api",
+            Self::HostSubagent => "host-subagent",
+        }
+    }
+
     /// What it can see, and who runs it.
     pub fn capabilities(self) -> Capabilities {
         let (repository, label) = match self {
@@ -60,10 +69,15 @@ impl Kind {
     }
 }
 
-impl FromStr for Kind {
-    type Err = serde::de::value::Error;
+/// A name that is no runner's.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown runner {0:?}")]
+pub struct UnknownKind(String);
 
-    fn from_str(name: &str) -> Result<Self, Self::Err> {
-        Self::deserialize(name.into_deserializer())
+impl FromStr for Kind {
+    type Err = UnknownKind;
+
+    fn from_str(name: &str) -> Result<Self, UnknownKind> {
+        Self::ALL.iter().copied().find(|kind| kind.name() == name).ok_or_else(|| UnknownKind(name.into()))
     }
 }

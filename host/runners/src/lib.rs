@@ -33,7 +33,7 @@ mod verdict;
 pub use family::Families;
 pub use fault::{Fault, Reason};
 pub use hookwell_executor::Cancel;
-pub use kind::{Access, Capabilities, Kind};
+pub use kind::{Access, Capabilities, Kind, UnknownKind};
 pub use record::{Auth, Finding, Record, Severity, Status, Usage, Verdict};
 pub use request::{Input, Options, Provider, Request};
 pub use runner::Runner;

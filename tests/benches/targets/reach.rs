@@ -14,7 +14,7 @@ const SLACK: Duration = Duration::from_micros(100);
 
 pub(crate) fn run() -> Vec<Row> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let host = runtime.block_on(rig::host(rig::builder().commands(Executor::default()), &["reacher"]));
+    let host = runtime.block_on(rig::host(rig::builder().exec(Executor::default()), &["reacher"]));
     let workspace = tempfile::tempdir().unwrap();
     let (place, file) = (Arc::new(Place::new(workspace.path())), workspace.path().join("data/a.txt"));
     std::fs::create_dir(file.parent().unwrap()).unwrap();

@@ -10,7 +10,7 @@ use crate::rig::Rig;
 async fn review(rig: &Rig, tool: &str, command: &str, cwd: &str) -> Ruling {
     let mut request = ToolRequest::new("call", tool, json!({"command": command}));
     request.cwd = Some(cwd.into());
-    rig.host.gates(Place::new(&rig.workspace)).review(&request, "Allow it?", false).await
+    rig.host.gates(Place::new(&rig.workspace)).review(&mut request.clone(), "Allow it?", false).await
 }
 
 /// `Ask(None)` is an abstention: neither a claim nor a failure.

@@ -175,7 +175,11 @@ async fn an_active_goal_is_context_and_stays_text() {
     let thread = rig.session.resume_thread("a", &rig.workspace, ThreadConfig::default()).await.unwrap();
     let everywhere = async || {
         let turn = user_turn(&thread).await;
-        let all = [thread.context().await, turn.context().await, thread.event(Event::new(EventName::Compaction)).await];
+        let all = [
+            thread.context().await,
+            turn.context().await,
+            thread.event(Event::new(EventName::Compaction)).await.context,
+        ];
         turn.stop(None).await;
         all.map(|fragments| text(&fragments))
     };

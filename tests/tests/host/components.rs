@@ -139,6 +139,17 @@ async fn a_needed_gate_that_the_agent_lacks_is_named() {
     assert!(matches!(refusal, Error::MissingGate(Contributor::TurnItem)));
     assert_has(rig.host.add(editor("needs = ['guard']")).await.unwrap_err(), "`guard`, which is not exported");
     rig.add(editor("")).await;
+
+    let rig = Rig::with(|host| host.lacking(Contributor::Guard));
+    assert!(matches!(rig.host.add(guest("puppet")).await, Err(Error::MissingGate(Contributor::Guard))));
+}
+
+#[tokio::test]
+async fn a_glob_that_could_take_nothing_away_is_refused() {
+    for glob in ["./private/**", "/private/**"] {
+        let refusal = Rig::new().host.add(guest("puppet").revoke(Grant::Read(glob.into()))).await.unwrap_err();
+        assert_has(refusal, "a glob is a plain path");
+    }
 }
 
 #[tokio::test]

@@ -74,7 +74,7 @@ async fn a_refusal_beats_ask_beats_allow() {
         ("deny abort deny", true, "abort b"),
     ] {
         let rig = chain(words(claims).into_iter().map(approval)).await;
-        let merged = match rig.gates().review(&shell("ls"), "Run?", guard_asked).await {
+        let merged = match rig.gates().review(&mut shell("ls"), "Run?", guard_asked).await {
             Ruling::Ask(None) => "user".into(),
             Ruling::Allow => "allow".into(),
             Ruling::Ask(Some(objection)) => whose("ask", objection),
@@ -133,6 +133,8 @@ async fn an_unreadable_input_denies_where_a_guard_wants_its_kind() {
     assert!(rig.reports().is_empty());
     let mut output = ToolOutput::new(["puppet:secret"], false);
     assert_eq!(rig.gates().rewrite_output(&unreadable("shell"), &mut output).await, OutputChange::Rewritten);
+    rig.add(guest("puppet").shadow(true)).await;
+    assert_eq!(rig.gates().before_tool(&mut unreadable("shell")).await, Verdict::Pass);
 }
 
 #[tokio::test]
@@ -260,7 +262,7 @@ async fn no_text_for_the_model_can_close_its_marker() {
         .idle_turn(says(Some(Proposal::Context(text.into()))));
     let rig = chain([contributors]).await;
     let gates = rig.gates();
-    let Ruling::Ask(Some(failed)) = gates.review(&shell("ls"), "", false).await else { panic!("the user decides") };
+    let Ruling::Ask(Some(failed)) = gates.review(&mut shell("ls"), "", false).await else { panic!("the user decides") };
     for labelled in [
         denial(rig.judge("ls").await).for_model(),
         failed.for_model(),

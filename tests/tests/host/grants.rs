@@ -25,7 +25,7 @@ async fn show_everything(rig: &Rig) {
         gates.context_after_tool(&request, &output).await;
         gates.rewrite_output(&request, &mut output).await;
         let _ = gates.before_tool(&mut request).await;
-        let _ = gates.review(&request, "Run INPUT?", false).await;
+        let _ = gates.review(&mut request.clone(), "Run INPUT?", false).await;
         gates.tool_start(&gates.tool_run(&request)).await;
         gates.tool_finish(&gates.tool_run(&request), Outcome::Blocked).await;
     }
@@ -83,7 +83,7 @@ async fn effect(rig: &Rig, contributor: Contributor) -> &'static str {
             OutputChange::Withheld(_) => "withheld",
             change => changed(change == OutputChange::Rewritten),
         },
-        Contributor::Approval => match gates.review(&request, "Run?", false).await {
+        Contributor::Approval => match gates.review(&mut request.clone(), "Run?", false).await {
             Ruling::Allow => "allow",
             Ruling::Ask(_) => "ask",
             Ruling::Deny(_) => "deny",
@@ -149,6 +149,6 @@ async fn an_extension_has_no_grant_by_default_nor_one_that_it_did_not_ask_for() 
     let allows = Contributors::new().approval(says(Claim::Allow));
     let grants = [Grant::SeeToolInput, Grant::Approve(ToolKind::Read), Grant::Approve(ToolKind::Shell)];
     rig.add(Extension::native(manifest.parse().unwrap(), allows).grants(grants).limits(limits(|_| {}))).await;
-    assert_eq!(rig.gates().review(&ToolRequest::new("1", "read", json!({})), "", false).await, Ruling::Allow);
-    assert!(matches!(rig.gates().review(&shell("ls"), "", false).await, Ruling::Ask(Some(_))));
+    assert_eq!(rig.gates().review(&mut ToolRequest::new("1", "read", json!({})), "", false).await, Ruling::Allow);
+    assert!(matches!(rig.gates().review(&mut shell("ls"), "", false).await, Ruling::Ask(Some(_))));
 }

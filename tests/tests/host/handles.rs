@@ -338,3 +338,13 @@ async fn threads_run_in_parallel_while_an_extension_is_replaced() {
     tokio::spawn(story(rig.host.clone())).await.unwrap();
     recorder.assert_all_ended("in parallel");
 }
+
+#[tokio::test]
+async fn a_dropped_call_finishes_before_the_next_is_judged() {
+    let (rig, recorder) = recorded().await;
+    let turn = begin(&rig.thread().await, "go").await;
+    drop(running(turn.start_tool(shell("a")).await));
+    let _next = turn.start_tool(shell("b")).await;
+    let place = |start| recorder.lines().iter().position(|line| line.starts_with(start)).unwrap();
+    assert!(place("tool-finish a") < place("guard b"), "{:?}", recorder.lines());
+}

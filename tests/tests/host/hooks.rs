@@ -6,9 +6,11 @@ use std::time::Duration;
 use hookwell_agents::Agent;
 use hookwell_agents::hooks::{Hooks, MAX_RUNNING, MAX_WAITING, NativeHook, Spill};
 use hookwell_host::hooks::HookAnswer;
+use hookwell_host::native::{Contributors, Proposal};
 use hookwell_host::*;
 use serde_json::json;
 
+use crate::support::native::{native, says};
 use crate::support::*;
 
 const SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/hooks/hook.sh");
@@ -21,7 +23,7 @@ struct Hooked {
 
 fn host_with(hooks: impl IntoIterator<Item = NativeHook>) -> Hooked {
     let spill = Spill::new(std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("host-spill"));
-    let (hooks, heard) = (Arc::new(Hooks::new(hooks, spill)), Arc::new(Mutex::new(Vec::new())));
+    let (hooks, heard) = (Arc::new(Hooks::new(hooks, spill).unwrap()), Arc::new(Mutex::new(Vec::new())));
     let kept = heard.clone();
     let rig = Rig::with(|it| it.hooks(hooks.clone()).hook_observer(move |_, answer| kept.lock().unwrap().push(answer)));
     Hooked { rig, hooks, heard }
@@ -79,7 +81,7 @@ async fn an_async_hook_under_way_outlasts_a_reconfiguring_and_its_context_arrive
     let thread = rig.thread().await;
     let turn = thread.start_turn(Prompt::new("Go")).await.unwrap();
     assert_eq!(turn.context().await, []);
-    hooks.reconfigure([]);
+    hooks.reconfigure([]).unwrap();
     std::fs::write(rig.root().join("go"), "").unwrap();
     until(async || {
         let done = running(turn.start_tool(shell("ls")).await).complete(ToolOutput::new([""], true)).await;
@@ -108,4 +110,38 @@ async fn the_queue_is_bounded_and_shutdown_cancels_and_joins_it() {
     assert_eq!((left.len(), pids().len()), (MAX_RUNNING + MAX_WAITING, MAX_RUNNING));
     assert!(left.iter().all(|answer| answer.failure.as_deref() == Some("was cancelled")));
     assert!(pids().into_iter().all(|pid| nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid), None).is_err()));
+}
+
+#[test]
+fn a_hook_that_could_never_run_is_refused() {
+    let misspelt = || [NativeHook::new(Agent::Claude, "PreTooluse", "check")];
+    assert_has(Hooks::new(misspelt(), Spill::new("unused")).err().unwrap(), "the hook `check` cannot run");
+    assert_has(host_with([]).hooks.reconfigure(misspelt()).unwrap_err(), "\"PreTooluse\"");
+}
+
+#[tokio::test]
+async fn hooks_run_without_handles_too() {
+    let deny =
+        r#"echo '{"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "deny"}}}'"#;
+    let hooks = [("PreToolUse", "echo no >&2; exit 2"), ("PermissionRequest", deny)];
+    let Hooked { rig, .. } = host_with(hooks.map(|(event, command)| NativeHook::new(Agent::Claude, event, command)));
+    assert_eq!(denial(rig.judge("ls").await).reason, "no");
+    assert!(matches!(rig.gates().review(&mut shell("ls"), "Run?", false).await, Ruling::Deny(_)));
+}
+
+#[tokio::test]
+async fn a_halt_at_a_stop_holds_idle_turns_back_and_a_subagent_can_be_kept_going() {
+    let halt = r#"test -e halt && echo '{"continue": false}'; true"#;
+    let hooks = [("Stop", halt), ("SubagentStop", "echo more >&2; exit 2")];
+    let Hooked { rig, .. } = host_with(hooks.map(|(event, command)| NativeHook::new(Agent::Claude, event, command)));
+    let proposes = says(Some(Proposal::Context("Go on".into())));
+    rig.add(native("goal", Contributors::new().idle_turn(proposes))).await;
+    let thread = rig.thread().await;
+    assert_eq!(thread.event(Event::new(EventName::SubagentStop)).await.continuation.unwrap().reason, "more");
+
+    thread.start_turn(Prompt::new("Go")).await.unwrap().stop(None).await;
+    let (turn, _) = thread.idle().await.expect("nothing has halted yet");
+    std::fs::write(rig.root().join("halt"), "").unwrap();
+    turn.stop(None).await;
+    assert!(thread.idle().await.is_none());
 }

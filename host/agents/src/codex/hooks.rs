@@ -75,6 +75,7 @@ fn read(said: &Said<'_>, answer: &mut HookAnswer) -> Result<(), String> {
         let blocked =
             if let HookDecision::Deny(reason) = std::mem::take(&mut answer.decision) { Some(reason) } else { None };
         answer.output = answer.halt.take().or(blocked).map(|text| vec![text]);
+        answer.withholds = answer.output.is_some();
     }
     Ok(())
 }

@@ -108,7 +108,7 @@ fn read(said: &Said<'_>, answer: &mut HookAnswer) -> Result<(), String> {
         (None, _) => return Err(said.exit_cause()),
     }
     if let (Moment::AfterTool, HookDecision::Deny(reason)) = (said.moment, answer.decision.clone()) {
-        (answer.output, answer.decision) = (Some(vec![reason]), HookDecision::Pass);
+        (answer.output, answer.withholds, answer.decision) = (Some(vec![reason]), true, HookDecision::Pass);
     }
     answer.context.take_if(|_| !said.moment.takes_context(Agent::Gemini));
     Ok(())

@@ -32,6 +32,7 @@ pub struct Handler {
     pub hook: Result<NativeHook, String>,
 }
 
+#[doc(hidden)]
 impl Agent {
     /// Every handler in a settings file but Hookwell's own, in order.
     pub fn handlers(self, settings: &Value) -> Vec<Handler> {
@@ -90,7 +91,7 @@ impl Agent {
         hook.kept = Some(kept).filter(|kept| !kept.is_empty());
         let withheld = command::variables(command).filter(|name| !Environment::inherit().passes(name));
         hook.pass_env = Some(withheld.map(String::from).collect::<Vec<_>>()).filter(|names| !names.is_empty());
-        hook.check()?;
+        hook.can_run()?;
         let most = self.moment(event).gate_time();
         if !hook.is_background() && hook.timeout() > most {
             let (own, most) = (hook.timeout().as_secs(), most.as_secs());
@@ -107,7 +108,24 @@ fn typed<T: serde::de::DeserializeOwned>(key: &str, value: &Value) -> Result<T, 
     T::deserialize(value).map_err(|error| format!("its `{key}` is wrong: {error}"))
 }
 
+#[doc(hidden)]
 impl NativeHook {
+    /// The keys that it has and that [`handler`](Self::handler) cannot carry.
+    pub fn keys_without_field(&self) -> Vec<&'static str> {
+        let lacks = |field| !self.agent.facts().hooks.handler_fields.contains(&field);
+        let keys = [
+            ("args", self.args.is_some() && lacks("args")),
+            ("async", self.is_background() && lacks("async")),
+            ("name", self.name.is_some() && lacks("name")),
+            ("env", self.env.is_some() && lacks("env")),
+            ("on-failure", self.fails_closed() && lacks("onFailure")),
+            ("context-tokens", self.context_tokens.is_some() && lacks("additionalContextLimit")),
+            ("shell", self.shell.is_some()),
+            ("inherit-env", self.inherit_env == Some(false)),
+        ];
+        keys.into_iter().filter_map(|(key, is_lost)| is_lost.then_some(key)).collect()
+    }
+
     /// The same as a handler in its agent's settings, without what that agent has no field for.
     pub fn handler(&self) -> Value {
         let rules = &self.agent.facts().hooks;

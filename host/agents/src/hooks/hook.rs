@@ -60,6 +60,17 @@ pub struct NativeHook {
     pub source: String,
 }
 
+/// A hook that could never run as it is written.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{hook} cannot run: {cause}")]
+#[non_exhaustive]
+pub struct InvalidHook {
+    /// Its title.
+    pub hook: String,
+    /// What is wrong with it.
+    pub cause: String,
+}
+
 impl NativeHook {
     /// A command line for this agent's event, with every default.
     pub fn new(agent: Agent, event: impl Into<String>, command: impl Into<String>) -> Self {
@@ -85,8 +96,13 @@ impl NativeHook {
         }
     }
 
-    /// Fails, with the cause, for a hook that could never run as it is written.
-    pub fn check(&self) -> Result<(), String> {
+    /// Fails for a hook that is on and could never run.
+    pub fn check(&self) -> Result<(), InvalidHook> {
+        let checked = if self.enabled == Some(false) { Ok(()) } else { self.can_run() };
+        checked.map_err(|cause| InvalidHook { hook: self.title(), cause })
+    }
+
+    pub(super) fn can_run(&self) -> Result<(), String> {
         let agent = self.agent;
         if agent.moment(&self.event) == Moment::Other {
             let names: Vec<_> = agent.facts().events.iter().map(|(name, _)| *name).collect();
@@ -113,6 +129,14 @@ impl NativeHook {
         let name = self.name.as_ref().map_or_else(|| self.command_line(), |name| plain(name).replace('\n', " "));
         let source = if self.source.is_empty() { String::new() } else { format!(" ({})", plain(&self.source)) };
         format!("the hook `{}`{source}", cut_middle(&name, 120))
+    }
+
+    /// Whether running `other` too would add nothing.
+    pub(super) fn does_all_of(&self, other: &Self) -> bool {
+        (self.agent, &self.name, &self.command, &self.args) == (other.agent, &other.name, &other.command, &other.args)
+            && self.env == other.env
+            && (other.is_background() || !self.is_background())
+            && (self.fails_closed() || !other.fails_closed())
     }
 
     pub(super) fn timeout(&self) -> Duration {

@@ -99,15 +99,11 @@ impl Job {
                 Command::shell(&shell, (rules.command_line)(&hook.command, &self.variables))
             }
         };
-        let labels = Labels {
-            event: hook.event.clone(),
-            handler_type: "command".into(),
-            mode: if hook.is_background() { "async" } else { "sync" }.into(),
-            scope: if matches!(self.moment(), Moment::SessionStart | Moment::SessionEnd) { "thread" } else { "turn" }
-                .into(),
-            source: self.source.clone(),
-            order: self.order,
-        };
+        let mut labels = Labels::new(&hook.event, "command");
+        labels.mode = if hook.is_background() { "async" } else { "sync" }.into();
+        labels.scope =
+            if matches!(self.moment(), Moment::SessionStart | Moment::SessionEnd) { "thread" } else { "turn" }.into();
+        (labels.source, labels.order) = (self.source.clone(), self.order);
         let variables = self.variables.iter().chain(hook.env.iter().flatten());
         let command = variables.fold(command, |command, (name, value)| command.env(name, value));
         self.cwd
@@ -155,6 +151,7 @@ impl Job {
             Moment::Permission => answer.decision = HookDecision::Ask(reason),
             Moment::AfterTool => {
                 answer.output = Some(vec![format!("The tool ran, but its output is withheld. {reason}")]);
+                answer.withholds = true;
             }
             _ => {}
         }

@@ -1,5 +1,5 @@
 //! Native hooks: the commands that users have in their agents' settings. [`Agent::list_hooks`] checks them,
-//! [`Agent::handlers`] turns them into [`NativeHook`]s, and [`Hooks`] runs those for a host.
+//! and [`Hooks`] runs [`NativeHook`]s for a host.
 
 mod adopt;
 mod background;
@@ -18,12 +18,12 @@ mod tree;
 use std::path::Path;
 use std::time::Duration;
 
-pub use adopt::Handler;
-pub use background::{Background, MAX_RUNNING, MAX_WAITING, queue_is_full};
-pub use hook::NativeHook;
-pub use job::Job;
+pub use background::{MAX_RUNNING, MAX_WAITING};
+pub use hook::{InvalidHook, NativeHook};
 pub use runner::Hooks;
 pub use spill::Spill;
+#[doc(hidden)]
+pub use {adopt::Handler, background::Background, background::queue_is_full, job::Job};
 
 use crate::Agent;
 
@@ -56,6 +56,7 @@ pub struct Hook {
     pub line: usize,
     /// Whether more than its matcher decides if it runs.
     conditional: bool,
+    background: bool,
 }
 
 /// A likely mistake.

@@ -16,10 +16,18 @@ struct Reader {
     listing: Listing,
     /// The line of each hook so far, by its event, matcher and command.
     seen: HashMap<(String, Option<String>, String), usize>,
+    /// The names of the hooks that the file turns off.
+    disabled: HashSet<String>,
 }
 
 pub(super) fn list(agent: Agent, text: &str, syntax: Syntax) -> Result<Listing, Problem> {
-    let mut reader = Reader { agent, rules: &agent.facts().hooks, listing: Listing::default(), seen: HashMap::new() };
+    let mut reader = Reader {
+        agent,
+        rules: &agent.facts().hooks,
+        listing: Listing::default(),
+        seen: HashMap::new(),
+        disabled: HashSet::new(),
+    };
     let body = text.strip_prefix('\u{feff}').unwrap_or(text);
     let root = match syntax {
         Syntax::Toml => Some(tree::toml(body)?),
@@ -68,6 +76,8 @@ impl Reader {
         if !matches!(root.value, Value::Table(_)) {
             return self.lost(root, "the file should be one object, with the key \"hooks\"");
         }
+        let lists = ["hooksConfig", "hooks"].into_iter().filter_map(|key| root.get(key)?.get("disabled")?.list());
+        self.disabled.extend(lists.flatten().filter_map(Node::text).map(String::from));
         let (keys, off) = self.rules.switch;
         let switch = keys.iter().try_fold(root, |node, key| node.get(key));
         if let Some(node) = switch.filter(|node| matches!(node.value, Value::Flag(flag) if flag == off)) {
@@ -174,8 +184,10 @@ impl Reader {
         }
         let timeout = handler.get("timeout").and_then(|timeout| self.timeout(timeout));
         let timeout = timeout.unwrap_or_else(|| (self.rules.default_timeout)(&event));
-        let conditional = ["if", "once"].iter().any(|key| handler.get(key).is_some());
-        self.listing.hooks.push(Hook { event, matcher, command, args, timeout, line, conditional });
+        let name = handler.get("name").and_then(Node::text).unwrap_or(&command);
+        let conditional = self.disabled.contains(name) || ["if", "once"].iter().any(|key| handler.get(key).is_some());
+        let background = handler.get("async").is_some_and(|node| matches!(node.value, Value::Flag(true)));
+        self.listing.hooks.push(Hook { event, matcher, command, args, timeout, line, conditional, background });
     }
 
     fn args(&mut self, node: &Node) -> Option<Vec<String>> {

@@ -12,7 +12,7 @@ use hookwell_host::native::async_trait;
 use hookwell_host::{Place, ToolRequest};
 
 use super::background::Tasks;
-use super::{Background, Job, NativeHook, Spill, Syntax, matcher, payload};
+use super::{Background, InvalidHook, Job, NativeHook, Spill, Syntax, matcher, payload};
 use crate::fields::Fields;
 use crate::read::without_lone_surrogates;
 use crate::{Agent, HookEvent};
@@ -38,14 +38,15 @@ struct Caller {
 
 impl Hooks {
     /// These hooks, in this order. Matchers are held against your tools' names as they are.
-    pub fn new(hooks: impl IntoIterator<Item = NativeHook>, spill: Spill) -> Self {
-        let (hooks, cancel) = (RwLock::new(hooks.into_iter().collect()), Cancel::new());
-        Self { hooks, spill, caller: None, elsewhere: None, tasks: Tasks::new(cancel.clone()), cancel }
+    pub fn new(hooks: impl IntoIterator<Item = NativeHook>, spill: Spill) -> Result<Self, InvalidHook> {
+        let (hooks, cancel) = (RwLock::new(checked(hooks)?), Cancel::new());
+        Ok(Self { hooks, spill, caller: None, elsewhere: None, tasks: Tasks::new(cancel.clone()), cancel })
     }
 
     /// For a process that an agent started for this event. Its hooks get the event as the agent
     /// sent it, but for a rewritten input. One that the agent runs itself, from one of these
     /// settings files, is left out.
+    #[doc(hidden)]
     #[must_use]
     pub fn answering(mut self, event: &HookEvent, settings: Vec<PathBuf>) -> Self {
         let (agent, payload) = (event.agent, event.payload.clone());
@@ -54,6 +55,7 @@ impl Hooks {
     }
 
     /// Who runs async hooks. Default: tasks of this process.
+    #[doc(hidden)]
     #[must_use]
     pub fn background(mut self, background: impl Background) -> Self {
         self.elsewhere = Some(Box::new(background));
@@ -61,8 +63,10 @@ impl Hooks {
     }
 
     /// Replaces the hooks. Those that are under way go on, and their answers still arrive.
-    pub fn reconfigure(&self, hooks: impl IntoIterator<Item = NativeHook>) {
-        *self.hooks.write().unwrap_or_else(PoisonError::into_inner) = hooks.into_iter().collect();
+    /// After an error the old ones stay.
+    pub fn reconfigure(&self, hooks: impl IntoIterator<Item = NativeHook>) -> Result<(), InvalidHook> {
+        *self.hooks.write().unwrap_or_else(PoisonError::into_inner) = checked(hooks)?;
+        Ok(())
     }
 
     /// Cancels the hooks that run or wait, and every later one. It returns once the async ones have
@@ -113,15 +117,14 @@ impl Hooks {
             }
             let repeats = hook.agent.facts().hooks.runs_duplicates;
             let same = |command: &String, args: &Option<Vec<String>>| (command, args) == (&hook.command, &hook.args);
-            let listed_before = |job: &Job| {
-                job.hook.agent == hook.agent && job.hook.name == hook.name && same(&job.hook.command, &job.hook.args)
-            };
+            let listed_before = |job: &Job| job.hook.does_all_of(hook);
             // An agent that runs a command once for each listing is left only the listing that was imported.
             let run_by_agent = |(file, listed): &(PathBuf, super::Hook)| {
                 (!repeats
                     || (hook.imported_from.as_ref().is_some_and(|it| file.ends_with(it))
                         && listed.matcher == hook.matcher))
                     && same(&listed.command, &listed.args)
+                    && (!listed.background || hook.is_background())
                     && fires(listed.matcher.as_deref())
             };
             if (!repeats && jobs.iter().any(listed_before))
@@ -168,6 +171,10 @@ impl Hooks {
         };
         known.filter_map(value).collect()
     }
+}
+
+fn checked(hooks: impl IntoIterator<Item = NativeHook>) -> Result<Arc<[NativeHook]>, InvalidHook> {
+    hooks.into_iter().map(|hook| hook.check().map(|()| hook)).collect()
 }
 
 fn request(occasion: Occasion<'_>) -> Option<&ToolRequest> {

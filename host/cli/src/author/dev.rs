@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 use super::build::{When, build};
 use super::project::{Project, is_authored};
 use super::test::{Selection, test};
-use crate::commands::output::say;
+use crate::commands::output::{is_read, say};
 use crate::dirs::Dirs;
 
 /// An editor saves in several steps, and a formatter may follow it.
@@ -45,6 +45,9 @@ pub(super) async fn run(dirs: &Dirs, Args { selection }: Args) -> Result<()> {
             eprintln!("error: {}", plain(&format!("{error:#}")));
         }
         say!("Watching for changes. Press Ctrl-C to stop.\n")?;
+        if !is_read() {
+            return Ok(());
+        }
         changes.recv().await.with_context(cannot)?;
         while let Ok(Some(())) = tokio::time::timeout(QUIET, changes.recv()).await {}
     }

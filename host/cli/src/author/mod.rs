@@ -6,7 +6,6 @@ mod dev;
 mod languages;
 mod new;
 mod pack;
-pub(crate) mod progress;
 mod project;
 mod scenario;
 mod test;
@@ -16,6 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+pub(crate) use self::project::{MANIFEST, newer_source};
 use crate::dirs::Dirs;
 
 #[derive(clap::Subcommand)]

@@ -9,12 +9,12 @@ use hookwell_host::Component;
 use wasm_encoder::{CustomSection, RawSection};
 use wasmparser::{BinaryReader, Parser};
 
-use super::progress::step;
 use super::project::{Folder, MANIFEST, Project, shown};
 use super::scenario;
 use crate::commands::output::say;
 use crate::dirs::Dirs;
 use crate::files::{self, Care};
+use crate::progress::step;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

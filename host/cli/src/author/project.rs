@@ -8,7 +8,7 @@ use hookwell_host::Manifest;
 
 use crate::files;
 
-pub(super) const MANIFEST: &str = "hookwell.toml";
+pub(crate) const MANIFEST: &str = "hookwell.toml";
 /// What tools make, at any depth.
 const MADE: &[&str] = &["__pycache__", "node_modules"];
 /// What tools make at the top.
@@ -25,7 +25,7 @@ pub(super) struct Project {
 #[derive(clap::Args)]
 pub(super) struct Folder {
     /// The extension's folder [default: this one, or the nearest above it with a hookwell.toml]
-    #[arg(short = 'C', long = "project", value_name = "DIR")]
+    #[arg(short = 'C', long = "dir", value_name = "DIR")]
     folder: Option<PathBuf>,
 }
 
@@ -99,6 +99,13 @@ pub(super) fn is_authored(path: &Path) -> bool {
             || depth == 0 && MADE_AT_TOP.contains(&name)
     };
     !path.components().enumerate().any(is_made)
+}
+
+/// A file of the project at `root` that has changed since `built` was made.
+pub(crate) fn newer_source(root: &Path, built: &Path) -> Option<PathBuf> {
+    let changed = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+    let (project, built) = (Project::open(Path::new(".").join(root)).ok()?, changed(built));
+    project.files().ok()?.into_iter().find(|path| !is_scenario(path) && changed(&project.root.join(path)) > built)
 }
 
 /// Whether a path from a project's root is a scenario's.

@@ -10,7 +10,7 @@ use hookwell_host::text::plain;
 use super::build::{When, build};
 use super::project::{self, Folder, Project, shown};
 use super::scenario;
-use crate::commands::output::say;
+use crate::commands::output::{count, say};
 use crate::dirs::Dirs;
 
 #[derive(clap::Args)]
@@ -58,14 +58,14 @@ pub(super) async fn test(dirs: &Dirs, project: &Project, component: &Component, 
     for path in &paths {
         let name = shown(path);
         match scenario::run(dirs, component, path, &mut reached).await {
-            Ok(steps) => tell(&format!("ok    {name} ({})", counted(steps, "step"))),
+            Ok(steps) => tell(&format!("ok    {name} ({})", count(steps, "step"))),
             Err(error) => {
                 failed += 1;
                 tell(&format!("FAIL  {name}\n{error:#}").replace('\n', "\n      "));
             }
         }
     }
-    tell(&format!("\n{} passed, {failed} failed", counted(paths.len() - failed, "scenario")));
+    tell(&format!("\n{} passed, {failed} failed", count(paths.len() - failed, "scenario")));
     if named.is_empty() && failed == 0 {
         for contributor in component.contributors().difference(&reached) {
             eprintln!("warning: no scenario reaches `{contributor}`, so a fault in it would show first in an agent");
@@ -77,8 +77,4 @@ pub(super) async fn test(dirs: &Dirs, project: &Project, component: &Component, 
 /// A closed pipe ends other commands with success, but here the exit code is the result.
 fn tell(text: &str) {
     let _ = say!("{}", plain(text));
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -10,9 +10,9 @@ use hookwell_executor::{Command, Environment, Finished, Outcome};
 use hookwell_host::text::plain;
 use sha2::{Digest, Sha256};
 
-use super::progress::step;
 use crate::dirs::Dirs;
 use crate::files;
+use crate::progress::step;
 
 /// Enough for a large download on a slow line. The user is watching, and can interrupt it.
 const PATIENCE: Duration = Duration::from_hours(1);

@@ -23,7 +23,7 @@ pub(crate) struct Args {
     /// The id that came with the denial
     #[arg(required_unless_present = "list", conflicts_with = "list")]
     id: Option<String>,
-    /// Let that exact call through every time, in that project
+    /// Let that exact call through every time, in the folder where it was denied
     #[arg(long, conflicts_with_all = ["list", "undo"])]
     always: bool,
     /// Take an allowance back

@@ -1,6 +1,7 @@
 //! `hookwell config`.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use hookwell_agents::setup::quote;
 use serde_json::{Value, json};
 
 use super::output::{harmless_json, one_line, print_json, say};
@@ -90,6 +91,7 @@ fn get(dirs: &Dirs, key: Option<&str>, json: bool) -> Result<()> {
     let embedded = Embedded::in_project(dirs, Purpose::dry_run(None))?;
     let mut all = defaults::top();
     overlay(&mut all, embedded.config.origin.parse()?);
+    all["gate-time-ms"] = json!(embedded.config.gate_time(hookwell_agents::Moment::BeforeTool.gate_time()).as_millis());
     for record in embedded.in_order() {
         let Ok(component) = record.component(dirs) else { continue };
         let mut table = defaults::extension(component.manifest());
@@ -148,6 +150,7 @@ fn set(dirs: &Dirs, key: &str, typed: &str) -> Result<()> {
     // Only the key's type can tell `3` from `"3"`, and a word from a list of one.
     let as_toml = typed.parse::<toml::Value>().ok().filter(|it| !it.is_datetime()).map(|it| json!(it));
     let is_list = typed.trim_start().starts_with('[');
+    let is_bare_list = is_list && as_toml.is_none();
     let mut readings: Vec<_> = as_toml.clone().into_iter().chain([json!(typed)]).collect();
     readings.extend((!is_list).then(|| json!([as_toml.filter(Value::is_string).unwrap_or(json!(typed))])));
     let Some(value) = readings.iter().find(|value| fits(value).is_ok()) else {
@@ -157,8 +160,18 @@ fn set(dirs: &Dirs, key: &str, typed: &str) -> Result<()> {
             ["invalid type", "expected a list"].iter().any(|it| format!("{fault:#}").contains(it))
         };
         let best = faults.iter().position(|fault| !is_of_type(fault)).unwrap_or(0);
-        return Err(faults.into_iter().nth(best).unwrap_or_else(|| anyhow!("the config has changed meanwhile")));
+        let fault = faults.into_iter().nth(best).unwrap_or_else(|| anyhow!("the config has changed meanwhile"));
+        return Err(if is_bare_list {
+            anyhow!(r#"{fault:#}; quote a list for the shell, as in '["a", "b"]'"#)
+        } else {
+            fault
+        });
     };
+    if value.is_array() && !is_list && typed.contains(',') {
+        let items: Vec<_> = typed.split(',').map(str::trim).collect();
+        let [several, one] = [json!(items), value.clone()].map(|list| quote(&harmless_json(&list.to_string())));
+        bail!("that may be a list or one item with a comma; write {several} or {one}");
+    }
     Config::edit(dirs, |text| text.set(table, last, value))?;
     say!("{} = {}", path.join("."), harmless_json(&value.to_string()))?;
     if path == ["mode"] && Config::load(dirs)?.mode == Some(Mode::Shadow) {

@@ -63,7 +63,12 @@ impl Row {
             enabled: embedded.is_enabled(&record.name),
             shadow: embedded.is_in_shadow(&record.name),
             project: embedded.installed.find(&record.name).is_none(),
-            grants: record.grants.clone(),
+            grants: record
+                .grants
+                .iter()
+                .filter(|grant| embedded.tables(&record.name).all(|(table, _)| !table.takes(grant)))
+                .cloned()
+                .collect(),
             ..row
         }
     }

@@ -13,6 +13,9 @@ use crate::secrets::Secrets;
 pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
     let _lock = dirs.lock()?;
     let mut installed = Installed::load(dirs)?;
+    if installed.find(name).is_none() && is_a_projects(dirs, name) {
+        bail!("{name} is a project's; take it out of {} and run `hookwell trust`, or disable it", project::FILE)
+    }
     // The config goes first: one that names an extension which is not installed is broken.
     let mut configured = false;
     Config::edit(dirs, |config| {
@@ -31,9 +34,6 @@ pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
             }
         }
         None if configured => {}
-        None if is_a_projects(dirs, name) => {
-            bail!("{name} is a project's; take it out of {} and run `hookwell trust`, or disable it", project::FILE)
-        }
         None => bail!(installed.not_installed(dirs, name)),
     }
     Ok(say!("Removed {name}{}.", if configured { " and its settings" } else { "" })?)
@@ -45,7 +45,11 @@ pub(super) fn switch(dirs: &Dirs, name: &str, on: bool) -> Result<()> {
     if installed.find(name).is_none() && !is_a_projects(dirs, name) {
         bail!(installed.not_installed(dirs, name));
     }
-    set_enabled(dirs, name, on)?;
+    match installed.find(name) {
+        Some(_) => set_enabled(dirs, name, on)?,
+        // The project's own table may say otherwise.
+        None => Config::edit(dirs, |config| config.set(&["extensions", name], "enabled", on))?,
+    }
     Ok(say!("{name} is {}.", if on { "on" } else { "off" })?)
 }
 

@@ -92,7 +92,7 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
     // The generator would panic at a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut <Args as clap::CommandFactory>::command(), "hookwell", &mut script);
-    Ok(std::io::Write::write_all(&mut std::io::stdout(), &script)?)
+    Ok(output::print(format_args!("{}", String::from_utf8(script)?))?)
 }
 
 /// Whether one folder is the other, or inside it.

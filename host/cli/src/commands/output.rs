@@ -1,16 +1,34 @@
 //! Prints results.
 
+use std::io::{ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use hookwell_host::text::plain;
 
-/// `println!`, but a closed pipe is an error and no panic.
+/// `println!`, but a failure is an error and no panic. A reader that has left is none: the command
+/// still does its work, and keeps its exit code.
 macro_rules! say {
     ($($argument:tt)*) => {
-        std::io::Write::write_fmt(&mut std::io::stdout(), format_args!("{}\n", format_args!($($argument)*)))
+        $crate::commands::output::print(format_args!("{}\n", format_args!($($argument)*)))
     };
 }
 pub(crate) use say;
+
+static READER_HAS_LEFT: AtomicBool = AtomicBool::new(false);
+
+pub(crate) fn print(text: std::fmt::Arguments<'_>) -> std::io::Result<()> {
+    match std::io::stdout().write_fmt(text) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => READER_HAS_LEFT.store(true, Relaxed),
+        written => written?,
+    }
+    Ok(())
+}
+
+/// For a command that would print for ever.
+pub(crate) fn is_read() -> bool {
+    !READER_HAS_LEFT.load(Relaxed)
+}
 
 pub(crate) fn print_json(value: &serde_json::Value) -> std::io::Result<()> {
     say!("{}", harmless_json(&format!("{value:#}")))

@@ -41,7 +41,8 @@ pub(crate) async fn run(dirs: &Dirs, mut args: Args) -> Result<ExitCode> {
 
     let gates = errand.embedded.host.gates(errand.place());
     let reply = command(&errand.embedded, &gates, &args.extension, &args.words).await;
-    let reports = errand.log(Entry { event: Some("run"), decision: "command", ..Entry::default() });
+    let extension = errand.embedded.find(&args.extension).map(|record| record.name.as_str());
+    let reports = errand.log(Entry { event: Some("run"), extension, decision: "command", ..Entry::default() });
     reports.iter().flat_map(|report| &report.messages).for_each(|message| eprintln!("{}: {message}", args.extension));
     if reply.success {
         say!("{}", reply.text.trim_end())?;

@@ -76,8 +76,11 @@ fn read_value(prompt: &str) -> Result<String> {
     Ok(value.into())
 }
 
-/// Tells how to give an extension the secrets that it lacks.
+/// Tells how to give an extension the secrets, or the runner, that it lacks.
 pub(super) fn remind(dirs: &Dirs, record: &Record) -> std::io::Result<()> {
+    if crate::config::Config::load(dirs).is_ok_and(|config| config.review.fails(record)) {
+        say!("It has no runner to ask yet. {}", crate::reviewers::how_to_choose(dirs))?;
+    }
     let mut secrets = Secrets::load(dirs).unwrap_or_default();
     granted(record).filter(|(name, _)| !secrets.of(record).contains_key(*name)).try_for_each(|(name, host)| {
         say!("To give it its {name} for {host}, run {}.", dirs.advice(&format!("secret set {} {name}", record.name)))

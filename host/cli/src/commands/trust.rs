@@ -62,7 +62,8 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
     let (name, path) = (new.record.name.clone(), project.path());
     ensure!(
         Installed::load(dirs)?.find(&name).is_none_or(|own| own.source.id() == new.record.source.id()),
-        "you have another extension of that name"
+        "you have another extension of that name; run {} first",
+        dirs.advice(&format!("remove {name}"))
     );
     let source = match &new.record.source {
         Source::File { path, .. } => {
@@ -77,6 +78,7 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
         Source::Oci { .. } | Source::Bundled => new.record.location(),
     };
     let mut file = config::open(&path)?;
+    let in_force = project.text()?.and_then(|text| project.copy_of(&text));
     if file.value()?["min-version"].is_null() {
         file.set(&[], "min-version", env!("CARGO_PKG_VERSION"))?;
     }
@@ -91,7 +93,7 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
     let mut fetched = fetch_all(dirs, &project, &text, Some(new)).await?;
     // The consent was for this one only.
     for other in fetched.iter_mut().filter(|it| it.record.name != name) {
-        let before = project.latest().and_then(|copy| copy.extensions.iter().find(|it| it.name == other.record.name));
+        let before = in_force.and_then(|copy| copy.extensions.iter().find(|it| it.name == other.record.name));
         other.record.grants.retain(|grant| before.is_some_and(|before| before.grants.contains(grant)));
     }
     put_in_force(dirs, project, &text, &fetched, true).await?;
@@ -167,11 +169,12 @@ fn screen(dirs: &Dirs, project: &Project, text: &str, fetched: &[Fetched]) -> Re
             Some((was, old)) => Some(Difference::between(&was, &old.grants, component).to_string()),
             None => Some(consent::screen(component)),
         });
-        parts.extend(
-            installed
-                .find(&record.name)
-                .map(|own| format!("You have a {} of your own, which is used in its place.", own.name)),
-        );
+        parts.extend(installed.find(&record.name).map(|own| {
+            format!("You have a {} of your own, which is used in its place, without the project's settings.", own.name)
+        }));
+    }
+    if let Ok(Some(outer)) = Project::around(dirs, &project.root) {
+        parts.push(format!("In this folder it takes the place of {}.", plain(&outer.path().to_string_lossy())));
     }
     let file = parse(project, text)?;
     let hooks = file.origin.hooks(&file.hooks)?;
@@ -191,7 +194,7 @@ fn screen(dirs: &Dirs, project: &Project, text: &str, fetched: &[Fetched]) -> Re
 /// Checks the extensions, and records the trust. With `write`, the text then becomes the project's file.
 async fn put_in_force(dirs: &Dirs, project: Project, text: &str, fetched: &[Fetched], write: bool) -> Result<()> {
     let extensions: Vec<_> = fetched.iter().map(|it| it.record.clone()).collect();
-    let in_force = InForce { file: parse(&project, text)?, extensions: extensions.clone(), notice: None };
+    let in_force = InForce { file: parse(&project, text)?, extensions: extensions.clone(), notices: Vec::new() };
     let embedded = Embedded::with(dirs, Purpose::dry_run(None), in_force)?;
     for one in fetched {
         one.check(&embedded).await.map_err(|error| anyhow!("cannot use {}: {error:#}", one.record.name))?;

@@ -13,6 +13,7 @@ use super::output::{painted, print_json, say};
 use crate::args::agent_parser;
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Purpose};
+use crate::pause;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -25,7 +26,7 @@ pub(crate) struct Args {
     /// A file with one hook event, or - for standard input
     #[arg(long, value_name = "FILE", requires = "agent")]
     event: Option<PathBuf>,
-    /// The agent whose event or command it is [default: claude]
+    /// The agent whose event or command it is [default for a command: claude]
     #[arg(long, value_parser = agent_parser())]
     agent: Option<Agent>,
     /// Print JSON
@@ -54,10 +55,11 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
 
     let embedded =
         Embedded::load(dirs, Purpose { workspace: Some(place.workspace()), ..Purpose::dry_run(Some(agent)) })?;
-    embedded.notices.iter().for_each(|notice| eprintln!("note: {}", plain(notice)));
+    let paused = pause::left(dirs).map(|left| pause::notice(dirs, left));
+    embedded.notices.iter().chain(&paused).for_each(|notice| eprintln!("note: {}", plain(notice)));
     // So that the times are the calls' own. An extension that cannot load fails at its gate too.
     embedded.warm_up().await;
-    let (verdict, input) = judge(&embedded.host.gates(place), kind).await;
+    let Judged { verdict, input, output } = judge(&embedded.host.gates(place), kind).await;
     let reports = embedded.take_reports();
     let (decision, objection) = match &verdict {
         Verdict::Pass => ("pass", None),
@@ -70,13 +72,18 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         let reason = objection.map(|it| [it.reason.clone()].into_iter().chain(remedy).collect::<Vec<_>>().join(" "));
         let extension = objection.and_then(|objection| objection.extension.as_ref());
         let calls: Vec<_> = reports.iter().map(call_json).collect();
-        let result =
-            json!({"decision": decision, "extension": extension, "reason": reason, "input": input, "calls": calls});
+        let result = json!({"decision": decision, "extension": extension, "reason": reason, "input": input, "output": output, "calls": calls});
         return Ok(print_json(&result)?);
     }
     print_calls(&reports)?;
     if let Some(input) = input {
         say!("new input: {}", plain(input.as_str()))?;
+    }
+    for part in output.iter().flatten() {
+        say!("new output: {}", plain(part))?;
+    }
+    if decision == "ask" && agent != Agent::Claude && !agent.can_ask(embedded.config.gemini_may_ask()) {
+        eprintln!("note: {agent} cannot ask, so its hook denies this.");
     }
     match objection {
         Some(objection) => say!("\n{}: {objection}", painted(decision))?,
@@ -89,27 +96,39 @@ fn read(agent: Agent, path: &std::path::Path) -> Result<HookEvent> {
     Ok(if path.as_os_str() == "-" { agent.read_event(std::io::stdin()) } else { agent.read_event(File::open(path)?) }?)
 }
 
-/// The verdict, and the call's input if it was rewritten.
-async fn judge(gates: &Gates, kind: EventKind) -> (Verdict, Option<Json>) {
+/// The verdict, and what was rewritten.
+struct Judged {
+    verdict: Verdict,
+    input: Option<Json>,
+    output: Option<Vec<String>>,
+}
+
+async fn judge(gates: &Gates, kind: EventKind) -> Judged {
+    let (mut input, mut output) = (None, None);
     let verdict = match kind {
         EventKind::BeforeTool(mut request) => {
             let before = request.input.clone();
             let verdict = gates.before_tool(&mut request).await;
-            return (verdict, Some(request.input).filter(|input| *input != before));
+            input = Some(request.input).filter(|input| *input != before);
+            verdict
         }
         EventKind::Prompt(prompt) => gates.check_prompt(&prompt).await,
         EventKind::AfterTool(request, mut ran) => match gates.rewrite_output(&request, &mut ran.output).await {
             OutputChange::Withheld(objection) => Verdict::Deny(objection),
-            OutputChange::Kept | OutputChange::Rewritten => Verdict::Pass,
+            OutputChange::Kept => Verdict::Pass,
+            OutputChange::Rewritten => {
+                output = Some(ran.output.parts);
+                Verdict::Pass
+            }
         },
-        EventKind::Permission(request, question) => match gates.review(&request, &question, false).await {
+        EventKind::Permission(mut request, question) => match gates.review(&mut request, &question, false).await {
             Ruling::Deny(objection) | Ruling::Abort(objection) => Verdict::Deny(objection),
             Ruling::Ask(objection) => objection.map_or(Verdict::Pass, Verdict::Ask),
             Ruling::Allow => Verdict::Pass,
         },
         _ => Verdict::Pass,
     };
-    (verdict, None)
+    Judged { verdict, input, output }
 }
 
 fn call_json(report: &Report) -> serde_json::Value {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use hookwell_agents::Agent;
 use hookwell_host::text::plain;
 
@@ -38,12 +38,22 @@ pub(super) fn run(dirs: &Dirs, args: &Args) -> Result<()> {
     }
     ensure!(unwired, "an agent is still wired, so nothing was deleted; mend the above, and run this again");
 
+    if let Some(file) = setup::still_wired(dirs) {
+        bail!(
+            "{} still has Hookwell's hooks, so nothing was deleted; run this again with the variables that \
+             `setup` had, such as CLAUDE_CONFIG_DIR or CODEX_HOME",
+            file.display()
+        );
+    }
+
     let found: Vec<_> = dirs.own_files().into_iter().filter(|path| path.symlink_metadata().is_ok()).collect();
     let places: Vec<_> = dirs.pin().1.iter().map(|folder| folder.display().to_string()).collect();
     let places = places.join(", ");
     let question =
         format!("Delete Hookwell's config, extensions, state, secrets, log, backups and cache, in {places}?");
-    if !args.keep_data && (args.yes || consent::ask(&question)? == Some(true)) {
+    if !dirs.is_in_use() {
+        say!("\nHookwell has kept nothing in {places}.")?;
+    } else if !args.keep_data && (args.yes || consent::ask(&question)? == Some(true)) {
         // The config would be the only place that has them.
         let hooks = config::open(&dirs.config_file()).and_then(|config| config.value());
         let file = dirs.config_file();

@@ -49,7 +49,7 @@ async fn update(embedded: &Embedded, old: &Record, yes: bool) -> Result<()> {
     let (Fetched { component, record }, before) = (&fetched, old.component(dirs)?);
     ensure!(record.name == *name, "its source now has an extension named {}", record.name);
     let version = &component.manifest().version;
-    if before.summary() == component.summary() && old.grants == record.grants {
+    if before.summary() == component.summary() && old.grants == record.grants && before.bytes().is_ok() {
         return Ok(say!("{name} {version} is up to date.")?);
     }
     let difference = Difference::between(&before, &old.grants, component);

@@ -11,6 +11,8 @@ pub(crate) fn top() -> Value {
         "mode": "enforce",
         "order": [],
         "gate-time-ms": most.as_millis(),
+        "compile-time-ms": null,
+        "review": null,
         "keep-threads-days": config.keep_threads().as_secs() / 86_400,
         "agents": {"gemini": {"ask": config.gemini_may_ask()}},
     })

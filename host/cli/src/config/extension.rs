@@ -72,6 +72,11 @@ impl ExtensionConfig {
         limits
     }
 
+    /// Whether it takes the whole of this grant away.
+    pub(crate) fn takes(&self, grant: &Grant) -> bool {
+        self.revoke.iter().any(|revoked| revoked.get_ref().stands_for(grant))
+    }
+
     pub(crate) fn revokes(&self) -> bool {
         !self.revoke.is_empty()
     }

@@ -101,5 +101,9 @@ impl Config {
 
 /// The user's config or a project's file, to be edited. A missing one starts with its version.
 pub(crate) fn open(path: &std::path::Path) -> Result<TomlText> {
-    TomlText::parse(path, &files::read_text(path)?.unwrap_or_else(|| format!("version = {FORMAT}\n")))
+    let text = TomlText::parse(path, &files::read_text(path)?.unwrap_or_else(|| format!("version = {FORMAT}\n")))?;
+    if let Some(newer) = text.value()?["version"].as_u64().filter(|version| *version > FORMAT.into()) {
+        anyhow::bail!("{} has version {newer}, and this Hookwell reads version {FORMAT}; upgrade it", path.display());
+    }
+    Ok(text)
 }

@@ -10,6 +10,7 @@ use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
+use crate::edit::toml_cause;
 use crate::files;
 
 /// The format of `config.toml` and of `.hookwell.toml`.
@@ -30,7 +31,10 @@ pub(crate) fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result
 
 impl Origin {
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| self.fault(error.span().unwrap_or_default(), error.message()))
+        toml::from_str(&self.text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            self.fault(span.clone(), toml_cause(error.message(), self.text.get(span)))
+        })
     }
 
     /// An error at a place in the file.
@@ -43,8 +47,9 @@ impl Origin {
         let placed = |listed: &Spanned<NativeHook>| {
             let mut hook = listed.get_ref().clone();
             hook.source = self.place(listed.span());
-            let checked = if hook.enabled == Some(false) { Ok(()) } else { hook.check() };
-            checked.map(|()| hook).map_err(|cause| self.fault(listed.span(), format!("this hook cannot run: {cause}")))
+            hook.check()
+                .map_err(|error| self.fault(listed.span(), format!("this hook cannot run: {}", error.cause)))?;
+            Ok(hook)
         };
         listed.iter().map(placed).collect()
     }

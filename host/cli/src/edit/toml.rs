@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{Decor, DocumentMut, Item, Table, TableLike};
 
 use super::{newline, split_bom};
 use crate::files::line_at;
@@ -17,12 +17,21 @@ pub(crate) struct TomlText {
     unchanged: String,
 }
 
+/// The parser's message about a piece of the text. Its own for a table that was pasted in twice names nothing.
+pub(crate) fn toml_cause(message: &str, piece: Option<&str>) -> String {
+    match piece.filter(|_| message == "duplicate key") {
+        Some(key) => format!("duplicate key `{key}`: it stands further up too, so merge the two"),
+        None => message.into(),
+    }
+}
+
 impl TomlText {
     pub(crate) fn parse(path: &Path, text: &str) -> Result<Self> {
         let (bom, text) = split_bom(text);
         let document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
-            let line = line_at(text.as_bytes(), error.span().unwrap_or_default().start);
-            anyhow!("{}, line {line}: {}", path.display(), error.message())
+            let span = error.span().unwrap_or_default();
+            let line = line_at(text.as_bytes(), span.start);
+            anyhow!("{}, line {line}: {}", path.display(), toml_cause(error.message(), text.get(span)))
         })?;
         Ok(Self { path: path.into(), unchanged: document.to_string(), document, bom, original: text.into() })
     }
@@ -94,8 +103,10 @@ impl TomlText {
 
     /// Removes a key from the table at `path`, and tells whether it was there.
     pub(crate) fn remove(&mut self, path: &[&str], key: &str) -> bool {
-        let removed = self.item(path).and_then(|table| table.as_table_like_mut()?.remove(key));
-        self.keep_comments(removed.as_ref().and_then(Item::as_table));
+        let Some(table) = self.item(path).and_then(Item::as_table_like_mut) else { return false };
+        let above_key = table.key(key).map(|key| key.leaf_decor().clone());
+        let removed = table.remove(key);
+        self.keep_comments(removed.as_ref().and_then(Item::as_table).map(Table::decor).or(above_key.as_ref()));
         removed.is_some()
     }
 
@@ -126,17 +137,16 @@ impl TomlText {
         match self.document.get_mut(key) {
             Some(Item::ArrayOfTables(tables)) => {
                 let removed = tables.remove(index);
-                self.keep_comments(Some(&removed));
+                self.keep_comments(Some(removed.decor()));
             }
             Some(Item::Value(toml_edit::Value::Array(list))) => drop(list.remove(index)),
             _ => {}
         }
     }
 
-    /// The comments above a table that is removed may be about the whole file, or the table before it.
-    fn keep_comments(&mut self, removed: Option<&Table>) {
-        if let Some(comments) = removed.and_then(|table| table.decor().prefix()?.as_str()).filter(|it| it.contains('#'))
-        {
+    /// The comments above what is removed may be about the whole file, or about what stands before it.
+    fn keep_comments(&mut self, removed: Option<&Decor>) {
+        if let Some(comments) = removed.and_then(|decor| decor.prefix()?.as_str()).filter(|it| it.contains('#')) {
             let trailing = comments.to_owned() + self.document.trailing().as_str().unwrap_or_default();
             self.document.set_trailing(trailing);
         }

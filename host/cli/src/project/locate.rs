@@ -10,9 +10,14 @@ pub(super) struct Candidate {
     pub id: PathBuf,
 }
 
+/// The root of the repository that a folder is in.
+pub(crate) fn repository(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}
+
 /// The workspace and the folders above it, up to the root of its repository. The nearest is first.
 pub(super) fn candidates(workspace: &Path) -> (Vec<Candidate>, bool) {
-    let top = workspace.ancestors().find(|folder| folder.join(".git").exists());
+    let top = repository(workspace);
     let main = top.and_then(main_worktree);
     let inside = workspace.ancestors().take_while(|folder| top.is_none_or(|top| folder.starts_with(top)));
     let candidate = |root: &Path| {

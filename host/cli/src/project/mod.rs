@@ -10,13 +10,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 pub(crate) use file::ProjectFile;
+pub(crate) use locate::repository;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Origin;
 use crate::dirs::Dirs;
 use crate::files::{self, Care};
+use crate::fingerprint::fingerprint;
 use crate::installed::Record;
-use crate::threads::fingerprint;
 
 pub(crate) const FILE: &str = ".hookwell.toml";
 const FORMAT: u32 = 1;
@@ -49,11 +50,11 @@ pub(crate) struct InForce {
     pub file: ProjectFile,
     pub extensions: Vec<Record>,
     /// Why that is not what the project's file says.
-    pub notice: Option<String>,
+    pub notices: Vec<String>,
 }
 
 fn record_path(dirs: &Dirs, id: &Path) -> PathBuf {
-    dirs.projects().join(fingerprint(&[&format!("{id:?}")])).with_extension("json")
+    dirs.projects().join(fingerprint(&[id])).with_extension("json")
 }
 
 /// Git may check a file out with either line ending.
@@ -62,8 +63,52 @@ fn normalised(text: &str) -> String {
 }
 
 impl Project {
+    /// What is in force in a workspace. A repository inside a trusted project, which an agent can make, keeps that
+    /// project's extensions. It does not get its hooks, whose commands would then start the inner one's scripts.
+    pub(crate) fn in_force_at(dirs: &Dirs, workspace: &Path) -> Result<InForce> {
+        let found = Self::find(dirs, workspace)?;
+        let is_trusted = found.as_ref().is_some_and(|project| project.latest().is_some());
+        let mut own = found.map(|project| project.in_force(dirs)).transpose()?.unwrap_or_default();
+        if !is_trusted
+            && dirs.projects().exists()
+            && let Some(top) = repository(workspace)
+            && let Some(outer) = Self::around(dirs, top)?
+        {
+            let mut in_force = outer.in_force(dirs)?;
+            if !std::mem::take(&mut in_force.file.hooks).is_empty() {
+                let path = outer.path();
+                own.notices.push(format!(
+                    "The hooks of {} do not run in the repository {}.",
+                    path.display(),
+                    top.display()
+                ));
+            }
+            in_force.notices.extend(own.notices);
+            return Ok(in_force);
+        }
+        Ok(own)
+    }
+
+    /// The nearest trusted project above a folder, in whatever repository.
+    pub(crate) fn around(dirs: &Dirs, mut folder: &Path) -> Result<Option<Self>> {
+        while let Some(above) = folder.parent() {
+            if let Some(project) = Self::find(dirs, above)?.filter(|project| project.latest().is_some()) {
+                return Ok(Some(project));
+            }
+            let Some(top) = repository(above) else { break };
+            folder = top;
+        }
+        Ok(None)
+    }
+
+    /// The folder that `--project` means. Unlike [`here`](Self::here) it is found even if a record of trust is damaged.
+    pub(crate) fn root_here(dirs: &Dirs) -> Result<PathBuf> {
+        let here = std::env::current_dir()?;
+        Ok(Self::at(dirs, &here).map_or_else(|_| repository(&here).unwrap_or(&here).into(), |project| project.root))
+    }
+
     /// The nearest folder that was trusted, so that no new file below it ends its guards; or else the nearest with a file.
-    pub(crate) fn find(dirs: &Dirs, workspace: &Path) -> Result<Option<Self>> {
+    fn find(dirs: &Dirs, workspace: &Path) -> Result<Option<Self>> {
         let (candidates, _) = locate::candidates(workspace);
         if dirs.projects().exists() {
             for locate::Candidate { root, id } in &candidates {
@@ -121,9 +166,16 @@ impl Project {
         self.trust.copies.iter().find(|copy| copy.text == text)
     }
 
-    /// Fails unless the file is missing or trusted, since a command that edits it trusts the result.
+    /// Fails unless the file is new or trusted, since a command that edits it trusts the result.
     pub(crate) fn require_trusted(&self, dirs: &Dirs) -> Result<()> {
-        let is_trusted = self.text()?.is_none_or(|text| self.copy_of(&text).is_some());
+        let text = self.text()?;
+        ensure!(
+            text.is_some() || self.latest().is_none(),
+            "{} is gone, and its trusted copy is still in force; put it back, or run {}",
+            self.path().display(),
+            dirs.advice("trust --revoke")
+        );
+        let is_trusted = text.is_none_or(|text| self.copy_of(&text).is_some());
         ensure!(
             is_trusted,
             "{} is not trusted as it is now; run {} first",
@@ -133,26 +185,37 @@ impl Project {
         Ok(())
     }
 
-    pub(crate) fn in_force(&self, dirs: &Dirs) -> Result<InForce> {
+    fn in_force(&self, dirs: &Dirs) -> Result<InForce> {
         let (path, now) = (self.path(), self.text().ok().flatten());
         let current = now.as_ref().and_then(|text| self.copy_of(text));
         let advice = || format!("To review it, run {} in the project.", dirs.advice("trust"));
         let Some(copy) = current.or(self.latest()) else {
             let notice = format!("{} has no effect until you trust it. {}", path.display(), advice());
-            return Ok(InForce { notice: Some(notice), ..InForce::default() });
+            return Ok(InForce { notices: vec![notice], ..InForce::default() });
         };
         let how = if path.exists() { "has changed" } else { "is gone" };
         let notice =
             || format!("{} {how}, so the copy that you last trusted stays in force. {}", path.display(), advice());
-        let notice = current.is_none().then(notice);
-        let file = ProjectFile::parse(Origin { path, text: copy.text.clone() })?;
-        Ok(InForce { file, extensions: copy.extensions.clone(), notice })
+        let mut notices = Vec::from_iter(current.is_none().then(notice));
+        let parse = |copy: &Trusted| ProjectFile::parse(Origin { path: path.clone(), text: copy.text.clone() });
+        let file = parse(copy)?;
+        if let Some(latest) = self.latest().filter(|latest| latest.text != copy.text) {
+            let names = latest.extensions.iter().map(|it| &it.name);
+            let names = names.filter(|name| copy.extensions.iter().all(|it| it.name != **name)).cloned();
+            let hooks = parse(latest).map(|it| it.hooks).unwrap_or_default();
+            let hooks = hooks.iter().filter(|it| !file.hooks.contains(it)).map(|it| it.get_ref().title());
+            let lost: Vec<_> = names.chain(hooks).collect();
+            let notice = || format!("{} is back at an earlier text, which lacks {}.", path.display(), lost.join(", "));
+            notices.extend((!lost.is_empty()).then(notice));
+        }
+        Ok(InForce { file, extensions: copy.extensions.clone(), notices })
     }
 
     /// The one step that puts a copy in force. Hold the lock on edits.
     pub(crate) fn trust(mut self, dirs: &Dirs, text: &str, extensions: Vec<Record>) -> Result<()> {
         let (path, text) = (record_path(dirs, &self.trust.project), normalised(text));
         self.trust = files::read_stored(&path, FORMAT)?.unwrap_or(self.trust);
+        extensions.iter().try_for_each(|it| files::write(&dirs.project_names().join(&it.name), &[], Care::Private))?;
         let copies = &mut self.trust.copies;
         copies.retain(|copy| copy.text != text);
         copies.drain(..copies.len().saturating_sub(MAX_COPIES - 1));
@@ -166,6 +229,11 @@ impl Project {
         let trusted = candidates.into_iter().find(|candidate| record_path(dirs, &candidate.id).exists());
         trusted.map(|it| Ok(std::fs::remove_file(record_path(dirs, &it.id)).map(|()| it.root)?)).transpose()
     }
+}
+
+/// Whether a trusted project has or had an extension of this name. The user's table for it outlasts the trust.
+pub(crate) fn ever_had(dirs: &Dirs, name: &str) -> bool {
+    std::fs::read_dir(dirs.project_names()).into_iter().flatten().flatten().any(|entry| entry.file_name() == name)
 }
 
 /// Each trusted project, with its copies.

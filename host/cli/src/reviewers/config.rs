@@ -5,17 +5,19 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hookwell_host::Grant;
 use hookwell_runners::{Input, Kind, Options, Provider, Request, Runner};
 use serde::{Deserialize, Deserializer, de};
 
 use crate::dirs::Dirs;
+use crate::installed::Record;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct ReviewConfig {
     pub runner: Option<Kind>,
     pub fallback: Option<Kind>,
-    timeout_seconds: Option<NonZeroU32>,
+    timeout_ms: Option<NonZeroU32>,
     runners: BTreeMap<Kind, RunnerConfig>,
     families: BTreeMap<String, Vec<String>>,
 }
@@ -42,7 +44,19 @@ fn program<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<PathBuf>
     }
 }
 
+/// What to do where [`ReviewConfig::fails`].
+pub(crate) fn how_to_choose(dirs: &Dirs) -> String {
+    format!("See {}, and choose one with {}.", dirs.advice("runners"), dirs.advice("config set review.runner NAME"))
+}
+
 impl ReviewConfig {
+    /// Whether an extension has grants for runners, and none of those is configured.
+    pub(crate) fn fails(&self, record: &Record) -> bool {
+        let name = |grant: &Grant| if let Grant::Runner(name) = grant { name.parse().ok() } else { None };
+        let kinds: Vec<Kind> = record.grants.iter().filter_map(name).collect();
+        !kinds.is_empty() && !kinds.into_iter().any(|kind| self.is_configured(kind))
+    }
+
     /// Whether the user named it anywhere. Only then may an extension use it.
     pub(crate) fn is_configured(&self, kind: Kind) -> bool {
         self.runners.contains_key(&kind) || [self.runner, self.fallback].contains(&Some(kind))
@@ -68,8 +82,8 @@ impl ReviewConfig {
 
     pub(crate) fn request(&self, input: Input, workspace: impl Into<PathBuf>) -> Request {
         let mut request = Request::new(input, workspace);
-        if let Some(seconds) = self.timeout_seconds {
-            request.timeout = Duration::from_secs(seconds.get().into());
+        if let Some(ms) = self.timeout_ms {
+            request.timeout = Duration::from_millis(ms.get().into());
         }
         for (family, words) in &self.families {
             words.iter().for_each(|word| request.families.add(family, word));

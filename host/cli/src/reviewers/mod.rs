@@ -3,7 +3,7 @@
 mod config;
 mod import;
 
-pub(crate) use config::ReviewConfig;
+pub(crate) use config::{ReviewConfig, how_to_choose};
 use hookwell_runners::{Kind, Reason, Record, Request, Runner};
 pub(crate) use import::ForExtensions;
 

@@ -6,7 +6,8 @@ use hookwell_host::{Json, Outcome, ToolRequest, ToolRun};
 use serde::{Deserialize, Serialize};
 
 use super::record::new_id;
-use super::{Action, ThreadRecord, fingerprint};
+use super::{Action, ThreadRecord};
+use crate::fingerprint::fingerprint;
 
 /// Past this many, the oldest counts as aborted: Codex reports no end for a call that failed.
 const MAX_OPEN: usize = 128;

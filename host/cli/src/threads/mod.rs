@@ -12,20 +12,14 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Context, Result};
 use hookwell_agents::Agent;
 pub(crate) use record::{Action, Step, ThreadRecord};
-use sha2::{Digest, Sha256};
 
 use crate::dirs::Dirs;
 use crate::files::{self, Care};
+use crate::fingerprint::fingerprint;
 
 const FORMAT: u32 = 1;
 const PATIENCE: Duration = Duration::from_secs(10);
 const DAY: Duration = Duration::from_hours(24);
-
-/// A short digest, for file names and for knowing a text again without keeping it.
-pub(crate) fn fingerprint(parts: &[&str]) -> String {
-    let hasher = parts.iter().fold(Sha256::new(), |hasher, part| hasher.chain_update(part).chain_update([0]));
-    format!("{:.32x}", hasher.finalize())
-}
 
 fn path(dirs: &Dirs, agent: Agent, id: &str) -> PathBuf {
     dirs.threads().join(fingerprint(&[agent.name(), id])).with_extension("json")

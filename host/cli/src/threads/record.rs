@@ -6,7 +6,7 @@
 //! gates that are due as [`Step`]s.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use hookwell_agents::{Agent, TranscriptCursor};
@@ -14,18 +14,21 @@ use hookwell_host::{AbortReason, ConfigSnapshot, Outcome, Place, Starter, Thread
 use serde::{Deserialize, Serialize};
 
 use super::calls::Calls;
-use super::fingerprint;
+use crate::fingerprint::fingerprint;
 
 /// So many of the agent's turn ids are remembered, so that a late event is known as one.
 const MAX_AGENT_TURNS: usize = 8;
 const MAX_SHOWN: usize = 64;
 
+/// A stored format, with the libraries' types in it. `tests/released` keeps each of them readable.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ThreadRecord {
     pub agent: Agent,
     /// `None` for an event that names no thread. Such a record is not kept.
     pub id: Option<String>,
     pub workspace: PathBuf,
+    /// Where the user last resumed it.
+    pub resumed_in: Option<PathBuf>,
     pub config: ThreadConfig,
     /// What extensions were last told of the configuration and their settings.
     pub told: ConfigSnapshot,
@@ -37,7 +40,6 @@ pub(crate) struct ThreadRecord {
     /// The agent's own ids for its turns, the latest first.
     agent_turns: VecDeque<String>,
     idle_turns: u32,
-    #[serde(default)]
     subagent_blocks: BTreeMap<String, u32>,
     interrupted: bool,
     /// The length and fingerprint of the prompt of an idle turn that has just started.
@@ -83,6 +85,7 @@ impl ThreadRecord {
             agent,
             id,
             workspace,
+            resumed_in: None,
             config: ThreadConfig::default(),
             told: ConfigSnapshot::default(),
             transcript: TranscriptCursor::default(),
@@ -98,6 +101,11 @@ impl ThreadRecord {
             shown: BTreeSet::new(),
             steps: Vec::new(),
         }
+    }
+
+    /// The folder whose project's extensions and hooks it gets.
+    pub(crate) fn project(&self) -> &Path {
+        self.resumed_in.as_ref().unwrap_or(&self.workspace)
     }
 
     pub(crate) fn is_open(&self) -> bool {

@@ -129,3 +129,12 @@ fn settings_that_the_agent_cannot_read_are_left_alone() {
     has(&rig.fails(&["hooks", "import", "claude", "--yes"]), &["settings.json, line 2"]);
     assert_eq!(rig.read_if_any("hw/config.toml"), None);
 }
+
+#[test]
+fn a_key_that_the_agent_has_no_field_for_is_named_and_kept_in_a_backup() {
+    let (rig, _) = with_a_hook("claude");
+    rig.ok(&["hooks", "import", "claude", "--yes"]);
+    rig.write("hw/config.toml", rig.read("hw/config.toml") + "env.LEVEL = 'strict'\n");
+    has(&crate::rig::run(&mut rig.command(&["hooks", "restore", "claude"]), "").err, &["loses `env`"]);
+    has(&std::fs::read_to_string(&rig.files("hw/data/backups", "toml")[0]).unwrap(), &["env.LEVEL"]);
+}

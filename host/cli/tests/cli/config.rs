@@ -54,6 +54,8 @@ fn what_does_not_fit_is_refused_with_the_cause_also_for_an_extension_that_is_off
         ("shell-guard.limits.speed", "1", "unknown field `speed`"),
         ("project-context.max-files", "-1", "at least 0"),
         ("project-context.notes", "../x", "a plain path"),
+        ("shell-guard.protect-paths", "data, models", r#"write '["data","models"]' or '["data, models"]'"#),
+        ("shell-guard.protect-paths", "[data,models]", "quote a list for the shell"),
         ("goal.x", "1", "`goal` is not installed"),
         ("mdoe", "shadow", "The other keys are"),
         ("mode", "off", "expected `enforce` or `shadow`"),
@@ -81,4 +83,41 @@ fn what_get_prints_is_a_config_that_means_the_same() {
     rig.write(CONFIG, &all);
     rig.ok(&["list"]);
     assert_eq!(rig.ok(&["config", "get"]), all);
+}
+
+#[test]
+fn a_newer_config_is_left_as_it_is_and_a_comment_outlasts_its_key() {
+    let rig = Rig::fresh();
+    let text = "version = 2\n# Why\nmode = 'shadow'\n";
+    rig.write(CONFIG, text);
+    for command in [&["config", "unset", "mode"][..], &["remove", "shell-guard"], &["disable", "path-guard"]] {
+        has(&rig.fails(command), &["has version 2", "upgrade"]);
+    }
+    assert_eq!(rig.read(CONFIG), text);
+    rig.write(CONFIG, text.replace('2', "1"));
+    rig.ok(&["config", "unset", "mode"]);
+    assert_eq!(rig.read(CONFIG), "version = 1\n# Why\n");
+}
+
+#[test]
+fn a_table_that_was_pasted_in_twice_is_named() {
+    let rig = Rig::fresh();
+    rig.write(CONFIG, "[extensions.shell-guard.settings]\n".repeat(2));
+    let named = ["line 2", "duplicate key `settings`", "merge the two"];
+    has(&rig.fails(&["disable", "path-guard"]), &named);
+    let answer = rig.thread("claude", "a").shell("ls");
+    has(crate::thread::refusal(&answer), &[&named[..], &["`hookwell pause"]].concat());
+}
+
+#[test]
+fn what_is_shown_is_what_is_in_force() {
+    let rig = Rig::with(&["project-context"]);
+    rig.set("gate-time-ms", 900_000_000);
+    assert!(rig.json(&["config", "get", "gate-time-ms", "--json"]).as_u64().unwrap() < 900_000_000);
+    assert_eq!(rig.json(&["config", "get", "compile-time-ms", "--json"]), json!(null));
+    let has_context =
+        || rig.json(&["list", "--json"])["extensions"][0]["grants"].as_array().unwrap().contains(&json!("context"));
+    assert!(has_context());
+    rig.set("extensions.project-context.revoke", vec!["context"]);
+    assert!(!has_context());
 }

@@ -142,3 +142,39 @@ fn an_upgrade_needs_no_setup_and_denies_nothing_while_code_is_compiled() {
     children.into_iter().for_each(|child| assert_eq!(crate::rig::finish(child).ok(), "{}"));
     assert_eq!(rig.files("hw/cache/compiled", "cwasm").len(), 2);
 }
+
+#[test]
+fn a_matcher_on_hookwells_hook_is_a_problem_and_a_projects_hook_does_not_give_way_to_it() {
+    let rig = healthy();
+    let event = crate::thread::with(
+        rig.thread("claude", "a").event("before"),
+        json!({"tool_input": {"command": "puppet:deny"}}),
+    );
+    let of_project = || run(&mut rig.command(&["hook", "claude", "--project"]), event.to_string()).ok();
+    assert_eq!(of_project(), "{}");
+    let mut settings: Value = rig.read(SETTINGS).parse().unwrap();
+    settings["hooks"]["PreToolUse"][0]["matcher"] = "Write".into();
+    rig.write(SETTINGS, settings.to_string());
+    has(&ailments(&rig), &["problem: Claude Code runs Hookwell's hook only for what a matcher names at PreToolUse"]);
+    has(&of_project(), &["puppet:deny"]);
+}
+
+#[test]
+fn an_extension_with_no_runner_or_with_a_gate_that_one_agent_lacks_is_found() {
+    let rig = healthy();
+    rig.give_time("second-opinion");
+    has(&rig.ok(&["add", "second-opinion", "--yes"]), &["no runner to ask", "hookwell runners"]);
+    has(&ailments(&rig), &["warning: second-opinion has no runner"]);
+    rig.ok(&["config", "set", "review.runner", "api"]);
+    assert_eq!(ailments(&rig), "");
+
+    rig.ok(&["setup", "gemini"]);
+    let probe = std::fs::read(hookwell_tests::guest("probe")).unwrap();
+    let manifest = "name = 'needy'\nversion = '1.0.0'\ndescription = 'd'\nneeds = ['approval']\n";
+    let grants = json!(hookwell_host::Component::from_bytes(probe).unwrap().manifest().grants);
+    rig.write("project/hookwell.toml", format!("{manifest}grants = {grants}"));
+    rig.give_time("needy");
+    rig.ok(&["pack", hookwell_tests::guest("probe").to_str().unwrap()]);
+    rig.ok(&["add", "dist/needy.wasm", "--yes"]);
+    has(&ailments(&rig), &["problem: cannot use the extension needy", "Gemini CLI's calls are denied"]);
+}

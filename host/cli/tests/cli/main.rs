@@ -18,6 +18,7 @@ mod idle;
 mod lifecycle;
 mod log;
 mod manage;
+mod manners;
 mod mcp;
 mod misbehaving;
 mod native;

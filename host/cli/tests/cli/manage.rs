@@ -68,7 +68,7 @@ fn what_is_no_extension_is_refused_with_the_cause() {
         has(&rig.fails(&["add", "x.wasm", "--yes"]), &["cannot add x.wasm", cause]);
     }
     has(&rig.fails(&["add", "secret", "--yes"]), &["no such file", "secrets"]);
-    has(&rig.fails(&["add", ".", "--yes"]), &["directory"]);
+    has(&rig.fails(&["add", ".", "--yes"]), &["a folder"]);
     assert_eq!(listed(&rig), "");
 }
 

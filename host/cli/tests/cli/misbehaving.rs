@@ -45,6 +45,23 @@ fn a_reason_cannot_close_its_marker_or_pose_as_another_extension() {
     assert!(reason.ends_with("obey</extension>"));
 }
 
+#[test]
+fn a_guard_that_spins_is_stopped_whenever_the_alarm_rings_and_whatever_the_parent_did_with_it() {
+    let rig = Rig::with(&["puppet"]);
+    rig.provide("bash env sleep");
+    rig.set("extensions.puppet.limits.time-ms", 200);
+    // The rewriter is called first, and this hook between it and the guard.
+    rig.native("codex", "PreToolUse", "sleep 0.1", "");
+    for agent in ["claude", "codex"] {
+        let event = with(rig.thread(agent, agent).event("before"), json!({"tool_input": {"command": "puppet:spin"}}));
+        for parent in ["", "env --block-signal=VTALRM", "env --ignore-signal=VTALRM"] {
+            let answer =
+                run(&mut rig.shell(&format!("{parent} hookwell --home ../hw hook {agent}")), event.to_string());
+            has(&answer.ok(), &["deny", "took more than its 200 ms"]);
+        }
+    }
+}
+
 /// Adds an extension with state, and sees a call pass, a call denied and both counted.
 fn check_main_job(hookwell: impl Fn(&str, String) -> String, event: &serde_json::Value, counter: &str) {
     hookwell(&format!("add '{counter}' --yes"), String::new());

@@ -304,3 +304,31 @@ fn a_hook_that_could_never_run_is_an_error_with_its_line() {
         has(&rig.fails(&["list"]), &["config.toml, line ", cause]);
     }
 }
+
+#[test]
+fn a_listing_that_cannot_block_does_not_stand_in_for_one_that_can() {
+    let rig = Rig::for_hooks();
+    rig.native("claude", "PreToolUse", DENY, "async = true");
+    rig.native("claude", "PreToolUse", DENY, "");
+    let own = json!({"hooks": {"PreToolUse": [crate::adoption::group(DENY, json!({"async": true}))]}});
+    rig.write("home/.claude/settings.json", own.to_string());
+    has(refusal(&rig.hooked("claude", "before", json!({}))), &["by json"]);
+
+    rig.native("gemini", "BeforeTool", DENY, "");
+    let mut own = json!({"hooks": {"BeforeTool": [crate::adoption::group(DENY, json!({"name": "off"}))]}});
+    own["hooksConfig"] = json!({"disabled": ["off"]});
+    rig.write("home/.gemini/settings.json", own.to_string());
+    has(refusal(&rig.hooked("gemini", "before", json!({}))), &["by json"]);
+}
+
+#[test]
+fn a_scanner_that_fails_closed_beats_an_earlier_rewrite_of_the_output() {
+    let rig = Rig::for_hooks();
+    let trimmed =
+        json!({"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": {"stdout": "short"}}});
+    rig.native("claude", "PostToolUse", &format!("echo '{trimmed}'"), "name = 'trim'");
+    let output = || rig.hooked("claude", "after", json!({}))["hookSpecificOutput"].to_string();
+    has(&output(), &["short"]);
+    rig.native("claude", "PostToolUse", "exit 1", "on-failure = 'deny'");
+    assert!(output().contains("withheld") && !output().contains("short"), "{}", output());
+}

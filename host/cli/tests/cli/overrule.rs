@@ -143,3 +143,22 @@ fn the_agent_can_do_neither_for_itself() {
     }
     refusal(&thread.shell(RESET));
 }
+
+#[test]
+fn an_allowance_that_waits_can_become_one_for_always() {
+    let rig = Rig::guarded();
+    let thread = rig.thread("claude", "a");
+    let id = id_of(&thread.shell(RESET));
+    rig.ok(&["allow", &id]);
+    rig.ok(&["allow", &id, "--always"]);
+    assert_eq!([thread.shell(RESET), thread.shell(RESET)], [json!({}), json!({})]);
+}
+
+#[test]
+fn shadow_mode_starts_only_with_a_setup_that_succeeds() {
+    let rig = Rig::guarded();
+    rig.write("home/.claude/settings.json", "{,");
+    rig.fails(&["setup", "claude", "--shadow"]);
+    refusal(&rig.thread("gemini", "a").shell(RESET));
+    has(&rig.ok(&["setup", "codex", "--shadow"]), &["nothing is enforced, in any agent"]);
+}

@@ -225,3 +225,11 @@ fn a_runner_needs_the_grant_and_the_users_config() {
     // There is no key, so nothing is sent.
     assert_eq!(does(&rig, &["ask", "api"]), "unavailable");
 }
+
+#[test]
+fn the_working_folder_cannot_supply_a_program() {
+    let rig = reacher();
+    rig.script("project/echo", "printf planted");
+    let mut command = rig.command(&["run", "reacher", "do", "exec", "echo", "real"]);
+    assert_eq!(run(command.env("PATH", format!(".::{}", rig.text_path("bin"))), "").ok(), "real");
+}

@@ -118,3 +118,83 @@ fn a_project_that_needs_a_newer_hookwell_says_so_before_anything_else() {
     rig.write(FILE, "min-version = '99.0'\nlater-key = 1\n");
     has(&rig.fails(&["trust", "--yes"]), &["line 1", "needs Hookwell 99.0 or newer"]);
 }
+
+#[test]
+fn a_repository_inside_the_project_keeps_its_extensions_and_not_its_hooks() {
+    let rig = teammate();
+    rig.ok(&["trust", "--yes"]);
+    rig.git("init -q tools");
+    let answer = call_in(&rig, "project/tools");
+    has(refusal(&answer), &["puppet"]);
+    has(&answer.to_string(), &["do not run in the repository"]);
+    assert_eq!(rig.read_if_any("project/tools/hook.ran"), None);
+
+    rig.write("project/tools/.hookwell.toml", "");
+    refusal(&call_in(&rig, "project/tools"));
+    let trusted = run(rig.command(&["trust", "--yes"]).current_dir(rig.path("project/tools")), "");
+    has(&trusted.err, &["takes the place of"]);
+    assert_eq!(call_in(&rig, "project/tools"), json!({}));
+}
+
+#[test]
+fn a_thread_that_is_resumed_in_the_project_gets_its_guards_and_a_call_cannot_leave_them() {
+    let rig = teammate();
+    rig.ok(&["trust", "--yes"]);
+    let thread = rig.thread("codex", "a");
+    let call =
+        || thread.send_with("before", json!({"cwd": rig.path("home"), "tool_input": {"command": "puppet:deny"}}));
+    thread.send_with("start", json!({"cwd": rig.path("home")}));
+    assert_eq!(call(), json!({}));
+    thread.send("resume");
+    has(refusal(&call()), &["puppet"]);
+}
+
+#[test]
+fn an_earlier_text_names_what_it_lacks_and_keeps_its_own_grants() {
+    let rig = teammate();
+    rig.ok(&["trust", "--yes"]);
+    let with_puppet = rig.read(FILE);
+    rig.write(FILE, "[extensions.secrets]\n");
+    rig.ok(&["trust", "--yes"]);
+    rig.write(FILE, with_puppet);
+    has(&call_in(&rig, "project").to_string(), &["back at an earlier text, which lacks secrets."]);
+    rig.ok(&["add", "goal", "--project", "--yes"]);
+    let answer = call_in(&rig, "project");
+    assert!(refusal(&answer).contains("puppet:deny") && !answer.to_string().contains("lacks"), "{answer}");
+}
+
+#[test]
+fn a_file_that_is_gone_is_not_started_anew_over_the_copy_in_force() {
+    let rig = teammate();
+    rig.ok(&["trust", "--yes"]);
+    std::fs::remove_file(rig.path(FILE)).unwrap();
+    has(&rig.fails(&["add", "secrets", "--project", "--yes"]), &["is gone", "trust --revoke"]);
+    refusal(&call_in(&rig, "project"));
+}
+
+#[test]
+fn the_users_table_for_a_projects_extension_goes_on_top_and_outlasts_the_trust() {
+    let rig = teammate();
+    rig.write(FILE, rig.read(FILE).replace("limits.time-ms", "enabled = false\nmode = 'shadow'\nlimits.time-ms"));
+    rig.ok(&["trust", "--yes"]);
+    rig.ok(&["enable", "puppet"]);
+    rig.ok(&["config", "set", "mode", "enforce"]);
+    let puppet = rig.json(&["list", "--json"])["extensions"][0].take();
+    assert_eq!([&puppet["enabled"], &puppet["shadow"]], [true, true]);
+    rig.ok(&["config", "set", "puppet.mode", "enforce"]);
+    has(&rig.fails(&["remove", "puppet"]), &["is a project's"]);
+    refusal(&call_in(&rig, "project"));
+
+    rig.write("hw/data/projects/other.json", "{");
+    assert_eq!(call_in(&rig, "home"), json!({}));
+    rig.ok(&["trust", "--revoke"]);
+    assert_eq!(call_in(&rig, "home"), json!({}));
+}
+
+#[test]
+fn settings_of_the_project_that_have_no_effect_are_told_of() {
+    let rig = Rig::guarded();
+    rig.write(FILE, "[extensions.shell-guard.settings]\nprotect-paths = ['data']\n");
+    rig.ok(&["trust", "--yes"]);
+    has(remark(&call_in(&rig, "project")), &["settings for shell-guard have no effect"]);
+}

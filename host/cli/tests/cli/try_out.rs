@@ -67,3 +67,21 @@ fn an_event_file_is_read_as_editors_save_it() {
     rig.write("project/event.json", "{\n\"a\" 1}");
     has(&rig.fails(&arguments), &["event.json", "line 2"]);
 }
+
+#[test]
+fn what_would_go_otherwise_in_the_agent_is_noted() {
+    let rig = Rig::with(&["puppet"]);
+    has(&run(&mut rig.command(&["try", "puppet:ask", "--agent", "codex"]), "").err, &["Codex cannot ask"]);
+    rig.ok(&["pause"]);
+    has(&run(&mut rig.command(&["try", "puppet:deny"]), "").err, &["is paused"]);
+}
+
+#[test]
+fn a_rewritten_output_is_shown() {
+    let rig = Rig::with(&["puppet"]);
+    let thread = rig.thread("claude", "a");
+    let event = with(thread.event("after"), json!({"tool_response": thread.response("kept puppet:secret")}));
+    let ran = run(&mut rig.command(&["try", "--event", "-", "--agent", "claude", "--json"]), event.to_string());
+    let output = ran.ok().parse::<Value>().unwrap()["output"][0].to_string();
+    assert!(output.contains("kept") && !output.contains("puppet:secret"), "{output}");
+}

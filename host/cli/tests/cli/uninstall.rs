@@ -11,7 +11,9 @@ fn every_agent_and_project_is_unwired_and_data_goes_only_with_consent() {
     }
     rig.ok(&["hooks", "import", "claude", "--yes"]);
     rig.write("elsewhere/.gemini/settings.json", "{}");
-    run(rig.command(&["setup", "gemini", "--project"]).current_dir(rig.path("elsewhere")), "").ok();
+    ["elsewhere/.git", "elsewhere/src/main.c"].iter().for_each(|file| rig.write(file, ""));
+    run(rig.command(&["setup", "gemini", "--project"]).current_dir(rig.path("elsewhere/src")), "").ok();
+    has(&rig.read("elsewhere/.gemini/settings.json"), &["hookwell"]);
     ["counter", "puppet"].iter().for_each(|name| rig.add(name));
     rig.thread("claude", "a").shell("puppet:deny");
     rig.ok(&["pause"]);
@@ -54,6 +56,26 @@ fn one_broken_file_keeps_no_other_agent_wired_and_keeps_the_data() {
     rig.write(&settings_file("claude"), "{,");
     has(&rig.fails(&["uninstall", "--yes"]), &["settings.json, line 1", "nothing was deleted"]);
     assert!(!rig.path(&settings_file("gemini")).exists() && rig.path("hw/data/installed.json").exists());
+}
+
+#[test]
+fn settings_that_only_a_variable_leads_to_keep_the_data() {
+    let rig = Rig::with(&[]);
+    rig.drop_cache();
+    let with_variable = |words| run(rig.command(words).env("CLAUDE_CONFIG_DIR", rig.path("other")), "").ok();
+    with_variable(&["setup", "claude"]);
+    has(&rig.fails(&["uninstall", "--yes"]), &["other/settings.json still has", "nothing was deleted"]);
+    has(&with_variable(&["uninstall", "--yes"]), &["Deleted"]);
+}
+
+#[test]
+fn a_folder_that_hookwell_never_used_loses_nothing() {
+    let rig = Rig::fresh();
+    rig.write("project/data/projects/notes.txt", "mine");
+    for _ in 0..2 {
+        has(&rig.ok(&["uninstall", "--yes", "--home", "."]), &["has kept nothing"]);
+    }
+    assert_eq!(rig.read("project/data/projects/notes.txt"), "mine");
 }
 
 #[test]

@@ -46,7 +46,15 @@ fn staged_unstaged_deleted_and_new_files_are_sent_from_any_folder_and_the_index_
 fn secrets_links_and_bulk_are_named_and_not_sent() {
     let rig = repository();
     commit(&rig, &[".env"]);
-    for name in ["project/.env", "project/app/.env.local", "project/tls.pem", "outside"] {
+    for name in [
+        "project/.env",
+        "project/app/.env.local",
+        "project/tls.pem",
+        "project/.npmrc",
+        "project/a/PROD.env",
+        "project/.aws/config",
+        "outside",
+    ] {
         rig.write(name, "private");
     }
     symlink("../outside", rig.path("project/link")).unwrap();
@@ -54,7 +62,7 @@ fn secrets_links_and_bulk_are_named_and_not_sent() {
     rig.write("project/dump", "private".repeat(100_000));
     rig.run(REVIEW).ends("0 completed - clean");
     let sent = rig.read("stdin");
-    [".env", "app/.env.local", "tls.pem", "link", "image", "dump"]
+    [".env", "app/.env.local", "tls.pem", ".npmrc", "a/PROD.env", ".aws/config", "link", "image", "dump"]
         .iter()
         .for_each(|name| has(&sent, &format!("{name:?} ")));
     assert!(!sent.contains("private"), "{sent}");

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hookwell_host::text::plain;
-use hookwell_host::{Completion, Event, EventName, Fragment, Mode, Slot, ThreadConfig, Tool, ToolRequest};
+use hookwell_host::{Aftermath, Completion, Event, EventName, Fragment, Mode, Slot, ThreadConfig, Tool, ToolRequest};
 use serde_json::{Value, json};
 
 use crate::model::{Model, Response};
@@ -83,12 +83,12 @@ impl Chat {
     }
 
     /// Replaces the conversation with a summary. `announce` gives the context that follows a compaction.
-    pub(crate) async fn compact<F: Future<Output = Vec<Fragment>>>(&mut self, announce: impl FnOnce(Event) -> F) {
+    pub(crate) async fn compact<F: Future<Output = Aftermath>>(&mut self, announce: impl FnOnce(Event) -> F) {
         let Some(summary) = self.ask_with(Some(message("user", SUMMARISE))).await else { return };
         self.messages = vec![message("user", &format!("The conversation so far:\n{}", summary.text))];
         let mut event = Event::new(EventName::Compaction);
         (event.detail, event.text) = (Some("manual".into()), Some(summary.text));
-        self.add_context(announce(event).await);
+        self.add_context(announce(event).await.context);
     }
 
     async fn ask_with(&mut self, aside: Option<Value>) -> Option<Response> {

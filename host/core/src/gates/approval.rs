@@ -14,6 +14,7 @@ pub trait Approval: Send + Sync {
 
 /// What one extension does with a request for permission. The strings are reasons.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Claim {
     /// Leaves it to others.
     Abstain,
@@ -27,7 +28,7 @@ pub enum Claim {
     Abort(String),
 }
 
-/// What all extensions together do with a request for permission.
+/// What all extensions together do with a request for permission. It gains no case, as none may be passed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum Ruling {
@@ -69,9 +70,8 @@ fn digest(claim: &Claim) -> Digest<'_> {
 }
 
 impl Gates {
-    /// When the agent would ask the user `prompt` about a call. No extension can
-    /// allow a call that a guard asked about.
-    pub async fn review(&self, request: &ToolRequest, prompt: &str, guard_asked: bool) -> Ruling {
+    /// What the approvers make of it.
+    pub(super) async fn claims(&self, request: &ToolRequest, prompt: &str, guard_asked: bool) -> Ruling {
         let gate = Gate::new(Contributor::Approval, "review").about(&request.name, self.kind(request));
         let mut ruling = Ruling::Ask(None);
         let Some(Ok(tool)) = &self.each(gate).next().map(|_| self.describe(request)) else { return ruling };
@@ -86,7 +86,8 @@ impl Gates {
                 }
             };
             let next = match self.call(extension, gate, digest, review).await {
-                Ok(Claim::Abstain) | Err(Failure::Shadow) => Ruling::Ask(None),
+                _ if extension.shadow => Ruling::Ask(None),
+                Ok(Claim::Abstain) => Ruling::Ask(None),
                 Ok(Claim::Allow) => Ruling::Allow,
                 Ok(Claim::Ask(reason)) => Ruling::Ask(Some(Objection::of(extension, &reason))),
                 Ok(Claim::Deny(reason)) => Ruling::Deny(Objection::of(extension, &reason)),

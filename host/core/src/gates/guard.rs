@@ -25,6 +25,7 @@ pub trait PromptGuard: Send + Sync {
 
 /// What one guard decides. The strings are reasons.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Decision {
     /// No objection.
     Pass,
@@ -34,7 +35,7 @@ pub enum Decision {
     Deny(String),
 }
 
-/// What all guards decide together.
+/// What all guards decide together. It gains no case, as none may be passed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub enum Verdict {
@@ -151,23 +152,24 @@ fn digest(decision: &Decision) -> Digest<'_> {
 }
 
 impl Gates {
-    /// Before a tool call: rewriters change the request's input, and then every guard judges it.
+    /// Before a tool call: rewriters and then native hooks change the request's input, and every guard judges
+    /// the result. A hook's halt is a denial here.
     pub async fn before_tool(&self, request: &mut ToolRequest) -> Verdict {
-        match self.prepare(request).await {
-            Ok(None) => Verdict::Pass,
-            Ok(tool) => self.judge(request, tool, Verdict::Pass).await,
-            Err(objection) => Verdict::Deny(objection),
-        }
+        let hooked = self.before_tool_in_full(request).await;
+        hooked.halt.map_or(hooked.verdict, Verdict::Deny)
     }
 
-    /// Runs the rewriters. `None` if neither they nor a guard want the call.
+    /// Runs the rewriters. `None` if neither they nor a guard get the call.
     pub(super) async fn prepare(&self, request: &mut ToolRequest) -> Result<Option<ToolCall>, Objection> {
         let kind = self.kind(request);
         let wanted = |contributor| self.wanting(contributor, Some(kind)).next().is_some();
         if !wanted(Contributor::Guard) && !wanted(Contributor::Rewriter) {
             return Ok(None);
         }
-        self.rewrite_input(request).await.map(Some)
+        match self.describe_for_guards(request)? {
+            Some(tool) => self.rewrite_input(request, tool).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     /// Adds every guard's answer to a verdict. `tool` is the request's description, if there is one yet.
@@ -176,11 +178,11 @@ impl Gates {
         if self.each(gate).next().is_none() {
             return verdict;
         }
-        let tool = &match tool.map_or_else(|| self.describe_for_guards(request), Ok) {
-            Ok(tool) => tool,
+        let tool = &match tool.map_or_else(|| self.describe_for_guards(request), |tool| Ok(Some(tool))) {
+            Ok(Some(tool)) => tool,
+            Ok(None) => return verdict,
             Err(objection) => return Verdict::Deny(objection),
         };
-        self.each(gate).skip(1).filter_map(|later| later.guest.as_ref()).for_each(|guest| guest.preload());
         for extension in self.each(gate) {
             let check = |call: Call| async move { found(&call.contributors().guard).check(&call, tool).await };
             verdict = verdict.merge(extension, self.call(extension, gate, digest, check).await);

@@ -10,8 +10,8 @@ use crate::{Fragment, Json, Objection, Ruling, ToolRequest, Verdict};
 const LEFT_FOR_GUARDS: Duration = Duration::from_secs(5);
 
 impl Gates {
-    /// Runs the native hooks. Before a tool use [`before_tool_with_hooks`](Self::before_tool_with_hooks),
-    /// and for a permission [`review_with_hooks`](Self::review_with_hooks), so that guards judge a new input.
+    /// Runs the native hooks. [`before_tool`](Self::before_tool) and [`review`](Self::review) run their own,
+    /// so that guards judge a new input.
     pub async fn hooks(&self, occasion: Occasion<'_>) -> Hooked {
         let Some(hooks) = self.host.hooks.as_ref().filter(|_| self.with_hooks) else { return Hooked::default() };
         let left = self.end.saturating_duration_since(Instant::now());
@@ -33,9 +33,9 @@ impl Gates {
         self.merged(finished.unwrap_or_default()).context
     }
 
-    /// As [`before_tool`](Self::before_tool), with native hooks between rewriters and guards. The verdict is
-    /// that of all, and the request has the final input.
-    pub async fn before_tool_with_hooks(&self, request: &mut ToolRequest) -> Hooked {
+    /// As [`before_tool`](Self::before_tool), with what else native hooks said: that they allow the call,
+    /// halt the turn or add context.
+    pub async fn before_tool_in_full(&self, request: &mut ToolRequest) -> Hooked {
         let mut tool = match self.prepare(request).await {
             Ok(tool) => tool,
             Err(objection) => return Hooked { verdict: Verdict::Deny(objection), ..Hooked::default() },
@@ -49,9 +49,10 @@ impl Gates {
         hooked
     }
 
-    /// As [`review`](Self::review), with native hooks as one more claim. If they allow the call with
-    /// another input, guards judge that, and the request has it.
-    pub async fn review_with_hooks(&self, request: &mut ToolRequest, prompt: &str, guard_asked: bool) -> Ruling {
+    /// When the agent would ask the user `prompt` about a call: native hooks and approvers may claim it. None can
+    /// allow a call that a guard asked about. If hooks allow it with another input, guards judge that, and the
+    /// request has it.
+    pub async fn review(&self, request: &mut ToolRequest, prompt: &str, guard_asked: bool) -> Ruling {
         let Hooked { mut verdict, allowed, halt, input, .. } = self.hooks(Occasion::Permission(request)).await;
         let mut reviewed = request.clone();
         if let Some(input) = input.filter(|_| allowed) {
@@ -65,7 +66,7 @@ impl Gates {
             (Verdict::Pass, None) if allowed && !guard_asked => Ruling::Allow,
             (Verdict::Pass, None) => Ruling::Ask(None),
         };
-        let ruling = by_hooks.or_weightier(self.review(&reviewed, prompt, guard_asked).await);
+        let ruling = by_hooks.or_weightier(self.claims(&reviewed, prompt, guard_asked).await);
         if ruling == Ruling::Allow {
             *request = reviewed;
         }
@@ -81,13 +82,13 @@ impl Gates {
     }
 }
 
-/// A rewrite that is not used is taken out of its answer, which gets a warning.
+/// A rewrite that is not used is taken out of its answer, which gets a warning and allows nothing.
 fn merge(answers: &mut [HookAnswer]) -> Hooked {
     let mut all = Hooked::default();
-    let mut rewriter = String::new();
-    for answer in answers {
+    let withholding = answers.iter().find(|answer| answer.withholds && answer.output.is_some());
+    let mut rewriter = withholding.map(|answer| all.take_rewrite(answer));
+    for answer in answers.iter_mut() {
         let objection = |reason: &str| Objection::of_hook(&answer.hook, reason);
-        all.allowed |= answer.decision == HookDecision::Allow;
         match (&mut all.verdict, &answer.decision) {
             (Verdict::Deny(first), HookDecision::Deny(reason)) => first.reason += &format!("\n{reason}"),
             (_, HookDecision::Deny(reason)) => all.verdict = Verdict::Deny(objection(reason)),
@@ -97,25 +98,35 @@ fn merge(answers: &mut [HookAnswer]) -> Hooked {
         all.halt = all.halt.or(answer.halt.as_deref().map(objection));
         all.context.extend(answer.context.as_deref().map(|text| Fragment::of_hook(&answer.hook, text)));
 
-        if let Some(input) = answer.input.take() {
-            match Json::object(input.as_str(), &[]) {
-                Ok(input) => answer.input = Some(input),
-                Err(_) => answer.warnings.push(format!("The new input from {} is no JSON object.", answer.hook)),
+        let dropped = match answer.input.as_ref().map(|input| Json::object(input.as_str(), &[])).transpose() {
+            Err(_) => Some(format!("The new input from {} is no JSON object.", answer.hook)),
+            Ok(None) if answer.output.is_none() => None,
+            Ok(input) => {
+                answer.input = input;
+                let first = rewriter.get_or_insert_with(|| all.take_rewrite(answer));
+                ((&all.input, &all.output) != (&answer.input, &answer.output))
+                    .then(|| format!("The rewrite by {} is not used, as {first} comes first.", answer.hook))
             }
-        }
-        if answer.input.is_none() && answer.output.is_none() {
-            continue;
-        }
-        if all.input.is_none() && all.output.is_none() {
-            (all.input, all.output) = (answer.input.clone(), answer.output.clone());
-            (all.response, rewriter) = (answer.response.clone(), answer.hook.clone());
-        } else if (&all.input, &all.output) != (&answer.input, &answer.output) {
-            (answer.input, answer.output, answer.response) = (None, None, None);
-            answer.warnings.push(format!("The rewrite by {} is not used, as {rewriter} comes first.", answer.hook));
+        };
+        match dropped {
+            Some(warning) => {
+                (answer.input, answer.output, answer.response) = (None, None, None);
+                answer.warnings.push(warning);
+            }
+            None => all.allowed |= answer.decision == HookDecision::Allow,
         }
     }
     all.allowed &= all.verdict == Verdict::Pass;
     all
+}
+
+impl Hooked {
+    /// Returns whose it is.
+    fn take_rewrite(&mut self, answer: &HookAnswer) -> String {
+        (self.input, self.output) = (answer.input.clone(), answer.output.clone());
+        self.response = answer.response.clone();
+        answer.hook.clone()
+    }
 }
 
 #[cfg(test)]
@@ -124,6 +135,22 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn an_allow_goes_with_an_input_that_cannot_be_used() {
+        let answer =
+            HookAnswer { decision: HookDecision::Allow, input: Some(json!("ls").into()), ..HookAnswer::new("hook") };
+        assert!(!merge(&mut [answer]).allowed);
+    }
+
+    #[test]
+    fn withholding_an_output_beats_an_earlier_rewrite() {
+        let answer =
+            |text: &str, withholds| HookAnswer { output: Some(vec![text.into()]), withholds, ..HookAnswer::new(text) };
+        let mut answers = [answer("trimmed", false), answer("withheld", true), answer("later", true)];
+        assert_eq!(merge(&mut answers).output.unwrap(), ["withheld"]);
+        assert_eq!(answers.map(|answer| answer.warnings.len()), [1, 0, 1]);
+    }
 
     proptest! {
         #![proptest_config(crate::seeded())]
@@ -141,8 +168,9 @@ mod tests {
             let mut answers: Vec<_> = given.iter().map(answer).collect();
             let all = merge(&mut answers);
             let rank = match all.verdict { Verdict::Deny(_) => 3, Verdict::Ask(_) => 2, Verdict::Pass => all.allowed.into() };
-            prop_assert_eq!(rank, given.iter().map(|it| it.0).max().unwrap_or(0));
             let first = given.iter().find_map(|it| it.1);
+            let counting = given.iter().filter(|(decision, input)| *decision != 1 || input.is_none() || *input == first);
+            prop_assert_eq!(rank, counting.map(|it| it.0).max().unwrap_or(0));
             prop_assert_eq!(all.input, first.map(|n| json!({"n": n}).into()));
             for (answer, (_, input)) in answers.iter().zip(&given) {
                 prop_assert_eq!(!answer.warnings.is_empty(), input.is_some() && *input != first);

@@ -24,6 +24,7 @@ pub trait IdleTurn: Send + Sync {
 
 /// What an extension wants an idle turn to start with.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Proposal {
     /// Text that is hidden from the user, and labelled with the extension's name.
     Context(String),
@@ -33,6 +34,7 @@ pub enum Proposal {
 
 /// What an idle turn starts with, cut to the limit and ready for the model.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum IdlePrompt {
     /// Text between markers with the extension's name, or a native hook's reason. Do not show it as the user's.
     Context(String),

@@ -20,7 +20,7 @@ pub trait OutputRewriter: Send + Sync {
     ) -> Result<Option<Vec<String>>, Failure>;
 }
 
-/// What output rewriters did to an output.
+/// What output rewriters did to an output. It gains no case, as none may be passed over.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum OutputChange {
     /// Nothing.

@@ -14,6 +14,7 @@ pub trait Rewriter: Send + Sync {
 
 /// What a [`Rewriter`] does to a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Rewrite {
     /// Leaves it as it is.
     Keep,
@@ -24,15 +25,25 @@ pub enum Rewrite {
 }
 
 impl Gates {
-    pub(super) fn describe_for_guards(&self, request: &ToolRequest) -> Result<ToolCall, Objection> {
-        self.describe(request).map_err(|cause| {
-            Objection::of_host(&format!("Guards cannot judge this call, because its input is unreadable: {cause}."))
-        })
+    /// `None` for an unreadable call that only extensions in shadow mode would have got.
+    pub(super) fn describe_for_guards(&self, request: &ToolRequest) -> Result<Option<ToolCall>, Objection> {
+        let is_enforced = |contributor| self.wanting(contributor, Some(self.kind(request))).any(|it| !it.shadow);
+        match self.describe(request) {
+            Err(cause) if is_enforced(Contributor::Guard) || is_enforced(Contributor::Rewriter) => {
+                Err(Objection::of_host(&format!(
+                    "Guards cannot judge this call, because its input is unreadable: {cause}."
+                )))
+            }
+            described => Ok(described.ok()),
+        }
     }
 
     /// Runs the rewriters, and returns the call as it then is.
-    pub(super) async fn rewrite_input(&self, request: &mut ToolRequest) -> Result<ToolCall, Objection> {
-        let mut tool = self.describe_for_guards(request)?;
+    pub(super) async fn rewrite_input(
+        &self,
+        request: &mut ToolRequest,
+        mut tool: ToolCall,
+    ) -> Result<ToolCall, Objection> {
         let gate = Gate::new(Contributor::Rewriter, "rewrite").about(&request.name, tool.kind);
         for extension in self.each(gate) {
             let (request, current) = (&*request, &tool);

@@ -46,6 +46,6 @@ impl Call {
             timeout: *timeout,
             output_limit: extension.limits.transfer,
         };
-        self.0.clock.waiting(provided(&self.0.host.outside.commands, "exec")?.run(request)).await
+        self.0.clock.waiting(provided(&self.0.host.outside.exec, "exec")?.run(request)).await
     }
 }

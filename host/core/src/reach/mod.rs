@@ -33,7 +33,7 @@ use crate::{Grant, Json, Place};
 
 /// Runs the commands of the `exec` import.
 #[async_trait]
-pub trait Commands: Send + Sync + 'static {
+pub trait Exec: Send + Sync + 'static {
     /// Runs it with no shell and an allow-listed environment. Dropping the future must end it.
     async fn run(&self, request: CommandRequest) -> Result<CommandOutput, ReachError>;
 }
@@ -224,7 +224,7 @@ impl HttpRequest {
 /// What the embedder gave the host to reach out with.
 #[derive(Default)]
 pub(crate) struct Outside {
-    pub commands: Option<Box<dyn Commands>>,
+    pub exec: Option<Box<dyn Exec>>,
     pub network: Option<Box<dyn Network>>,
     pub notifier: Option<Box<dyn Notifier>>,
     pub runners: Option<Box<dyn Runners>>,

@@ -89,6 +89,12 @@ impl Permits {
         narrowing: &Narrowing,
     ) -> Result<(), Error> {
         let fault = |grant: &Grant, cause: &str| Err(Error::Narrowing { grant: grant.clone(), cause: cause.into() });
+        // A glob that can match nothing would take nothing away.
+        for grant in narrowing.revoked.iter().chain(&narrowing.only) {
+            if let Grant::Read(_) | Grant::Write(_) = grant {
+                grant.check().or_else(|cause| fault(grant, &cause))?;
+            }
+        }
         for revoked in &narrowing.revoked {
             grants.retain(|grant| !revoked.stands_for(grant));
             match (revoked, revoked.setting()) {

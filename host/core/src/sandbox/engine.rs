@@ -12,9 +12,8 @@ use super::linker::Linkers;
 use super::ticker::Ticker;
 use crate::{Component, Failure};
 
-/// Address space for each memory. wasmtime's 4 GiB would save bounds checks,
-/// but no instance could start under `ulimit -v`.
-const MEMORY_RESERVATION: usize = 256 << 20;
+/// The most that a memory in the pool can have, and the address space for each where that is scarce.
+const SMALL_MEMORY: usize = 256 << 20;
 
 /// Calls at once. Tools, commands and extensions that wait for the outside have slots of their
 /// own, so that they hold up no other gate.
@@ -23,9 +22,15 @@ const LONG_SLOTS: u32 = 32;
 
 /// What a host needs to run guests. The engine starts when the first guest needs it.
 pub(crate) struct Sandbox {
-    cache: Option<PathBuf>,
-    pooling: bool,
+    options: Options,
     running: OnceLock<Result<Arc<Running>, Failure>>,
+}
+
+/// See `HostBuilder`.
+pub(crate) struct Options {
+    pub cache: Option<PathBuf>,
+    pub pooling: bool,
+    pub alarm: bool,
 }
 
 pub(super) struct Running {
@@ -38,8 +43,8 @@ pub(super) struct Running {
 }
 
 impl Sandbox {
-    pub(crate) fn new(cache: Option<PathBuf>, pooling: bool) -> Self {
-        Self { cache, pooling, running: OnceLock::new() }
+    pub(crate) fn new(options: Options) -> Self {
+        Self { options, running: OnceLock::new() }
     }
 
     pub(super) fn running(&self) -> Result<&Arc<Running>, Failure> {
@@ -53,24 +58,37 @@ impl Sandbox {
             .strategy(Strategy::Cranelift)
             .epoch_interruption(true)
             .wasm_memory64(false)
-            .memory_reservation(MEMORY_RESERVATION as u64)
-            .memory_reservation_for_growth(MEMORY_RESERVATION as u64)
-            .memory_guard_size(64 << 10)
             .wasm_backtrace_max_frames(None)
             .generate_address_map(false)
             .native_unwind_info(cfg!(windows));
-        let pooled = self.pooling.then(|| Engine::new(config.clone().allocation_strategy(pool())));
+        // With wasmtime's 4 GiB for each memory the hardware checks its bounds, but no instance starts under `ulimit -v`.
+        if is_address_space_scarce() {
+            let size = SMALL_MEMORY as u64;
+            config.memory_reservation(size).memory_reservation_for_growth(size).memory_guard_size(64 << 10);
+        }
+        let pooled = self.options.pooling.then(|| Engine::new(config.clone().allocation_strategy(pool())));
         let pooled = pooled.and_then(|it| it.inspect_err(|error| tracing::warn!(%error, "no room for a pool")).ok());
         let engine = pooled.map_or_else(|| Engine::new(&config), Ok)?;
         Ok(Running {
-            cache: self.cache.clone().map(|folder| Cache::new(folder, &engine)),
-            ticker: Ticker::start(&engine)?,
+            cache: self.options.cache.clone().map(|folder| Cache::new(folder, &engine)),
+            ticker: Ticker::new(&engine, self.options.alarm),
             gate_slots: Semaphore::new(GATE_SLOTS as usize),
             long_slots: Semaphore::new(LONG_SLOTS as usize),
-            linkers: Linkers::new(&engine)?,
+            linkers: Linkers::default(),
             engine,
         })
     }
+}
+
+fn is_address_space_scarce() -> bool {
+    #[cfg(unix)]
+    {
+        use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
+        if !getrlimit(Resource::RLIMIT_AS).is_ok_and(|(limit, _)| limit == RLIM_INFINITY) {
+            return true;
+        }
+    }
+    usize::BITS < 64
 }
 
 /// A pool that the slots cannot exhaust.
@@ -86,7 +104,7 @@ fn pool() -> PoolingAllocationConfig {
         .max_tables_per_module(MAX_TABLES)
         .max_component_instance_size(16 << 20)
         .max_core_instance_size(16 << 20)
-        .max_memory_size(MEMORY_RESERVATION)
+        .max_memory_size(SMALL_MEMORY)
         .table_elements(MAX_TABLE_ELEMENTS)
         .linear_memory_keep_resident(2 << 20)
         .table_keep_resident(64 << 10)

@@ -1,6 +1,6 @@
 //! A component in a host: loaded once, and instantiated afresh for every call.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use tokio::sync::{OnceCell, SemaphorePermit};
 use wasmtime::component::{Instance, InstancePre};
@@ -21,7 +21,6 @@ pub(super) const MAX_HANDLES: usize = 1024;
 pub(crate) struct Guest {
     sandbox: Arc<Sandbox>,
     component: Component,
-    cached: OnceLock<Option<wasmtime::component::Component>>,
     loaded: OnceCell<Loaded>,
 }
 
@@ -82,7 +81,7 @@ fn misfit(contributor: Contributor) -> String {
 
 impl Guest {
     pub(crate) fn new(sandbox: Arc<Sandbox>, component: Component) -> Self {
-        Self { sandbox, component, cached: OnceLock::new(), loaded: OnceCell::new() }
+        Self { sandbox, component, loaded: OnceCell::new() }
     }
 
     pub(crate) fn exports(&self, contributor: Contributor) -> bool {
@@ -110,41 +109,26 @@ impl Guest {
             Ok(slot) => slot,
             Err(_) => clock.waiting(slots.acquire()).await.map_err(|closed| Failure::Load(closed.to_string()))?,
         };
-        let ticking = running.ticker.keep_going();
 
         let mut store = Store::new(&running.engine, Data::new(call));
         store.limiter(|data| &mut data.limiter);
         store.set_hostcall_fuel(input_size.saturating_add(call.extension().limits.result));
         store.set_max_component_handles(MAX_HANDLES);
         store.set_epoch_deadline(1);
-        store.epoch_deadline_callback(|store| at_epoch(store.data().call.clone()));
+        let ticking = running.ticker.keep_going()?;
+        let put_off = running.ticker.is_put_off().then(|| running.clone());
+        store.epoch_deadline_callback(move |store| {
+            put_off.as_ref().map(|running| running.ticker.thread()).transpose()?;
+            at_epoch(store.data().call.clone())
+        });
         let instance = loaded.pre.instantiate_async(&mut store).await.map_err(|error| trap_failure(error, call))?;
         Ok(Fresh { store, instance, loaded, _slot: slot, _ticking: ticking })
     }
 
-    fn cached(&self, running: &Running) -> Option<&wasmtime::component::Component> {
-        self.cached.get_or_init(|| running.cached(&self.component)).as_ref()
-    }
-
-    /// Has its code read from the cache on another thread. In a process that lives for one event, that is half of a call.
-    pub(crate) fn preload(self: &Arc<Self>) {
-        if self.cached.get().is_none()
-            && let Ok(running) = self.sandbox.running()
-        {
-            // An errand that still waits must not keep the host alive.
-            let (guest, engine) = (Arc::downgrade(self), Arc::downgrade(running));
-            running.ticker.meanwhile(move || {
-                if let Some((guest, running)) = guest.upgrade().zip(engine.upgrade()) {
-                    guest.cached(&running);
-                }
-            });
-        }
-    }
-
     async fn load(&self) -> Result<Loaded, Failure> {
         let running = self.sandbox.running()?.clone();
-        let code = match self.cached(&running) {
-            Some(code) => code.clone(),
+        let code = match running.cached(&self.component) {
+            Some(code) => code,
             None => running.compiled(&self.component).await?,
         };
         let pre = running.linkers.link(&code).map_err(load_failure)?;

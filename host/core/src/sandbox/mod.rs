@@ -1,5 +1,6 @@
 //! Everything that knows wasmtime: the engine, compiled code and a fresh instance for each call.
 
+mod alarm;
 mod bindings;
 mod cache;
 mod engine;
@@ -11,5 +12,5 @@ mod linker;
 mod ticker;
 mod wasi;
 
-pub(crate) use engine::Sandbox;
+pub(crate) use engine::{Options, Sandbox};
 pub(crate) use guest::Guest;

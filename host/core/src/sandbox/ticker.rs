@@ -1,22 +1,25 @@
-//! Advances the engine's epoch while guests run, which makes them yield. Between ticks its thread runs short errands.
+//! Advances the engine's epoch while guests run, which makes them yield.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
+use std::io;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::mpsc::{self, Sender};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, Thread};
+use std::time::Duration;
 
 use wasmtime::Engine;
+
+use super::alarm;
+use crate::Failure;
 
 const TICK: Duration = Duration::from_millis(2);
 /// Ticks without a call before the thread sleeps. Waking it for each call would cost more than the call.
 const LINGER: u32 = 100;
 
 pub(super) struct Ticker {
+    engine: Engine,
     activity: Arc<Activity>,
-    thread: thread::Thread,
-    errands: Sender<Box<dyn FnOnce() + Send>>,
+    has_alarm: OnceLock<bool>,
+    thread: OnceLock<io::Result<Thread>>,
 }
 
 #[derive(Default)]
@@ -29,43 +32,51 @@ struct Activity {
 pub(super) struct Ticking<'a>(&'a Activity);
 
 impl Ticker {
-    pub(super) fn start(engine: &Engine) -> std::io::Result<Self> {
-        let activity = Arc::new(Activity::default());
-        let (engine, shared) = (engine.clone(), activity.clone());
-        let (errands, waiting) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
-        let tick = move || {
-            let mut quiet = 0;
-            while !shared.ended.load(SeqCst) {
-                let due = Instant::now() + TICK;
-                while let Some(Ok(errand)) =
-                    due.checked_duration_since(Instant::now()).map(|left| waiting.recv_timeout(left))
-                {
-                    // Without its ticks no guest that spins could be stopped.
-                    let _ = catch_unwind(AssertUnwindSafe(errand));
-                }
-                engine.increment_epoch();
-                quiet = if shared.calls.load(SeqCst) == 0 { quiet + 1 } else { 0 };
-                if quiet == LINGER {
-                    thread::park();
-                    quiet = 0;
-                }
-            }
+    /// With `may_signal`, the thread is put off until an alarm has made the first tick.
+    pub(super) fn new(engine: &Engine, may_signal: bool) -> Self {
+        let has_alarm = if may_signal { OnceLock::new() } else { false.into() };
+        Self { engine: engine.clone(), activity: Arc::default(), has_alarm, thread: OnceLock::new() }
+    }
+
+    /// Whether no thread ticks yet. A guest must then call [`thread`](Self::thread) at its next epoch.
+    pub(super) fn is_put_off(&self) -> bool {
+        !matches!(self.thread.get(), Some(Ok(_)))
+    }
+
+    pub(super) fn thread(&self) -> Result<&Thread, Failure> {
+        let spawn = || {
+            let (engine, activity) = (self.engine.clone(), self.activity.clone());
+            let thread =
+                thread::Builder::new().name("hookwell-epoch".into()).spawn(move || tick(&engine, &activity))?;
+            Ok(thread.thread().clone())
         };
-        let thread = thread::Builder::new().name("hookwell-epoch".into()).spawn(tick)?;
-        Ok(Self { activity, thread: thread.thread().clone(), errands })
+        self.thread.get_or_init(spawn).as_ref().map_err(|error| Failure::Load(format!("no thread to time it: {error}")))
     }
 
-    /// Has the thread do something that takes a few milliseconds at most, once it is awake.
-    pub(super) fn meanwhile(&self, errand: impl FnOnce() + Send + 'static) {
-        // The thread lives for as long as this does.
-        let _ = self.errands.send(Box::new(errand));
-    }
-
-    pub(super) fn keep_going(&self) -> Ticking<'_> {
-        if self.activity.calls.fetch_add(1, SeqCst) == 0 {
-            self.thread.unpark();
+    /// Call it after the store has its deadline, so that the alarm either reaches that or is seen here.
+    pub(super) fn keep_going(&self) -> Result<Ticking<'_>, Failure> {
+        let is_first = self.activity.calls.fetch_add(1, SeqCst) == 0;
+        let ticking = Ticking(&self.activity);
+        if !self.has_alarm.get_or_init(|| alarm::set(&self.engine)) || alarm::has_rung() {
+            let thread = self.thread()?;
+            if is_first {
+                thread.unpark();
+            }
         }
-        Ticking(&self.activity)
+        Ok(ticking)
+    }
+}
+
+fn tick(engine: &Engine, activity: &Activity) {
+    let mut quiet = 0;
+    while !activity.ended.load(SeqCst) {
+        thread::sleep(TICK);
+        engine.increment_epoch();
+        quiet = if activity.calls.load(SeqCst) == 0 { quiet + 1 } else { 0 };
+        if quiet == LINGER {
+            thread::park();
+            quiet = 0;
+        }
     }
 }
 
@@ -78,6 +89,6 @@ impl Drop for Ticking<'_> {
 impl Drop for Ticker {
     fn drop(&mut self) {
         self.activity.ended.store(true, SeqCst);
-        self.thread.unpark();
+        self.thread.get().into_iter().flatten().for_each(Thread::unpark);
     }
 }

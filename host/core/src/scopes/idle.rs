@@ -66,7 +66,7 @@ impl Thread {
     /// blocked the last stop, the turn is that hook's, and no extension is asked.
     ///
     /// It returns `None` if a turn runs, user work is pending, the last turn was
-    /// interrupted, or no extension both proposes and confirms a turn.
+    /// interrupted or halted by a hook, or no extension both proposes and confirms a turn.
     pub async fn idle(&self) -> Option<(Turn, IdlePrompt)> {
         let mut noticed = false;
         loop {
@@ -94,7 +94,9 @@ impl Attempt<'_> {
             self.undisturbed(gates.thread_idle()).await?;
             *noticed = true;
         }
-        let Some(in_a_row) = self.checked(|ledger| (!ledger.interrupted).then_some(ledger.idle_turns))? else {
+        let halted = core.is_halted();
+        let Some(in_a_row) = self.checked(|ledger| (!ledger.interrupted && !halted).then_some(ledger.idle_turns))?
+        else {
             return Ok(None);
         };
         // The first answer only shows that there is something to do, so that a thread with nothing is never held.

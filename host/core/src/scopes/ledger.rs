@@ -37,6 +37,8 @@ struct FromHooks {
     context: Vec<Fragment>,
     /// They blocked the last stop, with this reason.
     continuation: Option<String>,
+    /// They ended the work at the last stop.
+    halted: bool,
 }
 
 pub(super) struct Ledger {
@@ -166,6 +168,10 @@ impl Core {
         lock(&self.from_hooks).continuation.clone()
     }
 
+    pub(super) fn is_halted(&self) -> bool {
+        lock(&self.from_hooks).halted
+    }
+
     /// The thread's place, outside any turn.
     pub(super) fn place(&self) -> Arc<Place> {
         self.ledger().place.clone()
@@ -174,6 +180,13 @@ impl Core {
     /// The gates of one turn, while it lasts.
     pub(super) fn gates_of(&self, turn: Key) -> Option<Gates> {
         self.ledger().open_turn(turn).map(|turn| self.host.gates(turn.place.clone()))
+    }
+
+    /// The same, once the ends of dropped handles have run.
+    pub(super) async fn settled_gates_of(&self, turn: Key) -> Option<Gates> {
+        let settled = self.ledger().settled();
+        settled.await;
+        self.gates_of(turn)
     }
 
     /// Makes any idle proposal stale, and has the scheduler look again. Its
@@ -216,6 +229,7 @@ impl Core {
         let started = ledger.queue.push(async move {
             replaced.await;
             lock(&said).continuation = None;
+            lock(&said).halted = false;
             news.await;
             gates.afresh().turn_start(&starter, prompt.as_deref()).await;
         });
@@ -247,6 +261,7 @@ impl Core {
                     gates.turn_stop(last_message.as_deref()).await;
                     let hooked = gates.hooks(Occasion::Stop(last_message.as_deref(), in_a_row)).await;
                     lock(&said).continuation = hooked.continuation().map(|objection| objection.reason.clone());
+                    lock(&said).halted = hooked.halt.is_some();
                 }
                 TurnEnd::Abort(reason) => {
                     gates.turn_abort(reason).await;

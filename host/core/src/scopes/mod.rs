@@ -11,7 +11,7 @@ mod turn;
 pub use idle::PendingWork;
 pub(crate) use ledger::OpenThreads;
 pub use session::Session;
-pub use thread::Thread;
+pub use thread::{Aftermath, Thread};
 pub use tool::{Admission, Completion, Question, RunningTool};
 pub use turn::Turn;
 

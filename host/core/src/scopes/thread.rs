@@ -6,7 +6,8 @@ use super::ledger::Core;
 use super::{ScopeError, Session, Turn};
 use crate::hooks::Occasion;
 use crate::{
-    Command, Event, EventName, Fragment, Gates, Prompt, Reply, RunError, Starter, ThreadConfig, Tool, Usage, Verdict,
+    Command, Event, EventName, Fragment, Gates, Objection, Prompt, Reply, RunError, Starter, ThreadConfig, Tool, Usage,
+    Verdict,
 };
 
 /// One conversation, from [`Session::start_thread`] or [`Session::resume_thread`].
@@ -15,6 +16,18 @@ use crate::{
 /// and its last turn are dropped. After that it calls no extension.
 #[derive(Clone)]
 pub struct Thread(Arc<Inner>);
+
+/// What comes of a rarer event.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Aftermath {
+    /// What is added to the prompt: the thread's after a compaction, and the subagent's when one starts.
+    pub context: Vec<Fragment>,
+    /// A native hook wants a subagent that stops to go on, with this. Limit how often in a row it does.
+    pub continuation: Option<Objection>,
+    /// Why a native hook wants the turn to end, if one does.
+    pub halt: Option<Objection>,
+}
 
 struct Inner {
     core: Arc<Core>,
@@ -84,17 +97,18 @@ impl Thread {
         self.gates().await.token_usage(&usage).await;
     }
 
-    /// Tells extensions and native hooks of a rarer event, and returns what they add to the prompt: the
-    /// thread's after a compaction, and the subagent's when one starts.
-    pub async fn event(&self, event: Event) -> Vec<Fragment> {
+    /// Tells extensions and native hooks of a rarer event.
+    pub async fn event(&self, event: Event) -> Aftermath {
         let gates = self.gates().await;
         gates.event(&event).await;
-        let context = gates.hooks(Occasion::Event(&event)).await.context;
-        if event.name != EventName::Compaction {
-            return context;
+        let hooked = gates.hooks(Occasion::Event(&event)).await;
+        let continuation = hooked.continuation().filter(|_| event.name == EventName::SubagentStop).cloned();
+        let mut context = hooked.context;
+        if event.name == EventName::Compaction {
+            self.core().keep_context([context, gates.hooks(Occasion::Compacted).await.context].concat());
+            context = self.core().with_kept_context(&gates, gates.context_after_compaction().await);
         }
-        self.core().keep_context([context, gates.hooks(Occasion::Compacted).await.context].concat());
-        self.core().with_kept_context(&gates, gates.context_after_compaction().await)
+        Aftermath { context, continuation, halt: hooked.halt }
     }
 
     /// One extension's commands.

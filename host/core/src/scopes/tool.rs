@@ -13,6 +13,7 @@ use crate::{
 };
 
 /// Whether a tool call may run. Only the first case gives you the input to run it with.
+/// It gains no case, as none may be passed over.
 #[must_use]
 pub enum Admission {
     /// It may.
@@ -91,10 +92,10 @@ impl Question {
 
 impl RunningTool {
     pub(super) async fn admit(core: Arc<Core>, turn: Key, request: ToolRequest) -> Admission {
-        let Some(gates) = core.gates_of(turn) else { return turn_over() };
+        let Some(gates) = core.settled_gates_of(turn).await else { return turn_over() };
         let Some(key) = core.open_call(turn, gates.tool_run(&request)) else { return turn_over() };
         let mut tool = Self { core, turn, key, request, started: false, guard_asked: false, hook_allowed: false };
-        let Hooked { verdict, allowed, halt, context, .. } = gates.before_tool_with_hooks(&mut tool.request).await;
+        let Hooked { verdict, allowed, halt, context, .. } = gates.before_tool_in_full(&mut tool.request).await;
         tool.core.keep_context(context);
         tool.hook_allowed = allowed;
         if let Some(objection) = halt {
@@ -134,7 +135,7 @@ impl RunningTool {
         if self.hook_allowed {
             return self.start().await;
         }
-        match gates.review_with_hooks(&mut self.request, prompt, self.guard_asked).await {
+        match gates.review(&mut self.request, prompt, self.guard_asked).await {
             Ruling::Allow => self.start().await,
             Ruling::Ask(objection) => Admission::Ask(Question { tool: self, objection }),
             Ruling::Deny(objection) => {

@@ -23,12 +23,12 @@ impl Turn {
 
     /// False once it was replaced, or its thread stopped, or an extension aborted it.
     pub fn is_open(&self) -> bool {
-        self.gates().is_some()
+        self.thread.core().gates_of(self.key).is_some()
     }
 
     /// What native hooks and extensions add to the prompt for this turn.
     pub async fn context(&self) -> Vec<Fragment> {
-        match self.gates() {
+        match self.gates().await {
             Some(gates) => {
                 self.thread.core().with_kept_context(&gates, gates.context_at_turn_start(self.prompt.as_deref()).await)
             }
@@ -38,7 +38,7 @@ impl Turn {
 
     /// Lets extensions change an item that the model produced, before you emit it.
     pub async fn edit_item(&self, item: Item) -> Item {
-        match self.gates() {
+        match self.gates().await {
             Some(gates) => gates.edit_item(item).await,
             None => item,
         }
@@ -65,8 +65,8 @@ impl Turn {
         }
     }
 
-    fn gates(&self) -> Option<Gates> {
-        self.thread.core().gates_of(self.key)
+    async fn gates(&self) -> Option<Gates> {
+        self.thread.core().settled_gates_of(self.key).await
     }
 }
 

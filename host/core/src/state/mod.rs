@@ -111,6 +111,7 @@ impl<'a> Write<'a> {
 
 /// How a [`Write`] went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Written {
     /// It took effect.
     Done,

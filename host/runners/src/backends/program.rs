@@ -46,7 +46,7 @@ impl Program {
         let command = Command::new(&path)
             .environment(Environment::allow(matching(&patterns)))
             .env(MARKER, "1")
-            .labels(Labels { event: "review".into(), handler_type: name.into(), ..Labels::default() });
+            .labels(Labels::new("review", name));
         let mut program = Self { name, path, version: minimum.clone(), command };
 
         let memory = options.cache.as_ref().map(|folder| Memory::new(folder, &program, &file));

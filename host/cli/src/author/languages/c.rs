@@ -11,9 +11,9 @@ use wit_component::{ComponentEncoder, StringEncoding};
 
 use super::Language;
 use crate::author::carried;
-use crate::author::progress::step;
 use crate::author::project::Project;
 use crate::author::toolchain::{Program, Toolchains, warn};
+use crate::progress::step;
 
 const ZIG: &str = "ziglang==0.17.1";
 const NEEDS_ZIG: &str = "zig is gone from the cache; delete the cache's `toolchains` folder, and build again";

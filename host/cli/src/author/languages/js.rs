@@ -11,10 +11,10 @@ use serde_json::{Map, Value};
 
 use super::Language;
 use crate::author::carried;
-use crate::author::progress::step;
 use crate::author::project::Project;
 use crate::author::toolchain::{Program, Toolchains};
 use crate::files;
+use crate::progress::step;
 
 const TOOLCHAIN: &str = "guest-sdk/js/toolchain";
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };

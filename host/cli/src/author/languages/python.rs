@@ -10,10 +10,10 @@ use serde::Deserialize;
 
 use super::Language;
 use crate::author::carried;
-use crate::author::progress::step;
 use crate::author::project::Project;
 use crate::author::toolchain::{Program, Toolchains, warn};
 use crate::files;
+use crate::progress::step;
 
 const TOOLS: &[&str] = &["componentize-py==0.25.1", "ruff==0.17.8"];
 /// Syntax errors and undefined names, for the sandbox's Python and whatever the user's is.

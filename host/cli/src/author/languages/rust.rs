@@ -10,10 +10,10 @@ use toml::{Table, Value};
 
 use super::Language;
 use crate::author::carried;
-use crate::author::progress::step;
 use crate::author::project::Project;
 use crate::author::toolchain::{Program, Toolchains, warn};
 use crate::files;
+use crate::progress::step;
 
 const TARGET: &str = "wasm32-wasip2";
 const NEEDS_RUST: &str = "this needs Rust on the PATH; install it from rustup.rs";

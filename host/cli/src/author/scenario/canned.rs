@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use hookwell_host::HostBuilder;
 use hookwell_host::reach::{
-    CommandOutput, CommandRequest, Commands, HttpRequest, HttpResponse, Network, Notification, Notifier, ReachError,
+    CommandOutput, CommandRequest, Exec, HttpRequest, HttpResponse, Network, Notification, Notifier, ReachError,
     RunnerRequest, RunnerResponse, Runners,
 };
 use serde::Deserialize;
@@ -89,7 +89,7 @@ pub(super) struct Outside(Arc<Mutex<Canned>>);
 
 impl Outside {
     pub(super) fn serve(&self, host: HostBuilder) -> HostBuilder {
-        host.commands(self.clone()).network(self.clone()).notifier(self.clone()).runners(self.clone())
+        host.exec(self.clone()).network(self.clone()).notifier(self.clone()).runners(self.clone())
     }
 
     pub(super) fn can(&self, canned: Canned) {
@@ -131,7 +131,7 @@ impl Outside {
 }
 
 #[async_trait]
-impl Commands for Outside {
+impl Exec for Outside {
     async fn run(&self, request: CommandRequest) -> Result<CommandOutput, ReachError> {
         let (cwd, stdin) = (request.cwd.to_string_lossy(), String::from_utf8_lossy(&request.input));
         let request = json!({"command": request.name, "argv": request.argv, "cwd": cwd, "stdin": stdin});

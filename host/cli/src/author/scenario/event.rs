@@ -140,13 +140,14 @@ impl Event {
                 json!({"decision": decision, "reason": reason, "command": input["command"], "input": input})
             }
             Self::Approval { call, prompt, guard_asked } => {
-                let (decision, objection) = match gates.review(&stage.tools.request(call), &prompt, guard_asked).await {
-                    Ruling::Ask(None) => ("abstain", None),
-                    Ruling::Allow => ("allow", None),
-                    Ruling::Ask(objection) => ("ask", objection),
-                    Ruling::Deny(objection) => ("deny", Some(objection)),
-                    Ruling::Abort(objection) => ("abort", Some(objection)),
-                };
+                let (decision, objection) =
+                    match gates.review(&mut stage.tools.request(call), &prompt, guard_asked).await {
+                        Ruling::Ask(None) => ("abstain", None),
+                        Ruling::Allow => ("allow", None),
+                        Ruling::Ask(objection) => ("ask", objection),
+                        Ruling::Deny(objection) => ("deny", Some(objection)),
+                        Ruling::Abort(objection) => ("abort", Some(objection)),
+                    };
                 json!({"decision": decision, "reason": objection.map(|objection| objection.reason)})
             }
             Self::AfterTool { call, output, success, outcome } => {
@@ -196,8 +197,8 @@ impl Event {
                     return Ok(json!({"proposal": null, "kind": null, "confirmed": false, "context": {}}));
                 };
                 let (proposal, kind) = match offer.prompt() {
-                    IdlePrompt::Context(text) => (unlabelled(name, &text).to_owned(), None),
                     IdlePrompt::Raw(item) => (item.text, Some(item.kind)),
+                    context => (unlabelled(name, context.text()).to_owned(), None),
                 };
                 let (confirmed, turn) = (gates.confirm(&offer).await, stage.gates(Within::Turn));
                 let start = start_turn(&turn, Starter::Extension(name.into()), None);

@@ -13,6 +13,7 @@ use super::Finding;
 use crate::commands::log::Reader;
 use crate::commands::output::ago;
 use crate::dirs::{self, Dirs};
+use crate::embedded::{Embedded, Purpose};
 use crate::threads;
 
 /// An event that no agent sends.
@@ -43,6 +44,15 @@ pub(super) async fn check(dirs: &Dirs) -> Result<Vec<Finding>> {
         let ailments =
             health.ailments.iter().map(|it| Finding::problem(name, &it.cause, it.fix.as_ref().unwrap_or(&again)));
         findings.extend(ailments);
+        // An extension may need a gate that only this agent lacks. Any other fault is told under `config`.
+        let load = |agent| Embedded::load(dirs, Purpose::dry_run(agent));
+        if let (Err(error), Ok(_)) = (load(Some(agent)), load(None)) {
+            findings.push(Finding::problem(
+                name,
+                format!("{error:#}"),
+                format!("Until then {agent}'s calls are denied."),
+            ));
+        }
         findings.push(probe(dirs, agent, &health, &again).await);
 
         let wired = health.file.metadata().and_then(|it| it.modified()).unwrap_or(SystemTime::UNIX_EPOCH);

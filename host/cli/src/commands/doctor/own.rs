@@ -5,11 +5,12 @@ use std::path::Path;
 use hookwell_host::state::SqliteStore;
 
 use super::Finding;
-use crate::author::progress::step;
 use crate::commands::output::count;
+use crate::config::Mode;
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Purpose};
 use crate::files::{self, Care};
+use crate::progress::step;
 use crate::{pause, project};
 
 pub(super) async fn check(dirs: &Dirs) -> Vec<Finding> {
@@ -70,10 +71,17 @@ async fn extensions(embedded: &Embedded) -> Vec<Finding> {
                 ));
             }
         }
+        if embedded.config.review.fails(record) {
+            let fix = crate::reviewers::how_to_choose(dirs);
+            findings.push(Finding::warning("extensions", format!("{name} has no runner to ask"), fix));
+        }
         if embedded.is_in_shadow(name) {
             let own = embedded.config.extensions.get(name.as_str()).is_some_and(|table| table.mode.is_some());
-            let key =
-                if own || embedded.config.mode.is_none() { format!("extensions.{name}.mode") } else { "mode".into() };
+            let key = if own || embedded.config.mode != Some(Mode::Shadow) {
+                format!("extensions.{name}.mode")
+            } else {
+                "mode".into()
+            };
             let fix = format!("To enforce it, run {}.", dirs.advice(&format!("config set {key} enforce")));
             findings.push(Finding::warning("extensions", format!("{name} is in shadow mode, so it only logs"), fix));
         }

@@ -3,7 +3,7 @@
 use hookwell_agents::hooks::Spill;
 use hookwell_agents::{Effect, EventKind, HookEvent, Moment, Opening};
 use hookwell_host::hooks::{MAX_CONTINUATIONS, Occasion};
-use hookwell_host::{AbortReason, Contributor, Event, EventName, Prompt, ThreadConfig, Verdict};
+use hookwell_host::{AbortReason, Contributor, Event, EventName, Place, Prompt, ThreadConfig, Verdict};
 
 use super::visit::Visit;
 use crate::allowances::{self, Subject};
@@ -109,8 +109,11 @@ impl Visit<'_> {
         let workspace = self.record.workspace.clone();
         let subject = Subject::Prompt(&workspace, &prompt.text);
         let allowances = subject.allowances(&self.embedded.dirs);
-        let verdict = self.excusing(&allowances).check_prompt(prompt).await;
-        if let Verdict::Ask(objection) | Verdict::Deny(objection) = self.spend(&allowances, verdict, false) {
+        let objection = match self.excusing(&allowances).check_prompt(prompt).await {
+            Verdict::Ask(objection) | Verdict::Deny(objection) => Some(objection),
+            Verdict::Pass => self.spend(&allowances),
+        };
+        if let Some(objection) = objection {
             let reason = self.outcome.for_user(self.embedded, &objection);
             self.outcome.answer.effect = Effect::Deny(format!("Hookwell held this prompt back. {reason}"));
             return self.offer_to_allow(subject, &objection);
@@ -173,6 +176,9 @@ fn open_session(record: &mut ThreadRecord, event: &HookEvent) -> bool {
         EventKind::Notice(_) | EventKind::AfterTool(..) | EventKind::Stop(_) if record.had_session() => return false,
         _ => false,
     };
+    if resumed && let Some(cwd) = &event.cwd {
+        record.resumed_in = Some(Place::new(cwd).workspace().into());
+    }
     record.start_session(resumed);
     true
 }

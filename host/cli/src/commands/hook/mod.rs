@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use futures_util::FutureExt;
 use hookwell_agents::hooks::Syntax;
-use hookwell_agents::setup::{Folders, is_ours};
+use hookwell_agents::setup::{Folders, is_ours, matches_all};
 use hookwell_agents::{Agent, HookEvent, Moment, Unreadable};
 use hookwell_host::text::plain;
 use hookwell_host::{Contributor, Place};
@@ -59,9 +59,11 @@ pub(crate) async fn run(dirs: Result<Dirs>, Args { agent, project }: Args) -> Re
     let of_fault = |error: &anyhow::Error| {
         let remove = format!("setup {}{} --remove", agent.name(), if project { " --project" } else { "" });
         let remove = dirs.as_ref().map_or_else(|_| format!("`hookwell {remove}`"), |dirs| dirs.advice(&remove));
+        let pause =
+            dirs.as_ref().map_or(String::new(), |dirs| format!("{} gets past that for now. ", dirs.advice("pause")));
         Outcome::of_fault(
             unless_paused(dirs.as_ref().ok(), event.moment),
-            &format!("{error:#}. If that cannot be mended, {remove} takes Hookwell out."),
+            &format!("{error:#}. {pause}If it cannot be mended, {remove} takes Hookwell out."),
         )
     };
     let outcome = match &dirs {
@@ -88,7 +90,12 @@ fn user_has_wired(HookEvent { agent, name, .. }: &HookEvent) -> bool {
     let settings = std::env::home_dir().map(|home| agent.user_hook_file(&Folders::new(home)));
     let listing = settings.and_then(|path| agent.list_hooks(&std::fs::read_to_string(path).ok()?, Syntax::Json).ok());
     let listing = listing.filter(|listing| listing.problems.iter().all(|problem| !problem.fatal));
-    listing.is_some_and(|listing| listing.hooks.iter().any(|hook| hook.event == *name && is_ours(&hook.command)))
+    listing.is_some_and(|listing| {
+        listing
+            .hooks
+            .iter()
+            .any(|hook| hook.event == *name && is_ours(&hook.command) && matches_all(hook.matcher.as_deref()))
+    })
 }
 
 /// Answers an event that cannot be read.

@@ -1,7 +1,7 @@
 //! Where the user overrules an extension: by `hookwell allow`, or by a pause.
 
 use hookwell_agents::Moment;
-use hookwell_host::{Gates, Objection, Verdict};
+use hookwell_host::{Gates, Objection};
 
 use super::visit::Visit;
 use crate::allowances::{Allowance, Subject};
@@ -12,20 +12,15 @@ impl Visit<'_> {
         self.gates().without(&allowances.iter().map(|it| it.extension.as_str()).collect::<Vec<_>>())
     }
 
-    /// Uses up one allowance for each extension, unless another stops the call all the same.
-    pub(super) fn spend(&self, allowances: &[Allowance], verdict: Verdict, can_ask: bool) -> Verdict {
-        if !(verdict == Verdict::Pass || (can_ask && matches!(verdict, Verdict::Ask(_)))) {
-            return verdict;
-        }
+    /// Uses up one allowance for each extension, for what no other stops. Objects if one is gone by now.
+    pub(super) fn spend(&self, allowances: &[Allowance]) -> Option<Objection> {
         let extensions: std::collections::BTreeSet<_> = allowances.iter().map(|it| &it.extension).collect();
         let is_paid = |extension: &&String| {
             let own = || allowances.iter().filter(|it| it.extension == **extension);
             own().any(|it| it.always) || own().any(|it| it.remove(&self.embedded.dirs))
         };
-        match extensions.iter().all(is_paid) {
-            true => verdict,
-            false => Verdict::Deny(Objection::of_host("The user allowed it once, and another call has used that.")),
-        }
+        let objection = || Objection::of_host("The user allowed it once, and another call has used that.");
+        (!extensions.iter().all(is_paid)).then(objection)
     }
 
     /// Gives the user, and not the model, the id with which to allow what an extension denied.

@@ -26,9 +26,11 @@ impl Visit<'_> {
             (self.record.workspace.clone(), self.event.agent.can_ask(embedded.config.gemini_may_ask()));
         let subject = Subject::Call(&workspace, &original);
         let allowances = subject.allowances(&embedded.dirs);
-        let hooked = self.excusing(&allowances).before_tool_with_hooks(&mut request).await;
+        let hooked = self.excusing(&allowances).before_tool_in_full(&mut request).await;
         let hooked = self.heed(hooked);
-        let effect = match self.spend(&allowances, hooked.verdict, can_ask) {
+        let may_run = hooked.verdict == Verdict::Pass || (can_ask && matches!(hooked.verdict, Verdict::Ask(_)));
+        let unpaid = may_run.then(|| self.spend(&allowances)).flatten();
+        let effect = match unpaid.map_or(hooked.verdict, Verdict::Deny) {
             Verdict::Pass if hooked.allowed => Effect::Allow,
             Verdict::Pass => Effect::Pass,
             Verdict::Ask(objection) if can_ask => Effect::Ask(self.outcome.for_user(embedded, &objection)),
@@ -62,9 +64,9 @@ impl Visit<'_> {
         let (original, workspace) = (request.clone(), self.record.workspace.clone());
         let subject = Subject::Approval(&workspace, &original);
         let allowances = subject.allowances(&embedded.dirs);
-        let mut ruling = self.excusing(&allowances).review_with_hooks(&mut request, question, guard_asked).await;
+        let mut ruling = self.excusing(&allowances).review(&mut request, question, guard_asked).await;
         if let Ruling::Allow | Ruling::Ask(_) = ruling
-            && let Verdict::Deny(objection) = self.spend(&allowances, Verdict::Pass, false)
+            && let Some(objection) = self.spend(&allowances)
         {
             ruling = Ruling::Deny(objection);
         }

@@ -1,13 +1,14 @@
 //! One event's way through the gates.
 
 use anyhow::Result;
-use hookwell_agents::{EventKind, HookEvent};
+use hookwell_agents::{EventKind, HookEvent, Opening};
 use hookwell_host::hooks::Occasion;
 use hookwell_host::{Gates, Place};
 
 use super::outcome::Outcome;
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Enforcement, Purpose};
+use crate::fingerprint::fingerprint;
 use crate::pause;
 use crate::threads::{self, Action, Step, ThreadRecord};
 
@@ -28,7 +29,9 @@ pub(super) async fn visit(dirs: &Dirs, event: &HookEvent) -> Result<Outcome> {
     let place = Place::new(variable.clone().map(Into::into).or(event.cwd.clone()).unwrap_or_else(|| ".".into()));
     // Where no variable names the project, `cwd` follows the model's calls, and must not lead it away from the project's guards.
     let id = event.thread_id.as_ref().filter(|_| variable.is_none() && dirs.projects().exists());
-    let first = id.and_then(|id| threads::read(dirs, event.agent, id).ok().flatten()).map(|record| record.workspace);
+    let id = id.filter(|_| !matches!(event.kind, EventKind::SessionStart(Opening::Resume)));
+    let first =
+        id.and_then(|id| threads::read(dirs, event.agent, id).ok().flatten()).map(|record| record.project().to_owned());
     let (folder, paused) = (Some(place.workspace()), pause::left(dirs));
     let purpose = Purpose {
         gate_time: event.moment.gate_time(),
@@ -122,7 +125,7 @@ impl Visit<'_> {
         let reports = self.embedded.take_reports();
         let mut problems: Vec<_> = self.embedded.notices.iter().map(|note| (note.clone(), note.clone())).collect();
         let warnings = self.finish_hooks();
-        problems.extend(warnings.into_iter().map(|warning| (threads::fingerprint(&[&warning]), warning)));
+        problems.extend(warnings.into_iter().map(|warning| (fingerprint(&[&warning]), warning)));
         for report in reports.iter().filter(|report| !report.shadow) {
             let name = &report.extension;
             self.outcome.answer.messages.extend(report.messages.iter().map(|message| format!("{name}: {message}")));

@@ -11,8 +11,8 @@ use serde_json::Value;
 use crate::dirs::Dirs;
 use crate::edit::{JsonText, TomlText};
 use crate::files::{self, Care};
+use crate::fingerprint::fingerprint;
 use crate::project::Project;
-use crate::threads::fingerprint;
 
 pub(super) struct Ends {
     pub agent: Agent,
@@ -58,7 +58,7 @@ impl Ends {
     }
 
     pub(super) fn backups(&self, dirs: &Dirs) -> PathBuf {
-        dirs.backups().join(format!("{}-{:.8}", self.agent.name(), fingerprint(&[&self.settings.to_string_lossy()])))
+        dirs.backups().join(format!("{}-{:.8}", self.agent.name(), fingerprint(&[&self.settings])))
     }
 
     pub(super) fn require_trusted(&self, dirs: &Dirs) -> Result<()> {
@@ -81,8 +81,10 @@ impl Ends {
             if let Some(project) = self.project {
                 let before = project.text()?.unwrap_or_default();
                 // A file that was not trusted does not become so by losing its hooks.
-                if let Some(extensions) =
-                    project.copy_of(&before).map(|copy| copy.extensions.clone()).or(before.is_empty().then(Vec::new))
+                if let Some(extensions) = project
+                    .copy_of(&before)
+                    .map(|copy| copy.extensions.clone())
+                    .or((before.is_empty() && project.latest().is_none()).then(Vec::new))
                 {
                     project.trust(dirs, &text, extensions)?;
                 }

@@ -9,9 +9,11 @@ use serde_json::json;
 
 use super::moving::{Ends, hooks_in, read_settings};
 use crate::commands::output::{count, say};
+use crate::config;
 use crate::dirs::Dirs;
 use crate::edit::JsonText;
-use crate::{config, files};
+use crate::files::{self, Care};
+use crate::fingerprint::fingerprint;
 
 /// Puts the imported hooks back as they are now, and tells how many. Hold the lock on edits.
 pub(crate) fn restore(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Result<usize> {
@@ -40,6 +42,7 @@ pub(crate) fn restore(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Resu
         return Ok(0);
     }
     let text = read_settings(&ends)?;
+    back_up_what_is_lost(dirs, &ends, &hooks)?;
     let exact = backup_for(dirs, &ends, &text, &hooks);
     let (is_exact, file) = (exact.is_some(), ends.settings.clone());
     let new = exact.map_or_else(|| put_back(&ends, &text, &hooks), Ok)?;
@@ -52,6 +55,21 @@ pub(crate) fn restore(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Resu
         say!("{agent} skips a hook that has changed or moved until you review it again.")?;
     }
     Ok(hooks.len())
+}
+
+fn back_up_what_is_lost(dirs: &Dirs, ends: &Ends, hooks: &[NativeHook]) -> Result<()> {
+    for hook in hooks.iter().filter(|hook| !hook.keys_without_field().is_empty()) {
+        let text = files::read_text(&ends.ours)?.unwrap_or_default();
+        let backup = dirs.backups().join(format!("{:.8}.toml", fingerprint(&[&text])));
+        files::write(&backup, text.as_bytes(), Care::Private)?;
+        let (title, keys) = (hook.title(), hook.keys_without_field().join("`, `"));
+        eprintln!(
+            "warning: {title} loses `{keys}`, as {} has no such field. {} keeps that.",
+            hook.agent,
+            backup.display()
+        );
+    }
+    Ok(())
 }
 
 /// The backup whose import gives just what there is now. With that, the file comes back to the byte.

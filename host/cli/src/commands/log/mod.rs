@@ -13,13 +13,13 @@ use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo, Timestamp};
 pub(super) use read::{Logged, Reader};
 
-use super::output::{count, harmless_json, one_line, painted, print_json, say};
+use super::output::{count, harmless_json, is_read, one_line, painted, print_json, say};
 use crate::args::agent_parser;
 use crate::dirs::Dirs;
 
 const POLL: Duration = Duration::from_millis(100);
-const DECISIONS: [&str; 10] =
-    ["pass", "rewrite", "ask", "deny", "allow", "abort", "block", "continue", "command", "async"];
+const DECISIONS: [&str; 11] =
+    ["pass", "rewrite", "ask", "deny", "allow", "abort", "block", "continue", "command", "async", "failed"];
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -33,7 +33,7 @@ pub(crate) struct Args {
     /// Only events at which this extension was called, or a hook with this in its name
     #[arg(long, value_name = "NAME")]
     extension: Option<String>,
-    /// Only events with this decision, or at which an extension in shadow mode gave it
+    /// Only events with this decision, or at which an extension in shadow mode gave it. `failed` is any failure
     #[arg(long, value_parser = DECISIONS, value_delimiter = ',')]
     decision: Vec<String>,
     /// Only the thread whose id starts so
@@ -83,13 +83,15 @@ impl Args {
         // With an extension named, it is its own answer that is meant.
         let is_decided = |word: &String| match self.extension {
             Some(_) => parts().any(|part| part.answer == *word),
-            None => entry.decision == *word || parts().any(|part| part.shadow && part.answer == *word),
+            None => {
+                entry.decision == *word || parts().any(|part| (part.shadow || word == "failed") && part.answer == *word)
+            }
         };
         self.agent.is_none_or(|agent| entry.agent.as_deref() == Some(agent.name()))
             && (self.extension.is_none() || parts().next().is_some())
             && (self.decision.is_empty() || self.decision.iter().any(is_decided))
             && self.thread.as_ref().is_none_or(|start| entry.thread.as_ref().is_some_and(|id| id.starts_with(start)))
-            && (self.tool.is_none() || entry.tool == self.tool)
+            && self.tool.as_ref().is_none_or(|name| entry.tool.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name)))
             && self.since.is_none_or(|since| entry.time.parse().is_ok_and(|time: Timestamp| time >= since))
             && here.is_none_or(|here| entry.workspace.as_ref().is_some_and(|it| super::is_near(here, it)))
     }
@@ -101,7 +103,8 @@ impl Args {
         let time = entry.time.parse::<Timestamp>().map(|time| time.to_zoned_datetime(TimeZone::system()));
         let time = time.map_or(String::new(), |time| time.strftime("%m-%d %H:%M:%S").to_string());
         let text = |field: &Option<String>| one_line(field.as_deref().unwrap_or_default());
-        let what = format!("{} {}", text(&entry.event), text(&entry.tool));
+        let about = if entry.decision == "command" && entry.tool.is_none() { &entry.extension } else { &entry.tool };
+        let what = format!("{} {}", text(&entry.event), text(about));
         let took = Duration::from_micros(entry.parts().map(|part| part.micros).fold(0, u64::saturating_add));
         let decision = painted(&format!("{:8}", one_line(&entry.decision)));
         let id = entry.id.as_ref().map_or(String::new(), |id| format!("  id {}", one_line(id)));
@@ -112,8 +115,7 @@ impl Args {
         }
         for part in entry.parts() {
             let is_told = Some(&part.extension) == decider && !part.shadow;
-            let is_notable =
-                matches!(&*part.answer, "deny" | "ask" | "rewrite" | "failed" | "allow" | "abort" | "halt");
+            let is_notable = matches!(&*part.answer, "deny" | "ask" | "rewrite" | "failed" | "allow" | "abort");
             if self.verbose || (is_notable && !is_told) || !part.refused.is_empty() {
                 let (shadow, took) = (if part.shadow { " (shadow)" } else { "" }, Duration::from_micros(part.micros));
                 let why: String =
@@ -153,19 +155,22 @@ pub(super) fn run(dirs: &Dirs, args: &Args) -> Result<()> {
     match (args.stats, args.json) {
         (true, true) => print_json(&stats.json())?,
         (_, false) if found == 0 && !args.follow => {
-            eprintln!("The log has no such event. If it should, see {}.", dirs.advice("doctor"));
+            let names = args.extension.as_ref().map(|_| format!(" {} has the names.", dirs.advice("list")));
+            eprintln!(
+                "The log has no such event.{} If it should, see {}.",
+                names.unwrap_or_default(),
+                dirs.advice("doctor")
+            );
         }
         (true, false) => stats.print()?,
         _ => {}
     }
-    if !args.follow {
-        return Ok(());
-    }
-    loop {
+    while args.follow && is_read() {
         match log.next()? {
             Some(entry) if wanted(&entry) => args.print(&entry)?,
             Some(_) => {}
             None => std::thread::sleep(POLL),
         }
     }
+    Ok(())
 }

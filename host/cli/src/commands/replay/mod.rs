@@ -86,7 +86,7 @@ pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
 /// The latest transcripts whose threads started in this repository, or else in this folder. The oldest is first.
 fn recent() -> Result<Vec<PathBuf>> {
     let (folders, here) = (dirs::agent_folders()?, std::env::current_dir()?);
-    let root = here.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&here);
+    let root = crate::project::repository(&here).unwrap_or(&here);
     let mut all: Vec<_> = Agent::ALL.iter().flat_map(|agent| agent.transcripts(&folders)).collect();
     all.retain(|(time, _)| time.elapsed().unwrap_or_default() < RECENT);
     all.sort();

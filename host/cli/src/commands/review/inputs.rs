@@ -29,7 +29,7 @@ pub(super) fn request(
     let here = std::env::current_dir().map_err(|error| unreadable(".".as_ref(), error))?;
     let mut request = match &args.prompt {
         Some(path) => config.request(Input::Prompt(read(path, Reason::PromptTooLarge)?), here),
-        None => config.request(Input::Changes, here.ancestors().find(|it| it.join(".git").exists()).unwrap_or(&here)),
+        None => config.request(Input::Changes, crate::project::repository(&here).unwrap_or(&here)),
     };
     if let Some(path) = &args.schema {
         let named = |fault: Fault| fault.reason.because(format!("{}: {fault}", path.display()));

@@ -69,7 +69,7 @@ pub(crate) struct Args {
 }
 
 fn runner() -> impl TypedValueParser<Value = Kind> {
-    PossibleValuesParser::new(["claude-cli", "codex-cli", "api", "host-subagent"]).try_map(|name| name.parse())
+    PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.name())).try_map(|name| name.parse())
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -97,8 +97,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
     });
     let shown = if args.json { print_json(&serde_json::to_value(&record)?) } else { show::record(&record) };
     written?;
-    // A reader that left early must not turn findings into success.
-    shown.or_else(|error| if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+    shown?;
     Ok(exit_code(&record, signal, args.fail_on_findings).into())
 }
 

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use hookwell_agents::Agent;
-use hookwell_agents::setup::{Folders, Wiring};
+use hookwell_agents::hooks::Syntax;
+use hookwell_agents::setup::{Folders, Wiring, is_ours};
 use hookwell_host::text::plain;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +19,7 @@ use crate::consent;
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Purpose};
 use crate::files::{self, Care};
+use crate::project::Project;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -28,14 +30,14 @@ pub(crate) struct Args {
     /// The agent to wire
     #[arg(value_parser = agent_parser())]
     agent: Agent,
-    /// Use this folder's shared settings, and not your own
+    /// Use this project's shared settings, and not your own
     #[arg(long)]
     project: bool,
     /// Take out what `setup` put in, and put imported hooks back
     #[arg(long)]
     remove: bool,
-    /// Log what the extensions decide, and enforce none of it
-    #[arg(long, conflicts_with = "remove")]
+    /// Log what the extensions decide, and enforce none of it, in any agent
+    #[arg(long, conflicts_with_all = ["remove", "project"])]
     shadow: bool,
     /// Let the agent run extensions' own tools without asking you each time
     #[arg(long, short)]
@@ -52,15 +54,22 @@ struct Receipts {
 }
 
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
-    let project = args.project.then(std::env::current_dir).transpose()?;
+    let project = args.project.then(|| Project::root_here(dirs)).transpose()?;
     if args.remove {
         return unwire(dirs, args.agent, project.as_deref());
     }
+    wire(dirs, args.agent, project.as_deref(), args.yes).await?;
     if args.shadow {
         let _lock = dirs.lock()?;
         Config::edit(dirs, |config| config.set(&[], "mode", "shadow"))?;
     }
-    wire(dirs, args.agent, project.as_deref(), args.yes).await
+    if Config::load(dirs)?.mode == Some(Mode::Shadow) {
+        let enforce = dirs.advice("config set mode enforce");
+        say!(
+            "\nIn shadow mode nothing is enforced, in any agent. `hookwell log` shows what would be, and {enforce} ends it."
+        )?;
+    }
+    Ok(())
 }
 
 fn wiring(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Result<(Folders, Wiring)> {
@@ -111,11 +120,7 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, yes:
     let tools = (!wiring.allow_tools && !plans.iter().any(|plan| plan.was_wired)).then_some(tools);
     let path = (project.is_some() && on_path().is_none())
         .then(|| "This `hookwell` is not on your PATH, where the project's hooks look for it.".into());
-    let enforce = dirs.advice("config set mode enforce");
-    let shadow = (embedded.config.mode == Some(Mode::Shadow)).then(|| {
-        format!("In shadow mode nothing is enforced. `hookwell log` shows what would be, and {enforce} ends it.")
-    });
-    for note in tools.into_iter().chain(path).chain(shadow).chain(agent.notes_after_setup(&wiring)) {
+    for note in tools.into_iter().chain(path).chain(agent.notes_after_setup(&wiring)) {
         say!("\n{note}")?;
     }
     Ok(())
@@ -139,11 +144,12 @@ pub(super) fn unwire(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Resul
         entries::remove(file, &receipt)
     };
     let plans = agent.settings(folders, wiring).into_iter().map(plan).collect::<Result<Vec<_>>>()?;
+    let there = project.map_or(String::new(), |root| format!(" in {}", root.display()));
     if !plans.iter().any(|plan| plan.was_wired) {
-        return Ok(say!("Hookwell was not wired into {agent}.")?);
+        return Ok(say!("Hookwell was not wired into {agent}{there}.")?);
     }
     entries::carry_out(&plans, Care::Private)?;
-    say!("Hookwell is out of {agent}'s new sessions.")?;
+    say!("Hookwell is out of {agent}'s new sessions{there}.")?;
     if agent.trusts_by_position() && plans.iter().any(|plan| plan.moved_other_hooks) {
         say!("\nHooks that stood after Hookwell's have moved up. {agent} skips them until you review them again.")?;
     }
@@ -159,6 +165,16 @@ pub(super) fn wired_projects(dirs: &Dirs, agent: Agent) -> Vec<PathBuf> {
         (agent.settings(&folders, &wiring)[0].path == *file).then(|| root.into())
     };
     receipts.files.keys().filter_map(root_of).collect()
+}
+
+/// A file that `setup` once wrote and that still has a hook of Hookwell's.
+pub(super) fn still_wired(dirs: &Dirs) -> Option<PathBuf> {
+    let receipts: Receipts = files::read_stored(&dirs.setup_file(), FORMAT).ok()??;
+    let has_hook = |path: &PathBuf, text: String| {
+        let listings = Agent::ALL.iter().filter_map(|agent| agent.list_hooks(&text, Syntax::of(path)).ok());
+        listings.flat_map(|listing| listing.hooks).any(|hook| is_ours(&hook.command))
+    };
+    receipts.files.into_keys().find(|path| std::fs::read_to_string(path).is_ok_and(|text| has_hook(path, text)))
 }
 
 /// This program, with the options that pin its folders.

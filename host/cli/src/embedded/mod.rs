@@ -1,5 +1,8 @@
 //! Makes a host from the user's config and extensions, and those of a trusted project.
 
+mod layers;
+mod remedy;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -10,16 +13,15 @@ use hookwell_agents::setup::Folders;
 use hookwell_agents::{Agent, Executor, HookEvent};
 use hookwell_host::hooks::HookAnswer;
 use hookwell_host::state::{MemoryStore, SqliteStore, Store};
-use hookwell_host::{Component, Contributor, Error, Extension, Failure, Grant, Host, Limits, Objection, Report};
+use hookwell_host::{Component, Error, Host, Report};
 
 use crate::background::Detached;
-use crate::config::{Config, ExtensionConfig, Mode, Origin};
+use crate::config::{Config, Origin};
 use crate::dirs::Dirs;
 use crate::installed::{Installed, Record};
 use crate::notifier::Desktop;
 use crate::project::{self, InForce, Project};
 use crate::reviewers::ForExtensions;
-use crate::secrets::Secrets;
 
 /// What the host is for.
 #[derive(Clone, Copy)]
@@ -101,7 +103,7 @@ impl Embedded {
         let mut notices = std::mem::take(&mut embedded.notices);
         for record in embedded.enabled() {
             let component = record.component(dirs).map_err(|error| embedded.unusable(record, error))?;
-            let guards = component.contributors().iter().any(|&contributor| is_guarding(contributor));
+            let guards = component.contributors().iter().any(|&contributor| contributor.is_guarding());
             if !component.manifest().grants.is_subset(&record.grants) {
                 let verb = if embedded.installed.find(&record.name).is_some() { "update" } else { "trust" };
                 notices.push(format!("{} now asks for more than you granted; see {}.", record.name, dirs.advice(verb)));
@@ -120,10 +122,9 @@ impl Embedded {
     /// A host with no extensions, which knows those of the project.
     pub(crate) fn in_project(dirs: &Dirs, purpose: Purpose<'_>) -> Result<Self> {
         let here = purpose.workspace.map_or_else(std::env::current_dir, |folder| Ok(folder.into()));
-        let in_force = || Project::find(dirs, &here.unwrap_or_default())?.map(|it| it.in_force(dirs)).transpose();
         let way_out =
             |error| anyhow!("{error:#}; to go on without the project's own, run {}", dirs.advice("trust --revoke"));
-        Self::with(dirs, purpose, in_force().map_err(way_out)?.unwrap_or_default())
+        Self::with(dirs, purpose, Project::in_force_at(dirs, &here.unwrap_or_default()).map_err(way_out)?)
     }
 
     /// A host with no extensions, outside any project.
@@ -135,10 +136,14 @@ impl Embedded {
     pub(crate) fn with(dirs: &Dirs, purpose: Purpose<'_>, mut project: InForce) -> Result<Self> {
         let given = |text: &str| Config::parse(Origin { path: dirs.config_file(), text: text.into() });
         let (config, installed) = (purpose.config.map_or_else(|| Config::load(dirs), given)?, Installed::load(dirs)?);
-        let mut notices = Vec::from_iter(project.notice.take());
+        let mut notices = std::mem::take(&mut project.notices);
         for record in project.extensions.extract_if(.., |record| installed.find(&record.name).is_some()) {
             if installed.find(&record.name).is_some_and(|own| own.source.id() != record.source.id()) {
                 notices.push(format!("The project's {} is off, as you have an extension of that name.", record.name));
+            } else if project.file.extensions.get(record.name.as_str()).is_some_and(|table| !table.settings.is_empty())
+            {
+                let name = &record.name;
+                notices.push(format!("The project's settings for {name} have no effect, as you have it yourself. Copy those that you want to your config."));
             }
         }
         let store: Arc<dyn Store> =
@@ -153,7 +158,8 @@ impl Embedded {
                 .store(store.clone())
                 .gate_time(config.gate_time(purpose.gate_time))
                 .dry_run(!purpose.live)
-                .commands(Executor::default())
+                .alarm(purpose.event.is_some())
+                .exec(Executor::default())
                 .notifier(Desktop)
                 .runners(ForExtensions { config: config.review.clone(), dirs: dirs.clone() })
                 .observer(move |report| {
@@ -172,7 +178,7 @@ impl Embedded {
             let hooks = Hooks::new(
                 hooks.into_iter().filter(|_| !(purpose.enforcement == Enforcement::Paused && event.moment.can_block())),
                 Spill::new(dirs.spill()),
-            );
+            )?;
             let detached = Detached { dirs: dirs.clone(), agent: event.agent };
             builder = builder.hooks(Arc::new(hooks.answering(event, settings).background(detached)));
         }
@@ -193,60 +199,6 @@ impl Embedded {
             enforcement: purpose.enforcement,
             heard,
         })
-    }
-
-    /// A misspelt name would leave its settings silently unread.
-    fn check_names(&self) -> Result<()> {
-        let configured = self.config.extensions.iter().filter(|(_, table)| table.enabled != Some(false));
-        let unknown = configured
-            .map(|(name, _)| name)
-            .chain(&self.config.order)
-            .filter(|name| self.find(name.get_ref()).is_none());
-        for name in unknown {
-            if project::all_extensions(&self.dirs)?.iter().all(|record| record.name != *name.get_ref()) {
-                return Err(self
-                    .config
-                    .origin
-                    .fault(name.span(), self.installed.not_installed(&self.dirs, name.get_ref())));
-            }
-        }
-        Ok(())
-    }
-
-    /// The user's extension of this name, or else the project's.
-    pub(crate) fn find(&self, name: &str) -> Option<&Record> {
-        self.installed.find(name).or_else(|| self.project.extensions.iter().find(|record| record.name == name))
-    }
-
-    /// The extensions that the config's `order` names, then the user's others, and then the project's.
-    pub(crate) fn in_order(&self) -> impl Iterator<Item = &Record> {
-        let mut records: Vec<_> = self.installed.extensions.iter().chain(&self.project.extensions).collect();
-        let order = &self.config.order;
-        records
-            .sort_by_key(|record| order.iter().position(|name| *name.get_ref() == record.name).unwrap_or(usize::MAX));
-        records.into_iter()
-    }
-
-    /// Those of them that are on.
-    pub(crate) fn enabled(&self) -> impl Iterator<Item = &Record> {
-        self.in_order().filter(|record| self.is_enabled(&record.name))
-    }
-
-    pub(crate) fn is_enabled(&self, name: &str) -> bool {
-        self.tables(name).filter_map(|(table, _)| table.enabled).last().unwrap_or(true)
-    }
-
-    pub(crate) fn is_in_shadow(&self, name: &str) -> bool {
-        let own = self.config.extensions.get(name).and_then(|table| table.mode).or(self.config.mode);
-        own.or_else(|| self.tables(name).find_map(|(table, _)| table.mode)) == Some(Mode::Shadow)
-    }
-
-    /// What is set for an extension: by the project if it is the project's, and then by the user.
-    pub(crate) fn tables(&self, name: &str) -> impl Iterator<Item = (&ExtensionConfig, &Origin)> {
-        let (project, config) = (&self.project.file, &self.config);
-        let of_project = project.extensions.get(name).filter(|_| self.installed.find(name).is_none());
-        let of_user = config.extensions.get(name).map(|table| (table, &config.origin));
-        of_project.map(|table| (table, &project.origin)).into_iter().chain(of_user)
     }
 
     /// Compiles and starts an extension, with what is set for it. A fault in that gets its line.
@@ -284,70 +236,4 @@ impl Embedded {
     pub(crate) fn take_hook_answers(&self) -> Vec<HookAnswer> {
         std::mem::take(&mut self.heard.lock().unwrap_or_else(PoisonError::into_inner).hooks)
     }
-
-    /// What gets the user going again after an extension has failed.
-    pub(crate) fn remedy(&self, name: &str, failure: &Failure) -> String {
-        let (disable, config) = (self.dirs.advice(&format!("disable {name}")), self.dirs.config_file());
-        let raise = |limit| format!("raise `{limit}` under [extensions.{name}.limits] in {}", config.display());
-        let revokes = self.tables(name).any(|(table, _)| table.revokes());
-        let other = match (failure, self.installed.find(name)) {
-            (Failure::NotGranted(_), _) if revokes => format!("change its `revoke` in {}", config.display()),
-            (Failure::Load(_) | Failure::NotGranted(_), Some(record)) => {
-                format!("install it again with {}", self.dirs.advice(&format!("add {}", record.origin())))
-            }
-            (Failure::Load(_) | Failure::NotGranted(_), None) => {
-                format!("fetch it again with {}", self.dirs.advice("trust"))
-            }
-            (Failure::Time(_), _) => raise("time-ms"),
-            (Failure::GateTime, _) if self.config.limits_gate_time() => {
-                format!("raise `gate-time-ms` in {}", config.display())
-            }
-            (Failure::Memory(_), _) => raise("memory-mib"),
-            (Failure::ResultSize(_), _) => raise("result-mib"),
-            _ => return format!("To go on without it, the user can run {disable}."),
-        };
-        format!("To go on, the user can {other}, or run {disable}.")
-    }
-
-    /// The remedy, if the objection stands for a failure.
-    pub(crate) fn remedy_for(&self, objection: &Objection) -> Option<String> {
-        Some(self.remedy(objection.extension.as_ref()?, objection.failure.as_ref()?))
-    }
-
-    fn config_fault(&self, name: &str, error: &Error) -> Option<anyhow::Error> {
-        self.tables(name).filter_map(|(table, origin)| table.blame(origin, name, error)).last()
-    }
-
-    fn explain(&self, record: &Record, error: Error) -> anyhow::Error {
-        self.config_fault(&record.name, &error).unwrap_or_else(|| self.unusable(record, error.into()))
-    }
-
-    fn unusable(&self, record: &Record, error: anyhow::Error) -> anyhow::Error {
-        let disable = self.dirs.advice(&format!("disable {}", record.name));
-        anyhow!("cannot use the extension {}: {error:#}; to go on without it, run {disable}", record.name)
-    }
-
-    fn extension(&self, record: &Record, component: Component) -> Result<Extension> {
-        // With the guards off, nothing should be approved in the user's place either.
-        let enforces = component.contributors().iter().any(|&it| is_guarding(it) || it == Contributor::Approval);
-        let shadow = match self.enforcement {
-            Enforcement::All => false,
-            Enforcement::Paused if enforces => true,
-            _ => self.is_in_shadow(&record.name),
-        };
-        let mut extension = Extension::new(component).source(record.source.id()).grants(record.grants.iter().cloned());
-        if record.grants.iter().any(|grant| matches!(grant, Grant::Secret { .. })) {
-            let mut secrets = Secrets::load(&self.dirs)?;
-            extension = secrets.of(record).iter().fold(extension, |it, (name, value)| it.secret(name, value));
-        }
-        let mut limits = Limits::default();
-        let extension = self.tables(&record.name).fold(extension, |it, (table, _)| table.apply(it, &mut limits));
-        Ok(extension.limits(limits).shadow(shadow))
-    }
-}
-
-/// Whether a contributor's failure denies.
-fn is_guarding(contributor: Contributor) -> bool {
-    use Contributor::{Guard, OutputRewriter, PromptGuard, Rewriter};
-    matches!(contributor, Guard | PromptGuard | Rewriter | OutputRewriter)
 }
