@@ -349,8 +349,8 @@ fn a_projects_settings_hold_nothing_personal_and_fire_once() {
         assert_eq!(fire("before", "home"), "");
         rig.ok(&["setup", agent, "--project", "--remove"]);
         assert!(shared.iter().all(|file| !rig.path(file).exists()) && rig.path(files(agent)[0]).exists());
+        rig.write("home/.git", "");
         let in_home = run(rig.command(&["setup", agent, "--project"]).current_dir(rig.path("home")), "");
-    rig.write("home/.git", "");
         has(&in_home.failed(), &["project's folder"]);
     }
 }
