@@ -6,6 +6,7 @@ use crate::settings::{Count, Settings};
 
 /// Tokens in each way of counting, so that the setting can change while a thread runs.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Counts {
     pub(crate) uncached: u64,
     pub(crate) all: u64,
@@ -13,12 +14,13 @@ pub(crate) struct Counts {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Meter {
     total: Counts,
     /// The total at the last reset.
     start: Counts,
     /// What the user has added to both limits.
-    extension: u64,
+    added: u64,
     model_knows: Stage,
     user_knows: Stage,
 }
@@ -56,7 +58,7 @@ impl Meter {
             Count::All => counts.all,
             Count::Output => counts.output,
         };
-        let [warn_limit, hard_limit] = settings.limits().map(|limit| Some(limit?.saturating_add(self.extension)));
+        let [warn_limit, hard_limit] = settings.limits().map(|limit| Some(limit?.saturating_add(self.added)));
         Reading { used: pick(self.total) - pick(self.start), count: settings.count, warn_limit, hard_limit }
     }
 
@@ -68,7 +70,7 @@ impl Meter {
     pub(crate) fn extend(&mut self, tokens: u64, settings: &Settings) {
         let reading = self.read(settings);
         let overshoot = reading.hard_limit.or(reading.warn_limit).map_or(0, |limit| reading.used.saturating_sub(limit));
-        self.extension = self.extension.saturating_add(overshoot).saturating_add(tokens);
+        self.added = self.added.saturating_add(overshoot).saturating_add(tokens);
         (self.model_knows, self.user_knows) = Default::default();
     }
 

@@ -1,5 +1,6 @@
 //! The meter's rules. `tests/tests/bundled` plays the component in a host.
 
+use hookwell_guest::json;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -80,4 +81,13 @@ proptest! {
         meter.extend(more, &settings);
         prop_assert_eq!(meter.read(&settings).hard_limit, Some(used.max(100) + more));
     }
+}
+
+#[test]
+fn a_meter_as_the_first_release_stored_it_is_read_whole() {
+    let counts = |count: u64| json!({"uncached": count, "all": count + 1, "output": count + 2});
+    let stored =
+        json!({"total": counts(90), "start": counts(10), "added": 5, "model_knows": "Low", "user_knows": "Spent"});
+    let meter: Meter = serde_json::from_value(stored.clone()).unwrap();
+    assert_eq!((meter.read(&limits(None, 100)).used, json!(meter)), (80, stored));
 }

@@ -54,10 +54,15 @@ pub(crate) fn formatter(file: &Path) -> Option<Formatter> {
     let name = folders().find_map(|folder| match ending {
         "go" => has(folder, "go.mod", "").then_some("gofmt"),
         "py" | "pyi" if has(folder, "pyproject.toml", "[tool.black") => Some("black"),
-        "py" | "pyi" => [("pyproject.toml", "[tool.ruff"), ("ruff.toml", ""), (".ruff.toml", "")]
-            .iter()
-            .any(|(name, part)| has(folder, name, part))
-            .then_some("ruff"),
+        "py" | "pyi" => [
+            ("pyproject.toml", "[tool.ruff]"),
+            ("pyproject.toml", "[tool.ruff.format]"),
+            ("ruff.toml", ""),
+            (".ruff.toml", ""),
+        ]
+        .iter()
+        .any(|(name, part)| has(folder, name, part))
+        .then_some("ruff"),
         _ if is_among(FOR_CLANG) => has(folder, ".clang-format", "").then_some("clang-format"),
         _ => (is_among(FOR_PRETTIER) && has_prettier(folder)).then_some("prettier"),
     });

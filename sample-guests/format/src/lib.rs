@@ -22,7 +22,7 @@ impl Context for Format {
         let (root, skip) = (call::place().workspace, settings::get::<Vec<String>>("skip")?);
         let written = tool.files.iter().filter(|file| file.access == Access::Write);
         let mut files: Vec<_> = written.filter_map(|file| Path::new(&file.path).strip_prefix(&root).ok()).collect();
-        files.retain(|file| !skip.iter().any(|skipped| file.starts_with(skipped.trim_start_matches("./"))));
+        files.retain(|file| !skip.iter().any(|skipped| covers(skipped, file)));
         files.sort();
         files.dedup();
         if files.len() > MAX_FILES {
@@ -46,6 +46,16 @@ impl Context for Format {
         }
         Ok(failures)
     }
+}
+
+/// Whether a path or a glob names the file, or a folder above it.
+fn covers(setting: &str, file: &Path) -> bool {
+    let setting = setting.trim_start_matches("./").trim_end_matches('/');
+    file.starts_with(setting)
+        || file
+            .ancestors()
+            .filter_map(Path::to_str)
+            .any(|path| !path.is_empty() && fast_glob::glob_match(setting, path))
 }
 
 fn failure(formatter: &Formatter, file: &Path, output: &Output) -> String {

@@ -7,6 +7,7 @@ pub(crate) const PATIENCE: u32 = 3;
 
 /// All that is kept for a thread. It is one value, so that each change is atomic.
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Thread {
     /// The highest total so far. It is kept with no goal too, so that a new one pays for nothing earlier.
     total: Option<u64>,
@@ -14,6 +15,7 @@ pub(crate) struct Thread {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Goal {
     pub(crate) objective: String,
     pub(crate) budget: Option<u64>,

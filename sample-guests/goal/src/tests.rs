@@ -1,5 +1,6 @@
 //! The rules, played as stories. `tests/tests/bundled` plays the component in a host.
 
+use hookwell_guest::json;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -142,5 +143,20 @@ proptest! {
         for line in prompt.split(['\n', '\r', '\u{2028}']) {
             prop_assert!(!line.contains('§') || line.starts_with("> "));
         }
+    }
+}
+
+#[test]
+fn a_goal_as_the_first_release_stored_it_is_read_whole() {
+    let spent = ["Due", "Confirmed", "Running", "Done"].map(|stage| json!({"OutOfBudget": stage}));
+    for status in
+        [json!("Active"), json!("Paused"), json!({"Blocked": "b"}), json!({"Complete": "c"})].into_iter().chain(spent)
+    {
+        let goal = json!({
+            "objective": "o", "budget": 9, "status": status, "tokens": 1, "tool_calls": 2, "turns": 3,
+            "stalled_turns": 1, "in_own_turn": true, "halted": true,
+        });
+        let stored = json!({"total": 7, "goal": goal});
+        assert_eq!(json!(serde_json::from_value::<Thread>(stored.clone()).unwrap()), stored);
     }
 }

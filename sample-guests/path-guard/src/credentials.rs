@@ -35,7 +35,9 @@ const FOLDERS: &str = ".ssh .aws .kube";
 const NAMES: &str = ".netrc _netrc .git-credentials .pgpass .pypirc .vault-token .s3cfg .boto .dev.vars \
                      credentials.json application_default_credentials.json";
 /// A part of a name that marks the file as fit to share.
-const SHARED: &str = "example examples sample template tmpl tpl dist default defaults schema pub public";
+const SHARED: &str = "example examples sample template tmpl tpl schema pub";
+/// The same, but only as the last part: `default-keypair.pem` is a key.
+const SHARED_AT_END: &str = "dist default defaults public";
 const CERTIFICATES: &str =
     "cert certs certificate certificates crt ca cacert chain fullchain bundle root csr pubkey dhparam";
 const SOURCE: &str = "md rst js mjs cjs ts tsx jsx py rs go rb c h java";
@@ -123,5 +125,6 @@ fn is_literal_credential(name: &str) -> bool {
                 || ((name.starts_with(['.', '_']) || extension == "json") && is_in(name, NAMES))
         }
     };
-    is_secret && !has_part(SHARED)
+    let last = name.rsplit(['.', '-', '_']).find(|part| !is_in(part, "env json key pem"));
+    is_secret && !has_part(SHARED) && !last.is_some_and(|part| is_in(part, SHARED_AT_END))
 }

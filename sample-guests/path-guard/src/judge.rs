@@ -137,7 +137,10 @@ impl<'a> Judge<'a> {
                 if pattern.starts_with('/') {
                     path::parts(pattern).all(|part| names.next().is_some_and(|name| word::matches_hidden(part, name)))
                 } else {
-                    word::matches_hidden(pattern, path::name(path))
+                    let inside = path::below(path, &self.place.workspace).unwrap_or(path::name(path));
+                    path::parts(inside)
+                        .filter(|name| !name.starts_with(DEEP))
+                        .any(|name| word::matches_hidden(pattern, name))
                 }
             })
         };

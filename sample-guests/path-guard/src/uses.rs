@@ -88,12 +88,21 @@ fn copy(program: &str, args: &[String], visit: Visit) {
     }
 }
 
+/// A search's own options, and those of any that take a number.
+macro_rules! with_counts {
+    ($own:literal) => {
+        concat!($own, " -A|--after-context= -B|--before-context= -C|--context= -m|--max-count=")
+    };
+}
+
 fn search(program: &str, args: &[String], visit: Visit) {
     let spec = if program == "rg" {
-        "-e|--regexp= -f|--file= -g|--glob|--iglob|--include= -A= -B= -C= -m= -t|--type= -T|--type-not= -r|--replace= \
-         -j= -M= --max-depth= --color= --files"
+        with_counts!(
+            "-e|--regexp= -f|--file= -g|--glob|--iglob|--include= -t|--type= -T|--type-not= -r|--replace= \
+         -j= -M= -d|--max-depth= --color= --sort= --sortr= --files"
+        )
     } else {
-        "-e|--regexp= -f|--file= --include= --exclude= --exclude-dir= --ignore= -A= -B= -C= -m= -d="
+        with_counts!("-e|--regexp= -f|--file= --include= --exclude= --exclude-dir= --ignore= -d=")
     };
     let options = Options::parse(args, spec);
     if options.has("--files") {
@@ -136,13 +145,15 @@ fn filter(program: &str, args: &[String], visit: Visit) {
 fn git(args: &[String], visit: Visit) {
     let (global, rest) = Options::leading(args, GIT_OPTIONS);
     let Some((subcommand, args)) = rest.split_first() else { return };
-    let options = Options::parse(
-        args,
-        "-m|--message= -F|--file= -S|-G|--grep= -e= -b|-B= -p|--patch --cached|--staged \
-         --stat|--name-status|--name-only",
-    );
+    let spec = match subcommand.as_str() {
+        "grep" => with_counts!("-e= -f= --max-depth="),
+        _ => {
+            "-m|--message= -F|--file= -S|-G|--grep= -e= -b|-B= -p|--patch --cached|--staged --stat|--name-status|--name-only"
+        }
+    };
+    let options = Options::parse(args, spec);
     let (how, skipped) = match subcommand.as_str() {
-        "diff" | "show" if options.has("--name-only") => return,
+        "diff" | "show" if options.has("--name-only") && !options.has("--patch") => return,
         "log" if !options.has("--patch") => return,
         "rm" | "restore" if options.has("--staged") => return,
         "add" | "commit" | "diff" | "show" | "log" | "blame" | "cat-file" | "hash-object" => (Use::Read, 0),

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use hookwell_guest::call::Place;
 use hookwell_guest::{Decision, Value};
 
 use crate::settings::{Rule, Settings};
@@ -42,17 +43,17 @@ pub(crate) struct Edit<'a> {
     pub(crate) old: Option<&'a str>,
 }
 
-pub(crate) fn judge(action: &Action, workspace: &str, settings: &Settings) -> Decision {
-    let key = written_key(action, workspace, settings).map(|kind| (settings.write_key, key_reason(kind)));
+pub(crate) fn judge(action: &Action, place: &Place, settings: &Settings) -> Decision {
+    let key = written_key(action, place, settings).map(|kind| (settings.write_key, key_reason(kind)));
     let marker = written_marker(action).map(|kind| (settings.write_marker, marker_reason(kind)));
     let strictest: Option<(Rule, _)> = key.into_iter().chain(marker).max_by_key(|(rule, _)| *rule);
     strictest.map_or(Decision::Pass, |(rule, reason)| rule.decide(reason))
 }
 
-fn written_key(action: &Action, workspace: &str, settings: &Settings) -> Option<&'static str> {
+fn written_key(action: &Action, place: &Place, settings: &Settings) -> Option<&'static str> {
     match action {
         Action::Edits(edits) => (edits.iter())
-            .filter(|edit| !settings.allows_path(edit.path, workspace))
+            .filter(|edit| !settings.allows_path(edit.path, place))
             .find_map(|edit| new_key(edit.text, edit.old.unwrap_or_default(), settings)),
         Action::Shell(command) => shell::written(command, |text| new_key(text, "", settings)),
         Action::Tool { name, input } if writes_files(name) => {

@@ -35,7 +35,7 @@ impl Guard for Secrets {
             ToolKind::Shell => Action::Shell(call.command()),
             _ => Action::Tool { name: &call.name, input: call.raw_input() },
         };
-        Ok(guard::judge(&action, &call::place().workspace, &hookwell_guest::settings::all()?))
+        Ok(guard::judge(&action, &call::place(), &hookwell_guest::settings::all()?))
     }
 }
 

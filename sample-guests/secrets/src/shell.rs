@@ -5,7 +5,7 @@
 //! what they are given.
 
 use shell_walk::word::{is_in, is_known};
-use shell_walk::{Command, GIT_OPTIONS, Options, Redirect, Start, walk};
+use shell_walk::{Command, GIT_OPTIONS, Options, Start, walk};
 
 const PRINTERS: &str = "awk base64 cat column cut echo envsubst fold gawk gsed head jq openssl paste printf rev sed \
                         sort tail tee tr uniq xxd yes yq";
@@ -18,10 +18,10 @@ const SCRIPT_WRITES: [&str; 9] =
 pub(crate) fn written<T: Copy>(source: &str, find: impl Fn(&str) -> Option<T>) -> Option<T> {
     // Nearly every command ends here, unparsed.
     let anywhere = find(source)?;
-    let (mut written, mut printed, mut redirected) = (None, None, false);
+    let (mut written, mut printed, mut for_good) = (None, None, false);
     let summary = walk(source, &Start { cwd: "/", workspace: "/", home: None, temp: None }, &mut |command| {
-        // A redirection comes before its commands, and nothing tells where they end.
-        redirected |= command.redirects.iter().any(|redirect| matches!(redirect, Redirect::Write(to) if is_file(to)));
+        let redirected = for_good || command.written.iter().any(|to| is_file(to));
+        for_good |= redirected && command.argv == ["exec"];
         if command.argv.is_empty() || command.is_wrapper {
             return;
         }

@@ -12,6 +12,7 @@ enum Loss {
     Workspace,
     History,
     Protected,
+    NearProtected,
     Outside,
     Unresolved,
 }
@@ -92,6 +93,9 @@ fn check_target(program: &str, target: &str, judge: &mut Judge) {
         }
         Loss::History => (settings.delete_workspace, "which takes the repository's history. Ask the user to do that"),
         Loss::Protected => (Action::Deny, "which the user has protected. Ask the user to do that"),
+        Loss::NearProtected => {
+            (Action::Ask, "which may find files that the user has protected. Start the search beside those")
+        }
         Loss::Outside => (
             settings.delete_outside,
             "which reaches outside the workspace and the temp folders' contents. Ask the user to do that",
@@ -130,9 +134,11 @@ fn loss_of_search(path: &str, judge: &mut Judge) -> Option<Loss> {
     let Some((start, found)) = path.split_once(DEEP) else { return loss_of_pattern(path, judge) };
     let place = judge.place;
     let is_above = |folder: &String| path::may_hold(start, folder) && path::below(start, folder).is_none();
+    let holds = |setting: &String| is_above(&path::from_setting(setting, &place.workspace, place.home.as_deref()));
     let leaves_workspace = path::below(start, &place.workspace).is_none() && place.home.iter().any(is_above);
     loss_of_pattern(&path::normalize(&[start, found].concat()), judge)
         .or((is_above(&place.workspace) || leaves_workspace).then_some(Loss::Outside))
+        .or(judge.settings.protect_paths.iter().any(holds).then_some(Loss::NearProtected))
 }
 
 fn loss_of_pattern(pattern: &str, judge: &mut Judge) -> Option<Loss> {

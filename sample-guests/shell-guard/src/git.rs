@@ -134,7 +134,6 @@ fn discards_stashes(subcommand: &str, options: &Options) -> Option<&'static str>
 }
 
 fn push(options: &Options, judge: &mut Judge) {
-    let has_lease = options.has("--force-with-lease");
     let refspecs = options.operands.get(usize::from(!options.has("--repo"))..).unwrap_or_default();
     // Both `--force` and `+` switch a lease off.
     let forced = ["--force", "--mirror"].into_iter().find(|option| options.has(option));
@@ -149,8 +148,7 @@ fn push(options: &Options, judge: &mut Judge) {
         refspecs.iter().filter_map(|refspec| refspec.strip_prefix(':').or(options.has("--delete").then_some(refspec)));
     for branch in deleted.chain(options.has("--prune").then_some("*")).filter(|branch| !branch.is_empty()) {
         let is_main = word::is_in(branch.trim_start_matches("refs/heads/"), "main master trunk develop production *");
-        let action =
-            if is_main && !has_lease { judge.settings.git_force_push } else { judge.settings.git_delete_branch };
+        let action = if is_main { judge.settings.git_force_push } else { judge.settings.git_delete_branch };
         let branch = word::shown(branch);
         judge.object(
             action,

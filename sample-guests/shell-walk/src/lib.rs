@@ -64,6 +64,8 @@ pub struct Command<'a> {
     pub fallback_cwds: &'a [&'a str],
     /// The files and text that are attached.
     pub redirects: &'a [Redirect],
+    /// The files that its own redirections write, and those of the commands around it.
+    pub written: &'a [String],
     /// What a pipe, file or here-document feeds it, or `None` for the caller's own input.
     pub stdin: Option<&'a str>,
     /// The nearest wrapper that runs it, such as `sudo`, `sh` or `find`.

@@ -35,6 +35,7 @@ pub(crate) struct Walker<'a> {
     /// Collects the output, while something reads it.
     pub(crate) stdout: Option<String>,
     pub(crate) via: Option<Rc<str>>,
+    written: Vec<String>,
 }
 
 impl<'a> Walker<'a> {
@@ -52,6 +53,7 @@ impl<'a> Walker<'a> {
             stdin: None,
             stdout: None,
             via: None,
+            written: Vec::new(),
         }
     }
 
@@ -83,11 +85,12 @@ impl<'a> Walker<'a> {
     ) -> Result<()> {
         // A visitor joins the folder to each word.
         let words = argv.iter().map(|word| word.len() + scope.cwd.len() / 2).sum::<usize>();
-        self.spend(STEP + words + redirects.len() * (4 * STEP + scope.cwd.len()))?;
+        self.spend(STEP + words + self.written.len() + redirects.len() * (4 * STEP + scope.cwd.len()))?;
         self.summary.wrappers |= is_wrapper;
         let (stdin, via) = (self.stdin.as_deref(), self.via.as_deref());
         let fallback_cwds = &scope.fallbacks.folders();
-        (self.visit)(&Command { argv, cwd: &scope.cwd, fallback_cwds, redirects, stdin, via, is_wrapper });
+        let written = &self.written;
+        (self.visit)(&Command { argv, cwd: &scope.cwd, fallback_cwds, redirects, written, stdin, via, is_wrapper });
         Ok(())
     }
 
@@ -334,12 +337,17 @@ impl<'a> Walker<'a> {
             }
         }
         self.report(&[], &redirects, &scope, false)?;
-        self.with_stdin(stdin, |walker| {
+        let outer = self.written.len();
+        self.written
+            .extend(redirects.into_iter().filter_map(|it| if let Redirect::Write(to) = it { Some(to) } else { None }));
+        let flow = self.with_stdin(stdin, |walker| {
             let Some((file, appends)) = stdout else { return walker.node(body, scope) };
             let mut scopes = Vec::new();
             let output = walker.capture(|walker| walker.node(body, scope).map(|after| scopes = after))?;
             walker.write_file(file, &output, appends).map(|()| scopes)
-        })
+        });
+        self.written.truncate(outer);
+        flow
     }
 
     /// Remembers a file's text, in case it is run as a script.

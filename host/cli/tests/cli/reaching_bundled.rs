@@ -42,7 +42,7 @@ fn format_picks_the_formatter_that_the_project_names() {
     for program in ["bin/gofmt", "bin/ruff", "bin/black", "bin/clang-format", "bin/prettier"] {
         rig.script(program, &format!("printf {program} > ran"));
     }
-    rig.set("extensions.format.settings.skip", vec!["./go/made"]);
+    rig.set("extensions.format.settings.skip", vec!["./go/made", "**/*_pb2.py"]);
     let ran_for = |file: &str| {
         rig.write("project/ran", "");
         assert_eq!(write(&rig, file, ""), json!({}));
@@ -53,7 +53,9 @@ fn format_picks_the_formatter_that_the_project_names() {
         ("go/go.mod", "", "go/made/b.go", ""),
         ("go/go.mod", "", "../outside.go", ""),
         ("py/pyproject.toml", "[project]", "py/a.py", ""),
-        ("py/pyproject.toml", "[tool.ruff.lint]", "py/a.py", "bin/ruff"),
+        ("py/pyproject.toml", "[tool.ruff.lint]", "py/a.py", ""),
+        ("py/pyproject.toml", "[tool.ruff]", "py/a.py", "bin/ruff"),
+        ("py/pyproject.toml", "[tool.ruff]", "py/gen/a_pb2.py", ""),
         ("py/sub/pyproject.toml", "[tool.black]", "py/sub/a.pyi", "bin/black"),
         ("c/.clang-format", "", "c/a.h", "bin/clang-format"),
         ("js/package.json", "{}", "js/a.ts", ""),

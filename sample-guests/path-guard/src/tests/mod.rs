@@ -66,11 +66,13 @@ fn defaults() {
 #[test]
 fn settings_change_the_rules() {
     let overrides = "write-credentials = 'ask'\nhookwell-commands = 'pass'\nread-only-paths = ['db/migrations']
-        allow-paths = ['.env.test', 'tests/keys', '.hookwell.toml']\nsecret-paths = ['*.tfvars', '~/vault']";
+        allow-paths = ['.env.test', 'tests/keys', '.hookwell.toml', 'fixtures']\nsecret-paths = ['*.tfvars', '~/vault', 'secrets', 'app']";
     let cases = "ask cp .env.example .env
         pass hookwell pause
         pass cat web/.env.test tests/keys/id_rsa db/migrations/1.sql
         deny cat infra/prod.tfvars
+        deny cat web/secrets/db.yaml
+        pass cat web/fixtures/test.key README.md
         deny @read /home/me/vault/a
         deny @write /app/db/migrations/1.sql
         deny rm -r db

@@ -22,7 +22,7 @@ fn check(settings: &Settings, call: Call, expected: &str) {
             .replace("<marker>", &mark("github-token"))
             .replace("<bare-marker>", mark("github-token").trim_matches(['[', ']']))
     };
-    let judge = |action| judge(&action, "/project", settings);
+    let judge = |action| judge(&action, &super::place(), settings);
     let (Write(first, second) | Replace(first, second) | Tool(first, second) | Shell(first @ second)) = call;
     let (first, second) = (&fill(first), &fill(second));
     let (answer, reason) = match judge(match call {
@@ -102,6 +102,12 @@ fn commands_that_write() {
         "yq -i '.token = \"@\"' a.yaml",
         "jq '.token = \"@\"' a > b",
         "bash -c 'echo @ > a'",
+        "bash -c 'echo @' > a",
+        "sudo echo @ > a",
+        "f() { echo @; }; f > a",
+        "for i in 1; do echo @; done > a",
+        "exec > a; echo @",
+        "cat <(echo @) > a",
         "python3 -c \"open('a', 'w').write('@')\"",
         "python3 - <<'EOF'\nPath('a').write_text('@')\nEOF",
         "node -e \"fs.writeFileSync('a', '@')\"",
@@ -129,6 +135,7 @@ fn commands_that_only_use() {
         "echo @ > /dev/null 2>&1",
         "echo 'a > b @'",
         "echo @ | gh auth login --with-token",
+        "make > build.log && echo @ | gh auth login --with-token",
         "echo @ | tee /dev/stderr",
         "curl -H 'Authorization: Bearer @' localhost",
         "curl -H 'Authorization: Bearer @' localhost > reply.json",
@@ -148,7 +155,7 @@ fn commands_that_only_use() {
 
 #[test]
 fn rules_follow_the_settings() {
-    let fixtures = json!({"allow-paths": ["tests/**/*.pem", "/vault/*"]});
+    let fixtures = json!({"allow-paths": ["tests/**/*.pem", "/vault/*", "./keys/", "~/scratch"]});
     for (changes, call, expected) in [
         (json!({"write-key": "ask"}), Write("/project/a", "<key>"), "ask key"),
         (json!({"write-key": "pass"}), Write("/project/a", "<key>"), "pass"),
@@ -157,6 +164,9 @@ fn rules_follow_the_settings() {
         (json!({"write-marker": "pass"}), Write("/project/a", "<key> <marker>"), "deny key"),
         (fixtures.clone(), Write("/project/tests/tls/a.pem", "<private-key>"), "pass"),
         (fixtures.clone(), Write("/vault/a", "<key>"), "pass"),
+        (fixtures.clone(), Write("/project/keys/a/b", "<key>"), "pass"),
+        (fixtures.clone(), Write("/home/me/scratch/a", "<key>"), "pass"),
+        (fixtures.clone(), Write("/project/keys2/a", "<key>"), "deny key"),
         (fixtures.clone(), Write("/project2/tests/a.pem", "<key>"), "deny key"),
         (fixtures.clone(), Write("/project/tests/a.pem", "<marker>"), "deny marker"),
     ] {

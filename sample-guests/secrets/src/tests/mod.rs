@@ -4,6 +4,7 @@ mod calls;
 mod output;
 mod properties;
 
+use hookwell_guest::call::Place;
 use hookwell_guest::{Value, json};
 
 use crate::alphabet::{Alphabet, BASE62};
@@ -17,6 +18,12 @@ fn settings(changes: Value) -> Settings {
     let declared = manifest["settings"].as_object().unwrap();
     let values = declared.iter().map(|(name, setting)| (name, changes.get(name).unwrap_or(&setting["default"])));
     serde_json::from_value(values.map(|(name, value)| (name.clone(), value.clone())).collect()).unwrap()
+}
+
+fn place() -> Place {
+    let mut place = Place::default();
+    (place.workspace, place.home) = ("/project".into(), Some("/home/me".into()));
+    place
 }
 
 fn defaults() -> Settings {

@@ -79,6 +79,9 @@ fn settings_change_the_rules() {
         deny rm -rf ~
         deny rm -rf data
         deny rm -rf data/raw/2020
+        ask find data -name '*.csv' -delete
+        ask find . -type f -mtime +7 -delete
+        pass find src -name '*.o' -delete
         pass rm -rf data/cooked";
     check("/home/me", overrides, cases);
 }

@@ -25,6 +25,8 @@ impl Walker<'_> {
         let starts = if starts.is_empty() { &here } else { starts };
 
         let (mut filter, mut inner, mut printed) = (Filter::default(), Vec::new(), None);
+        // Those before an `-o`. No later action gets what they find, but with no action it is printed.
+        let mut alternatives = Vec::new();
         // For each open parenthesis, whether it is negated.
         let mut groups = Vec::new();
         let (mut negates_next, mut prunes) = (false, false);
@@ -36,7 +38,11 @@ impl Walker<'_> {
                 "(" => groups.push(is_negated),
                 ")" => drop(groups.pop()),
                 "-prune" => prunes = true,
-                "-o" | "-or" if std::mem::take(&mut prunes) => filter = Filter::default(),
+                "-o" | "-or" if prunes || groups.is_empty() => {
+                    let next = Filter { only_starts: filter.only_starts, ..Filter::default() };
+                    let passed = std::mem::replace(&mut filter, next);
+                    alternatives.extend((!std::mem::take(&mut prunes)).then_some(passed));
+                }
                 "-name" | "-iname" | "-path" | "-ipath" | "-wholename" => {
                     let pattern = word::glob(tokens.next().map_or("", String::as_str));
                     let name = path::name(&pattern);
@@ -69,7 +75,9 @@ impl Walker<'_> {
             }
         }
         if self.stdout.is_some() && (printed.is_some() || inner.is_empty()) {
-            let found = printed.map_or_else(|| self.found(starts, &filter), Ok)?;
+            let all =
+                || alternatives.iter().chain([&filter]).map(|it| self.found(starts, it)).collect::<Result<Vec<_>>>();
+            let found = printed.map(|printed| vec![printed]).map_or_else(all, Ok)?.concat();
             self.write(&(found.join("\n") + "\n"))?;
         }
         Ok(inner)

@@ -6,6 +6,9 @@ use crate::walker::Walker;
 use crate::word::{self, DEEP, DOWNLOAD, NAME, STAR, UNKNOWN};
 use crate::{Options, Result, path};
 
+/// With only these, `git ls-files` lists all that is tracked, or all that is not.
+const ALL_FILES: &str = ". -- -z -c -o --cached --others --exclude-standard --directory";
+
 impl Walker<'_> {
     pub(super) fn write(&mut self, text: &str) -> Result<()> {
         self.spend(text.len())?;
@@ -89,6 +92,13 @@ impl Walker<'_> {
             "realpath" | "readlink" => path::join(&scope.cwd, operand()?),
             "git" if has("--show-toplevel") && !has("-C") => {
                 path::below(&scope.cwd, self.start.workspace).map(|_| self.start.workspace)?.into()
+            }
+            "git"
+                if args.split_first().is_some_and(|(verb, rest)| {
+                    verb == "ls-files" && rest.iter().all(|arg| crate::word::is_in(arg, ALL_FILES))
+                }) =>
+            {
+                format!("./{DEEP}/{STAR}")
             }
             "git" if has("ls-files") || has("--name-only") => format!("./{NAME}"),
             "git" if has("rev-parse") && (has("HEAD") || has("--short")) => NAME.into(),
