@@ -64,7 +64,7 @@ typedef struct wasi_clocks_wall_clock_datetime_t {
 // One JSON value, as text.
 typedef wit_string_t wit_types_json_t;
 
-// A JSON object with the fields that a record gained after 1.0.0. The host
+// A JSON object with further fields, such as those of a later version. The host
 // sends at least `{}`. A guest may send the empty string for `{}`.
 typedef wit_string_t wit_types_extra_t;
 
@@ -445,6 +445,7 @@ typedef struct wit_runner_request_t {
   wit_runner_option_json_t   schema;
   // Refuse unless the model's family is known to differ from the thread's.
   bool   other_family;
+  // With `changed_since_ms`, in milliseconds since 1970, a diff is reviewed only if a file has changed since then.
   wit_runner_extra_t   extra;
 } wit_runner_request_t;
 
@@ -460,6 +461,7 @@ typedef struct wit_runner_response_t {
   wit_string_t   output;
   // Why the status is not `completed`.
   wit_option_string_t   reason;
+  // Has `detail`, the reason in words, and `findings`, as in the record of `hookwell review`.
   wit_runner_extra_t   extra;
 } wit_runner_response_t;
 

@@ -157,7 +157,7 @@ typedef struct {
     const char *name;    // compaction, notification, subagent-start or subagent-stop.
     const char *detail;  // Or NULL.
     const char *text;    // Needs `see:messages`.
-} hw_notice;
+} hw_event_info;
 
 typedef struct {
     const char *name;
@@ -207,7 +207,7 @@ bool HW_CONTRIBUTOR(hw_confirm)(const hw_proposal *proposal);
 
 void HW_CONTRIBUTOR(hw_config_changed)(const hw_config_change *change);
 void HW_CONTRIBUTOR(hw_token_usage)(const hw_usage *usage);
-void HW_CONTRIBUTOR(hw_event)(const hw_notice *event);
+void HW_CONTRIBUTOR(hw_event)(const hw_event_info *event);
 
 // Each list is a static array that ends with {0}. `input` is JSON, and may not fit the schema.
 const hw_tool *HW_CONTRIBUTOR(hw_tools)(void);

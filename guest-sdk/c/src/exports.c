@@ -223,7 +223,7 @@ void exports_wit_token_usage_checkpoint(exports_wit_token_usage_usage_t *given,
 }
 
 void exports_wit_events_notice(exports_wit_events_event_t *event, exports_wit_events_result_void_error_t *result) {
-    TELL(result, hw_event, &(hw_notice){TEXT(event->name), MAYBE(event->detail), MAYBE(event->text)});
+    TELL(result, hw_event, &(hw_event_info){TEXT(event->name), MAYBE(event->detail), MAYBE(event->text)});
 }
 
 void exports_wit_tools_describe(exports_wit_tools_result_list_tool_error_t *result) {

@@ -45,8 +45,17 @@ export const maybeText = (value: unknown): string | null =>
 export const bytes = (value: Uint8Array | string): Uint8Array =>
   value instanceof Uint8Array ? value : encode(text(value));
 
+/** Refuses what `JSON.stringify` would silently write as `{}` or `null`. */
+function whole(_key: string, value: unknown): unknown {
+  if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`JSON cannot hold ${String(value)}`);
+  for (const kind of [Map, Set, Promise]) {
+    if (value instanceof kind) throw new TypeError(`JSON cannot hold a ${kind.name}`);
+  }
+  return value;
+}
+
 export function json(value: unknown): string {
-  const written = JSON.stringify(value) as string | undefined;
+  const written = JSON.stringify(value, whole) as string | undefined;
   if (written === undefined) throw new TypeError(`JSON cannot hold ${kindOf(value)}`);
   return written;
 }

@@ -3,9 +3,9 @@
 
 import * as wit from "hookwell:extension/workspace@1.0.0";
 
-import { bytes, call, lift, text } from "./host.js";
+import { bytes, call, HookwellError, lift, text } from "./host.js";
 import type { Word } from "./types.js";
-import { decode } from "./utf8.js";
+import { decode, encode } from "./utf8.js";
 
 /** A file, folder or link. */
 export interface Entry {
@@ -19,8 +19,15 @@ export interface Entry {
 /** A file's content. A missing one throws a `HookwellError` with the code `not-found`. */
 export const read = (path: string): Uint8Array => call(() => wit.read(text(path)));
 
-/** A file's content as UTF-8, without a byte order mark. */
-export const readText = (path: string): string => decode(read(path)).replace(/^\ufeff/, "");
+/** A file's content as UTF-8, without a byte order mark. Any other throws a `HookwellError` with the code `invalid`. */
+export function readText(path: string): string {
+  const content = read(path);
+  const decoded = decode(content);
+  if (decoded.includes("\ufffd") && encode(decoded).some((byte, index) => byte !== content[index])) {
+    throw new HookwellError(`${path} is not UTF-8`, { code: "invalid" });
+  }
+  return decoded.replace(/^\ufeff/, "");
+}
 
 /** The readable entries that match a glob, in order of path. */
 export const list = (glob: string): Entry[] => lift(call(() => wit.listEntries(text(glob)))) as Entry[];

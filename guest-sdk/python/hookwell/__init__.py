@@ -59,7 +59,19 @@ from ._types import (
     TurnStop,
     Usage,
 )
-from ._words import AbortReason, Access, EventName, ItemKind, Mode, MomentName, Slot, Source, Starter, Status, ToolKind
+from ._words import (
+    AbortReason,
+    Access,
+    EventName,
+    ItemKind,
+    Mode,
+    MomentName,
+    OutcomeStatus,
+    Slot,
+    Source,
+    Starter,
+    ToolKind,
+)
 
 __all__ = [
     "Abort",
@@ -84,13 +96,13 @@ __all__ = [
     "Moment",
     "MomentName",
     "Outcome",
+    "OutcomeStatus",
     "Place",
     "Prompt",
     "Reply",
     "Slot",
     "Source",
     "Starter",
-    "Status",
     "ThreadConfig",
     "Tokens",
     "ToolCall",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ._words import Access, EventName, ItemKind, Mode, MomentName, Source, Starter, Status, ToolKind
+from ._words import Access, EventName, ItemKind, Mode, MomentName, OutcomeStatus, Source, Starter, ToolKind
 
 
 @dataclass(kw_only=True)
@@ -114,7 +114,7 @@ class ToolRun:
 class Outcome:
     """How a tool call ended."""
 
-    status: Status
+    status: OutcomeStatus
     success: bool
     """Whether the call completed and the tool reported no failure."""
     handler_ran: bool

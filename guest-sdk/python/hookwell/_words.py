@@ -52,7 +52,7 @@ class Source(Word):
     CODE = "code"
 
 
-class Status(Word):
+class OutcomeStatus(Word):
     """How a tool call ended."""
 
     COMPLETED = "completed"

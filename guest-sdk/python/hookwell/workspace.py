@@ -38,8 +38,11 @@ def read(path: str | PathLike[str]) -> bytes:
 
 
 def read_text(path: str | PathLike[str]) -> str:
-    """A file's content as UTF-8, without a byte order mark."""
-    return read(path).decode("utf-8-sig", "replace")
+    """A file's content as UTF-8, without a byte order mark. Any other raises an `Error` with the code `invalid`."""
+    try:
+        return read(path).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise _host.Error(f"{fspath(path)} is not UTF-8", code="invalid") from None
 
 
 def list(glob: str) -> builtins.list[Entry]:

@@ -61,9 +61,11 @@ impl Request {
         self
     }
 
-    /// Sets the body to JSON, and says so in `content-type`.
+    /// Sets the body to JSON, and says so in `content-type` unless that is set.
     pub fn json<T: Serialize + ?Sized>(self, value: &T) -> Result<Self> {
-        Ok(self.header("content-type", "application/json").body(serde_json::to_vec(value)?))
+        let has_type = self.0.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        Ok(if has_type { self } else { self.header("content-type", "application/json") }
+            .body(serde_json::to_vec(value)?))
     }
 
     /// Sends it. Any status is a [`Response`], not an error.

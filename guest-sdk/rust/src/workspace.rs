@@ -23,9 +23,10 @@ pub fn read(path: &str) -> Result<Vec<u8>> {
     wit::read(path).map_err(Error::from_wit)
 }
 
-/// A file's content, which must be UTF-8.
+/// A file's content as UTF-8, without a byte order mark. For any other the error's code is `invalid`.
 pub fn read_to_string(path: &str) -> Result<String> {
-    String::from_utf8(read(path)?).map_err(|error| Error::new("invalid", format!("{path}: {error}")))
+    let text = String::from_utf8(read(path)?).map_err(|_| Error::new("invalid", format!("{path} is not UTF-8")))?;
+    Ok(text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text))
 }
 
 /// The readable entries that match a glob, in order of path.

@@ -8,7 +8,7 @@ from .. import _offers, _schema, _types
 from .._answers import Allow, Fragment, Reply
 from .._contributors import defined
 from .._host import Error, interface, maybe_text, text, to_json
-from .._words import AbortReason, EventName, MomentName, Source, Starter, Status, ToolKind
+from .._words import AbortReason, EventName, MomentName, OutcomeStatus, Source, Starter, ToolKind
 from . import lift
 from .dispatch import export, run, run_named
 
@@ -120,7 +120,7 @@ class ToolLifecycle:
 
     @export
     def finish(self, call: Any, end: Any) -> None:
-        outcome = _types.Outcome(status=Status(end.status), success=end.success, handler_ran=end.handler_ran)
+        outcome = _types.Outcome(status=OutcomeStatus(end.status), success=end.success, handler_ran=end.handler_ran)
         run("tool_finish", tool_run(call), outcome)
 
 

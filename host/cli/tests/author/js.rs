@@ -132,3 +132,17 @@ fn a_missing_node_gets_one_sentence() {
     let printed = exits(1, Rig::new("js", "unbuilt").command(&["build"]).env("PATH", "/nowhere"));
     assert!(printed.starts_with("error: this needs Node 20.19") && printed.lines().count() == 1, "{printed}");
 }
+
+#[test]
+fn state_refuses_what_json_would_lose() {
+    let rig = Rig::new("js", "lossy");
+    let source = "import { deny, state } from 'hookwell';
+        export function guard() {
+          const refusal = (value) => { try { state.user.set('k', [value]); return 'kept'; } catch (error) { return error.message; } };
+          return deny([new Set([1]), new Map(), Promise.resolve(), NaN, 1].map(refusal).join('|'));
+        }";
+    rig.write(SOURCE, source);
+    let reason = "JSON cannot hold a Set|JSON cannot hold a Map|JSON cannot hold a Promise|JSON cannot hold NaN|kept";
+    rig.write("tests/guard.toml", format!("step = [{{ before-tool.command = 'ls', expect.reason = '{reason}' }}]"));
+    has(&rig.ok(&["test"]), &["1 scenario passed"]);
+}

@@ -5,11 +5,26 @@ use std::fs;
 use crate::rig::{Rig, checkout, has};
 
 fn conforms(language: &str) {
-    let printed = Rig::conformance(language).ok(&["test"]);
+    let rig = Rig::conformance(language);
+    let printed = rig.ok(&["test"]);
     let scenarios = checkout("tests/conformance/tests").read_dir().unwrap().count();
     has(&printed, &[&format!("{scenarios} scenarios passed, 0 failed")]);
     // Neither a compiler's, nor that of a contributor that no scenario reaches.
     assert!(!printed.contains("warning"), "{printed}");
+    // C has only bytes.
+    if language != "c" {
+        reads_text(&rig);
+    }
+}
+
+/// A scenario's files can only be UTF-8, so these are real ones.
+fn reads_text(rig: &Rig) {
+    rig.ok(&["add", "dist/conformance.wasm", "--yes"]);
+    rig.ok(&["config", "set", "conformance.limits.tool-time-ms", "120000"]);
+    rig.write("data/marked", "\u{feff}gr\u{fc}n \u{fffd}");
+    assert!(rig.ok(&["run", "conformance", "do", "read", "data/marked"]).starts_with("gr\u{fc}n \u{fffd}"));
+    rig.write("data/latin", b"gr\xfcn");
+    has(&rig.fails(&["run", "conformance", "do", "read", "data/latin"]), &["invalid"]);
 }
 
 /// Writes each block that follows a file's name, and runs each line of an `sh` block.

@@ -159,7 +159,7 @@ void hw_token_usage(const hw_usage *usage) {
     TRACE("window", usage->context_window ? number(usage->context_window) : NULL);
 }
 
-void hw_event(const hw_notice *event) { TRACE("event", event->name, event->detail, event->text); }
+void hw_event(const hw_event_info *event) { TRACE("event", event->name, event->detail, event->text); }
 
 // NULL stands for an import's error.
 static hw_reply reply(const char *text) {
