@@ -1,5 +1,6 @@
 //! Links the binary so that it starts fast. A hook's time goes mostly to page faults and the dynamic loader.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
@@ -15,9 +16,12 @@ pub(crate) fn tune(out: &Path) {
         return;
     }
 
-    // The functions that a hook runs go side by side. A name that no longer exists does no harm.
+    // The functions that a hook runs go side by side. A name's hash differs from one way of building to
+    // another, so all their namesakes come next. A name that no longer exists does no harm.
     let names = include_str!("hook-order.txt").lines().filter(|line| !line.starts_with('#'));
-    let sections: String = names.map(|name| format!("*(.text.{name} .text.unlikely.{name})\n")).collect();
+    let stems: BTreeSet<_> = names.clone().filter_map(|name| Some(name.rsplit_once("17h")?.0)).collect();
+    let patterns = names.map(|name| format!("{name}*")).chain(stems.iter().map(|stem| format!("{stem}17h*")));
+    let sections: String = patterns.map(|name| format!("*(.text.{name} .text.unlikely.{name})\n")).collect();
     let script = out.join("hook.ld");
     fs::write(&script, format!("SECTIONS {{ .text.hook : {{\n{sections}}} }} INSERT BEFORE .text;\n"))
         .expect("cannot write to OUT_DIR");
