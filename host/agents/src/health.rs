@@ -83,7 +83,9 @@ impl Agent {
                 missing.push(*event);
                 continue;
             };
-            if !matches_all(settings["hooks"][event][group]["matcher"].as_str()) {
+            let is_changed =
+                ["if", "once", "async"].iter().any(|key| handler[key] != expected[key] && handler[key] != false);
+            if is_changed || !matches_all(settings["hooks"][event][group]["matcher"].as_str()) {
                 narrowed.push(*event);
             }
             if self.moment(event) == Moment::BeforeTool {
@@ -99,7 +101,11 @@ impl Agent {
         let review = "Start `codex`, and on the screen \"Hooks need review\" choose \"Trust all and continue\".";
         for (events, cause, fix) in [
             (missing, "has no hook of Hookwell's", None),
-            (narrowed, "runs Hookwell's hook only for what a matcher names", Some("Take that matcher out.")),
+            (
+                narrowed,
+                "does not always run Hookwell's hook and wait for it",
+                Some("Take out its `matcher`, `if`, `once` or `async`."),
+            ),
             (untrusted, "does not trust Hookwell's hook, and silently skips it,", Some(review)),
             (off, "has Hookwell's hook turned off", Some("Turn it on with /hooks in Codex.")),
         ] {

@@ -77,7 +77,7 @@ pub fn is_ours(command: &str) -> bool {
 }
 
 /// Whether a hook with this matcher gets every event, in every agent.
-pub fn matches_all(matcher: Option<&str>) -> bool {
+pub(crate) fn matches_all(matcher: Option<&str>) -> bool {
     matches!(matcher, None | Some("" | "*" | ".*"))
 }
 

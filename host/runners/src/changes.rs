@@ -18,11 +18,12 @@ const TASK: &str = "Review these uncommitted changes. Look for faults that they 
 /// Files that are named to the reviewer, and not sent: the credentials that no `read:` wildcard grants either.
 #[rustfmt::skip]
 const SECRET: &[&str] = &[
-    ".env", ".env.*", "*.env", ".envrc", ".git-credentials", ".htpasswd", ".netrc", "_netrc", ".npmrc", ".pgpass",
+    ".env*", "*.env", ".git-credentials", ".htpasswd", ".netrc", "_netrc", ".npmrc", ".pgpass",
     ".pypirc", ".vault-token", "credentials.json", "credentials.toml", "secrets.json", "secrets.toml", "secrets.yaml",
     "secrets.yml", "id_dsa", "id_ecdsa", "id_ed25519", "id_rsa",
     "*.jks", "*.kdbx", "*.key", "*.keystore", "*.p12", "*.pem", "*.pfx", "*.tfstate", "*.tfvars",
-    ".aws/**", ".azure/**", ".gnupg/**", ".kube/**", ".password-store/**", ".ssh/**",
+    ".aws/**", ".azure/**", ".gnupg/**", ".kube/**", ".password-store/**", ".ssh/**", ".docker/**",
+    ".terraform.d/**", ".config/gcloud/**", ".config/gh/**", ".config/hookwell/**",
 ];
 /// A new file past this size is named, and not sent.
 const MAX_NEW_FILE: u64 = 512 << 10;

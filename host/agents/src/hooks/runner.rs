@@ -125,6 +125,7 @@ impl Hooks {
                         && listed.matcher == hook.matcher))
                     && same(&listed.command, &listed.args)
                     && (!listed.background || hook.is_background())
+                    && !hook.fails_closed()
                     && fires(listed.matcher.as_deref())
             };
             if (!repeats && jobs.iter().any(listed_before))

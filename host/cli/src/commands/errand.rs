@@ -16,7 +16,7 @@ pub(super) struct Errand<'a> {
 
 impl<'a> Errand<'a> {
     pub(super) fn new(dirs: &Dirs, thread: Option<&'a ThreadRecord>) -> Result<Self> {
-        let workspace = thread.map(ThreadRecord::project);
+        let workspace = thread.map(|thread| thread.project(dirs));
         let purpose = Purpose { workspace, ..Purpose::live(thread.map(|thread| thread.agent)) };
         Ok(Self { embedded: Embedded::load(dirs, purpose)?, thread })
     }

@@ -42,7 +42,7 @@ pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
 pub(super) fn switch(dirs: &Dirs, name: &str, on: bool) -> Result<()> {
     let _lock = dirs.lock()?;
     let installed = Installed::load(dirs)?;
-    if installed.find(name).is_none() && !is_a_projects(dirs, name) {
+    if installed.find(name).is_none() && !project::ever_had(dirs, name) {
         bail!(installed.not_installed(dirs, name));
     }
     match installed.find(name) {
@@ -54,7 +54,8 @@ pub(super) fn switch(dirs: &Dirs, name: &str, on: bool) -> Result<()> {
 }
 
 fn is_a_projects(dirs: &Dirs, name: &str) -> bool {
-    project::all_extensions(dirs).is_ok_and(|all| all.iter().any(|record| record.name == name))
+    let all = project::all_trusted(dirs).unwrap_or_default();
+    all.iter().filter_map(|(_, copies)| copies.last()).flat_map(|copy| &copy.extensions).any(|it| it.name == name)
 }
 
 /// On is the default, so it is written only over an `enabled` that is there.

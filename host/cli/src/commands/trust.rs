@@ -173,9 +173,7 @@ fn screen(dirs: &Dirs, project: &Project, text: &str, fetched: &[Fetched]) -> Re
             format!("You have a {} of your own, which is used in its place, without the project's settings.", own.name)
         }));
     }
-    if let Ok(Some(outer)) = Project::around(dirs, &project.root) {
-        parts.push(format!("In this folder it takes the place of {}.", plain(&outer.path().to_string_lossy())));
-    }
+    parts.extend(project.displacing(dirs));
     let file = parse(project, text)?;
     let hooks = file.origin.hooks(&file.hooks)?;
     if !hooks.is_empty() {

@@ -59,6 +59,12 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     embedded.notices.iter().chain(&paused).for_each(|notice| eprintln!("note: {}", plain(notice)));
     // So that the times are the calls' own. An extension that cannot load fails at its gate too.
     embedded.warm_up().await;
+    let can_ask = match kind {
+        EventKind::Prompt(_) => false,
+        // Claude Code asks whenever somebody is there.
+        EventKind::BeforeTool(_) => agent == Agent::Claude || agent.can_ask(embedded.config.gemini_may_ask()),
+        _ => true,
+    };
     let Judged { verdict, input, output } = judge(&embedded.host.gates(place), kind).await;
     let reports = embedded.take_reports();
     let (decision, objection) = match &verdict {
@@ -82,8 +88,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     for part in output.iter().flatten() {
         say!("new output: {}", plain(part))?;
     }
-    if decision == "ask" && agent != Agent::Claude && !agent.can_ask(embedded.config.gemini_may_ask()) {
-        eprintln!("note: {agent} cannot ask, so its hook denies this.");
+    if decision == "ask" && !can_ask {
+        eprintln!("note: {agent} cannot ask about this, so its hook denies it.");
     }
     match objection {
         Some(objection) => say!("\n{}: {objection}", painted(decision))?,

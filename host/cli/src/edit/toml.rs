@@ -25,6 +25,10 @@ pub(crate) fn toml_cause(message: &str, piece: Option<&str>) -> String {
     }
 }
 
+fn comments(decor: &Decor) -> Option<&str> {
+    decor.prefix()?.as_str().filter(|above| above.contains('#'))
+}
+
 impl TomlText {
     pub(crate) fn parse(path: &Path, text: &str) -> Result<Self> {
         let (bom, text) = split_bom(text);
@@ -104,9 +108,19 @@ impl TomlText {
     /// Removes a key from the table at `path`, and tells whether it was there.
     pub(crate) fn remove(&mut self, path: &[&str], key: &str) -> bool {
         let Some(table) = self.item(path).and_then(Item::as_table_like_mut) else { return false };
-        let above_key = table.key(key).map(|key| key.leaf_decor().clone());
-        let removed = table.remove(key);
-        self.keep_comments(removed.as_ref().and_then(Item::as_table).map(Table::decor).or(above_key.as_ref()));
+        let above = table.key(key).and_then(|key| comments(key.leaf_decor())).map(String::from);
+        let before = table.iter().take_while(|(name, _)| *name != key).filter(|(_, it)| it.is_value()).last();
+        let (before, removed) = (before.map(|(name, _)| name.to_owned()), table.remove(key));
+        match (above, before.and_then(|name| table.get_mut(&name)?.as_value_mut())) {
+            // They keep their place, at the end of the line before.
+            (Some(above), Some(value)) => {
+                let own = value.decor().suffix().and_then(|it| it.as_str()).unwrap_or_default();
+                let suffix = format!("{own}\n{}", above.trim_end());
+                value.decor_mut().set_suffix(suffix);
+            }
+            (above, _) => self
+                .keep_comments(above.as_deref().or(removed.as_ref().and_then(|it| comments(it.as_table()?.decor())))),
+        }
         removed.is_some()
     }
 
@@ -137,7 +151,7 @@ impl TomlText {
         match self.document.get_mut(key) {
             Some(Item::ArrayOfTables(tables)) => {
                 let removed = tables.remove(index);
-                self.keep_comments(Some(removed.decor()));
+                self.keep_comments(comments(removed.decor()));
             }
             Some(Item::Value(toml_edit::Value::Array(list))) => drop(list.remove(index)),
             _ => {}
@@ -145,8 +159,8 @@ impl TomlText {
     }
 
     /// The comments above what is removed may be about the whole file, or about what stands before it.
-    fn keep_comments(&mut self, removed: Option<&Decor>) {
-        if let Some(comments) = removed.and_then(|decor| decor.prefix()?.as_str()).filter(|it| it.contains('#')) {
+    fn keep_comments(&mut self, comments: Option<&str>) {
+        if let Some(comments) = comments {
             let trailing = comments.to_owned() + self.document.trailing().as_str().unwrap_or_default();
             self.document.set_trailing(trailing);
         }

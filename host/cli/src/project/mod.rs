@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 pub(crate) use file::ProjectFile;
+use hookwell_host::text::plain;
 pub(crate) use locate::repository;
 use serde::{Deserialize, Serialize};
 
@@ -89,8 +90,19 @@ impl Project {
         Ok(own)
     }
 
+    /// Whether a trusted project's extensions are in force in a workspace.
+    pub(crate) fn covers(dirs: &Dirs, workspace: &Path) -> bool {
+        !Self::in_force_at(dirs, workspace).is_ok_and(|it| it.file.origin.path.as_os_str().is_empty())
+    }
+
+    /// What to tell a user who is about to trust a project inside another.
+    pub(crate) fn displacing(&self, dirs: &Dirs) -> Option<String> {
+        let outer = Self::around(dirs, &self.root).ok()??.path();
+        Some(plain(&format!("In {} it takes the place of {}.", self.root.display(), outer.display())).into())
+    }
+
     /// The nearest trusted project above a folder, in whatever repository.
-    pub(crate) fn around(dirs: &Dirs, mut folder: &Path) -> Result<Option<Self>> {
+    fn around(dirs: &Dirs, mut folder: &Path) -> Result<Option<Self>> {
         while let Some(above) = folder.parent() {
             if let Some(project) = Self::find(dirs, above)?.filter(|project| project.latest().is_some()) {
                 return Ok(Some(project));
@@ -182,6 +194,9 @@ impl Project {
             self.path().display(),
             dirs.advice("trust")
         );
+        if let Some(displacing) = self.displacing(dirs).filter(|_| self.latest().is_none()) {
+            eprintln!("warning: this starts a new {FILE}. {displacing}");
+        }
         Ok(())
     }
 
@@ -205,8 +220,8 @@ impl Project {
             let hooks = parse(latest).map(|it| it.hooks).unwrap_or_default();
             let hooks = hooks.iter().filter(|it| !file.hooks.contains(it)).map(|it| it.get_ref().title());
             let lost: Vec<_> = names.chain(hooks).collect();
-            let notice = || format!("{} is back at an earlier text, which lacks {}.", path.display(), lost.join(", "));
-            notices.extend((!lost.is_empty()).then(notice));
+            let lacks = if lost.is_empty() { String::new() } else { format!(", which lacks {}", lost.join(", ")) };
+            notices.push(format!("{} is back at an earlier text{lacks}. {}", path.display(), advice()));
         }
         Ok(InForce { file, extensions: copy.extensions.clone(), notices })
     }
@@ -223,10 +238,12 @@ impl Project {
         files::write_stored(&path, FORMAT, &self.trust, Care::Private)
     }
 
-    /// Ends all trust in the project of the current folder, even if its record is damaged. Returns its folder.
+    /// Ends all trust in the project that is in force in the current folder, even if its record is damaged. Returns its folder.
     pub(crate) fn distrust(dirs: &Dirs) -> Result<Option<PathBuf>> {
-        let (candidates, _) = locate::candidates(&std::env::current_dir()?);
-        let trusted = candidates.into_iter().find(|candidate| record_path(dirs, &candidate.id).exists());
+        let here = std::env::current_dir()?;
+        let inside_out = std::iter::successors(Some(&*here), |folder| repository(folder)?.parent());
+        let mut candidates = inside_out.flat_map(|folder| locate::candidates(folder).0);
+        let trusted = candidates.find(|candidate| record_path(dirs, &candidate.id).exists());
         trusted.map(|it| Ok(std::fs::remove_file(record_path(dirs, &it.id)).map(|()| it.root)?)).transpose()
     }
 }

@@ -14,7 +14,9 @@ use hookwell_host::{AbortReason, ConfigSnapshot, Outcome, Place, Starter, Thread
 use serde::{Deserialize, Serialize};
 
 use super::calls::Calls;
+use crate::dirs::Dirs;
 use crate::fingerprint::fingerprint;
+use crate::project::Project;
 
 /// So many of the agent's turn ids are remembered, so that a late event is known as one.
 const MAX_AGENT_TURNS: usize = 8;
@@ -103,9 +105,9 @@ impl ThreadRecord {
         }
     }
 
-    /// The folder whose project's extensions and hooks it gets.
-    pub(crate) fn project(&self) -> &Path {
-        self.resumed_in.as_ref().unwrap_or(&self.workspace)
+    /// The folder whose project's extensions and hooks it gets. A resume takes none away.
+    pub(crate) fn project(&self, dirs: &Dirs) -> &Path {
+        self.resumed_in.as_ref().filter(|_| !Project::covers(dirs, &self.workspace)).unwrap_or(&self.workspace)
     }
 
     pub(crate) fn is_open(&self) -> bool {

@@ -88,7 +88,7 @@ fn what_get_prints_is_a_config_that_means_the_same() {
 #[test]
 fn a_newer_config_is_left_as_it_is_and_a_comment_outlasts_its_key() {
     let rig = Rig::fresh();
-    let text = "version = 2\n# Why\nmode = 'shadow'\n";
+    let text = "version = 2\n# Why\nmode = 'shadow'\n\n[review]\nrunner = 'api'\n";
     rig.write(CONFIG, text);
     for command in [&["config", "unset", "mode"][..], &["remove", "shell-guard"], &["disable", "path-guard"]] {
         has(&rig.fails(command), &["has version 2", "upgrade"]);
@@ -96,7 +96,7 @@ fn a_newer_config_is_left_as_it_is_and_a_comment_outlasts_its_key() {
     assert_eq!(rig.read(CONFIG), text);
     rig.write(CONFIG, text.replace('2', "1"));
     rig.ok(&["config", "unset", "mode"]);
-    assert_eq!(rig.read(CONFIG), "version = 1\n# Why\n");
+    assert_eq!(rig.read(CONFIG), "version = 1\n# Why\n\n[review]\nrunner = 'api'\n");
 }
 
 #[test]

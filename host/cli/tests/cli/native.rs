@@ -314,6 +314,11 @@ fn a_listing_that_cannot_block_does_not_stand_in_for_one_that_can() {
     rig.write("home/.claude/settings.json", own.to_string());
     has(refusal(&rig.hooked("claude", "before", json!({}))), &["by json"]);
 
+    rig.native("claude", "UserPromptSubmit", "exit 1", "on-failure = 'deny'");
+    let own = json!({"hooks": {"UserPromptSubmit": [crate::adoption::group("exit 1", json!({}))]}});
+    rig.write("home/.claude/settings.json", own.to_string());
+    has(refusal(&rig.hooked("claude", "prompt", json!({}))), &["exited with 1"]);
+
     rig.native("gemini", "BeforeTool", DENY, "");
     let mut own = json!({"hooks": {"BeforeTool": [crate::adoption::group(DENY, json!({"name": "off"}))]}});
     own["hooksConfig"] = json!({"disabled": ["off"]});

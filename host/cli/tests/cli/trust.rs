@@ -131,8 +131,16 @@ fn a_repository_inside_the_project_keeps_its_extensions_and_not_its_hooks() {
 
     rig.write("project/tools/.hookwell.toml", "");
     refusal(&call_in(&rig, "project/tools"));
-    let trusted = run(rig.command(&["trust", "--yes"]).current_dir(rig.path("project/tools")), "");
-    has(&trusted.err, &["takes the place of"]);
+    let inside = |words| run(rig.command(words).current_dir(rig.path("project/tools")), "");
+    has(&inside(&["trust", "--yes"]).err, &["takes the place of"]);
+    assert_eq!(call_in(&rig, "project/tools"), json!({}));
+
+    inside(&["trust", "--revoke"]).ok();
+    std::fs::remove_file(rig.path("project/tools/.hookwell.toml")).unwrap();
+    has(&inside(&["add", "secrets", "--project"]).failed(), &["takes the place of"]);
+    rig.files("hw/data/projects", "json").iter().for_each(|record| std::fs::write(record, "{").unwrap());
+    has(refusal(&call_in(&rig, "project/tools")), &["trust --revoke"]);
+    inside(&["trust", "--revoke"]).ok();
     assert_eq!(call_in(&rig, "project/tools"), json!({}));
 }
 
@@ -147,6 +155,11 @@ fn a_thread_that_is_resumed_in_the_project_gets_its_guards_and_a_call_cannot_lea
     assert_eq!(call(), json!({}));
     thread.send("resume");
     has(refusal(&call()), &["puppet"]);
+
+    let thread = rig.thread("codex", "b");
+    thread.send("start");
+    thread.send_with("resume", json!({"cwd": rig.path("home")}));
+    has(refusal(&thread.shell("puppet:deny")), &["puppet"]);
 }
 
 #[test]
@@ -156,6 +169,8 @@ fn an_earlier_text_names_what_it_lacks_and_keeps_its_own_grants() {
     let with_puppet = rig.read(FILE);
     rig.write(FILE, "[extensions.secrets]\n");
     rig.ok(&["trust", "--yes"]);
+    rig.ok(&["disable", "puppet"]);
+    has(&rig.ok(&["remove", "puppet"]), &["and its settings"]);
     rig.write(FILE, with_puppet);
     has(&call_in(&rig, "project").to_string(), &["back at an earlier text, which lacks secrets."]);
     rig.ok(&["add", "goal", "--project", "--yes"]);

@@ -76,6 +76,7 @@ fn a_folder_that_hookwell_never_used_loses_nothing() {
         has(&rig.ok(&["uninstall", "--yes", "--home", "."]), &["has kept nothing"]);
     }
     assert_eq!(rig.read("project/data/projects/notes.txt"), "mine");
+    assert_eq!(rig.path("project/data").read_dir().unwrap().count(), 1);
 }
 
 #[test]

@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use futures_util::FutureExt;
 use hookwell_agents::hooks::Syntax;
-use hookwell_agents::setup::{Folders, is_ours, matches_all};
+use hookwell_agents::setup::{Folders, is_ours};
 use hookwell_agents::{Agent, HookEvent, Moment, Unreadable};
 use hookwell_host::text::plain;
 use hookwell_host::{Contributor, Place};
@@ -91,10 +91,7 @@ fn user_has_wired(HookEvent { agent, name, .. }: &HookEvent) -> bool {
     let listing = settings.and_then(|path| agent.list_hooks(&std::fs::read_to_string(path).ok()?, Syntax::Json).ok());
     let listing = listing.filter(|listing| listing.problems.iter().all(|problem| !problem.fatal));
     listing.is_some_and(|listing| {
-        listing
-            .hooks
-            .iter()
-            .any(|hook| hook.event == *name && is_ours(&hook.command) && matches_all(hook.matcher.as_deref()))
+        listing.hooks.iter().any(|hook| hook.event == *name && is_ours(&hook.command) && hook.always_decides())
     })
 }
 

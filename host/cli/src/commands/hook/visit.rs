@@ -29,9 +29,12 @@ pub(super) async fn visit(dirs: &Dirs, event: &HookEvent) -> Result<Outcome> {
     let place = Place::new(variable.clone().map(Into::into).or(event.cwd.clone()).unwrap_or_else(|| ".".into()));
     // Where no variable names the project, `cwd` follows the model's calls, and must not lead it away from the project's guards.
     let id = event.thread_id.as_ref().filter(|_| variable.is_none() && dirs.projects().exists());
-    let id = id.filter(|_| !matches!(event.kind, EventKind::SessionStart(Opening::Resume)));
-    let first =
-        id.and_then(|id| threads::read(dirs, event.agent, id).ok().flatten()).map(|record| record.project().to_owned());
+    let first = id.and_then(|id| threads::read(dirs, event.agent, id).ok().flatten()).map(|mut record| {
+        if let EventKind::SessionStart(Opening::Resume) = event.kind {
+            record.resumed_in = Some(place.workspace().into());
+        }
+        record.project(dirs).to_owned()
+    });
     let (folder, paused) = (Some(place.workspace()), pause::left(dirs));
     let purpose = Purpose {
         gate_time: event.moment.gate_time(),

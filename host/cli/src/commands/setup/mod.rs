@@ -130,7 +130,7 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, yes:
 pub(super) fn unwire(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Result<()> {
     let (folders, wiring) = &wiring(dirs, agent, project)?;
     // The way out must work whatever has become of Hookwell's own files.
-    let _lock = dirs.lock().ok();
+    let _lock = dirs.is_in_use().then(|| dirs.lock().ok());
     if let Err(error) = hooks::restore(dirs, agent, project) {
         let again = dirs.advice(&format!("hooks restore {}", agent.name()));
         eprintln!(
