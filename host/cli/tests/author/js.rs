@@ -106,7 +106,7 @@ fn typescript_in_several_files_with_a_package_works_as_it_does_in_node() {
         ("half", r#"text = "a\ufffd", log.contains = "info: loaded { early: 2, set: [1] }\n""#),
         ("node", "text = 'workspace,xn--tda.de,c3a9'"),
         ("data", "text = 'grüß,1.3.0,2'"),
-        ("bytes", r#"text = "é\ufffdA\ufffd\ufffd\ufffd\ufffd\ufffd""#),
+        ("bytes", "failure.contains = 'bytes is not UTF-8'"),
         ("uuid", "text = 'true'"),
         ("uuid", "text = 'true'"),
     ];
