@@ -7,6 +7,7 @@ Run it before a release, and after a change of Rust or of a dependency. It needs
 
 import json
 import re
+import resource
 import subprocess
 import tempfile
 from pathlib import Path
@@ -29,8 +30,12 @@ def called(home: Path, event: str) -> set[str]:
 
 
 def main() -> None:
+    # callgrind cannot follow a signal into a guest's stack. With no timers to be had, a hook uses a thread instead.
+    resource.setrlimit(resource.RLIMIT_SIGPENDING, (0, 0))
     symbols = subprocess.check_output(["nm", "--defined-only", BINARY], text=True)
     functions = set(re.findall(r"^\w+ [tT] (\S+)$", symbols, re.MULTILINE))
+    if not functions:
+        raise SystemExit(f"{BINARY} is stripped of its symbols")
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         # What every event needs comes first.
