@@ -12,6 +12,7 @@ mod rule;
 mod tests;
 
 use hookwell_guest::{Approval, ApprovalRequest, Claim, Result, call, log, settings};
+use no_wasi as _;
 
 use crate::bounds::Bounds;
 use crate::judge::Settings;

@@ -13,6 +13,7 @@ use hookwell_guest::state::Scope;
 use hookwell_guest::{
     Context, Decision, Fragment, Guard, Moment, MomentName, Result, TokenUsage, ToolCall, Usage, call,
 };
+use no_wasi as _;
 
 use crate::meter::{Counts, Meter, Reading, Stage};
 use crate::settings::Settings;

@@ -7,6 +7,7 @@ use std::path::Path;
 use hookwell_guest::exec::Output;
 use hookwell_guest::state::Scope;
 use hookwell_guest::{Access, Context, Fragment, Moment, Result, call, settings};
+use no_wasi as _;
 
 use crate::choose::Formatter;
 

@@ -15,6 +15,7 @@ use hookwell_guest::{
     AbortReason, Context, Fragment, Idle, IdleTurn, Moment, MomentName, Outcome, Proposal, Result, Starter,
     ThreadConfig, ThreadLifecycle, TokenUsage, ToolLifecycle, ToolRun, TurnLifecycle, TurnStart, TurnStop, Usage, call,
 };
+use no_wasi as _;
 
 use crate::goal::{Goal, Status};
 

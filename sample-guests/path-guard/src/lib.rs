@@ -12,6 +12,7 @@ mod tests;
 mod uses;
 
 use hookwell_guest::{Decision, File, Guard, Prompt, PromptGuard, Result, ToolCall, ToolKind, call};
+use no_wasi as _;
 
 use crate::judge::Judge;
 

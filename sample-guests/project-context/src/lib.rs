@@ -3,6 +3,7 @@
 use hookwell_guest::exec::Command;
 use hookwell_guest::workspace::{self, EntryKind};
 use hookwell_guest::{Context, Fragment, Moment, MomentName, Result, call, settings};
+use no_wasi as _;
 
 /// More of one note would not fit into any context.
 const MAX_NOTE: u64 = 256 << 10;

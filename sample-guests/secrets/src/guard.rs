@@ -1,6 +1,6 @@
 //! Judges a tool call by what it would write.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use hookwell_guest::call::Place;
 use hookwell_guest::{Decision, Value};
@@ -81,7 +81,7 @@ fn written_marker(action: &Action) -> Option<&'static str> {
 
 /// The kind of the first key in `text` that is not in `old` too.
 fn new_key(text: &str, old: &str, settings: &Settings) -> Option<&'static str> {
-    let known: HashSet<_> = scan::keys(old, settings).into_iter().map(|key| &old[key.span]).collect();
+    let known: BTreeSet<_> = scan::keys(old, settings).into_iter().map(|key| &old[key.span]).collect();
     scan::keys(text, settings).into_iter().find(|key| !known.contains(&text[key.span.clone()])).map(|key| key.kind)
 }
 

@@ -15,6 +15,7 @@ mod shell;
 mod tests;
 
 use hookwell_guest::{Access, Decision, Guard, OutputRewriter, Result, ToolCall, ToolKind, ToolOutput, call};
+use no_wasi as _;
 
 use crate::guard::{Action, Edit};
 use crate::settings::Settings;

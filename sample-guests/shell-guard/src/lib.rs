@@ -11,6 +11,7 @@ mod shape;
 mod tests;
 
 use hookwell_guest::{Decision, Guard, Result, ToolCall, call};
+use no_wasi as _;
 
 struct ShellGuard;
 

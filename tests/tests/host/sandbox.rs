@@ -16,6 +16,30 @@ async fn attempt(rig: &Rig, action: &str, target: &str) -> Result<Reply, RunErro
     rig.gates().run_command("outsider", "try", &[action.into(), target.into()]).await
 }
 
+fn imports_wasi(name: &str) -> bool {
+    component(name).bytes().unwrap().windows(5).any(|bytes| bytes == b"wasi:")
+}
+
+#[test]
+fn the_guards_that_most_hooks_load_import_no_wasi() {
+    for name in ["shell-guard", "path-guard", "secrets", "budget", "auto-approve"] {
+        assert!(!imports_wasi(name), "{name}");
+    }
+    assert!(imports_wasi("outsider"));
+}
+
+#[tokio::test]
+async fn a_panic_is_in_the_log_even_without_wasi() {
+    assert!(!imports_wasi("panicker"));
+    let rig = Rig::of([guest("panicker")]).await;
+    for message in ["out of cheese".into(), "käse".repeat(500)] {
+        assert_has(failure(rig.judge(&message).await), "it panicked or aborted");
+        let log = rig.last_report().log;
+        assert_has(&log, "panicked at");
+        assert_has(&log, &message);
+    }
+}
+
 #[tokio::test]
 async fn neither_wasi_nor_an_ungranted_import_reaches_out() {
     let rig = Rig::of([guest("outsider")]).await;
