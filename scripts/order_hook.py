@@ -17,21 +17,28 @@ BINARY = CHECKOUT / "target/release/hookwell"
 WITH_STATE = CHECKOUT / "target/guests/wasm32-wasip2/release/counter.wasm"
 
 
+def forbid_timers() -> None:
+    """callgrind cannot follow a signal into a guest's stack. With no timers to be had, a hook uses a thread instead.
+
+    valgrind then cannot end a thread that waits, so this does not suit a run that compiles.
+    """
+    resource.setrlimit(resource.RLIMIT_SIGPENDING, (0, 0))
+
+
 def called(home: Path, event: str) -> set[str]:
     call = {"tool_name": "Bash", "tool_input": {"command": "cargo test 2>&1 | tail && git status"}, "tool_use_id": "c"}
     place = {"session_id": "s", "prompt_id": "p", "cwd": str(home), "transcript_path": str(home / "transcript")}
     payload = json.dumps({"hook_event_name": event, "permission_mode": "default", **place, **call})
     trace = home / "trace"
-    valgrind = ["valgrind", "--quiet", "--tool=callgrind", "--demangle=no", f"--callgrind-out-file={trace}"]
+    hook: list[str | Path] = [BINARY, "--home", home, "hook", "claude"]
     # The first run compiles, since valgrind's processor is another.
-    for _ in range(2):
-        subprocess.run([*valgrind, BINARY, "--home", home, "hook", "claude"], input=payload, text=True, check=True)
+    subprocess.run(["valgrind", "--quiet", "--tool=none", *hook], input=payload, text=True, check=True)
+    callgrind = ["valgrind", "--quiet", "--tool=callgrind", "--demangle=no", f"--callgrind-out-file={trace}"]
+    subprocess.run([*callgrind, *hook], input=payload, text=True, check=True, timeout=60, preexec_fn=forbid_timers)
     return set(re.findall(r"^c?fn=\(\d+\) ([^'\n]+)", trace.read_text(), re.MULTILINE))
 
 
 def main() -> None:
-    # callgrind cannot follow a signal into a guest's stack. With no timers to be had, a hook uses a thread instead.
-    resource.setrlimit(resource.RLIMIT_SIGPENDING, (0, 0))
     symbols = subprocess.check_output(["nm", "--defined-only", BINARY], text=True)
     functions = set(re.findall(r"^\w+ [tT] (\S+)$", symbols, re.MULTILINE))
     if not functions:
