@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
-use hookwell_host::{Component, Grant, Summary};
+use hookwell_host::{Component, Contributor, Grant, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::dirs::Dirs;
@@ -85,6 +85,14 @@ impl Record {
         })
     }
 
+    /// Whether it only ever sees a prompt, or a call that has yet to run. Its manifest is not read for this.
+    pub(crate) fn acts_only_before(&self) -> bool {
+        match self.source.summary() {
+            None => matches!(self.name.as_str(), "shell-guard" | "path-guard"),
+            Some(summary) => come_before(summary.contributors()),
+        }
+    }
+
     /// Where it came from, as `hookwell add` takes it.
     pub(crate) fn location(&self) -> String {
         match &self.source {
@@ -106,6 +114,10 @@ impl Record {
         };
         self.source.summary().map_or(Ok(()), keep)
     }
+}
+
+fn come_before(contributors: &BTreeSet<Contributor>) -> bool {
+    contributors.iter().all(|it| matches!(it, Contributor::Guard | Contributor::PromptGuard | Contributor::Rewriter))
 }
 
 /// Deletes the copies that no record names, and what an interrupted install left. Hold the lock on edits.
@@ -148,5 +160,19 @@ impl Source {
     /// The end of a sentence that tells which artifact was installed.
     pub(crate) fn pin(&self) -> String {
         if let Self::Oci { digest, .. } = self { format!(", pinned to {digest}") } else { String::new() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bundled_extensions_that_are_said_to_act_only_before_are_those_that_do() {
+        for bundled in bundled::ALL {
+            let record = Record { name: bundled.name.into(), source: Source::Bundled, grants: BTreeSet::new() };
+            let truth = come_before(bundled.component().unwrap().contributors());
+            assert_eq!(record.acts_only_before(), truth, "{}", bundled.name);
+        }
     }
 }

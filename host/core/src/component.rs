@@ -40,6 +40,11 @@ impl Summary {
     pub fn sha256(&self) -> &str {
         &self.sha256
     }
+
+    /// What the component exports.
+    pub fn contributors(&self) -> &BTreeSet<Contributor> {
+        &self.contributors
+    }
 }
 
 impl Component {
@@ -94,7 +99,7 @@ impl Component {
 
     /// What it really exports.
     pub fn contributors(&self) -> &BTreeSet<Contributor> {
-        &self.summary.contributors
+        self.summary.contributors()
     }
 
     /// What [`stored`](Self::stored) needs.

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use hookwell_agents::hooks::{Hooks, Spill};
 use hookwell_agents::setup::Folders;
-use hookwell_agents::{Agent, Executor, HookEvent};
+use hookwell_agents::{Agent, Executor, HookEvent, Moment};
 use hookwell_host::hooks::HookAnswer;
 use hookwell_host::state::{MemoryStore, SqliteStore, Store};
 use hookwell_host::{Component, Error, Host, Report};
@@ -96,12 +96,14 @@ struct Heard {
 }
 
 impl Embedded {
-    /// A host with every extension that is on. None of their code is loaded yet.
+    /// A host with every extension that is on and that the event, if any, concerns. None of their code is loaded yet.
     pub(crate) fn load(dirs: &Dirs, purpose: Purpose<'_>) -> Result<Self> {
         let mut embedded = Self::in_project(dirs, purpose)?;
         embedded.check_names()?;
         let mut notices = std::mem::take(&mut embedded.notices);
-        for record in embedded.enabled() {
+        // Every call brings this event, and most of its work would be to read the guards' manifests.
+        let call_has_run = purpose.event.is_some_and(|event| event.moment == Moment::AfterTool);
+        for record in embedded.enabled().filter(|record| !(call_has_run && record.acts_only_before())) {
             let component = record.component(dirs).map_err(|error| embedded.unusable(record, error))?;
             let guards = component.contributors().iter().any(|&contributor| contributor.is_guarding());
             if !component.manifest().grants.is_subset(&record.grants) {

@@ -123,6 +123,17 @@ fn a_broken_config_denies_with_its_line() {
 }
 
 #[test]
+fn a_wrong_setting_withholds_an_output_only_if_its_extension_would_have_seen_it() {
+    let rig = Rig::with(&["shell-guard", "secrets"]);
+    let thread = rig.thread("codex", "a");
+    rig.set("extensions.shell-guard.settings.git-discard", "never");
+    has(refusal(&thread.shell("ls")), &["git-discard"]);
+    assert_eq!(thread.output("README.md"), json!({}));
+    rig.set("extensions.secrets.settings.write-key", "never");
+    has(refusal(&thread.output("README.md")), &["cannot check its output", "write-key"]);
+}
+
+#[test]
 fn a_denial_for_hookwells_own_fault_names_a_way_out() {
     let rig = Rig::guarded();
     rig.ok(&["setup", "codex"]);
