@@ -34,7 +34,7 @@ impl WasiView for Wasi {
     }
 }
 
-/// wasmtime at its fastest: a tuned pool, no bounds checks, no epochs and no limiter.
+/// wasmtime at its fastest: a tuned pool, no epochs and no limiter.
 fn bare_guard() -> bindings::BarePre<Wasi> {
     let mut pool = PoolingAllocationConfig::new();
     pool.linear_memory_keep_resident(2 << 20).table_keep_resident(64 << 10).pagemap_scan(Enabled::Auto);
