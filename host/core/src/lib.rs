@@ -53,6 +53,8 @@ mod sandbox;
 mod scopes;
 mod settings;
 pub mod state;
+#[doc(hidden)]
+pub mod syntax;
 pub mod text;
 mod tool;
 mod words;

@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use crate::hooks::STARTER;
 use crate::reach::Permits;
+use crate::syntax::toml_cause;
 use crate::{Contributor, Error, Grant, Setting, ToolKind, text};
 
 const FORMAT: u32 = 1;
@@ -193,8 +194,10 @@ impl FromStr for Manifest {
             let line = source.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
             Error::Manifest(format!("hookwell.toml, line {line}: {}", text::reason(cause)))
         };
-        let mut document: Document =
-            toml::from_str(source).map_err(|error| fault(error.span().unwrap_or_default().start, error.message()))?;
+        let mut document: Document = toml::from_str(source).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            fault(span.start, &toml_cause(error.message(), source, span))
+        })?;
 
         for name in document.settings.keys().chain([&document.name]) {
             if !is_name(name.get_ref()) {

@@ -1,5 +1,6 @@
 //! A settings file's values with their lines, whether it is JSON or TOML.
 
+use hookwell_host::syntax::toml_cause;
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
@@ -98,8 +99,10 @@ fn from_json(offset: usize, value: ast::Value<'_>, lines: &Lines) -> Node {
 
 pub(super) fn toml(text: &str) -> Result<Node, Problem> {
     let lines = Lines::of(text);
-    let table = DeTable::parse(text)
-        .map_err(|error| Problem::fatal(lines.at(error.span().unwrap_or_default().start), error.message().into()))?;
+    let table = DeTable::parse(text).map_err(|error| {
+        let span = error.span().unwrap_or_default();
+        Problem::fatal(lines.at(span.start), toml_cause(error.message(), text, span))
+    })?;
     Ok(from_toml(0, DeValue::Table(table.into_inner()), &lines))
 }
 

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use hookwell_agents::hooks::NativeHook;
+use hookwell_host::syntax::toml_cause;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use crate::edit::toml_cause;
 use crate::files;
 
 /// The format of `config.toml` and of `.hookwell.toml`.
@@ -33,7 +33,7 @@ impl Origin {
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let span = error.span().unwrap_or_default();
-            self.fault(span.clone(), toml_cause(error.message(), self.text.get(span)))
+            self.fault(span.clone(), toml_cause(error.message(), &self.text, span))
         })
     }
 

@@ -5,7 +5,7 @@ mod toml;
 
 pub(crate) use json::JsonText;
 
-pub(crate) use self::toml::{TomlText, toml_cause};
+pub(crate) use self::toml::TomlText;
 
 const BOM: &str = "\u{feff}";
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use hookwell_host::syntax::toml_cause;
 use toml_edit::{Decor, DocumentMut, Item, Table, TableLike};
 
 use super::{newline, split_bom};
@@ -17,14 +18,6 @@ pub(crate) struct TomlText {
     unchanged: String,
 }
 
-/// The parser's message about a piece of the text. Its own for a table that was pasted in twice names nothing.
-pub(crate) fn toml_cause(message: &str, piece: Option<&str>) -> String {
-    match piece.filter(|_| message == "duplicate key") {
-        Some(key) => format!("duplicate key `{key}`: it stands further up too, so merge the two"),
-        None => message.into(),
-    }
-}
-
 fn comments(decor: &Decor) -> Option<&str> {
     decor.prefix()?.as_str().filter(|above| above.contains('#'))
 }
@@ -35,7 +28,7 @@ impl TomlText {
         let document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
             let span = error.span().unwrap_or_default();
             let line = line_at(text.as_bytes(), span.start);
-            anyhow!("{}, line {line}: {}", path.display(), toml_cause(error.message(), text.get(span)))
+            anyhow!("{}, line {line}: {}", path.display(), toml_cause(error.message(), text, span))
         })?;
         Ok(Self { path: path.into(), unchanged: document.to_string(), document, bom, original: text.into() })
     }

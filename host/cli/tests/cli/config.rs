@@ -110,6 +110,15 @@ fn a_table_that_was_pasted_in_twice_is_named() {
 }
 
 #[test]
+fn a_character_that_came_with_pasted_text_is_named() {
+    let rig = Rig::fresh();
+    rig.write(CONFIG, "version = 1\nmode = “shadow”\n");
+    for command in [&["list"][..], &["disable", "path-guard"]] {
+        has(&rig.fails(command), &["line 2", "a curly quote"]);
+    }
+}
+
+#[test]
 fn what_is_shown_is_what_is_in_force() {
     let rig = Rig::with(&["project-context"]);
     rig.set("gate-time-ms", 900_000_000);

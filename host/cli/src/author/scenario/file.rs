@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Component, Path};
 
 use anyhow::{Context, Result, anyhow};
+use hookwell_host::syntax::toml_cause;
 use hookwell_host::{Mode, Scope};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
@@ -98,7 +99,8 @@ impl Source {
     }
 
     fn misread(&self, error: &toml::de::Error, near: &Range<usize>) -> anyhow::Error {
-        self.fault(&error.span().unwrap_or(near.clone()), error.message())
+        let span = error.span().unwrap_or(near.clone());
+        self.fault(&span, toml_cause(error.message(), &self.text, span.clone()))
     }
 }
 
