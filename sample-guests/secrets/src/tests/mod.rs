@@ -12,9 +12,13 @@ use crate::formats::Format;
 use crate::marker;
 use crate::settings::Settings;
 
+fn manifest() -> Value {
+    toml::from_str(include_str!("../../hookwell.toml")).unwrap()
+}
+
 /// The manifest's defaults with `changes` over them, as the host would give them.
 fn settings(changes: Value) -> Settings {
-    let manifest: Value = toml::from_str(include_str!("../../hookwell.toml")).unwrap();
+    let manifest = manifest();
     let declared = manifest["settings"].as_object().unwrap();
     let values = declared.iter().map(|(name, setting)| (name, changes.get(name).unwrap_or(&setting["default"])));
     serde_json::from_value(values.map(|(name, value)| (name.clone(), value.clone())).collect()).unwrap()

@@ -164,3 +164,10 @@ fn settings_change_what_is_a_key() {
         assert_eq!(&redacted(text, &settings(changes.clone())), expected, "with {changes}");
     }
 }
+
+#[test]
+fn the_manifest_offers_exactly_the_kinds_that_are_found() {
+    let kinds = FORMATS.iter().map(|format| format.kind).chain([formats::CUSTOM_KEY, formats::PRIVATE_KEY]);
+    let kinds: std::collections::BTreeSet<_> = kinds.collect();
+    assert_eq!(manifest()["settings"]["ignore-kinds"]["choices"], json!(kinds));
+}
