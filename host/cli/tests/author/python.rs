@@ -28,6 +28,8 @@ fn a_mistake_is_named_with_its_file_and_line_before_the_slow_build() {
         assert!(!printed.contains("Building with"), "{printed}");
     }
     has(&rig.fails_with("build", "pyproject.toml", "dependencies = []", "dependencies = 1"), &["pyproject.toml:5: "]);
+    let pasted = rig.fails_with("build", "pyproject.toml", "dependencies = []", "dependencies = [“six”]");
+    has(&pasted, &["pyproject.toml:5: ", "a curly quote"]);
 
     // As Windows saves it, in a file of its own.
     rig.write("lib/more.py", "\u{feff}from hookwell import context\r\n\r\n@context\r\ndef f(_):\r\n    return 1\r\n");

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use async_trait::async_trait;
 use hookwell_executor::Command;
+use hookwell_host::syntax::toml_cause;
 use serde::Deserialize;
 
 use super::Language;
@@ -164,7 +165,8 @@ fn dependencies(root: &Path) -> Result<Vec<String>> {
     }
     let text = files::read_text(&root.join("pyproject.toml"))?.unwrap_or_default();
     toml::from_str(&text).map(|file: File| file.project.dependencies).or_else(|error| {
-        let line = files::line_at(text.as_bytes(), error.span().unwrap_or_default().start);
-        bail!("pyproject.toml:{line}: {}", error.message())
+        let span = error.span().unwrap_or_default();
+        let line = files::line_at(text.as_bytes(), span.start);
+        bail!("pyproject.toml:{line}: {}", toml_cause(error.message(), &text, span))
     })
 }
