@@ -47,8 +47,13 @@ pub enum Occasion<'a> {
     Permission(&'a ToolRequest),
     /// A tool has run.
     AfterTool(&'a ToolRequest, &'a ToolOutput),
-    /// The model has answered with this message, after so many turns in a row that the user did not start.
-    Stop(Option<&'a str>, u32),
+    /// The model has answered.
+    Stop {
+        /// What it said last, if that is known.
+        last_message: Option<&'a str>,
+        /// The turns in a row that the user did not start.
+        in_a_row: u32,
+    },
     /// A turn ended early.
     Abort(AbortReason),
     /// A rarer event.

@@ -85,7 +85,7 @@ fn command_line(line: &str, variables: &BTreeMap<String, String>) -> String {
 fn own_fields(payload: &mut Value, _: &Place, occasion: Occasion<'_>) {
     payload["timestamp"] = format!("{:.3}", jiff::Timestamp::now()).into();
     match occasion {
-        Occasion::Stop(message, _) => payload["prompt_response"] = message.unwrap_or_default().into(),
+        Occasion::Stop { last_message, .. } => payload["prompt_response"] = last_message.unwrap_or_default().into(),
         Occasion::AfterTool(_, output) => {
             let text = output.parts.join("\n");
             payload["tool_response"] = json!({"llmContent": text, "returnDisplay": text});

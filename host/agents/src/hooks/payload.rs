@@ -14,7 +14,7 @@ pub(super) fn event_name(agent: Agent, occasion: Occasion<'_>) -> Option<&'stati
         Occasion::BeforeTool(_) => Moment::BeforeTool,
         Occasion::Permission(_) => Moment::Permission,
         Occasion::AfterTool(..) => Moment::AfterTool,
-        Occasion::Stop(..) => Moment::Stop,
+        Occasion::Stop { .. } => Moment::Stop,
         Occasion::Abort(reason) => Moment::Abort(reason),
         Occasion::Event(event) => Moment::Notice(event.name),
         Occasion::ThreadStop => Moment::SessionEnd,
@@ -35,8 +35,8 @@ pub(super) fn payload(agent: Agent, name: &str, place: &Place, occasion: Occasio
         Occasion::BeforeTool(request) | Occasion::Permission(request) | Occasion::AfterTool(request, _) => {
             json!({"tool_name": request.name, "tool_use_id": request.id})
         }
-        Occasion::Stop(message, in_a_row) => {
-            json!({"last_assistant_message": message, "stop_hook_active": in_a_row > 0})
+        Occasion::Stop { last_message, in_a_row } => {
+            json!({"last_assistant_message": last_message, "stop_hook_active": in_a_row > 0})
         }
         Occasion::Event(event) => {
             let (detail, text) = match event.name {

@@ -16,7 +16,7 @@ impl Gates {
         let Some(hooks) = self.host.hooks.as_ref().filter(|_| self.with_hooks) else { return Hooked::default() };
         let left = self.end.saturating_duration_since(Instant::now());
         let mut answers = hooks.run(&self.place, occasion, left - LEFT_FOR_GUARDS.min(left / 5)).await;
-        if let Occasion::Stop(_, in_a_row @ MAX_CONTINUATIONS..) = occasion {
+        if let Occasion::Stop { in_a_row: in_a_row @ MAX_CONTINUATIONS.., .. } = occasion {
             for answer in answers.iter_mut().filter(|answer| matches!(answer.decision, HookDecision::Deny(_))) {
                 answer.decision = HookDecision::Pass;
                 let hook = &answer.hook;

@@ -259,7 +259,7 @@ impl Core {
             match end {
                 TurnEnd::Stop(last_message) => {
                     gates.turn_stop(last_message.as_deref()).await;
-                    let hooked = gates.hooks(Occasion::Stop(last_message.as_deref(), in_a_row)).await;
+                    let hooked = gates.hooks(Occasion::Stop { last_message: last_message.as_deref(), in_a_row }).await;
                     lock(&said).continuation = hooked.continuation().map(|objection| objection.reason.clone());
                     lock(&said).halted = hooked.halt.is_some();
                 }

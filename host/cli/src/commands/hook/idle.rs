@@ -9,7 +9,7 @@ use super::visit::Visit;
 impl Visit<'_> {
     /// The agent waits for the answer, so the turn is as good as reserved, and one proposal is enough.
     pub(super) async fn stop(&mut self, last_message: Option<&str>) {
-        let hooked = self.hooks(Occasion::Stop(last_message, self.record.turns_in_a_row())).await;
+        let hooked = self.hooks(Occasion::Stop { last_message, in_a_row: self.record.turns_in_a_row() }).await;
         if !self.record.is_open() || self.event.subagent_id.is_some() {
             return;
         }
