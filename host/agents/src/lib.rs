@@ -26,7 +26,7 @@ use std::str::FromStr;
 
 pub use executor::Executor;
 use fields::Fields;
-use hookwell_host::{Contributor, Effects, Json, ToolKind, Toolset};
+use hookwell_host::{BoxError, Contributor, Effects, Json, ToolKind, Toolset};
 use serde::{Deserialize, Serialize};
 #[doc(hidden)]
 pub use {
@@ -204,10 +204,10 @@ impl Toolset for Agent {
         if tool.starts_with(self.facts().mcp_affixes.0) { ToolKind::Mcp } else { self.dialect().kind(tool) }
     }
 
-    fn effects(&self, tool: &str, input: &Json) -> Result<Effects, String> {
+    fn effects(&self, tool: &str, input: &Json) -> Result<Effects, BoxError> {
         match self.kind(tool) {
             ToolKind::Mcp | ToolKind::Fetch | ToolKind::Other => Ok(Effects::default()),
-            _ => self.dialect().effects(tool, &Fields::parse(input.as_str())?),
+            _ => Ok(self.dialect().effects(tool, &Fields::parse(input.as_str())?)?),
         }
     }
 }

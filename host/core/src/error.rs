@@ -5,6 +5,9 @@ use std::path::PathBuf;
 use crate::text::Size;
 use crate::{Component, Contributor, Failure, Grant};
 
+/// An embedder's own error, of any type.
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
 /// Why a host or an extension could not be set up.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

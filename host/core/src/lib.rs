@@ -60,7 +60,7 @@ mod tool;
 mod words;
 
 pub use component::{Component, Summary};
-pub use error::Error;
+pub use error::{BoxError, Error};
 pub use extension::Extension;
 pub use failure::Failure;
 pub use gates::Gates;

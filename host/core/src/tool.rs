@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Access, Json, Source, ToolKind, paths};
+use crate::{Access, BoxError, Json, Source, ToolKind, paths};
 
 /// Tells the host what an agent's tools do. The host asks again after each
 /// rewrite, so that guards judge what will really run.
@@ -10,8 +10,8 @@ pub trait Toolset: Send + Sync + 'static {
     /// What sort of work the tool of this name does.
     fn kind(&self, tool: &str) -> ToolKind;
 
-    /// What a call with this input does. An error, which gives the cause, denies the call.
-    fn effects(&self, tool: &str, input: &Json) -> Result<Effects, String>;
+    /// What a call with this input does. An error denies the call, with its message as the cause.
+    fn effects(&self, tool: &str, input: &Json) -> Result<Effects, BoxError>;
 }
 
 /// What one tool call does, as a [`Toolset`] reads it from the input.

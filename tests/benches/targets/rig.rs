@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hookwell_host::{Component, Effects, Extension, Host, HostBuilder, Json, ToolKind, ToolRequest, Toolset};
+use hookwell_host::{BoxError, Component, Effects, Extension, Host, HostBuilder, Json, ToolKind, ToolRequest, Toolset};
 use serde::Deserialize;
 use tokio::runtime::Runtime;
 
@@ -13,12 +13,12 @@ impl Toolset for Shell {
         ToolKind::Shell
     }
 
-    fn effects(&self, _: &str, input: &Json) -> Result<Effects, String> {
+    fn effects(&self, _: &str, input: &Json) -> Result<Effects, BoxError> {
         #[derive(Deserialize)]
         struct Input {
             command: String,
         }
-        Ok(Effects::shell("command", input.parse::<Input>().map_err(|error| error.to_string())?.command))
+        Ok(Effects::shell("command", input.parse::<Input>()?.command))
     }
 }
 

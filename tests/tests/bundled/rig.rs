@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use hookwell_host::{
-    Admission, Component, Effects, Extension, Fragment, Host, Json, Limits, Prompt, Reply, Session, Thread,
+    Admission, BoxError, Component, Effects, Extension, Fragment, Host, Json, Limits, Prompt, Reply, Session, Thread,
     ThreadConfig, Tokens, ToolKind, ToolOutput, ToolRequest, Toolset, Turn, Usage,
 };
 use serde_json::{Value, json};
@@ -25,7 +25,7 @@ impl Toolset for Tools {
         if tool == "shell" { ToolKind::Shell } else { ToolKind::Other }
     }
 
-    fn effects(&self, _: &str, input: &Json) -> Result<Effects, String> {
+    fn effects(&self, _: &str, input: &Json) -> Result<Effects, BoxError> {
         let input: Value = input.parse().unwrap();
         Ok(input["command"].as_str().map(|command| Effects::shell("command", command)).unwrap_or_default())
     }

@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use hookwell_host::{Effects, File, Json, Reply, RunError, Tool, ToolKind, ToolOutput, ToolRequest, Toolset};
+use hookwell_host::{BoxError, Effects, File, Json, Reply, RunError, Tool, ToolKind, ToolOutput, ToolRequest, Toolset};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -31,13 +31,13 @@ impl Toolset for Builtin {
         }
     }
 
-    fn effects(&self, tool: &str, input: &Json) -> std::result::Result<Effects, String> {
+    fn effects(&self, tool: &str, input: &Json) -> std::result::Result<Effects, BoxError> {
         let effects = match tool {
             "shell" => input.parse().map(|ShellInput { command }| Effects::shell("command", command)),
             "write_file" => input.parse().map(|WriteInput { path, text }| Effects::files([File::write(path, text)])),
             _ => Ok(Effects::default()),
         };
-        effects.map_err(|error| error.to_string())
+        Ok(effects?)
     }
 }
 

@@ -99,7 +99,8 @@ impl Gates {
 
     /// A request in the shape that extensions see, or why the toolset cannot read it.
     fn describe(&self, request: &ToolRequest) -> Result<ToolCall, String> {
-        self.host.toolset.effects(&request.name, &request.input).map(|effects| self.shape(request, effects))
+        let effects = self.host.toolset.effects(&request.name, &request.input).map_err(|error| error.to_string())?;
+        Ok(self.shape(request, effects))
     }
 
     /// After the tool has run, an input that cannot be read is no reason to skip a gate.

@@ -98,8 +98,8 @@ impl Toolset for Tools {
         tool.parse().unwrap_or(ToolKind::Other)
     }
 
-    fn effects(&self, tool: &str, input: &Json) -> Result<Effects, String> {
-        let input: Value = input.parse().map_err(|error| error.to_string())?;
+    fn effects(&self, tool: &str, input: &Json) -> Result<Effects, BoxError> {
+        let input: Value = input.parse()?;
         let field = |name: &str| input[name].as_str().ok_or(format!("no `{name}`"));
         Ok(match tool {
             "shell" => Effects::shell("command", field("command")?),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use hookwell_host::{Access, Effects, File, Json, Source, ToolKind, ToolRequest, Toolset};
+use hookwell_host::{Access, BoxError, Effects, File, Json, Source, ToolKind, ToolRequest, Toolset};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -73,13 +73,13 @@ impl Toolset for Tools {
         lock(&self.0).kind()
     }
 
-    fn effects(&self, _: &str, input: &Json) -> Result<Effects, String> {
+    fn effects(&self, _: &str, input: &Json) -> Result<Effects, BoxError> {
         let call = lock(&self.0);
         let files = call.files.iter().map(NamedFile::file);
         if call.kind() != ToolKind::Shell {
             return Ok(Effects::files(files));
         }
-        let input: Value = input.parse().map_err(|error| error.to_string())?;
+        let input: Value = input.parse()?;
         Ok(Effects::shell("command", input["command"].as_str().ok_or("it has no `command`")?).and_files(files))
     }
 }
