@@ -19,6 +19,7 @@ mod output;
 mod read;
 #[doc(hidden)]
 pub mod setup;
+mod tools;
 mod transcript;
 
 use std::fmt;
@@ -26,7 +27,7 @@ use std::str::FromStr;
 
 pub use executor::Executor;
 use fields::Fields;
-use hookwell_host::{BoxError, Contributor, Effects, Json, ToolKind, Toolset};
+use hookwell_host::{Contributor, Effects, ToolKind};
 use serde::{Deserialize, Serialize};
 #[doc(hidden)]
 pub use {
@@ -196,19 +197,6 @@ impl Agent {
     pub fn ids_of_mcp_call(meta: &serde_json::Map<String, serde_json::Value>) -> (Option<&str>, Option<&str>) {
         let text = |key| meta.get(key).and_then(serde_json::Value::as_str);
         (text("sessionId"), text("claudecode/toolUseId"))
-    }
-}
-
-impl Toolset for Agent {
-    fn kind(&self, tool: &str) -> ToolKind {
-        if tool.starts_with(self.facts().mcp_affixes.0) { ToolKind::Mcp } else { self.dialect().kind(tool) }
-    }
-
-    fn effects(&self, tool: &str, input: &Json) -> Result<Effects, BoxError> {
-        match self.kind(tool) {
-            ToolKind::Mcp | ToolKind::Fetch | ToolKind::Other => Ok(Effects::default()),
-            _ => Ok(self.dialect().effects(tool, &Fields::parse(input.as_str())?)?),
-        }
     }
 }
 

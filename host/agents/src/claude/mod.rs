@@ -2,10 +2,11 @@
 
 mod history;
 mod hooks;
+mod tools;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use hookwell_host::{AbortReason, Access, Contributor, Effects, EventName, File, Json, Tokens, ToolKind};
+use hookwell_host::{AbortReason, Contributor, Effects, EventName, Json, Tokens, ToolKind};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -55,36 +56,11 @@ impl Dialect for Claude {
     }
 
     fn kind(&self, tool: &str) -> ToolKind {
-        match tool {
-            "Bash" | "PowerShell" | "Monitor" => ToolKind::Shell,
-            "Read" => ToolKind::Read,
-            "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => ToolKind::Write,
-            "Grep" | "Glob" => ToolKind::Search,
-            "WebFetch" | "WebSearch" => ToolKind::Fetch,
-            _ => ToolKind::Other,
-        }
+        tools::kind(tool)
     }
 
     fn effects(&self, tool: &str, input: &Fields<'_>) -> Result<Effects, String> {
-        let path = || input.required("file_path");
-        Ok(match tool {
-            // It may watch a socket instead.
-            "Monitor" if input.raw("command").is_none() => Effects::default(),
-            "Bash" | "PowerShell" | "Monitor" => Effects::shell("command", input.required("command")?),
-            "Read" => Effects::files([File::new(path()?, Access::Read)]),
-            "Write" => Effects::files([File::write(path()?, input.required("content")?)]),
-            "Edit" => Effects::files([edit(path()?, input)?]),
-            "MultiEdit" => {
-                let edits: Vec<Json> = input.get("edits").ok_or("`edits` is missing or not a list")?;
-                let files = edits.iter().map(|one| edit(path()?, &Fields::parse(one.as_str())?));
-                Effects::files(files.collect::<Result<Vec<_>, _>>()?)
-            }
-            "NotebookEdit" => Effects::files([File::write(
-                input.required("notebook_path")?,
-                input.text("new_source").unwrap_or_default(),
-            )]),
-            _ => search(input.text("path"), input.text("glob")),
-        })
+        tools::effects(tool, input)
     }
 
     fn ran(&self, _: &str, fields: &Fields<'_>) -> Ran {
@@ -231,16 +207,4 @@ pub(crate) fn notes(wiring: &Wiring) -> Vec<String> {
         "Before {FAILS_CLOSED}, Claude Code lets a call through if a hook times out. Upgrade it, and run setup again."
     );
     Vec::from_iter((!can_fail_closed(wiring)).then_some(old))
-}
-
-/// An edit, with the fields that Gemini CLI's has too.
-pub(crate) fn edit(path: String, input: &Fields<'_>) -> Result<File, String> {
-    Ok(File::edit(path, input.text("old_string").unwrap_or_default(), input.required("new_string")?))
-}
-
-/// A search reads its folder, and the files in it that its filter picks.
-pub(crate) fn search(folder: Option<String>, filter: Option<String>) -> Effects {
-    let folder = PathBuf::from(folder.unwrap_or_else(|| ".".into()));
-    let picked = filter.filter(|filter| !filter.starts_with('!')).map(|filter| folder.join(Path::new(&filter)));
-    Effects::files([folder].into_iter().chain(picked).map(|path| File::new(path, Access::Read)))
 }

@@ -3,11 +3,12 @@
 mod history;
 mod hooks;
 mod patch;
+mod tools;
 mod trust;
 
 use std::path::{Path, PathBuf};
 
-use hookwell_host::{AbortReason, Access, Contributor, Effects, EventName, File, Mode, Source, Tokens, ToolKind};
+use hookwell_host::{AbortReason, Contributor, Effects, EventName, Mode, Source, Tokens, ToolKind};
 use serde::Deserialize;
 use serde_json::{Value, json};
 pub(crate) use trust::hook_states;
@@ -52,25 +53,11 @@ impl Dialect for Codex {
     }
 
     fn kind(&self, tool: &str) -> ToolKind {
-        match tool {
-            "Bash" => ToolKind::Shell,
-            "apply_patch" => ToolKind::Write,
-            "view_image" => ToolKind::Read,
-            "web_search" => ToolKind::Fetch,
-            _ => ToolKind::Other,
-        }
+        tools::kind(tool)
     }
 
     fn effects(&self, tool: &str, input: &Fields<'_>) -> Result<Effects, String> {
-        if tool == "view_image" {
-            return Ok(Effects::files([File::new(input.required("path")?, Access::Read)]));
-        }
-        let command = input.required("command")?;
-        if tool == "apply_patch" {
-            return Ok(Effects::files(patch::files(&command)));
-        }
-        let patched = patch::files_in_shell(&command);
-        Ok(Effects::shell("command", command).and_files(patched))
+        tools::effects(tool, input)
     }
 
     fn refine(&self, event: &mut HookEvent, _: &Fields<'_>) {

@@ -2,16 +2,16 @@
 
 mod history;
 mod hooks;
+mod tools;
 
 use std::path::{Path, PathBuf};
 
 use hookwell_host::text::cut_middle;
-use hookwell_host::{Access, Contributor, Effects, EventName, File, Tokens, ToolKind, Toolset};
+use hookwell_host::{Contributor, Effects, EventName, Tokens, ToolKind, Toolset};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::answer::Reply;
-use crate::claude::{edit, search};
 use crate::fields::Fields;
 use crate::history::Notes;
 use crate::setup::{Folders, SettingsFile, Wiring, either};
@@ -53,31 +53,11 @@ impl Dialect for Gemini {
     }
 
     fn kind(&self, tool: &str) -> ToolKind {
-        match tool {
-            "run_shell_command" => ToolKind::Shell,
-            "read_file" | "read_many_files" => ToolKind::Read,
-            "write_file" | "replace" => ToolKind::Write,
-            "grep_search" | "search_file_content" | "glob" | "list_directory" => ToolKind::Search,
-            "web_fetch" | "google_web_search" => ToolKind::Fetch,
-            _ => ToolKind::Other,
-        }
+        tools::kind(tool)
     }
 
     fn effects(&self, tool: &str, input: &Fields<'_>) -> Result<Effects, String> {
-        let path = || input.required("file_path");
-        Ok(match tool {
-            "run_shell_command" => Effects::shell("command", input.required("command")?)
-                .in_folder(input.text("dir_path").unwrap_or_default()),
-            "read_file" => Effects::files([File::new(path()?, Access::Read)]),
-            "read_many_files" => {
-                let patterns: Vec<String> =
-                    input.get("include").ok_or("`include` is missing or not a list of strings")?;
-                Effects::files(patterns.into_iter().map(|pattern| File::new(pattern, Access::Read)))
-            }
-            "write_file" => Effects::files([File::write(path()?, input.required("content")?)]),
-            "replace" => Effects::files([edit(path()?, input)?]),
-            _ => search(input.text("dir_path"), input.text("include_pattern")),
-        })
+        tools::effects(tool, input)
     }
 
     /// A stop carries all that the model has said since the user's prompt, in earlier turns too.

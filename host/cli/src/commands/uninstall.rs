@@ -7,7 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use hookwell_agents::Agent;
 use hookwell_host::text::plain;
 
-use super::{say, setup};
+use super::say;
+use super::setup::remove;
 use crate::dirs::Dirs;
 use crate::{config, consent};
 
@@ -27,10 +28,10 @@ pub(crate) struct Args {
 pub(super) fn run(dirs: &Dirs, args: &Args) -> Result<()> {
     let mut unwired = true;
     for &agent in Agent::ALL {
-        let projects = setup::wired_projects(dirs, agent);
+        let projects = remove::wired_projects(dirs, agent);
         for project in projects.iter().map(|root| Some(root.as_path())).chain([None]) {
             // One broken file must not keep the other agents wired.
-            if let Err(error) = setup::unwire(dirs, agent, project) {
+            if let Err(error) = remove::unwire(dirs, agent, project) {
                 eprintln!("error: {}", plain(&format!("{error:#}")));
                 unwired = false;
             }
@@ -38,7 +39,7 @@ pub(super) fn run(dirs: &Dirs, args: &Args) -> Result<()> {
     }
     ensure!(unwired, "an agent is still wired, so nothing was deleted; mend the above, and run this again");
 
-    if let Some(file) = setup::still_wired(dirs) {
+    if let Some(file) = remove::still_wired(dirs) {
         bail!(
             "{} still has Hookwell's hooks, so nothing was deleted; run this again with the variables that \
              `setup` had, such as CLAUDE_CONFIG_DIR or CODEX_HOME",

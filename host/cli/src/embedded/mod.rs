@@ -1,6 +1,7 @@
 //! Makes a host from the user's config and extensions, and those of a trusted project.
 
 mod layers;
+mod protected;
 mod remedy;
 
 use std::path::{Path, PathBuf};
@@ -20,7 +21,7 @@ use crate::config::{Config, Origin};
 use crate::dirs::Dirs;
 use crate::installed::{Installed, Record};
 use crate::notifier::Desktop;
-use crate::project::{self, InForce, Project};
+use crate::project::{InForce, Project};
 use crate::reviewers::ForExtensions;
 
 /// What the host is for.
@@ -186,10 +187,7 @@ impl Embedded {
         }
         let lacking = purpose.agent.into_iter().flat_map(Agent::lacking);
         let builder = lacking.fold(builder, |builder, &gate| builder.lacking(gate));
-        let of_project = Some(project.file.origin.path.clone()).filter(|path| path.is_absolute());
-        let own = dirs.all().map(Into::into).into_iter().chain(std::env::current_exe()).chain([project::FILE.into()]);
-        let protected = own.chain(of_project).chain(Agent::ALL.iter().flat_map(settings_of)).flat_map(here_too);
-        let host = protected.fold(builder, |builder, path| builder.protect(path)).build();
+        let host = protected::name_all(builder, dirs, &project, purpose.folder).build();
         Ok(Self {
             host,
             store,

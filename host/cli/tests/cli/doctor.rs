@@ -123,7 +123,7 @@ fn an_upgrade_needs_no_setup_and_denies_nothing_while_code_is_compiled() {
     let rig = Rig::fresh();
     let install = |version: &str| {
         std::fs::create_dir(rig.path(version)).unwrap();
-        std::fs::hard_link(HOOKWELL, rig.path(version).join("hookwell")).unwrap();
+        std::fs::hard_link(*HOOKWELL, rig.path(version).join("hookwell")).unwrap();
         std::fs::remove_file(rig.path("bin/hookwell")).unwrap();
         std::os::unix::fs::symlink(rig.path(version).join("hookwell"), rig.path("bin/hookwell")).unwrap();
         run(&mut rig.shell(&format!("hookwell setup codex --home '{}'", rig.text_path("hw"))), "").ok();

@@ -97,7 +97,7 @@ fn it_works_as_a_user_other_than_root() {
     // Outside the checkout, which that user may not be able to enter.
     let folder = tempfile::tempdir().unwrap();
     std::fs::set_permissions(&folder, PermissionsExt::from_mode(0o777)).unwrap();
-    std::fs::copy(HOOKWELL, folder.path().join("hookwell")).unwrap();
+    std::fs::copy(*HOOKWELL, folder.path().join("hookwell")).unwrap();
     std::fs::copy(hookwell_tests::guest("counter"), folder.path().join("counter.wasm")).unwrap();
     let rig = Rig::fresh();
     let unprivileged = |words: &str, input| {

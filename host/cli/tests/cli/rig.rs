@@ -6,12 +6,15 @@ use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub(crate) const AGENTS: [&str; 3] = ["claude", "codex", "gemini"];
-pub(crate) const HOOKWELL: &str = env!("CARGO_BIN_EXE_hookwell");
+/// `HOOKWELL_BIN` names another binary to test, such as an earlier release.
+pub(crate) static HOOKWELL: LazyLock<&str> =
+    LazyLock::new(|| std::env::var("HOOKWELL_BIN").map_or(env!("CARGO_BIN_EXE_hookwell"), |other| other.leak()));
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 /// So long that no load on the machine makes a guest miss it.
 const AMPLE_MS: i64 = 120_000;
@@ -60,7 +63,7 @@ impl Rig {
         rig.write(".git", "");
         fs::create_dir(rig.path("project/.git")).unwrap();
         rig.share_cache("hw/cache");
-        symlink(HOOKWELL, rig.path("bin/hookwell")).unwrap();
+        symlink(*HOOKWELL, rig.path("bin/hookwell")).unwrap();
         rig
     }
 
@@ -198,7 +201,7 @@ impl Rig {
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = self.program(HOOKWELL);
+        let mut command = self.program(*HOOKWELL);
         command.args(arguments);
         command
     }

@@ -268,7 +268,7 @@ fn the_platforms_folders_are_pinned() {
     let environment = ["CONFIG", "DATA", "CACHE"].map(|it| (format!("XDG_{it}_HOME"), rig.path(&it.to_lowercase())));
     run(rig.command(&["setup", "codex"]).env_remove("HOOKWELL_HOME").env_remove("PATH").envs(environment), "").ok();
     let command = handler(&rig, "codex", files("codex")[0], "before")["command"].take();
-    has(command.as_str().unwrap(), &[HOOKWELL]);
+    has(command.as_str().unwrap(), &[*HOOKWELL]);
     rig.write("config/hookwell/config.toml", "broken");
     let event = rig.thread("codex", "a").event("before").to_string();
     let ran = run(rig.shell(command.as_str().unwrap()).env("HOOKWELL_HOME", rig.path("hw")), event);
@@ -315,7 +315,7 @@ fn codexs_entry_keeps_its_place() {
     run(rig.command(&["setup", "codex"]).env_remove("PATH"), "").ok();
     let groups = meaning(&rig, file)["hooks"]["Stop"].take();
     assert_eq!([&groups[0], &groups[2], &groups[3]], [&group("first"), &group("last"), &Value::Null]);
-    has(groups[1]["hooks"][0]["command"].as_str().unwrap(), &[HOOKWELL]);
+    has(groups[1]["hooks"][0]["command"].as_str().unwrap(), &[*HOOKWELL]);
     has(&rig.ok(&["setup", "codex", "--remove"]), &["review them again"]);
     assert_eq!(meaning(&rig, file), json!({"hooks": {"Stop": [group("first"), group("last")]}}));
 }
@@ -330,7 +330,7 @@ fn a_projects_settings_hold_nothing_personal_and_fire_once() {
         let rig = Rig::with(&["counter"]);
         rig.ok(&["setup", agent, "--project"]);
         for text in shared.iter().map(|file| rig.read(file)) {
-            assert!(text.contains("hookwell") && !text.contains(&rig.text_path("")) && !text.contains(HOOKWELL));
+            assert!(text.contains("hookwell") && !text.contains(&rig.text_path("")) && !text.contains(*HOOKWELL));
         }
         let fire = |kind, path: &str| {
             let command = handler(&rig, agent, shared[0], kind)["command"].take();

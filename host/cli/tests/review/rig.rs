@@ -98,7 +98,7 @@ impl Rig {
     }
 
     pub(crate) fn hookwell(&self, line: &str) -> Command {
-        let mut command = self.command(env!("CARGO_BIN_EXE_hookwell"));
+        let mut command = self.command(&std::env::var("HOOKWELL_BIN").unwrap_or(env!("CARGO_BIN_EXE_hookwell").into()));
         command.args(line.split_whitespace());
         command
     }

@@ -1,17 +1,16 @@
 //! Sessions, prompts and notices.
 
-use hookwell_agents::hooks::Spill;
 use hookwell_agents::{Effect, EventKind, HookEvent, Moment, Opening};
 use hookwell_host::hooks::{MAX_CONTINUATIONS, Occasion};
 use hookwell_host::{AbortReason, Contributor, Event, EventName, Place, Prompt, ThreadConfig, Verdict};
 
+use super::expiry;
 use super::visit::Visit;
-use crate::allowances::{self, Subject};
-use crate::background;
+use crate::allowances::Subject;
 use crate::commands::run;
 use crate::config::Mode;
 use crate::embedded::Embedded;
-use crate::threads::{self, Action, ThreadRecord};
+use crate::threads::{Action, ThreadRecord};
 
 impl Visit<'_> {
     /// What comes first at every event: the session, the configuration and
@@ -55,7 +54,7 @@ impl Visit<'_> {
             _ => Occasion::ThreadStart,
         };
         let _ = self.hooks(occasion).await;
-        let (gates, Embedded { dirs, config, store, .. }) = (self.gates(), self.embedded);
+        let (gates, Embedded { dirs, config, .. }) = (self.gates(), self.embedded);
         if opening == Opening::Compaction {
             return self.outcome.answer.context.extend(gates.context_after_compaction().await);
         }
@@ -67,14 +66,7 @@ impl Visit<'_> {
                 .messages
                 .push(format!("Hookwell is in shadow mode, so it only logs. {enforce} ends that."));
         }
-        if let Some(cutoff) = threads::expire(dirs, config.keep_threads()) {
-            Spill::new(dirs.spill()).remove_old();
-            background::expire(dirs, cutoff);
-            allowances::expire(dirs);
-            if let Err(error) = store.expire(cutoff).await {
-                tracing::warn!(%error, "cannot remove old threads' state");
-            }
-        }
+        expiry::run(self.embedded).await;
     }
 
     pub(super) async fn session_end(&mut self) {

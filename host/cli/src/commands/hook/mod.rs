@@ -3,6 +3,7 @@
 //! Whatever goes wrong, the agent gets an answer that it obeys: a tool call is
 //! denied, and a stop never is.
 
+mod expiry;
 mod idle;
 mod lifecycle;
 mod native;
@@ -10,6 +11,7 @@ mod outcome;
 mod overrule;
 mod tools;
 mod visit;
+mod workspace;
 
 use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;

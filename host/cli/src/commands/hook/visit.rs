@@ -1,11 +1,12 @@
 //! One event's way through the gates.
 
 use anyhow::Result;
-use hookwell_agents::{EventKind, HookEvent, Opening};
+use hookwell_agents::{EventKind, HookEvent};
 use hookwell_host::hooks::Occasion;
 use hookwell_host::{Gates, Place};
 
 use super::outcome::Outcome;
+use super::workspace;
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Enforcement, Purpose};
 use crate::fingerprint::fingerprint;
@@ -25,16 +26,7 @@ pub(super) struct Visit<'a> {
 }
 
 pub(super) async fn visit(dirs: &Dirs, event: &HookEvent) -> Result<Outcome> {
-    let variable = event.agent.workspace_variable().and_then(std::env::var_os).filter(|value| !value.is_empty());
-    let place = Place::new(variable.clone().map(Into::into).or(event.cwd.clone()).unwrap_or_else(|| ".".into()));
-    // Where no variable names the project, `cwd` follows the model's calls, and must not lead it away from the project's guards.
-    let id = event.thread_id.as_ref().filter(|_| variable.is_none() && dirs.projects().exists());
-    let first = id.and_then(|id| threads::read(dirs, event.agent, id).ok().flatten()).map(|mut record| {
-        if let EventKind::SessionStart(Opening::Resume) = event.kind {
-            record.resumed_in = Some(place.workspace().into());
-        }
-        record.project(dirs).to_owned()
-    });
+    let (place, first) = workspace::of(dirs, event);
     let (folder, paused) = (Some(place.workspace()), pause::left(dirs));
     let purpose = Purpose {
         gate_time: event.moment.gate_time(),

@@ -1,0 +1,1 @@
+//! Path patterns in the guards' settings.

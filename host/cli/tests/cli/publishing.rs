@@ -1,0 +1,1 @@
+//! Versions in a registry: `push`, `add` and `update`.

@@ -1,0 +1,1 @@
+//! Deadlines, and waits with a bound.
