@@ -128,6 +128,18 @@ impl Dirs {
         self.data.join("allowed")
     }
 
+    pub(crate) fn launcher_file(&self) -> PathBuf {
+        self.data.join("launcher.sh")
+    }
+
+    pub(crate) fn twins(&self) -> PathBuf {
+        self.data.join("twins")
+    }
+
+    pub(crate) fn told(&self) -> PathBuf {
+        self.data.join("told")
+    }
+
     pub(crate) fn spill(&self) -> PathBuf {
         self.cache.join("spill")
     }
@@ -153,7 +165,8 @@ impl Dirs {
         let folders = [Self::components, Self::threads, Self::projects, Self::backups, Self::background, Self::denials];
         let more =
             [Self::allowed, Self::spill, Self::compiled, Self::toolchains, Self::runner_versions, Self::lock_file];
-        let folders = folders.into_iter().chain(more).map(|path| path(self));
+        let of_hook = [Self::launcher_file, Self::twins, Self::told];
+        let folders = folders.into_iter().chain(more).chain(of_hook).map(|path| path(self));
         files.into_iter().chain([state, log]).chain(beside).chain(folders).collect()
     }
 
