@@ -35,7 +35,7 @@ pub use {
     event::{EventKind, HookEvent, Moment, Opening, Ran},
     health::{Ailment, Health},
     history::{History, Past},
-    read::Unreadable,
+    read::{Unreadable, without_lone_surrogates},
     transcript::{News, TranscriptCursor},
 };
 

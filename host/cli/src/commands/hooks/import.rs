@@ -39,7 +39,7 @@ pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
     }
     consent::require(yes, "Move them?", "nothing was imported")?;
     if !is_wired {
-        setup::wire(dirs, agent, ends.root(), false).await?;
+        setup::wire(dirs, agent, ends.root(), false.then_some(true)).await?;
     }
 
     let _lock = dirs.lock()?;

@@ -48,7 +48,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     if args.remove {
         return remove::unwire(dirs, args.agent, project.as_deref());
     }
-    wire(dirs, args.agent, project.as_deref(), args.yes).await?;
+    wire(dirs, args.agent, project.as_deref(), args.yes.then_some(true)).await?;
     if args.shadow {
         let _lock = dirs.lock()?;
         Config::edit(dirs, |config| config.set(&[], "mode", "shadow"))?;
@@ -62,8 +62,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     Ok(())
 }
 
-/// Wires the user's settings, or this project's.
-pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, yes: bool) -> Result<()> {
+/// Wires the user's settings, or this project's. Without `allow_tools`, the user is asked about that.
+pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allow_tools: Option<bool>) -> Result<()> {
     let (folders, mut wiring) = wiring(dirs, agent, project)?;
     // Wiring a hook that denies every call would lock the user out.
     let embedded = Embedded::load(dirs, Purpose::dry_run(Some(agent)))?;
@@ -71,7 +71,7 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, yes:
     embedded.warm_up().await.into_iter().next().map_or(Ok(()), Err)?;
     wiring.version = agent.version_for_setup().await;
     let question = format!("Let {agent} run extensions' own tools, such as goal's, without asking you each time?");
-    wiring.allow_tools = yes || consent::ask(&question)? == Some(true);
+    wiring.allow_tools = allow_tools.map_or_else(|| consent::ask(&question), |it| Ok(Some(it)))? == Some(true);
 
     let _lock = dirs.lock()?;
     // Every file is read before any is written, so that a fault in one changes none.
