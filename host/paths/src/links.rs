@@ -11,13 +11,13 @@ const MAX_LINKS: usize = 40;
 /// Resolves `.`, `..` and links in an absolute path, in the order that the
 /// system does. What does not exist is kept, and a dangling link is followed,
 /// since a write would follow it.
-pub(crate) fn resolve(path: &Path) -> PathBuf {
+pub fn resolve(path: &Path) -> PathBuf {
     Resolver::default().resolve(path)
 }
 
 /// Resolves paths at one moment, and asks the system once about a folder that they share.
 #[derive(Default)]
-pub(crate) struct Resolver(BTreeMap<OsString, Found>);
+pub struct Resolver(BTreeMap<OsString, Found>);
 
 #[derive(Clone)]
 enum Found {
@@ -27,8 +27,26 @@ enum Found {
 }
 
 impl Resolver {
-    pub(crate) fn resolve(&mut self, path: &Path) -> PathBuf {
+    /// See [`resolve`].
+    pub fn resolve(&mut self, path: &Path) -> PathBuf {
         self.walk(path, MAX_LINKS)
+    }
+
+    /// The file itself, and if it is a link, each file on the way to its target and that target.
+    pub fn chain(&mut self, path: &Path) -> Vec<PathBuf> {
+        let (mut chain, mut next) = (Vec::new(), Some(path.to_owned()));
+        while let Some(path) = next.take().filter(|_| chain.len() < MAX_LINKS) {
+            let Some((folder, name)) = path.parent().zip(path.file_name()) else {
+                chain.push(self.resolve(&path));
+                break;
+            };
+            let folder = self.resolve(folder);
+            if let Found::Link(target) = self.find(&folder.join(name)) {
+                next = Some(folder.join(target));
+            }
+            chain.push(folder.join(name));
+        }
+        chain
     }
 
     fn walk(&mut self, path: &Path, links_left: usize) -> PathBuf {
@@ -52,7 +70,7 @@ impl Resolver {
 }
 
 /// Resolves `.` and `..` in an absolute path, and follows no link.
-pub(crate) fn tidy(path: &Path) -> PathBuf {
+pub fn tidy(path: &Path) -> PathBuf {
     Resolver::default().walk(path, 0)
 }
 
@@ -125,6 +143,11 @@ mod tests {
             assert_eq!(resolve(&root.join(path)), root.join(resolved), "{path}");
             assert_eq!(tidy(&root.join(path)), root.join(tidied), "{path}");
         }
+        symlink("../deep", root.join("a/first")).unwrap();
+        assert_eq!(
+            Resolver::default().chain(&root.join("a/first")),
+            ["a/first", "deep", "a/b"].map(|it| root.join(it))
+        );
     }
 
     #[test]

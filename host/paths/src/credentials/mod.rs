@@ -1,0 +1,132 @@
+//! The one list of files that hold credentials.
+//!
+//! It has two grades. A guard stops an agent only at a sure one, since a wrong guess interrupts work.
+//! A likely one is also kept from extensions' wildcards and from outside reviewers, where a wrong guess costs little.
+
+mod moved;
+mod names;
+
+use std::path::Path;
+
+pub use moved::Moved;
+use names::is_in;
+
+/// Files and folders that hold credentials wherever they lie, as a dotfiles repository or a backup may have them.
+const ANYWHERE: [&str; 23] = [
+    ".aws/credentials",
+    ".aws/sso/cache",
+    ".aws/cli/cache",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".claude/.credentials.json",
+    ".codex/auth.json",
+    ".config/containers/auth.json",
+    ".config/doctl",
+    ".config/gcloud",
+    ".config/gh/hosts.yml",
+    ".config/git/credentials",
+    ".config/rclone/rclone.conf",
+    ".config/sops/age",
+    ".docker/config.json",
+    ".gem/credentials",
+    ".gemini/oauth_creds.json",
+    ".gnupg",
+    ".kube/config",
+    ".oci/sessions",
+    ".password-store",
+    ".terraform.d/credentials.tfrc.json",
+    "Library/Keychains",
+];
+/// A project's file of such a name is mostly plain configuration.
+const IN_HOME: &str = ".npmrc .azure .my.cnf";
+/// Reading one of these whole reads the credentials in it.
+const FOLDERS: &str = ".ssh .aws .kube";
+/// Names that are only likely to hold some, with all that is below them.
+const LIKELY: &str = ".docker .terraform.d .envrc .htpasswd credentials.toml secrets.json secrets.toml secrets.yaml \
+                      secrets.yml id_dsa id_ecdsa id_ed25519 id_rsa";
+const LIKELY_ENDINGS: &str = ".env .jks .kdbx .key .keystore .p12 .pem .pfx .tfstate .tfvars";
+/// Folders of `.config` that hold logins.
+const LIKELY_IN_CONFIG: &str = "gh hookwell";
+
+/// Whether a path surely holds credentials. It has no `.` or `..` in it. One with a `*` or `?` counts if it aims
+/// at credentials, as `.env*` does, and not if it merely could match one, as `*.json` could.
+pub fn is_sure(path: &str, home: Option<&Path>) -> bool {
+    let name = parts(path).next_back().unwrap_or_default();
+    let in_home = home.and_then(|home| Path::new(path).strip_prefix(home).ok()?.iter().next()?.to_str());
+    names::is_credential(name)
+        || in_home.is_some_and(|first| is_in(first, IN_HOME))
+        || is_in_known_place(path)
+        || matches!(path, "/etc/shadow" | "/etc/gshadow")
+        || (path.starts_with("/proc/") && name == "environ")
+}
+
+/// Whether a path in a workspace is likely to hold credentials, or sure to. Case does not count.
+pub fn is_likely(relative: &Path) -> bool {
+    let mut parent = String::new();
+    let has_likely_part = relative.iter().any(|part| {
+        let name = folded(&part.to_string_lossy());
+        let is_likely = [LIKELY, IN_HOME, FOLDERS, ".gnupg .password-store"].iter().any(|list| is_in(&name, list))
+            || names::is_exact(&name)
+            || LIKELY_ENDINGS.split(' ').any(|ending| name.ends_with(ending))
+            || name.strip_prefix(".env.").is_some_and(|rest| !is_in(rest, "example sample template dist"))
+            || (parent == ".config" && (name == "gcloud" || is_in(&name, LIKELY_IN_CONFIG)));
+        parent = name;
+        is_likely
+    });
+    has_likely_part || is_sure(&relative.to_string_lossy(), None)
+}
+
+/// A name as systems take it that ignore case, and dots and spaces at the end.
+pub fn folded(name: &str) -> String {
+    name.trim_end_matches(['.', ' ']).to_lowercase()
+}
+
+fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    path.split('/').filter(|part| !part.is_empty())
+}
+
+fn is_in_known_place(path: &str) -> bool {
+    let mut parts = parts(path);
+    while let Some(part) = parts.next() {
+        if !part.starts_with('.') && part != "Library" {
+            continue;
+        }
+        let is_here = |place: &&str| {
+            let (mut rest, mut wanted) = (parts.clone(), place.split('/'));
+            wanted.next() == Some(part) && wanted.all(|name| rest.next().is_some_and(|it| names::could_be(it, name)))
+        };
+        let found = match parts.clone().next_back() {
+            None if is_in(part, FOLDERS) => true,
+            Some(name) if part == ".ssh" => !is_public_ssh_file(name) && parts.clone().next() != Some("config.d"),
+            _ => ANYWHERE.iter().any(is_here),
+        };
+        if found {
+            return true;
+        }
+    }
+    false
+}
+
+fn is_public_ssh_file(name: &str) -> bool {
+    name.ends_with(".pub") || name.starts_with("known_hosts") || is_in(name, "config authorized_keys allowed_signers")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_sure_one_is_likely_too() {
+        let sure = ".dev.vars a/.env-prod .s3cfg k/a.ppk service-account.json .codex/auth.json .gem/credentials";
+        for path in sure.split(' ').chain(ANYWHERE) {
+            assert!(is_sure(path, None) && is_likely(path.as_ref()), "{path}");
+        }
+        for path in [".envrc", "a/.npmrc", "prod.tfvars", "fullchain.pem", ".aws/config", ".ENV.", ".env/lib/a.py"] {
+            assert!(!is_sure(path, None) || path == ".ENV.", "{path}");
+            assert!(is_likely(path.as_ref()), "{path}");
+        }
+        for path in ["", ".env.example", ".dev.vars.example", "src/key.rs", "gh/x", ".github/ci.yml"] {
+            assert!(!is_likely(path.as_ref()), "{path}");
+        }
+    }
+}
