@@ -28,81 +28,93 @@ extern void __wasm_import_wasi_clocks_wall_clock_now(uint8_t *);
 __attribute__((__import_module__("wasi:random/random@0.2.0"), __import_name__("get-random-u64")))
 extern int64_t __wasm_import_wasi_random_random_get_random_u64(void);
 
-// Imported Functions from `hookwell:extension/call@1.0.0`
+// Imported Functions from `hookwell:extension/call@1.1.0`
 
-__attribute__((__import_module__("hookwell:extension/call@1.0.0"), __import_name__("current")))
+__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("current")))
 extern void __wasm_import_wit_call_current(uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/call@1.0.0"), __import_name__("resolve-path")))
+__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("resolve-path")))
 extern void __wasm_import_wit_call_resolve_path(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/call@1.0.0"), __import_name__("show")))
+__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("workspace-folders")))
+extern void __wasm_import_wit_call_workspace_folders(uint8_t *);
+
+__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("is-credential")))
+extern int32_t __wasm_import_wit_call_is_credential(uint8_t *, size_t);
+
+__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("show")))
 extern void __wasm_import_wit_call_show(uint8_t *, size_t);
 
-// Imported Functions from `hookwell:extension/settings@1.0.0`
+// Imported Functions from `hookwell:extension/settings@1.1.0`
 
-__attribute__((__import_module__("hookwell:extension/settings@1.0.0"), __import_name__("all")))
+__attribute__((__import_module__("hookwell:extension/settings@1.1.0"), __import_name__("all")))
 extern void __wasm_import_wit_settings_all(uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/settings@1.0.0"), __import_name__("get")))
+__attribute__((__import_module__("hookwell:extension/settings@1.1.0"), __import_name__("get")))
 extern void __wasm_import_wit_settings_get(uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/state@1.0.0`
+__attribute__((__import_module__("hookwell:extension/settings@1.1.0"), __import_name__("lists-path")))
+extern void __wasm_import_wit_settings_lists_path(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/state@1.0.0"), __import_name__("get")))
+__attribute__((__import_module__("hookwell:extension/settings@1.1.0"), __import_name__("lists-any")))
+extern void __wasm_import_wit_settings_lists_any(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
+
+// Imported Functions from `hookwell:extension/state@1.1.0`
+
+__attribute__((__import_module__("hookwell:extension/state@1.1.0"), __import_name__("get")))
 extern void __wasm_import_wit_state_get(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/state@1.0.0"), __import_name__("set")))
+__attribute__((__import_module__("hookwell:extension/state@1.1.0"), __import_name__("set")))
 extern void __wasm_import_wit_state_set(uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/state@1.0.0"), __import_name__("delete")))
+__attribute__((__import_module__("hookwell:extension/state@1.1.0"), __import_name__("delete")))
 extern void __wasm_import_wit_state_delete(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/state@1.0.0"), __import_name__("list-keys")))
+__attribute__((__import_module__("hookwell:extension/state@1.1.0"), __import_name__("list-keys")))
 extern void __wasm_import_wit_state_list_keys(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/state@1.0.0"), __import_name__("compare-and-swap")))
+__attribute__((__import_module__("hookwell:extension/state@1.1.0"), __import_name__("compare-and-swap")))
 extern void __wasm_import_wit_state_compare_and_swap(uint8_t *, size_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/log@1.0.0`
+// Imported Functions from `hookwell:extension/log@1.1.0`
 
-__attribute__((__import_module__("hookwell:extension/log@1.0.0"), __import_name__("write")))
+__attribute__((__import_module__("hookwell:extension/log@1.1.0"), __import_name__("write")))
 extern void __wasm_import_wit_log_write(uint8_t *, size_t, uint8_t *, size_t);
 
-// Imported Functions from `hookwell:extension/workspace@1.0.0`
+// Imported Functions from `hookwell:extension/workspace@1.1.0`
 
-__attribute__((__import_module__("hookwell:extension/workspace@1.0.0"), __import_name__("read")))
+__attribute__((__import_module__("hookwell:extension/workspace@1.1.0"), __import_name__("read")))
 extern void __wasm_import_wit_workspace_read(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/workspace@1.0.0"), __import_name__("list-entries")))
+__attribute__((__import_module__("hookwell:extension/workspace@1.1.0"), __import_name__("list-entries")))
 extern void __wasm_import_wit_workspace_list_entries(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/workspace@1.0.0"), __import_name__("write")))
+__attribute__((__import_module__("hookwell:extension/workspace@1.1.0"), __import_name__("write")))
 extern void __wasm_import_wit_workspace_write(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/exec@1.0.0`
+// Imported Functions from `hookwell:extension/exec@1.1.0`
 
-__attribute__((__import_module__("hookwell:extension/exec@1.0.0"), __import_name__("run")))
+__attribute__((__import_module__("hookwell:extension/exec@1.1.0"), __import_name__("run")))
 extern void __wasm_import_wit_exec_run(uint8_t *, size_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/http@1.0.0`
+// Imported Functions from `hookwell:extension/http@1.1.0`
 
-__attribute__((__import_module__("hookwell:extension/http@1.0.0"), __import_name__("send")))
+__attribute__((__import_module__("hookwell:extension/http@1.1.0"), __import_name__("send")))
 extern void __wasm_import_wit_http_send(uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/notify@1.0.0`
+// Imported Functions from `hookwell:extension/notify@1.1.0`
 
-__attribute__((__import_module__("hookwell:extension/notify@1.0.0"), __import_name__("send")))
+__attribute__((__import_module__("hookwell:extension/notify@1.1.0"), __import_name__("send")))
 extern void __wasm_import_wit_notify_send(uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/runner@1.0.0`
+// Imported Functions from `hookwell:extension/runner@1.1.0`
 
-__attribute__((__import_module__("hookwell:extension/runner@1.0.0"), __import_name__("run")))
+__attribute__((__import_module__("hookwell:extension/runner@1.1.0"), __import_name__("run")))
 extern void __wasm_import_wit_runner_run(int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
 
-// Exported Functions from `hookwell:extension/guard@1.0.0`
+// Exported Functions from `hookwell:extension/guard@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/guard@1.0.0#check")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/guard@1.1.0#check")))
 void __wasm_export_exports_wit_guard_check_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -143,9 +155,9 @@ void __wasm_export_exports_wit_guard_check_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/prompt-guard@1.0.0`
+// Exported Functions from `hookwell:extension/prompt-guard@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/prompt-guard@1.0.0#check")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/prompt-guard@1.1.0#check")))
 void __wasm_export_exports_wit_prompt_guard_check_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -186,9 +198,9 @@ void __wasm_export_exports_wit_prompt_guard_check_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/rewriter@1.0.0`
+// Exported Functions from `hookwell:extension/rewriter@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/rewriter@1.0.0#rewrite")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/rewriter@1.1.0#rewrite")))
 void __wasm_export_exports_wit_rewriter_rewrite_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -229,9 +241,9 @@ void __wasm_export_exports_wit_rewriter_rewrite_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/output-rewriter@1.0.0`
+// Exported Functions from `hookwell:extension/output-rewriter@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/output-rewriter@1.0.0#rewrite")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/output-rewriter@1.1.0#rewrite")))
 void __wasm_export_exports_wit_output_rewriter_rewrite_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -275,9 +287,9 @@ void __wasm_export_exports_wit_output_rewriter_rewrite_post_return(uint8_t * arg
   }
 }
 
-// Exported Functions from `hookwell:extension/approval@1.0.0`
+// Exported Functions from `hookwell:extension/approval@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/approval@1.0.0#review")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/approval@1.1.0#review")))
 void __wasm_export_exports_wit_approval_review_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -327,9 +339,9 @@ void __wasm_export_exports_wit_approval_review_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/thread-lifecycle@1.0.0`
+// Exported Functions from `hookwell:extension/thread-lifecycle@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.0.0#start")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.1.0#start")))
 void __wasm_export_exports_wit_thread_lifecycle_start_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -350,7 +362,7 @@ void __wasm_export_exports_wit_thread_lifecycle_start_post_return(uint8_t * arg0
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.0.0#resume")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.1.0#resume")))
 void __wasm_export_exports_wit_thread_lifecycle_resume_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -371,7 +383,7 @@ void __wasm_export_exports_wit_thread_lifecycle_resume_post_return(uint8_t * arg
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.0.0#idle")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.1.0#idle")))
 void __wasm_export_exports_wit_thread_lifecycle_idle_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -392,7 +404,7 @@ void __wasm_export_exports_wit_thread_lifecycle_idle_post_return(uint8_t * arg0)
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.0.0#stop")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.1.0#stop")))
 void __wasm_export_exports_wit_thread_lifecycle_stop_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -413,9 +425,9 @@ void __wasm_export_exports_wit_thread_lifecycle_stop_post_return(uint8_t * arg0)
   }
 }
 
-// Exported Functions from `hookwell:extension/turn-lifecycle@1.0.0`
+// Exported Functions from `hookwell:extension/turn-lifecycle@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.0.0#start")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.1.0#start")))
 void __wasm_export_exports_wit_turn_lifecycle_start_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -436,7 +448,7 @@ void __wasm_export_exports_wit_turn_lifecycle_start_post_return(uint8_t * arg0) 
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.0.0#stop")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.1.0#stop")))
 void __wasm_export_exports_wit_turn_lifecycle_stop_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -457,7 +469,7 @@ void __wasm_export_exports_wit_turn_lifecycle_stop_post_return(uint8_t * arg0) {
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.0.0#abort")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.1.0#abort")))
 void __wasm_export_exports_wit_turn_lifecycle_abort_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -478,9 +490,9 @@ void __wasm_export_exports_wit_turn_lifecycle_abort_post_return(uint8_t * arg0) 
   }
 }
 
-// Exported Functions from `hookwell:extension/tool-lifecycle@1.0.0`
+// Exported Functions from `hookwell:extension/tool-lifecycle@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tool-lifecycle@1.0.0#start")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tool-lifecycle@1.1.0#start")))
 void __wasm_export_exports_wit_tool_lifecycle_start_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -501,7 +513,7 @@ void __wasm_export_exports_wit_tool_lifecycle_start_post_return(uint8_t * arg0) 
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tool-lifecycle@1.0.0#finish")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tool-lifecycle@1.1.0#finish")))
 void __wasm_export_exports_wit_tool_lifecycle_finish_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -522,9 +534,9 @@ void __wasm_export_exports_wit_tool_lifecycle_finish_post_return(uint8_t * arg0)
   }
 }
 
-// Exported Functions from `hookwell:extension/context@1.0.0`
+// Exported Functions from `hookwell:extension/context@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/context@1.0.0#contribute")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/context@1.1.0#contribute")))
 void __wasm_export_exports_wit_context_contribute_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -563,9 +575,9 @@ void __wasm_export_exports_wit_context_contribute_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/config@1.0.0`
+// Exported Functions from `hookwell:extension/config@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/config@1.0.0#changed")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/config@1.1.0#changed")))
 void __wasm_export_exports_wit_config_changed_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -586,9 +598,9 @@ void __wasm_export_exports_wit_config_changed_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/token-usage@1.0.0`
+// Exported Functions from `hookwell:extension/token-usage@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/token-usage@1.0.0#checkpoint")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/token-usage@1.1.0#checkpoint")))
 void __wasm_export_exports_wit_token_usage_checkpoint_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -609,9 +621,9 @@ void __wasm_export_exports_wit_token_usage_checkpoint_post_return(uint8_t * arg0
   }
 }
 
-// Exported Functions from `hookwell:extension/tools@1.0.0`
+// Exported Functions from `hookwell:extension/tools@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tools@1.0.0#describe")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tools@1.1.0#describe")))
 void __wasm_export_exports_wit_tools_describe_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -653,7 +665,7 @@ void __wasm_export_exports_wit_tools_describe_post_return(uint8_t * arg0) {
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tools@1.0.0#run")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tools@1.1.0#run")))
 void __wasm_export_exports_wit_tools_run_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -680,9 +692,9 @@ void __wasm_export_exports_wit_tools_run_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/turn-item@1.0.0`
+// Exported Functions from `hookwell:extension/turn-item@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-item@1.0.0#edit")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-item@1.1.0#edit")))
 void __wasm_export_exports_wit_turn_item_edit_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -717,9 +729,9 @@ void __wasm_export_exports_wit_turn_item_edit_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/idle-turn@1.0.0`
+// Exported Functions from `hookwell:extension/idle-turn@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/idle-turn@1.0.0#propose")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/idle-turn@1.1.0#propose")))
 void __wasm_export_exports_wit_idle_turn_propose_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -782,7 +794,7 @@ void __wasm_export_exports_wit_idle_turn_propose_post_return(uint8_t * arg0) {
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/idle-turn@1.0.0#confirm")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/idle-turn@1.1.0#confirm")))
 void __wasm_export_exports_wit_idle_turn_confirm_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -806,9 +818,9 @@ void __wasm_export_exports_wit_idle_turn_confirm_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/events@1.0.0`
+// Exported Functions from `hookwell:extension/events@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/events@1.0.0#notice")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/events@1.1.0#notice")))
 void __wasm_export_exports_wit_events_notice_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -829,9 +841,9 @@ void __wasm_export_exports_wit_events_notice_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/commands@1.0.0`
+// Exported Functions from `hookwell:extension/commands@1.1.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/commands@1.0.0#describe")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/commands@1.1.0#describe")))
 void __wasm_export_exports_wit_commands_describe_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -873,7 +885,7 @@ void __wasm_export_exports_wit_commands_describe_post_return(uint8_t * arg0) {
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/commands@1.0.0#run")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/commands@1.1.0#run")))
 void __wasm_export_exports_wit_commands_run_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -1105,6 +1117,19 @@ void wit_call_resolve_path(wit_string_t *path, wit_call_result_string_error_t *r
   *ret = result;
 }
 
+void wit_call_workspace_folders(wit_list_string_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(2*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_call_workspace_folders(ptr);
+  *ret = (wit_list_string_t) { (wit_string_t*)(*((uint8_t **) (ptr + 0))), (*((size_t*) (ptr + sizeof(void*)))) };
+}
+
+bool wit_call_is_credential(wit_string_t *path) {
+  int32_t ret = __wasm_import_wit_call_is_credential((uint8_t *) (*path).ptr, (*path).len);
+  return ret;
+}
+
 void wit_call_show(wit_string_t *message) {
   __wasm_import_wit_call_show((uint8_t *) (*message).ptr, (*message).len);
 }
@@ -1135,6 +1160,56 @@ void wit_settings_get(wit_string_t *name, wit_settings_option_json_t *ret) {
     }
   }
   *ret = option;
+}
+
+void wit_settings_lists_path(wit_string_t *name, wit_string_t *path, wit_settings_result_bool_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_settings_lists_path((uint8_t *) (*name).ptr, (*name).len, (uint8_t *) (*path).ptr, (*path).len, ptr);
+  wit_settings_result_bool_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (int32_t) *((uint8_t*) (ptr + sizeof(void*)));
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_settings_lists_any(wit_string_t *name, wit_string_t *glob, wit_settings_result_bool_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_settings_lists_any((uint8_t *) (*name).ptr, (*name).len, (uint8_t *) (*glob).ptr, (*glob).len, ptr);
+  wit_settings_result_bool_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (int32_t) *((uint8_t*) (ptr + sizeof(void*)));
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
 }
 
 void wit_state_get(wit_string_t *scope, wit_string_t *key, wit_state_result_option_list_u8_error_t *ret) {
@@ -1623,7 +1698,7 @@ void wit_runner_run(wit_runner_request_t *request, wit_runner_result_response_er
   *ret = result;
 }
 
-__attribute__((__export_name__("hookwell:extension/guard@1.0.0#check")))
+__attribute__((__export_name__("hookwell:extension/guard@1.1.0#check")))
 uint8_t * __wasm_export_exports_wit_guard_check(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (6*sizeof(void*))))) {
@@ -1699,7 +1774,7 @@ uint8_t * __wasm_export_exports_wit_guard_check(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/prompt-guard@1.0.0#check")))
+__attribute__((__export_name__("hookwell:extension/prompt-guard@1.1.0#check")))
 uint8_t * __wasm_export_exports_wit_prompt_guard_check(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4) {
   exports_wit_prompt_guard_prompt_t arg6 = (exports_wit_prompt_guard_prompt_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -1745,7 +1820,7 @@ uint8_t * __wasm_export_exports_wit_prompt_guard_check(uint8_t * arg, size_t arg
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/rewriter@1.0.0#rewrite")))
+__attribute__((__export_name__("hookwell:extension/rewriter@1.1.0#rewrite")))
 uint8_t * __wasm_export_exports_wit_rewriter_rewrite(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (6*sizeof(void*))))) {
@@ -1821,7 +1896,7 @@ uint8_t * __wasm_export_exports_wit_rewriter_rewrite(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/output-rewriter@1.0.0#rewrite")))
+__attribute__((__export_name__("hookwell:extension/output-rewriter@1.1.0#rewrite")))
 uint8_t * __wasm_export_exports_wit_output_rewriter_rewrite(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (6*sizeof(void*))))) {
@@ -1895,7 +1970,7 @@ uint8_t * __wasm_export_exports_wit_output_rewriter_rewrite(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/approval@1.0.0#review")))
+__attribute__((__export_name__("hookwell:extension/approval@1.1.0#review")))
 uint8_t * __wasm_export_exports_wit_approval_review(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (6*sizeof(void*))))) {
@@ -1986,7 +2061,7 @@ uint8_t * __wasm_export_exports_wit_approval_review(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.0.0#start")))
+__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.1.0#start")))
 uint8_t * __wasm_export_exports_wit_thread_lifecycle_start(int32_t arg, uint8_t * arg0, size_t arg1, int32_t arg2, uint8_t * arg3, size_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8) {
   wit_option_string_t option;
   switch (arg) {
@@ -2037,7 +2112,7 @@ uint8_t * __wasm_export_exports_wit_thread_lifecycle_start(int32_t arg, uint8_t 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.0.0#resume")))
+__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.1.0#resume")))
 uint8_t * __wasm_export_exports_wit_thread_lifecycle_resume(int32_t arg, uint8_t * arg0, size_t arg1, int32_t arg2, uint8_t * arg3, size_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8) {
   wit_option_string_t option;
   switch (arg) {
@@ -2088,7 +2163,7 @@ uint8_t * __wasm_export_exports_wit_thread_lifecycle_resume(int32_t arg, uint8_t
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.0.0#idle")))
+__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.1.0#idle")))
 uint8_t * __wasm_export_exports_wit_thread_lifecycle_idle(uint8_t * arg, size_t arg0) {
   exports_wit_thread_lifecycle_notice_t arg1 = (exports_wit_thread_lifecycle_notice_t) {
     (exports_wit_thread_lifecycle_extra_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2110,7 +2185,7 @@ uint8_t * __wasm_export_exports_wit_thread_lifecycle_idle(uint8_t * arg, size_t 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.0.0#stop")))
+__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.1.0#stop")))
 uint8_t * __wasm_export_exports_wit_thread_lifecycle_stop(uint8_t * arg, size_t arg0) {
   exports_wit_thread_lifecycle_notice_t arg1 = (exports_wit_thread_lifecycle_notice_t) {
     (exports_wit_thread_lifecycle_extra_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2132,7 +2207,7 @@ uint8_t * __wasm_export_exports_wit_thread_lifecycle_stop(uint8_t * arg, size_t 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.0.0#start")))
+__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.1.0#start")))
 uint8_t * __wasm_export_exports_wit_turn_lifecycle_start(uint8_t * arg, size_t arg0, int32_t arg1, uint8_t * arg2, size_t arg3, int32_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8) {
   wit_option_string_t option;
   switch (arg1) {
@@ -2181,7 +2256,7 @@ uint8_t * __wasm_export_exports_wit_turn_lifecycle_start(uint8_t * arg, size_t a
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.0.0#stop")))
+__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.1.0#stop")))
 uint8_t * __wasm_export_exports_wit_turn_lifecycle_stop(int32_t arg, uint8_t * arg0, size_t arg1, uint8_t * arg2, size_t arg3) {
   wit_option_string_t option;
   switch (arg) {
@@ -2216,7 +2291,7 @@ uint8_t * __wasm_export_exports_wit_turn_lifecycle_stop(int32_t arg, uint8_t * a
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.0.0#abort")))
+__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.1.0#abort")))
 uint8_t * __wasm_export_exports_wit_turn_lifecycle_abort(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2) {
   exports_wit_turn_lifecycle_turn_abort_t arg3 = (exports_wit_turn_lifecycle_turn_abort_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2239,7 +2314,7 @@ uint8_t * __wasm_export_exports_wit_turn_lifecycle_abort(uint8_t * arg, size_t a
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/tool-lifecycle@1.0.0#start")))
+__attribute__((__export_name__("hookwell:extension/tool-lifecycle@1.1.0#start")))
 uint8_t * __wasm_export_exports_wit_tool_lifecycle_start(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8) {
   exports_wit_tool_lifecycle_tool_run_t arg9 = (exports_wit_tool_lifecycle_tool_run_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2265,7 +2340,7 @@ uint8_t * __wasm_export_exports_wit_tool_lifecycle_start(uint8_t * arg, size_t a
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/tool-lifecycle@1.0.0#finish")))
+__attribute__((__export_name__("hookwell:extension/tool-lifecycle@1.1.0#finish")))
 uint8_t * __wasm_export_exports_wit_tool_lifecycle_finish(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8, uint8_t * arg9, size_t arg10, int32_t arg11, int32_t arg12, uint8_t * arg13, size_t arg14) {
   exports_wit_tool_lifecycle_tool_run_t arg15 = (exports_wit_tool_lifecycle_tool_run_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2297,7 +2372,7 @@ uint8_t * __wasm_export_exports_wit_tool_lifecycle_finish(uint8_t * arg, size_t 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/context@1.0.0#contribute")))
+__attribute__((__export_name__("hookwell:extension/context@1.1.0#contribute")))
 uint8_t * __wasm_export_exports_wit_context_contribute(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (2*sizeof(void*))))) {
@@ -2400,7 +2475,7 @@ uint8_t * __wasm_export_exports_wit_context_contribute(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/config@1.0.0#changed")))
+__attribute__((__export_name__("hookwell:extension/config@1.1.0#changed")))
 uint8_t * __wasm_export_exports_wit_config_changed(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + 0))) {
@@ -2483,7 +2558,7 @@ uint8_t * __wasm_export_exports_wit_config_changed(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/token-usage@1.0.0#checkpoint")))
+__attribute__((__export_name__("hookwell:extension/token-usage@1.1.0#checkpoint")))
 uint8_t * __wasm_export_exports_wit_token_usage_checkpoint(int64_t arg, int64_t arg0, int64_t arg1, int64_t arg2, uint8_t * arg3, size_t arg4, int64_t arg5, int64_t arg6, int64_t arg7, int64_t arg8, uint8_t * arg9, size_t arg10, int32_t arg11, int64_t arg12, uint8_t * arg13, size_t arg14) {
   wit_option_u64_t option;
   switch (arg11) {
@@ -2532,7 +2607,7 @@ uint8_t * __wasm_export_exports_wit_token_usage_checkpoint(int64_t arg, int64_t 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/tools@1.0.0#describe")))
+__attribute__((__export_name__("hookwell:extension/tools@1.1.0#describe")))
 uint8_t * __wasm_export_exports_wit_tools_describe(void) {
   exports_wit_tools_result_list_tool_error_t ret;
   exports_wit_tools_describe(&ret);
@@ -2553,7 +2628,7 @@ uint8_t * __wasm_export_exports_wit_tools_describe(void) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/tools@1.0.0#run")))
+__attribute__((__export_name__("hookwell:extension/tools@1.1.0#run")))
 uint8_t * __wasm_export_exports_wit_tools_run(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4) {
   exports_wit_tools_invocation_t arg5 = (exports_wit_tools_invocation_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2582,7 +2657,7 @@ uint8_t * __wasm_export_exports_wit_tools_run(uint8_t * arg, size_t arg0, uint8_
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/turn-item@1.0.0#edit")))
+__attribute__((__export_name__("hookwell:extension/turn-item@1.1.0#edit")))
 uint8_t * __wasm_export_exports_wit_turn_item_edit(int32_t arg, uint8_t * arg0, size_t arg1, uint8_t * arg2, size_t arg3, uint8_t * arg4, size_t arg5, uint8_t * arg6, size_t arg7) {
   wit_option_string_t option;
   switch (arg) {
@@ -2634,7 +2709,7 @@ uint8_t * __wasm_export_exports_wit_turn_item_edit(int32_t arg, uint8_t * arg0, 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/idle-turn@1.0.0#propose")))
+__attribute__((__export_name__("hookwell:extension/idle-turn@1.1.0#propose")))
 uint8_t * __wasm_export_exports_wit_idle_turn_propose(int32_t arg, uint8_t * arg0, size_t arg1) {
   exports_wit_idle_turn_idle_t arg2 = (exports_wit_idle_turn_idle_t) {
     (uint32_t) (uint32_t) (arg),
@@ -2693,7 +2768,7 @@ uint8_t * __wasm_export_exports_wit_idle_turn_propose(int32_t arg, uint8_t * arg
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/idle-turn@1.0.0#confirm")))
+__attribute__((__export_name__("hookwell:extension/idle-turn@1.1.0#confirm")))
 uint8_t * __wasm_export_exports_wit_idle_turn_confirm(int32_t arg, uint8_t * arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8, uint8_t * arg9, size_t arg10) {
   exports_wit_idle_turn_input_t variant;
   variant.tag = arg;
@@ -2748,7 +2823,7 @@ uint8_t * __wasm_export_exports_wit_idle_turn_confirm(int32_t arg, uint8_t * arg
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/events@1.0.0#notice")))
+__attribute__((__export_name__("hookwell:extension/events@1.1.0#notice")))
 uint8_t * __wasm_export_exports_wit_events_notice(uint8_t * arg, size_t arg0, int32_t arg1, uint8_t * arg2, size_t arg3, int32_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8) {
   wit_option_string_t option;
   switch (arg1) {
@@ -2797,7 +2872,7 @@ uint8_t * __wasm_export_exports_wit_events_notice(uint8_t * arg, size_t arg0, in
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/commands@1.0.0#describe")))
+__attribute__((__export_name__("hookwell:extension/commands@1.1.0#describe")))
 uint8_t * __wasm_export_exports_wit_commands_describe(void) {
   exports_wit_commands_result_list_command_error_t ret;
   exports_wit_commands_describe(&ret);
@@ -2818,7 +2893,7 @@ uint8_t * __wasm_export_exports_wit_commands_describe(void) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/commands@1.0.0#run")))
+__attribute__((__export_name__("hookwell:extension/commands@1.1.0#run")))
 uint8_t * __wasm_export_exports_wit_commands_run(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4) {
   exports_wit_commands_invocation_t arg5 = (exports_wit_commands_invocation_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },

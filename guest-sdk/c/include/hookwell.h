@@ -58,6 +58,8 @@ typedef struct {
     size_t file_count;
     const char *cwd;    // Or NULL.
     const char *input;  // JSON, in the agent's own form.
+    // Of an MCP call, or NULL. They are the same in every agent, with `_` for whatever is no ASCII letter or digit.
+    const char *mcp_server, *mcp_tool;
 } hw_tool_call;
 
 typedef struct {
@@ -242,6 +244,10 @@ typedef struct {
 
 hw_place hw_current_place(void);
 bool hw_resolve_path(const char *path, const char **resolved) HW_CHECKED;
+// Each worktree's root, and the folder in which the agent started.
+hw_texts hw_workspace_folders(void);
+// Whether a path is on the host's list of credentials. No link in it is followed.
+bool hw_is_credential(const char *path);
 // Shows the user, and not the model, a message.
 void hw_show(const char *message, ...) HW_PRINTF(1);
 // `level` is debug, info, warn or error.
@@ -252,6 +258,10 @@ void hw_log(const char *level, const char *message, ...) HW_PRINTF(2);
 const char *hw_settings(void);
 // NULL if it has no value.
 const char *hw_setting(const char *name);
+// Whether a setting of the type `path-list` names this path, or a folder above it.
+bool hw_lists_path(const char *name, const char *path, bool *is_listed) HW_CHECKED;
+// Whether it names anything that an absolute glob matches. A folder with `**` after it asks about all that it holds.
+bool hw_lists_any(const char *name, const char *glob, bool *is_listed) HW_CHECKED;
 
 // `scope` is turn, thread, session, project or user. A missing value is NULL.
 bool hw_state_get(const char *scope, const char *key, const char **value) HW_CHECKED;

@@ -57,6 +57,12 @@ static const hw_file *files(const wit_types_file_t *given, size_t count) {
     return files;
 }
 
+// A string in the host's `extra` that has only letters, digits and `_`. `start` is all that comes before it.
+static const char *name_in(wit_string_t extra, const char *start) {
+    const char *found = strstr(TEXT(extra), start);
+    return found ? strndup(found + strlen(start), strcspn(found + strlen(start), "\"")) : NULL;
+}
+
 static const hw_tool_call *tool_call(const wit_types_tool_call_t *given) {
     hw_tool_call *call = NEW(hw_tool_call, 0);
     *call = (hw_tool_call){TEXT(given->id),
@@ -66,7 +72,9 @@ static const hw_tool_call *tool_call(const wit_types_tool_call_t *given) {
                            files(given->files.ptr, given->files.len),
                            given->files.len,
                            MAYBE(given->cwd),
-                           TEXT(given->input)};
+                           TEXT(given->input),
+                           name_in(given->extra, "\"mcp-server\":\""),
+                           name_in(given->extra, "\"mcp-tool\":\"")};
     return call;
 }
 

@@ -40,6 +40,14 @@ bool hw_resolve_path(const char *path, const char **resolved) {
     return true;
 }
 
+hw_texts hw_workspace_folders(void) {
+    wit_list_string_t folders;
+    wit_call_workspace_folders(&folders);
+    return texts(folders);
+}
+
+bool hw_is_credential(const char *path) { return wit_call_is_credential(STRING(path)); }
+
 void hw_show(const char *message, ...) { wit_call_show(STRING(FORMATTED(message))); }
 
 void hw_log(const char *level, const char *message, ...) { wit_log_write(STRING(level), STRING(FORMATTED(message))); }
@@ -54,6 +62,18 @@ const char *hw_setting(const char *name) {
     wit_settings_option_json_t value;
     wit_settings_get(STRING(name), &value);
     return MAYBE(value);
+}
+
+bool hw_lists_path(const char *name, const char *path, bool *is_listed) {
+    TRY(wit_settings_result_bool_error_t, wit_settings_lists_path, STRING(name), STRING(path));
+    *is_listed = result.val.ok;
+    return true;
+}
+
+bool hw_lists_any(const char *name, const char *glob, bool *is_listed) {
+    TRY(wit_settings_result_bool_error_t, wit_settings_lists_any, STRING(name), STRING(glob));
+    *is_listed = result.val.ok;
+    return true;
 }
 
 bool hw_state_get(const char *scope, const char *key, const char **value) {

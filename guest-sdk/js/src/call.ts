@@ -1,6 +1,6 @@
 // Where the current call takes place.
 
-import * as wit from "hookwell:extension/call@1.0.0";
+import * as wit from "hookwell:extension/call@1.1.0";
 
 import { call, lift, text } from "./host.js";
 import type { Mode } from "./types.js";
@@ -17,7 +17,7 @@ export interface Place {
   threadId?: string;
   turnId?: string;
   subagentId?: string;
-  /** The workspace root, fixed at the thread's first event. */
+  /** The workspace root. */
   workspace: string;
   home?: string;
   /** The folders for temporary files. */
@@ -31,6 +31,12 @@ export const place = (): Place => lift(call(wit.current)) as Place;
 
 /** Makes a path absolute, from the workspace root, and resolves `.`, `..` and links as far as they exist. */
 export const resolvePath = (path: string): string => call(() => wit.resolvePath(text(path)));
+
+/** Every folder that counts as the workspace: each worktree's root, and the folder in which the agent started. */
+export const workspaceFolders = (): string[] => call(wit.workspaceFolders);
+
+/** Whether a path is on the host's list of credentials. No link in it is followed. */
+export const isCredential = (path: string): boolean => call(() => wit.isCredential(text(path)));
 
 /** Shows the user, and not the model, a message. */
 export function show(message: string): void {

@@ -35,6 +35,10 @@ export interface ToolCall {
   /** The agent's own name for the tool. */
   name: string;
   kind: ToolKind;
+  /** The server of an MCP call. It is the same in every agent, with `_` for whatever is no ASCII letter or digit. */
+  mcpServer?: string;
+  /** That server's name for the tool, in the same form. */
+  mcpTool?: string;
   /** The command line of a shell call. Empty for any other call. */
   command: string;
   /** The files and folders that the input names, those in a patch too. A shell command's are not listed. */

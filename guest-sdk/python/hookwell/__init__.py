@@ -14,7 +14,7 @@ tables there, talk to the host only inside a contributor, and keep in `state` wh
 
 from . import exec, http, log, notify, runner, settings, state, workspace
 from ._answers import Abort, Allow, Ask, Claim, Decision, Deny, Fragment, Reply
-from ._call import Place, place, resolve_path, show
+from ._call import Place, is_credential, place, resolve_path, show, workspace_folders
 from ._contributors import (
     approval,
     config_changed,
@@ -128,6 +128,8 @@ __all__ = [
     "place",
     "prompt_guard",
     "resolve_path",
+    "is_credential",
+    "workspace_folders",
     "rewriter",
     "runner",
     "settings",

@@ -22,7 +22,7 @@ class Place:
     turn_id: str | None
     subagent_id: str | None
     workspace: str
-    """The workspace root, fixed at the thread's first event."""
+    """The workspace root."""
     home: str | None
     temp: list[str]
     """The folders for temporary files."""
@@ -40,6 +40,16 @@ def place() -> Place:
 def resolve_path(path: str | PathLike[str]) -> str:
     """Makes a path absolute, from the workspace root, and resolves `.`, `..` and links as far as they exist."""
     return str(_host.call(_host.interface("call").resolve_path, _host.text(fspath(path))))
+
+
+def workspace_folders() -> list[str]:
+    """Every folder that counts as the workspace: each worktree's root, and the folder in which the agent started."""
+    return list(_host.interface("call").workspace_folders())
+
+
+def is_credential(path: str | PathLike[str]) -> bool:
+    """Whether a path is on the host's list of credentials. No link in it is followed."""
+    return bool(_host.interface("call").is_credential(_host.text(fspath(path))))
 
 
 def show(message: str) -> None:

@@ -31,6 +31,10 @@ class ToolCall:
     name: str = ""
     """The agent's own name for the tool."""
     kind: ToolKind = ToolKind.SHELL
+    mcp_server: str | None = None
+    """The server of an MCP call. It is the same in every agent, with `_` for whatever is no ASCII letter or digit."""
+    mcp_tool: str | None = None
+    """That server's name for the tool, in the same form."""
     command: str = ""
     """The command line of a shell call. Empty for any other call."""
     files: list[File] = field(default_factory=list)

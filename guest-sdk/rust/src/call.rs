@@ -24,7 +24,7 @@ pub struct Place {
     pub turn_id: Option<String>,
     /// The subagent that acts, if it is not the main agent.
     pub subagent_id: Option<String>,
-    /// The workspace root, fixed at the thread's first event.
+    /// The workspace root.
     pub workspace: String,
     /// The user's home folder, if known.
     pub home: Option<String>,
@@ -57,6 +57,16 @@ pub fn place() -> Place {
 /// links. A part that does not exist is kept as it is.
 pub fn resolve_path(path: &str) -> Result<String> {
     wit::resolve_path(path).map_err(Error::from_wit)
+}
+
+/// Every folder that counts as the workspace: each worktree's root, and the folder in which the agent started.
+pub fn workspace_folders() -> Vec<String> {
+    wit::workspace_folders()
+}
+
+/// Whether a path is on the host's list of credentials. No link in it is followed.
+pub fn is_credential(path: &str) -> bool {
+    wit::is_credential(path)
 }
 
 /// Shows the user, and not the model, a message.

@@ -16,6 +16,10 @@ pub struct ToolCall {
     pub name: String,
     /// What sort of work the tool does.
     pub kind: ToolKind,
+    /// The server of an MCP call. It is the same in every agent, with `_` for whatever is no ASCII letter or digit.
+    pub mcp_server: Option<String>,
+    /// That server's name for the tool, in the same form.
+    pub mcp_tool: Option<String>,
     /// The files and folders that the input names, those in a patch too. A
     /// shell command's are not listed.
     pub files: Vec<File>,
@@ -42,7 +46,11 @@ impl ToolCall {
     }
 
     pub(crate) fn from_wit(call: wit::ToolCall) -> Self {
+        let extra: crate::Value = serde_json::from_str(&call.extra).unwrap_or_default();
+        let [mcp_server, mcp_tool] = ["mcp-server", "mcp-tool"].map(|key| extra[key].as_str().map(String::from));
         Self {
+            mcp_server,
+            mcp_tool,
             id: call.id,
             name: call.name,
             kind: call.kind.into(),

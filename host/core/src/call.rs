@@ -1,5 +1,6 @@
 //! One call to one extension: all that it can reach while it runs.
 
+use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex};
 
@@ -8,9 +9,11 @@ use serde_json::{Map, Value};
 use crate::clock::Clock;
 use crate::extension::Installed;
 use crate::host::Shared;
+use crate::report::Withheld;
 use crate::state::State;
 use crate::text::{self, Size};
-use crate::{Place, Scope, lock};
+use crate::workspace::Landmarks;
+use crate::{Grant, Place, Scope, lock};
 
 /// More than this many would bury the agent's own output.
 const MAX_MESSAGES: usize = 4;
@@ -31,6 +34,7 @@ pub(crate) struct Inner {
     /// How often it has waited for something outside, and how many bytes it has written to files.
     pub waits: AtomicUsize,
     pub written: AtomicUsize,
+    pub withheld: Mutex<Option<Withheld>>,
 }
 
 /// How a call differs from one at an ordinary gate.
@@ -55,6 +59,21 @@ impl Call {
     /// Where the call is.
     pub fn place(&self) -> &Place {
         &self.0.place
+    }
+
+    /// The workspace root, as this extension has it. Grants that reach files were given for the folder in which the
+    /// agent starts, so with one of those it is that folder, unless the extension also has [`Grant::Repository`].
+    pub fn workspace(&self) -> &Path {
+        let (layout, extension) = (self.place().workspace.layout(&self.0.host.landmarks), self.extension());
+        if extension.permits.reaches_files() && !extension.has(&Grant::Repository) {
+            &layout.folder
+        } else {
+            &layout.root
+        }
+    }
+
+    pub(crate) fn landmarks(&self) -> &Landmarks {
+        self.place().workspace.landmarks(&self.0.host.landmarks)
     }
 
     /// The extension's settings, with the user's values over the defaults.

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::inspect::inspect;
-use crate::{Contributor, Error, Manifest};
+use crate::{Contributor, Error, Manifest, disk};
 
 /// A WebAssembly component that fits the contract, not yet compiled.
 #[derive(Clone)]
@@ -58,7 +59,7 @@ impl Component {
 
     /// As [`from_bytes`](Self::from_bytes), with the file's content.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::from_bytes(read(path.as_ref())?)
+        Self::from_bytes(read(path.as_ref(), |path| File::open(path))?)
     }
 
     /// A component inside the program, whose SHA-256 was taken when the program
@@ -111,7 +112,7 @@ impl Component {
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>, Error> {
         let (bytes, name) = match &self.bytes {
             Bytes::Held(bytes) => (Cow::Borrowed(&bytes[..]), "the component".into()),
-            Bytes::Stored(path) => (Cow::Owned(read(path)?), path.to_string_lossy()),
+            Bytes::Stored(path) => (Cow::Owned(read(path, disk::open)?), path.to_string_lossy()),
         };
         if sha256(&bytes) != self.summary.sha256 {
             return Err(Error::Contract(format!("{name} has changed since it was added")));
@@ -134,9 +135,9 @@ fn sha256(bytes: &[u8]) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, Error> {
+fn read(path: &Path, open: fn(&Path) -> io::Result<File>) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
-    std::fs::File::open(path)
+    open(path)
         .and_then(|file| file.take(Component::MAX_SIZE as u64 + 1).read_to_end(&mut bytes))
         .map_err(|cause| Error::Read { path: path.into(), cause })?;
     Ok(bytes)

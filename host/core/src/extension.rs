@@ -1,6 +1,7 @@
 //! An extension, with what its user decided about it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
@@ -19,6 +20,7 @@ pub struct Extension {
     source: String,
     grants: BTreeSet<Grant>,
     settings: Map<String, Value>,
+    setting_folders: BTreeMap<String, PathBuf>,
     limits: Limits,
     on_failure: OnFailure,
     narrowing: Narrowing,
@@ -50,6 +52,7 @@ impl Extension {
             source: String::new(),
             grants: BTreeSet::new(),
             settings: Map::new(),
+            setting_folders: BTreeMap::new(),
             limits: Limits::default(),
             on_failure: OnFailure::Deny,
             narrowing: Narrowing::default(),
@@ -109,7 +112,15 @@ impl Extension {
 
     /// The user's value for a setting. Default: the manifest's.
     pub fn setting(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
-        self.settings.insert(name.into(), value.into());
+        let name = name.into();
+        self.setting_folders.remove(&name);
+        self.settings.insert(name, value.into());
+        self
+    }
+
+    /// Where the relative paths in a setting start, until it is set again. Default: the workspace root.
+    pub fn setting_folder(mut self, name: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
+        self.setting_folders.insert(name.into(), folder.into());
         self
     }
 
@@ -151,6 +162,7 @@ impl Extension {
             guest,
             grants: self.grants,
             settings,
+            setting_folders: self.setting_folders,
             limits: self.limits,
             on_failure: self.on_failure,
             permits,
@@ -168,6 +180,7 @@ pub(crate) struct Installed {
     pub guest: Option<Arc<Guest>>,
     grants: BTreeSet<Grant>,
     pub settings: Settings,
+    pub setting_folders: BTreeMap<String, PathBuf>,
     pub limits: Limits,
     pub on_failure: OnFailure,
     pub permits: Permits,

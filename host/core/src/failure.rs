@@ -46,6 +46,10 @@ pub enum Failure {
     #[doc(hidden)]
     #[error("it is in shadow mode")]
     Shadow,
+    /// It needed an effect that a dry run does not allow. No report has this as its failure.
+    #[doc(hidden)]
+    #[error("it was not evaluated")]
+    NotEvaluated,
 }
 
 impl Failure {
@@ -67,6 +71,7 @@ impl Failure {
             Self::NotGranted(_) => "not-granted",
             Self::Load(_) => "load",
             Self::Shadow => "shadow",
+            Self::NotEvaluated => crate::Report::NOT_EVALUATED,
         }
     }
 

@@ -48,6 +48,9 @@ pub enum Grant {
     Read(String),
     /// `write:GLOB`
     Write(String),
+    /// `repository`: files, commands and runners reach the whole repository, and not only the folder in which
+    /// the agent started.
+    Repository,
     /// `http:HOST` for HTTPS, or `http:HOST:PORT` for HTTP too.
     Http(String),
     /// `exec:NAME=ARGV`, with the argv as JSON. A manifest asks for it by the table `[exec.NAME]`.
@@ -81,7 +84,7 @@ pub struct InvalidGrant(String);
 const WITH_ARGUMENTS: &str =
     "rewrite-input:KIND, approve:KIND, read:GLOB, write:GLOB, http:HOST, exec:NAME, runner:NAME";
 
-const WORDS: [(&str, Grant); 13] = [
+const WORDS: [(&str, Grant); 14] = [
     ("see:prompts", Grant::SeePrompts),
     ("see:tool-input", Grant::SeeToolInput),
     ("see:tool-output", Grant::SeeToolOutput),
@@ -94,6 +97,7 @@ const WORDS: [(&str, Grant); 13] = [
     ("tools", Grant::Tools),
     ("idle-turns", Grant::IdleTurns),
     ("idle-turns:raw", Grant::RawIdleTurns),
+    ("repository", Grant::Repository),
     ("notify", Grant::Notify),
 ];
 

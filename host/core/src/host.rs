@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use crate::extension::Installed;
 use crate::hooks::{HookAnswer, NativeHooks};
-use crate::place::Landmarks;
 use crate::reach::{Exec, Network, Notifier, Outside, Runners};
 use crate::sandbox::{self, Sandbox};
 use crate::scopes::OpenThreads;
 use crate::state::{MemoryStore, Store};
+use crate::workspace::Landmarks;
 use crate::{Contributor, Error, Extension, Gates, Place, Report, Session, Toolset, lock};
 
 /// Runs extensions at an agent's gates. It is cheap to clone, and clones share everything.
@@ -122,7 +122,8 @@ impl HostBuilder {
     }
 
     /// Adds a file or folder that guards should keep the agent from changing, and that no wildcard grants.
-    /// A relative path is taken from each workspace. Default: none.
+    /// A relative path is taken from each workspace's root, and from the folder in which the agent started.
+    /// Default: none.
     pub fn protect(mut self, path: impl Into<PathBuf>) -> Self {
         self.landmarks.protected.push(path.into());
         self

@@ -33,6 +33,8 @@
 mod call;
 mod clock;
 mod component;
+#[doc(hidden)]
+pub mod disk;
 mod error;
 mod extension;
 mod failure;
@@ -45,7 +47,8 @@ mod json;
 mod limits;
 mod manifest;
 pub mod native;
-mod paths;
+#[doc(hidden)]
+pub mod patience;
 mod place;
 pub mod reach;
 mod report;
@@ -58,6 +61,9 @@ pub mod syntax;
 pub mod text;
 mod tool;
 mod words;
+mod workspace;
+
+use hookwell_paths as paths;
 
 pub use component::{Component, Summary};
 pub use error::{BoxError, Error};
@@ -84,11 +90,13 @@ pub use limits::Limits;
 pub use manifest::Manifest;
 pub use place::{Place, ThreadConfig};
 pub use report::Report;
+#[doc(hidden)]
+pub use sandbox::audit_cache;
 pub use scopes::{
     Admission, Aftermath, Completion, PendingWork, Question, RunningTool, ScopeError, Session, Thread, Turn,
 };
 pub use settings::Setting;
-pub use tool::{Effects, File, ToolCall, ToolOutput, ToolRequest, Toolset};
+pub use tool::{Effects, File, McpTool, ToolCall, ToolOutput, ToolRequest, Toolset};
 pub use words::{
     AbortReason, Access, Contributor, EventName, ItemKind, Mode, OnFailure, Scope, Slot, Source, ToolKind, UnknownWord,
 };

@@ -12,9 +12,9 @@ pub(crate) const BYTES_PER_TOKEN: usize = 4;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Time in the guest at a gate. Default: 1 s.
+    /// What the guest may compute and sleep at a gate. Default: 1 s.
     pub time: Duration,
-    /// Time in the guest for a tool or command. Default: 30 s.
+    /// The same for a tool or command. Default: 30 s.
     pub tool_time: Duration,
     /// Memory, summed over memories and tables. Default: 128 MiB.
     pub memory: usize,

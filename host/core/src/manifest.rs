@@ -141,12 +141,18 @@ fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Err
 }
 
 impl Manifest {
+    /// No extension should have this name, as its messages would look like the host's.
+    #[doc(hidden)]
+    pub const RESERVED_NAME: &'static str = "hookwell";
+
     /// Lower-case letters, digits and `-`, from a letter; at most 32 of them.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    pub(crate) fn command_timeout(&self, name: &str) -> Duration {
+    /// How long one of its commands may take, unless the gate ends first.
+    #[doc(hidden)]
+    pub fn command_timeout(&self, name: &str) -> Duration {
         let own = self.exec.get(name).and_then(|command| command.timeout_ms);
         own.map_or(COMMAND_TIMEOUT, |ms| Duration::from_millis(ms.get().into()))
     }

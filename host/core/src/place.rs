@@ -1,10 +1,11 @@
 //! Where a gate is: in which workspace, thread and turn.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::workspace::Workspace;
 use crate::{Mode, paths};
 
 /// How a thread is configured. Every extension may see it.
@@ -28,7 +29,7 @@ impl ThreadConfig {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Place {
-    workspace: Arc<Workspace>,
+    pub(crate) workspace: Arc<Workspace>,
     /// The thread's configuration.
     pub config: ThreadConfig,
     /// One run of the agent.
@@ -41,27 +42,14 @@ pub struct Place {
     pub subagent_id: Option<String>,
 }
 
-#[derive(Debug)]
-struct Workspace {
-    root: PathBuf,
-    landmarks: OnceLock<Landmarks>,
-}
-
-/// The paths that every guest is told of.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Landmarks {
-    pub home: Option<PathBuf>,
-    pub temp: Vec<PathBuf>,
-    pub protected: Vec<PathBuf>,
-}
-
 impl Place {
-    /// A place in this workspace, outside any session.
+    /// A place outside any session, for an agent that starts in this folder. If that is in a git repository,
+    /// guards take the whole repository for the workspace.
     pub fn new(workspace: impl AsRef<Path>) -> Self {
         let workspace = workspace.as_ref();
         let root = paths::resolve(&std::path::absolute(workspace).unwrap_or_else(|_| workspace.into()));
         Self {
-            workspace: Arc::new(Workspace { root, landmarks: OnceLock::new() }),
+            workspace: Arc::new(Workspace::new(root, None)),
             config: ThreadConfig::default(),
             session_id: None,
             thread_id: None,
@@ -70,33 +58,15 @@ impl Place {
         }
     }
 
-    /// The workspace root: absolute, with links resolved.
+    /// The same place, with the agent now in this absolute folder. If that is in another worktree of the
+    /// repository, extensions work there too.
+    #[must_use]
+    pub fn now_in(self, folder: impl AsRef<Path>) -> Self {
+        Self { workspace: Arc::new(Workspace::new(self.workspace().into(), Some(folder.as_ref().into()))), ..self }
+    }
+
+    /// The folder in which the agent started: absolute, with links resolved.
     pub fn workspace(&self) -> &Path {
-        &self.workspace.root
+        &self.workspace.start
     }
-
-    /// The host's landmarks as they resolve from here. They are looked up once for a workspace.
-    pub(crate) fn landmarks(&self, named: &Landmarks) -> &Landmarks {
-        self.workspace.landmarks.get_or_init(|| {
-            let (mut resolver, here) = (paths::Resolver::default(), self.workspace());
-            let mut resolve = |path: &Path| resolver.resolve(&here.join(path));
-            let mut protected = Vec::new();
-            for path in named.protected.iter().map(|path| here.join(path)) {
-                // Replacing a link changes the file as surely as writing to its target does.
-                protected.extend(path.parent().zip(path.file_name()).map(|(folder, name)| resolve(folder).join(name)));
-                protected.push(resolve(&path));
-            }
-            Landmarks {
-                home: named.home.as_deref().map(&mut resolve),
-                temp: distinct(named.temp.iter().map(|path| resolve(path))),
-                protected: distinct(protected.into_iter()),
-            }
-        })
-    }
-}
-
-/// Keeps the order, as the first temp folder is the one in use.
-fn distinct(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
-    let mut seen = std::collections::BTreeSet::new();
-    paths.filter(|path| seen.insert(path.as_os_str().to_owned())).collect()
 }

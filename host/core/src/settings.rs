@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use crate::paths::patterns::{self, Manner};
 use crate::{Error, Json};
 
 /// One setting, as a manifest declares it.
@@ -23,6 +24,12 @@ pub struct Setting {
     pub maximum: Option<f64>,
     /// Its value unless the user gives one.
     pub default: Option<Value>,
+    /// A list of paths that lets things through.
+    #[serde(default)]
+    allows: bool,
+    /// A list of paths whose bare names count outside the workspace too.
+    #[serde(default)]
+    anywhere: bool,
     /// One line.
     #[serde(default)]
     pub description: String,
@@ -36,6 +43,7 @@ enum Kind {
     Number,
     String,
     StringList,
+    PathList,
 }
 
 impl Setting {
@@ -46,7 +54,20 @@ impl Setting {
         if self.minimum.or(self.maximum).is_some() && !matches!(self.kind, Kind::Integer | Kind::Number) {
             return Err("only numbers have a `minimum` or `maximum`".into());
         }
+        match self.path_manner() {
+            None if self.allows || self.anywhere => return Err("only a `path-list` has `allows` or `anywhere`".into()),
+            // The host looks on the disk for what such a list names, so only the user may fill it.
+            Some(_) if self.default.as_ref().is_some_and(|value| *value != Value::Array(Vec::new())) => {
+                return Err("the default of a `path-list` is the empty list".into());
+            }
+            _ => {}
+        }
         self.default.iter().try_for_each(|value| self.check(value)).map_err(|cause| format!("its default: {cause}"))
+    }
+
+    /// How its entries are read, if it is a list of paths.
+    pub(crate) fn path_manner(&self) -> Option<Manner> {
+        matches!(self.kind, Kind::PathList).then_some(Manner { allows: self.allows, anywhere: self.anywhere })
     }
 
     /// Whether it holds strings, and none unless the user gives them.
@@ -62,10 +83,15 @@ impl Setting {
             Kind::Integer => (value.is_i64(), "an integer"),
             Kind::Number => (value.is_number(), "a number"),
             Kind::String => (value.is_string(), "a string"),
-            Kind::StringList => (value.is_array() && items.iter().all(Value::is_string), "a list of strings"),
+            Kind::StringList | Kind::PathList => {
+                (value.is_array() && items.iter().all(Value::is_string), "a list of strings")
+            }
         };
         if !fits {
             return Err(format!("expected {expected}, found {value}"));
+        }
+        for entry in items.iter().filter_map(Value::as_str).filter(|_| self.path_manner().is_some()) {
+            patterns::check(entry).map_err(|cause| format!("{entry:?} cannot match any path: {cause}"))?;
         }
         match (value.as_f64(), self.minimum, self.maximum) {
             (Some(number), Some(least), _) if number < least => {

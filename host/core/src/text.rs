@@ -16,6 +16,13 @@ pub fn plain(text: &str) -> Cow<'_, str> {
     if text.contains(hidden) { text.replace("\r\n", "\n").replace(hidden, "\u{fffd}").into() } else { text.into() }
 }
 
+/// An extension's text for the user, with its name on every line, so that none can pass for another's.
+pub fn labelled(extension: &str, text: &str) -> String {
+    let name = if extension == crate::Manifest::RESERVED_NAME { "the extension hookwell" } else { extension };
+    let lines = text.trim_end().split(['\n', '\u{2028}', '\u{2029}']);
+    lines.map(|line| format!("{name}: {}", plain(line))).collect::<Vec<_>>().join("\n")
+}
+
 /// Shortens text to at most `max` bytes, by leaving out the middle and saying so.
 pub fn cut_middle(text: &str, max: usize) -> Cow<'_, str> {
     const GAP: &str = " […] ";

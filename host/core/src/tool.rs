@@ -12,6 +12,35 @@ pub trait Toolset: Send + Sync + 'static {
 
     /// What a call with this input does. An error denies the call, with its message as the cause.
     fn effects(&self, tool: &str, input: &Json) -> Result<Effects, BoxError>;
+
+    /// The same for an agent that looks at the files in the call's folder to settle which one is meant.
+    /// This is what the host asks. Default: [`effects`](Self::effects).
+    fn effects_in(&self, _folder: &Path, tool: &str, input: &Json) -> Result<Effects, BoxError> {
+        self.effects(tool, input)
+    }
+
+    /// The server and the tool that a name of the kind [`ToolKind::Mcp`] stands for. Default: not known.
+    fn mcp_tool(&self, _tool: &str) -> Option<McpTool> {
+        None
+    }
+}
+
+/// A tool of an MCP server, by names that are the same in every agent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct McpTool {
+    /// The server's name in the agent's settings.
+    pub server: String,
+    /// The server's name for the tool.
+    pub tool: String,
+}
+
+impl McpTool {
+    /// Some agents keep only ASCII letters and digits of these names, so every other character becomes `_`.
+    pub fn new(server: &str, tool: &str) -> Self {
+        let [server, tool] = [server, tool].map(|name| name.replace(|c: char| !c.is_ascii_alphanumeric(), "_"));
+        Self { server, tool }
+    }
 }
 
 /// What one tool call does, as a [`Toolset`] reads it from the input.
@@ -104,12 +133,14 @@ pub struct ToolRequest {
     pub source: Source,
     /// The folder that the call runs in. Default: the workspace root.
     pub cwd: Option<PathBuf>,
+    /// Which MCP tool it is, where its name does not tell. Default: as the [`Toolset`] says.
+    pub mcp: Option<McpTool>,
 }
 
 impl ToolRequest {
     /// A direct call in the workspace root.
     pub fn new(id: impl Into<String>, name: impl Into<String>, input: impl Into<Json>) -> Self {
-        Self { id: id.into(), name: name.into(), input: input.into(), source: Source::Direct, cwd: None }
+        Self { id: id.into(), name: name.into(), input: input.into(), source: Source::Direct, cwd: None, mcp: None }
     }
 }
 
@@ -123,6 +154,8 @@ pub struct ToolCall {
     pub name: String,
     /// What sort of work the tool does.
     pub kind: ToolKind,
+    /// The server and the tool of an MCP call.
+    pub mcp: Option<McpTool>,
     /// The command line of a shell call.
     pub command: Option<String>,
     /// The files that the input names.
@@ -150,6 +183,7 @@ impl ToolCall {
             id: request.id.clone(),
             name: request.name.clone(),
             kind,
+            mcp: request.mcp.clone(),
             command,
             files: effects.files.into_iter().map(|file| file.resolved(&cwd, home)).collect(),
             cwd: Some(cwd),
@@ -164,6 +198,7 @@ impl ToolCall {
             id: self.id.clone(),
             name: self.name.clone(),
             kind: self.kind,
+            mcp: self.mcp.clone(),
             command: None,
             files: Vec::new(),
             cwd: None,

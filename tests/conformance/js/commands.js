@@ -4,6 +4,7 @@ import {
   exec,
   HookwellError,
   http,
+  isCredential,
   log,
   notify,
   place,
@@ -13,6 +14,7 @@ import {
   show,
   state,
   workspace,
+  workspaceFolders,
 } from "hookwell";
 
 import { fields, reply } from "./fields.js";
@@ -32,6 +34,9 @@ const actions = {
     return [who, ids, fields(at.workspace, at.home, at.temp.length > 0, at.protected.join(","))].join("\n");
   },
   resolve: resolvePath,
+  folders: () => workspaceFolders().join(","),
+  credential: (one, other) => fields(isCredential(one), isCredential(other)),
+  listed: (name, path, glob) => fields(settings.listsPath(name, path), settings.listsAny(name, glob)),
   show,
   log: (text) => [log.debug, log.info, log.warn, log.error].forEach((write) => write(text)),
   print: (text) => console.log(text),

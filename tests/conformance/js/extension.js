@@ -19,6 +19,7 @@ function traceFiles(files) {
 /** @param {string} name @param {ToolCall} call */
 function traceCall(name, call) {
   trace(name, call.id, call.name, call.kind, call.command, call.cwd);
+  if (call.mcpServer) trace("mcp", call.mcpServer, call.mcpTool);
   traceFiles(call.files);
 }
 

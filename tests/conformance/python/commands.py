@@ -26,6 +26,12 @@ def run(arguments: list[str]) -> str | None:
             return "\n".join([who, ids, fields(at.workspace, at.home, bool(at.temp), ",".join(at.protected))])
         case ["resolve", path]:
             return hw.resolve_path(path)
+        case ["folders"]:
+            return ",".join(hw.workspace_folders())
+        case ["credential", one, other]:
+            return fields(hw.is_credential(one), hw.is_credential(other))
+        case ["listed", name, path, glob]:
+            return fields(settings.lists_path(name, path), settings.lists_any(name, glob))
         case ["show", text]:
             hw.show(text)
         case ["log", text]:

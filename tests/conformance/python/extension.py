@@ -20,6 +20,8 @@ def trace_files(files: list[hw.File]) -> None:
 
 def trace_call(function: str, call: hw.ToolCall) -> None:
     trace(function, call.id, call.name, call.kind, call.command, call.cwd)
+    if call.mcp_server:
+        trace("mcp", call.mcp_server, call.mcp_tool)
     trace_files(call.files)
 
 

@@ -53,16 +53,23 @@ class LiftedCall implements ToolCall {
   declare id: string;
   declare name: string;
   declare kind: string;
+  declare mcpServer?: string;
+  declare mcpTool?: string;
   declare command: string;
   declare files: File[];
   declare cwd?: string;
   declare rawInput: string;
 
   constructor(given: unknown) {
-    const call = given as Record<"id" | "name" | "kind" | "input", string> & Given & { files: unknown[] };
+    const call = given as Record<"id" | "name" | "kind" | "input" | "extra", string> & Given & { files: unknown[] };
     this.id = call.id;
     this.name = call.name;
     this.kind = call.kind;
+    if (call.kind === "mcp") {
+      const extra = JSON.parse(call.extra) as Record<string, string | undefined>;
+      if (extra["mcp-server"] !== undefined) this.mcpServer = extra["mcp-server"];
+      if (extra["mcp-tool"] !== undefined) this.mcpTool = extra["mcp-tool"];
+    }
     this.command = (call.command ?? "") as string;
     this.files = (call.files.length ? lift(call.files) : call.files) as File[];
     if (call.cwd !== null) this.cwd = call.cwd as string;

@@ -1,5 +1,6 @@
 """Turns the bindings' records into the SDK's."""
 
+import json
 from typing import Any
 
 from .._types import File, Item, ThreadConfig, Tokens, ToolCall, ToolOutput
@@ -14,10 +15,13 @@ def files(records: list[Any]) -> list[File]:
 
 
 def tool_call(call: Any) -> ToolCall:
+    extra = {} if call.extra == "{}" else json.loads(call.extra)
     return ToolCall(
         id=call.id,
         name=call.name,
         kind=ToolKind(call.kind),
+        mcp_server=extra.get("mcp-server"),
+        mcp_tool=extra.get("mcp-tool"),
         command=call.command or "",
         files=files(call.files),
         cwd=call.cwd,

@@ -87,7 +87,7 @@ impl Gates {
             };
             let next = match self.call(extension, gate, digest, review).await {
                 _ if extension.shadow => Ruling::Ask(None),
-                Ok(Claim::Abstain) => Ruling::Ask(None),
+                Ok(Claim::Abstain) | Err(Failure::NotEvaluated) => Ruling::Ask(None),
                 Ok(Claim::Allow) => Ruling::Allow,
                 Ok(Claim::Ask(reason)) => Ruling::Ask(Some(Objection::of(extension, &reason))),
                 Ok(Claim::Deny(reason)) => Ruling::Deny(Objection::of(extension, &reason)),

@@ -13,7 +13,7 @@ use crate::call::{Call, Inner, Manner};
 use crate::clock::{self, Clock};
 use crate::extension::Installed;
 use crate::native::Contributors;
-use crate::{Contributor, Failure, Grant, Report, ToolKind, text};
+use crate::{Contributor, Failure, Grant, Report, ToolKind, lock, text};
 
 /// Which function is called, and about what.
 #[derive(Clone, Copy)]
@@ -104,10 +104,16 @@ impl Gates {
                 Ok(()) => contained(&call, work).instrument(span.clone()).await,
                 Err(failure) => Err(failure),
             };
-            let failure = result.as_ref().err();
             // The user runs a command, so its answer steers nothing.
-            let shadow = extension.shadow && gate.contributor != Contributor::Commands;
-            let (answer, reason) = result.as_ref().map_or(("failed", None), digest);
+            let steers = gate.contributor != Contributor::Commands;
+            let shadow = extension.shadow && steers;
+            let withheld = lock(&call.0.withheld).filter(|it| steers && (it.may_change_answer() || result.is_err()));
+            let unknown = withheld.map(|it| it.reason(self.host.outside.dry_run));
+            let (failure, (answer, reason)) = match (&unknown, &result) {
+                (Some(reason), _) => (None, (Report::NOT_EVALUATED, Some(reason.as_str()))),
+                (None, Ok(answer)) => (None, digest(answer)),
+                (None, Err(failure)) => (Some(failure), ("failed", None)),
+            };
             span.record("answer", answer).record("failure", failure.map(Failure::kind));
             if let Some(observer) = &self.host.observer {
                 let (log, messages, refusals) = call.take_notes();
@@ -127,7 +133,11 @@ impl Gates {
                     shadow,
                 });
             }
-            if shadow { Err(Failure::Shadow) } else { result }
+            match () {
+                () if shadow => Err(Failure::Shadow),
+                () if unknown.is_some() => Err(Failure::NotEvaluated),
+                () => result,
+            }
         })
     }
 
@@ -152,6 +162,7 @@ impl Gates {
             state_operations: Default::default(),
             waits: Default::default(),
             written: Default::default(),
+            withheld: Default::default(),
         }))
     }
 }
@@ -163,8 +174,13 @@ async fn contained<T>(call: &Call, work: impl Future<Output = Result<T, Failure>
         let message = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
         Err(Failure::Crash(format!("a panic in the host: {}", message.unwrap_or("no message"))))
     });
+    if let (Err(_), Some(guest)) = (&result, &call.extension().guest) {
+        guest.doubt_code();
+    }
     result.map_err(|failure| match failure {
         Failure::Error { code, message } => {
+            // It is shown inside the host's own sentences, so it must start no line.
+            let [code, message] = [code, message].map(|it| it.replace(['\n', '\u{2028}', '\u{2029}'], " "));
             Failure::Error { code: text::cut_middle(&text::plain(&code), 40).into(), message: text::reason(&message) }
         }
         Failure::Crash(cause) => Failure::Crash(text::reason(&cause)),

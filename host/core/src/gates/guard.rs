@@ -93,14 +93,15 @@ impl Objection {
 
     /// What a guard's or rewriter's failure means under the extension's policy.
     pub(super) fn by_policy(extension: &Installed, failure: Failure) -> Option<Self> {
-        (extension.on_failure == OnFailure::Deny && !extension.shadow).then(|| Self::of_failure(extension, failure))
+        let counts = !extension.shadow && failure != Failure::NotEvaluated;
+        (counts && extension.on_failure == OnFailure::Deny).then(|| Self::of_failure(extension, failure))
     }
 }
 
 impl fmt::Display for Objection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.extension {
-            Some(name) => write!(f, "{name}: {}", self.reason),
+            Some(name) => f.write_str(&text::labelled(name, &self.reason)),
             None => f.write_str(&self.reason),
         }
     }

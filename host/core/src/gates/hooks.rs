@@ -1,21 +1,15 @@
 //! Native hooks: they run in parallel, and their answers merge in configured order.
 
-use std::time::{Duration, Instant};
-
 use super::Gates;
 use crate::hooks::{HookAnswer, HookDecision, Hooked, MAX_CONTINUATIONS, Occasion};
-use crate::{Fragment, Json, Objection, Ruling, ToolRequest, Verdict};
-
-/// Hooks leave this much of a gate's time, or a fifth of it, so that one which hangs does not make guards fail.
-const LEFT_FOR_GUARDS: Duration = Duration::from_secs(5);
+use crate::{Fragment, Json, Objection, Ruling, ToolRequest, Verdict, clock};
 
 impl Gates {
     /// Runs the native hooks. [`before_tool`](Self::before_tool) and [`review`](Self::review) run their own,
     /// so that guards judge a new input.
     pub async fn hooks(&self, occasion: Occasion<'_>) -> Hooked {
         let Some(hooks) = self.host.hooks.as_ref().filter(|_| self.with_hooks) else { return Hooked::default() };
-        let left = self.end.saturating_duration_since(Instant::now());
-        let mut answers = hooks.run(&self.place, occasion, left - LEFT_FOR_GUARDS.min(left / 5)).await;
+        let mut answers = hooks.run(&self.place, occasion, clock::time_for_outside(self.end)).await;
         if let Occasion::Stop { in_a_row: in_a_row @ MAX_CONTINUATIONS.., .. } = occasion {
             for answer in answers.iter_mut().filter(|answer| matches!(answer.decision, HookDecision::Deny(_))) {
                 answer.decision = HookDecision::Pass;

@@ -19,11 +19,11 @@ pub(crate) mod turn_item;
 pub(crate) mod turn_lifecycle;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::extension::Installed;
 use crate::host::{Extensions, Shared};
-use crate::state::Space;
+use crate::state::{Space, StoreError};
 use crate::{Contributor, Effects, Place, Scope, ToolCall, ToolKind, ToolRequest, clock};
 
 /// The gates at one place and moment, from [`Host::gates`](crate::Host::gates).
@@ -99,8 +99,9 @@ impl Gates {
 
     /// A request in the shape that extensions see, or why the toolset cannot read it.
     fn describe(&self, request: &ToolRequest) -> Result<ToolCall, String> {
-        let effects = self.host.toolset.effects(&request.name, &request.input).map_err(|error| error.to_string())?;
-        Ok(self.shape(request, effects))
+        let folder = self.place.workspace().join(request.cwd.as_deref().unwrap_or("".as_ref()));
+        let effects = self.host.toolset.effects_in(&folder, &request.name, &request.input);
+        Ok(self.shape(request, effects.map_err(|error| error.to_string())?))
     }
 
     /// After the tool has run, an input that cannot be read is no reason to skip a gate.
@@ -110,15 +111,23 @@ impl Gates {
 
     fn shape(&self, request: &ToolRequest, effects: Effects) -> ToolCall {
         let home = self.host.landmarks.home.as_deref();
-        ToolCall::new(request, self.kind(request), effects, self.place.workspace(), home)
+        let mut call = ToolCall::new(request, self.kind(request), effects, self.place.workspace(), home);
+        call.mcp = call.mcp.or_else(|| self.host.toolset.mcp_tool(&request.name));
+        call
     }
 
     /// What cannot be cleared now expires later.
     async fn clear(&self, scope: Scope) {
         if let Some(id) = Space::id(scope, &self.host.agent, &self.place)
-            && let Err(error) = self.host.store.clear(scope, &id).await
+            && let Err(error) = self.in_time(self.host.store.clear(scope, &id)).await
         {
             tracing::warn!(%scope, %error, "cannot clear state");
         }
+    }
+
+    /// Bounds the host's own work on the store. It gets a moment even if an extension has used up the gate's time.
+    async fn in_time(&self, work: impl Future<Output = Result<(), StoreError>>) -> Result<(), StoreError> {
+        let end = self.end.max(clock::after(Duration::from_millis(200)));
+        tokio::time::timeout_at(end.into(), work).await.map_err(|_| StoreError::new("the gate's time ran out"))?
     }
 }

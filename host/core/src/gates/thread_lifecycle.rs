@@ -47,7 +47,7 @@ impl Gates {
     /// An earlier thread goes on. Its state counts as new again for expiry.
     pub async fn thread_resume(&self) {
         if let Some(id) = Space::id(Scope::Thread, &self.host.agent, &self.place)
-            && let Err(error) = self.host.store.touch(Scope::Thread, &id).await
+            && let Err(error) = self.in_time(self.host.store.touch(Scope::Thread, &id)).await
         {
             tracing::warn!(%error, "cannot mark a thread's state as used");
         }

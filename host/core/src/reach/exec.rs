@@ -15,7 +15,7 @@ impl Call {
         cwd: Option<&str>,
         input: Vec<u8>,
     ) -> Result<CommandOutput, ReachError> {
-        let (extension, root) = (self.extension(), self.place().workspace());
+        let (extension, root) = (self.extension(), self.workspace());
         let lacks = || ReachError::lacks(&Grant::Exec { name: name.into(), argv: Vec::new() });
         let (argv, timeout) = extension.permits.commands.get(name).ok_or_else(lacks)?;
         let absolute = |from, path: &str| {
@@ -34,7 +34,8 @@ impl Call {
             Template::parse(argv).map_err(ReachError::invalid)?.fill(values, |path| text(absolute(&cwd, path)?))?;
         // The guest picks the folder, which must not change which program runs.
         if argv[0].contains('/') {
-            argv[0] = text(root.join(&argv[0]))?;
+            let near = self.place().workspace.layout(&self.0.host.landmarks).folder.join(&argv[0]);
+            argv[0] = text(if near.exists() { near } else { root.join(&argv[0]) })?;
         }
         self.may_act().and_then(|()| self.count_wait())?;
         let request = CommandRequest {
@@ -43,7 +44,7 @@ impl Call {
             cwd,
             input,
             pass_env: extension.permits.pass_env.clone(),
-            timeout: *timeout,
+            timeout: self.0.clock.time_for_outside().min(*timeout),
             output_limit: extension.limits.transfer,
         };
         self.0.clock.waiting(provided(&self.0.host.outside.exec, "exec")?.run(request)).await

@@ -13,7 +13,7 @@ use super::globs::{self, FileRules, Globs};
 use super::{ReachError, is_protected};
 use crate::call::Call;
 use crate::text::Size;
-use crate::{Grant, paths};
+use crate::{Grant, disk, paths};
 
 const MAX_PATH: usize = 4096;
 const MAX_ENTRIES: usize = 20_000;
@@ -36,7 +36,7 @@ impl Call {
         if path.len() > MAX_PATH || path.contains('\0') {
             return Err(ReachError::invalid(format!("a path has at most {MAX_PATH} bytes, and no NUL")));
         }
-        let (root, named) = (self.place().workspace(), from.join(path));
+        let (root, named) = (self.workspace(), from.join(path));
         let resolved = paths::resolve(&named);
         let outside =
             |_| ReachError::new("not-granted", format!("{path:?} leads out of the workspace, where no grant reaches"));
@@ -46,9 +46,10 @@ impl Call {
     }
 
     fn protects(&self, relative: &Path) -> bool {
-        let (landmarks, path) =
-            (self.place().landmarks(&self.0.host.landmarks), self.place().workspace().join(relative));
-        is_protected(relative) || landmarks.protected.iter().any(|own| path.starts_with(own))
+        let path = self.workspace().join(relative);
+        is_protected(relative)
+            || self.landmarks().protected.iter().any(|own| path.starts_with(own))
+            || self.place().workspace.is_credential(&self.0.host.landmarks, &path.to_string_lossy())
     }
 
     fn granted_path(&self, rules: &FileRules, grant: fn(String) -> Grant, path: &str) -> Result<PathBuf, ReachError> {
@@ -56,7 +57,7 @@ impl Call {
         if rules.granted.is_empty() {
             return Err(ReachError::lacks(&grant(path.into())));
         }
-        let Inside { relative, protected } = self.inside(self.place().workspace(), path)?;
+        let Inside { relative, protected } = self.inside(self.workspace(), path)?;
         if rules.allow(&relative, protected) {
             return Ok(relative);
         }
@@ -66,7 +67,7 @@ impl Call {
     }
 
     fn root(&self) -> io::Result<Dir> {
-        Dir::open_ambient_dir(self.place().workspace(), cap_std::ambient_authority())
+        Dir::open_ambient_dir(self.workspace(), cap_std::ambient_authority())
     }
 
     pub(crate) fn read_file(&self, path: &str) -> Result<Vec<u8>, ReachError> {
@@ -110,9 +111,14 @@ impl Call {
                 Some(old) if old.permissions().readonly() => return Err(ErrorKind::PermissionDenied.into()),
                 _ => root.create_dir_all(folder)?,
             }
-            let staged =
-                folder.join(format!(".hookwell-{}-{}", std::process::id(), NEXT.fetch_add(1, Ordering::Relaxed)));
+            disk::remove_leftovers(&self.workspace().join(folder));
+            let staged = folder.join(disk::staged_name(&format!(
+                "{}-{}",
+                std::process::id(),
+                NEXT.fetch_add(1, Ordering::Relaxed)
+            )));
             let mut file = root.open_with(&staged, OpenOptions::new().write(true).create_new(true))?;
+            let _lock = file.try_clone().map(|it| it.into_std()).inspect(|it| drop(it.try_lock()))?;
             let permitted = old.map_or(Ok(()), |old| file.set_permissions(old.permissions()));
             let replaced =
                 permitted.and_then(|()| file.write_all(content)).and_then(|()| root.rename(&staged, &root, &relative));
@@ -134,7 +140,7 @@ impl Call {
         let (start, depth) =
             (globs::fixed_part(glob), if glob.contains("**") { usize::MAX } else { glob.split('/').count() });
         let root = self.root().map_err(|error| of_io(".", &error))?;
-        let (mut entries, mut folders) = (Vec::new(), vec![self.inside(self.place().workspace(), start)?.relative]);
+        let (mut entries, mut folders) = (Vec::new(), vec![self.inside(self.workspace(), start)?.relative]);
         folders.retain(|resolved| resolved == Path::new(start));
         while let Some(folder) = folders.pop() {
             tokio::task::coop::consume_budget().await;

@@ -3,9 +3,9 @@
 use url::Url;
 
 use super::{HttpRequest, HttpResponse, ReachError, hosts, provided};
-use crate::Grant;
 use crate::call::Call;
 use crate::text::Size;
+use crate::{Grant, patience};
 
 const MAX_REDIRECTS: usize = 5;
 const MAX_HEADERS: usize = 64;
@@ -42,9 +42,9 @@ impl Call {
         self.may_act().and_then(|()| self.count_wait())?;
         let request =
             HttpRequest { method, url: String::new(), headers, body, body_limit: limits.transfer, granted: Vec::new() };
-        let response = self.0.clock.waiting(tokio::time::timeout(limits.http_time, self.follow(url, request))).await;
-        let late =
-            |_| Err(ReachError::new("timeout", format!("no whole answer within {} ms", limits.http_time.as_millis())));
+        let time = self.0.clock.time_for_outside().min(limits.http_time);
+        let response = self.0.clock.waiting(patience::within(time, self.follow(url, request))).await;
+        let late = || Err(ReachError::new("timeout", format!("no whole answer within {} ms", time.as_millis())));
         // A server may quote a secret, in a redirect's target too.
         let hide = |text: String| String::from_utf8_lossy(&self.without_secrets(text.into_bytes())).into_owned();
         let HttpResponse { status, headers, body } =

@@ -154,7 +154,7 @@ pub struct Notification {
 pub struct RunnerRequest {
     /// The runner that it named, or else all that it was granted. Use the first that is available.
     pub runners: Vec<String>,
-    /// The workspace, and the thread's model.
+    /// The extension's workspace, and the thread's model.
     pub place: Arc<Place>,
     /// By default, a review of the working tree's diff.
     pub prompt: Option<String>,

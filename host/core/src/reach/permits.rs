@@ -115,6 +115,12 @@ impl Permits {
         Ok(())
     }
 
+    /// Whether it may read or write files, or have a command or a runner do so.
+    pub(crate) fn reaches_files(&self) -> bool {
+        let has_files = !(self.read.granted.is_empty() && self.write.granted.is_empty());
+        has_files || !(self.commands.is_empty() && self.runners.is_empty())
+    }
+
     /// Whether a call may wait long for something outside.
     pub(crate) fn may_wait(&self) -> bool {
         !(self.commands.is_empty() && self.hosts.is_empty() && self.runners.is_empty())

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use tokio::sync::Semaphore;
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Strategy};
 
-use super::cache::Cache;
+use super::cache::{Cache, Check};
 use super::limiter::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
 use super::linker::Linkers;
 use super::ticker::Ticker;
@@ -52,7 +52,18 @@ impl Sandbox {
         self.running.get_or_init(start).as_ref().map_err(Clone::clone)
     }
 
+    /// See [`Cache::doubt`].
+    pub(super) fn doubt(&self, component: &Component) {
+        if let Some(Ok(running)) = self.running.get()
+            && let Some(cache) = &running.cache
+        {
+            cache.doubt(component.summary().sha256());
+        }
+    }
+
     fn start(&self) -> wasmtime::Result<Running> {
+        // Before the engine, which passes on the signals that are not a guest's traps.
+        let check = if self.options.alarm { Check::after_crashes() } else { Check::Always };
         let mut config = Config::new();
         config
             .strategy(Strategy::Cranelift)
@@ -70,7 +81,7 @@ impl Sandbox {
         let pooled = pooled.and_then(|it| it.inspect_err(|error| tracing::warn!(%error, "no room for a pool")).ok());
         let engine = pooled.map_or_else(|| Engine::new(&config), Ok)?;
         Ok(Running {
-            cache: self.options.cache.clone().map(|folder| Cache::new(folder, &engine)),
+            cache: self.options.cache.clone().map(|folder| Cache::new(folder, &engine, check)),
             ticker: Ticker::new(&engine, self.options.alarm),
             gate_slots: Semaphore::new(GATE_SLOTS as usize),
             long_slots: Semaphore::new(LONG_SLOTS as usize),
@@ -113,15 +124,16 @@ fn pool() -> PoolingAllocationConfig {
 }
 
 impl Running {
-    pub(super) fn cached(&self, component: &Component) -> Option<wasmtime::component::Component> {
-        self.cache.as_ref()?.load(&self.engine, component.summary().sha256())
-    }
-
-    /// Compiles a component, unless another process has done so by now.
-    pub(super) async fn compiled(
+    /// A component's code, from the cache or else compiled.
+    pub(super) async fn code(
         self: &Arc<Self>,
         component: &Component,
     ) -> Result<wasmtime::component::Component, Failure> {
+        // A process that lives for one event has no other work to hold up, and a thread would slow it down.
+        let at_once = self.cache.as_ref().filter(|cache| cache.check == Check::IfInDoubt);
+        if let Some(code) = at_once.and_then(|cache| cache.load(&self.engine, component.summary().sha256())) {
+            return Ok(code);
+        }
         let (running, component) = (self.clone(), component.clone());
         match tokio::task::spawn_blocking(move || running.compile(&component)).await {
             Ok(compiled) => compiled.map_err(|error| Failure::Load(format!("{error:#}"))),

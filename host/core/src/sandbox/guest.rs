@@ -93,6 +93,11 @@ impl Guest {
         self.instantiate(call, 0).await?.check_types()
     }
 
+    /// After a failure, which damaged code could have caused, has the next process check that code.
+    pub(crate) fn doubt_code(&self) {
+        self.sandbox.doubt(&self.component);
+    }
+
     pub(super) async fn instantiate(&self, call: &Call, input_size: usize) -> Result<Fresh<'_>, Failure> {
         let clock = &call.0.clock;
         let loaded = match self.loaded.get() {
@@ -119,7 +124,7 @@ impl Guest {
         let put_off = running.ticker.is_put_off().then(|| running.clone());
         store.epoch_deadline_callback(move |store| {
             put_off.as_ref().map(|running| running.ticker.thread()).transpose()?;
-            at_epoch(store.data().call.clone())
+            Ok(give_way(store.data().call.clone()))
         });
         let instance = loaded.pre.instantiate_async(&mut store).await.map_err(|error| trap_failure(error, call))?;
         Ok(Fresh { store, instance, loaded, _slot: slot, _ticking: ticking })
@@ -127,20 +132,16 @@ impl Guest {
 
     async fn load(&self) -> Result<Loaded, Failure> {
         let running = self.sandbox.running()?.clone();
-        let code = match running.cached(&self.component) {
-            Some(code) => code,
-            None => running.compiled(&self.component).await?,
-        };
+        let code = running.code(&self.component).await?;
         let pre = running.linkers.link(&code).map_err(load_failure)?;
         Ok(Loaded { exports: Exports::find(self, &pre).map_err(load_failure)?, pre, running })
     }
 }
 
-/// Stops a guest whose time is up, and has any other give way to the runtime's other work.
-fn at_epoch(call: Call) -> wasmtime::Result<UpdateDeadline> {
-    call.0.clock.check()?;
+/// At an epoch a guest gives way to the runtime's other work, and to its clock, which may stop it.
+fn give_way(call: Call) -> UpdateDeadline {
     // tokio's own yield lets its timers and I/O run too.
-    Ok(UpdateDeadline::YieldCustom(1, Box::pin(async move { call.0.clock.waiting(tokio::task::yield_now()).await })))
+    UpdateDeadline::YieldCustom(1, Box::pin(async move { call.0.clock.waiting(tokio::task::yield_now()).await }))
 }
 
 fn load_failure(error: wasmtime::Error) -> Failure {

@@ -12,5 +12,6 @@ mod linker;
 mod ticker;
 mod wasi;
 
+pub use cache::audit_cache;
 pub(crate) use engine::{Options, Sandbox};
 pub(crate) use guest::Guest;

@@ -36,6 +36,7 @@ static void trace_files(const hw_file *it, size_t count) {
 
 static void trace_call(const char *function, const hw_tool_call *call) {
     TRACE(function, call->id, call->name, call->kind, call->command, call->cwd);
+    if (call->mcp_server) TRACE("mcp", call->mcp_server, call->mcp_tool);
     trace_files(call->files, call->file_count);
 }
 
@@ -260,6 +261,12 @@ static const char *run(const char **a, size_t count) {
     hw_bytes content;
     if (is(what, "place")) return place();
     if (is(what, "resolve")) return hw_resolve_path(a[1], &text) ? text : NULL;
+    if (is(what, "folders")) return joined(hw_workspace_folders(), ",");
+    if (is(what, "credential")) return FIELDS(truth(hw_is_credential(a[1])), truth(hw_is_credential(a[2])));
+    if (is(what, "listed")) {
+        bool path, any;
+        return hw_lists_path(a[1], a[2], &path) && hw_lists_any(a[1], a[3], &any) ? FIELDS(truth(path), truth(any)) : NULL;
+    }
     if (is(what, "show")) return hw_show("%s", a[1]), "done";
     if (is(what, "log")) {
         hw_texts levels = TEXTS("debug", "info", "warn", "error");

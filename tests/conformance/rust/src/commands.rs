@@ -42,6 +42,9 @@ fn run(arguments: &[&str]) -> Result<String> {
             [who, ids, fields!([it.workspace][?it.home][!it.temp.is_empty()][it.protected.join(",")])].join("\n")
         }
         ["resolve", path] => call::resolve_path(path)?,
+        ["folders"] => call::workspace_folders().join(","),
+        ["credential", one, other] => fields!([call::is_credential(one)][call::is_credential(other)]),
+        ["listed", name, path, glob] => fields!([settings::lists_path(name, path)?][settings::lists_any(name, glob)?]),
         ["show", text] => {
             call::show(text);
             "done".into()

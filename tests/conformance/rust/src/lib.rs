@@ -38,6 +38,9 @@ fn trace_files(files: &[File]) -> Result<()> {
 
 fn trace_call(function: &str, call: &ToolCall) -> Result<()> {
     trace(fields!([function][call.id][call.name][call.kind.as_str()][call.command()][?call.cwd]))?;
+    if call.mcp_server.is_some() {
+        trace(fields!(["mcp"][?call.mcp_server][?call.mcp_tool]))?;
+    }
     trace_files(&call.files)
 }
 

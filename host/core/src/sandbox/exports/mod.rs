@@ -37,7 +37,9 @@ fn tool_call(call: &ToolCall) -> wit::ToolCall {
         files: call.files.iter().map(file).collect(),
         cwd: call.cwd.as_ref().map(|cwd| cwd.to_string_lossy().into()),
         input: call.input.as_str().into(),
-        extra: no_extra(),
+        extra: call.mcp.as_ref().map_or_else(no_extra, |mcp| {
+            serde_json::json!({"mcp-server": mcp.server, "mcp-tool": mcp.tool}).to_string()
+        }),
     }
 }
 

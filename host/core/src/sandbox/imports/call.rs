@@ -6,6 +6,7 @@ use super::{Data, error};
 use crate::paths;
 use crate::sandbox::bindings::imported::{call, types};
 use crate::sandbox::bindings::no_extra;
+use crate::workspace::distinct;
 
 /// Each costs system calls that no epoch interrupts.
 const MAX_PATHS: u32 = 10_000;
@@ -15,10 +16,31 @@ fn text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
+impl Data {
+    /// A path from a guest, made absolute by its text alone.
+    pub(super) fn absolute(&self, path: &str) -> Result<String, types::Error> {
+        check_size(path).map(|()| text(&paths::tidy(&self.call.workspace().join(path))))
+    }
+
+    /// Counts a question that the host looks at the disk for.
+    pub(super) fn count_lookup(&mut self) -> Result<(), types::Error> {
+        if self.paths_resolved == MAX_PATHS {
+            return Err(error("limit", format!("one call may resolve {MAX_PATHS} paths")));
+        }
+        self.paths_resolved += 1;
+        Ok(())
+    }
+}
+
+fn check_size(path: &str) -> Result<(), types::Error> {
+    let too_long = || error("invalid", format!("a path has at most {MAX_PATH_SIZE} bytes"));
+    (path.len() <= MAX_PATH_SIZE).then_some(()).ok_or_else(too_long)
+}
+
 impl call::Host for Data {
     fn current(&mut self) -> call::Place {
         let (host, place) = (&self.call.0.host, self.call.place());
-        let landmarks = place.landmarks(&host.landmarks);
+        let landmarks = self.call.landmarks();
         let texts = |paths: &[PathBuf]| paths.iter().map(|path| text(path)).collect();
         call::Place {
             extension: self.call.extension().name().into(),
@@ -29,7 +51,7 @@ impl call::Host for Data {
             thread_id: place.thread_id.clone(),
             turn_id: place.turn_id.clone(),
             subagent_id: place.subagent_id.clone(),
-            workspace: text(place.workspace()),
+            workspace: text(self.call.workspace()),
             home: landmarks.home.as_deref().map(text),
             temp: texts(&landmarks.temp),
             protected: texts(&landmarks.protected),
@@ -38,14 +60,19 @@ impl call::Host for Data {
     }
 
     fn resolve_path(&mut self, path: String) -> Result<String, types::Error> {
-        if path.len() > MAX_PATH_SIZE {
-            return Err(error("invalid", format!("a path has at most {MAX_PATH_SIZE} bytes")));
-        }
-        if self.paths_resolved == MAX_PATHS {
-            return Err(error("limit", format!("one call may resolve {MAX_PATHS} paths")));
-        }
-        self.paths_resolved += 1;
-        Ok(text(&paths::resolve(&self.call.place().workspace().join(path))))
+        check_size(&path).and_then(|()| self.count_lookup())?;
+        Ok(text(&paths::resolve(&self.call.workspace().join(path))))
+    }
+
+    fn workspace_folders(&mut self) -> Vec<String> {
+        let (workspace, named) = (&self.call.place().workspace, &self.call.0.host.landmarks);
+        let starts = [&workspace.start, &workspace.layout(named).folder];
+        distinct(workspace.roots(named).iter().chain(starts).cloned()).iter().map(|path| text(path)).collect()
+    }
+
+    fn is_credential(&mut self, path: String) -> bool {
+        let (workspace, named) = (&self.call.place().workspace, &self.call.0.host.landmarks);
+        self.absolute(&path).is_ok_and(|path| workspace.is_credential(named, &path))
     }
 
     fn show(&mut self, message: String) {

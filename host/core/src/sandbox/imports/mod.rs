@@ -6,6 +6,8 @@ mod reach;
 mod settings;
 mod state;
 
+use std::collections::BTreeMap;
+
 use wasmtime::component::ResourceTable;
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
@@ -14,12 +16,14 @@ use super::guest::MAX_HANDLES;
 use super::limiter::Limiter;
 use super::wasi;
 use crate::call::Call;
+use crate::paths::patterns::PathList;
 
 /// The host's side of one instance.
 pub(super) struct Data {
     pub call: Call,
     pub limiter: Limiter,
     paths_resolved: u32,
+    path_lists: BTreeMap<String, PathList>,
     /// Made at its first use, which most calls never come to.
     wasi: Option<Box<WasiCtx>>,
     table: ResourceTable,
@@ -33,6 +37,7 @@ impl Data {
             call: call.clone(),
             limiter: Limiter::new(call.extension().limits.memory),
             paths_resolved: 0,
+            path_lists: BTreeMap::new(),
             wasi: None,
             table,
         }

@@ -2,8 +2,10 @@
 
 use super::{Data, error};
 use crate::reach::{ReachError, RunnerRequest, RunnerResponse};
+use crate::report::Withheld;
 use crate::sandbox::bindings::imported::{exec, http, notify, runner, types, workspace};
 use crate::sandbox::bindings::no_extra;
+use crate::{Place, lock};
 
 type Answer<T> = Result<T, types::Error>;
 
@@ -16,6 +18,18 @@ impl Data {
             }
             error(&code, message)
         })
+    }
+
+    /// The answer of an import that has an effect. If the call itself may have one, only a dry run or
+    /// shadow mode can have refused it.
+    fn acted<T>(&self, effect: Withheld, result: Result<T, ReachError>) -> Answer<T> {
+        let call = &self.call.0;
+        let is_trial = !call.manner.read_only && (call.host.outside.dry_run || call.extension.shadow);
+        if is_trial && result.as_ref().is_err_and(|error| error.code == "read-only") {
+            let mut withheld = lock(&call.withheld);
+            *withheld = withheld.filter(|first| first.may_change_answer()).or(Some(effect));
+        }
+        self.answer(result)
     }
 }
 
@@ -32,7 +46,7 @@ impl workspace::Host for Data {
     }
 
     async fn write(&mut self, path: String, content: Vec<u8>) -> Answer<()> {
-        self.answer(self.call.write_file(&path, &content))
+        self.acted(Withheld::Write, self.call.write_file(&path, &content))
     }
 }
 
@@ -41,7 +55,7 @@ impl exec::Host for Data {
         let mut values = std::collections::BTreeMap::<_, Vec<_>>::new();
         request.arguments.into_iter().for_each(|it| values.entry(it.name).or_default().extend(it.values));
         let ran = self.call.exec(&request.command, &values, request.cwd.as_deref(), request.input).await;
-        let ran = self.answer(ran)?;
+        let ran = self.acted(Withheld::Exec, ran)?;
         let (exit_code, truncated) = (ran.exit_code, ran.truncated);
         Ok(exec::Response {
             exit_code,
@@ -56,7 +70,7 @@ impl exec::Host for Data {
 impl http::Host for Data {
     async fn send(&mut self, request: http::Request) -> Answer<http::Response> {
         let response = self.call.fetch(&request.method, &request.url, request.headers, request.body).await;
-        let response = self.answer(response)?;
+        let response = self.acted(Withheld::Http, response)?;
         Ok(http::Response {
             status: response.status,
             headers: response.headers,
@@ -69,16 +83,18 @@ impl http::Host for Data {
 impl notify::Host for Data {
     async fn send(&mut self, notification: notify::Notification) -> Answer<()> {
         let sent = self.call.notify(&notification.channel, &notification.title, &notification.body).await;
-        self.answer(sent)
+        self.acted(Withheld::Notify, sent)
     }
 }
 
 impl runner::Host for Data {
     async fn run(&mut self, request: runner::Request) -> Answer<runner::Response> {
         let schema = request.schema.map(|schema| schema.parse()).transpose();
+        let mut place = self.call.place().clone();
+        place.workspace = Place::new(self.call.workspace()).workspace;
         let request = RunnerRequest {
             runners: Vec::from_iter(request.runner),
-            place: self.call.0.place.clone(),
+            place: place.into(),
             prompt: request.prompt,
             model: request.model,
             schema: schema.map_err(|cause| error("invalid", format!("the schema is not JSON: {cause}")))?,
@@ -88,7 +104,7 @@ impl runner::Host for Data {
         };
         let response = self.call.ask_runner(request).await;
         let RunnerResponse { runner, status, model, family, verdict, output, reason, extra, .. } =
-            self.answer(response)?;
+            self.acted(Withheld::Runner, response)?;
         let extra = if extra.is_empty() { no_extra() } else { extra };
         Ok(runner::Response { runner, status, model, family, verdict, output, reason, extra })
     }

@@ -1,7 +1,29 @@
 //! The `settings` import.
 
-use super::Data;
-use crate::sandbox::bindings::imported::settings;
+use super::{Data, error};
+use crate::Grant;
+use crate::paths::patterns::{Anchors, PathList};
+use crate::sandbox::bindings::imported::{settings, types};
+
+impl Data {
+    fn path_list(&mut self, name: String) -> Result<&PathList, types::Error> {
+        if !self.path_lists.contains_key(&name) {
+            let (workspace, named) = (&self.call.place().workspace, &self.call.0.host.landmarks);
+            let extension = self.call.extension();
+            let manner = extension.manifest.settings.get(&name).and_then(|setting| setting.path_manner());
+            let manner = manner.ok_or_else(|| error("invalid", "no setting of that name is a `path-list`"))?;
+            let anchors = Anchors {
+                home: self.call.landmarks().home.as_deref(),
+                start: &workspace.start,
+                project: extension.setting_folders.get(&name).map(AsRef::as_ref),
+                roots: workspace.roots(named),
+            };
+            let entries = self.call.settings().get(&name).and_then(|value| value.as_array()).into_iter().flatten();
+            self.path_lists.insert(name.clone(), PathList::new(entries.filter_map(|it| it.as_str()), manner, anchors));
+        }
+        Ok(&self.path_lists[&name])
+    }
+}
 
 impl settings::Host for Data {
     fn all(&mut self) -> String {
@@ -10,5 +32,21 @@ impl settings::Host for Data {
 
     fn get(&mut self, name: String) -> Option<String> {
         self.call.settings().get(&name).map(ToString::to_string)
+    }
+
+    fn lists_path(&mut self, name: String, path: String) -> Result<bool, types::Error> {
+        let path = self.absolute(&path)?;
+        Ok(self.path_list(name)?.has(&path))
+    }
+
+    fn lists_any(&mut self, name: String, glob: String) -> Result<bool, types::Error> {
+        if !self.call.extension().has(&Grant::SeeToolInput) {
+            return Err(error("not-granted", format!("it lacks the grant `{}`", Grant::SeeToolInput)));
+        }
+        if !glob.starts_with('/') {
+            return Err(error("invalid", "the glob must start with `/`"));
+        }
+        let glob = self.count_lookup().and_then(|()| self.absolute(&glob))?;
+        self.path_list(name)?.has_any(&glob).map_err(|cause| error("limit", cause))
     }
 }

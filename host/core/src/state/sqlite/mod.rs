@@ -1,19 +1,23 @@
 //! State in a SQLite file, which many processes may share.
 
+mod journal;
 mod open;
 
 use std::path::PathBuf;
 use std::sync::Mutex;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
 use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
 
 use super::{Space, Store, StoreError, Write, Written, expires};
-use crate::{Scope, lock};
+use crate::patience::Patience;
+use crate::{Scope, disk, lock};
 
 /// SQLite's own busy handler backs off, and starves under contention. It would also block the runtime.
 const RETRY_AFTER: Duration = Duration::from_millis(1);
+/// How many scopes expire in one transaction, during which no other process can write.
+const BATCH: i64 = 100;
 
 /// A [`Store`] in a SQLite file. What was written survives the death of the
 /// process at any moment; a loss of power may take the last writes, never the file.
@@ -23,6 +27,7 @@ const RETRY_AFTER: Duration = Duration::from_millis(1);
 pub struct SqliteStore {
     path: PathBuf,
     patience: Duration,
+    now: Box<dyn Fn() -> SystemTime + Send + Sync>,
     connection: Mutex<Option<Connection>>,
 }
 
@@ -41,13 +46,21 @@ enum Fault {
 impl SqliteStore {
     /// A store in this file. It waits up to 10 s for another process's lock.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), patience: Duration::from_secs(10), connection: Mutex::new(None) }
+        let (patience, now) = (Duration::from_secs(10), Box::new(SystemTime::now));
+        Self { path: path.into(), patience, now, connection: Mutex::new(None) }
     }
 
     /// Sets how long to wait for another process's lock.
     #[must_use]
     pub fn patience(mut self, patience: Duration) -> Self {
         self.patience = patience;
+        self
+    }
+
+    /// Sets the clock that says when a scope was used. Default: the system's.
+    #[must_use]
+    pub fn clock(mut self, now: impl Fn() -> SystemTime + Send + Sync + 'static) -> Self {
+        self.now = Box::new(now);
         self
     }
 
@@ -69,13 +82,13 @@ impl SqliteStore {
         &self,
         work: impl Fn(&mut Connection) -> rusqlite::Result<T>,
     ) -> Result<T, StoreError> {
-        let missing = lock(&self.connection).is_none() && self.path.try_exists().is_ok_and(|exists| !exists);
+        let missing = lock(&self.connection).is_none() && disk::exists(&self.path).is_ok_and(|exists| !exists);
         if missing { Ok(T::default()) } else { self.patiently(work).await }
     }
 
     /// Runs `work`, and again while the file is locked. No lock is held across an await.
     async fn patiently<T>(&self, work: impl Fn(&mut Connection) -> rusqlite::Result<T>) -> Result<T, StoreError> {
-        let started = Instant::now();
+        let mut patience = Patience::new(self.patience);
         loop {
             let fault = match self.once(&work) {
                 Ok(value) => return Ok(value),
@@ -83,7 +96,7 @@ impl SqliteStore {
             };
             let code = if let Fault::Sqlite(error) = &fault { error.sqlite_error_code() } else { None };
             let advice = match code {
-                Some(ErrorCode::DatabaseBusy) if started.elapsed() < self.patience => {
+                Some(ErrorCode::DatabaseBusy) if patience.lasts() => {
                     tokio::time::sleep(RETRY_AFTER).await;
                     continue;
                 }
@@ -116,7 +129,7 @@ fn get(connection: &Connection, space: &Space, key: &str) -> rusqlite::Result<Op
         .optional()
 }
 
-fn write(connection: &mut Connection, space: &Space, write: Write<'_>) -> rusqlite::Result<Written> {
+fn write(connection: &mut Connection, space: &Space, write: Write<'_>, now: SystemTime) -> rusqlite::Result<Written> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let run = |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
     let total: Option<i64> = transaction
@@ -147,16 +160,16 @@ fn write(connection: &mut Connection, space: &Space, write: Write<'_>) -> rusqli
         params![owner, total],
     )?;
     if expires(space.scope) {
-        run("REPLACE INTO scopes VALUES (?, ?, ?)", params![scope, id, micros(SystemTime::now())])?;
+        run("REPLACE INTO scopes VALUES (?, ?, ?)", params![scope, id, micros(now)])?;
     }
     transaction.commit().map(|()| Written::Done)
 }
 
-/// Clears the scopes, given by kind and id, that `select` finds.
-fn clear(connection: &mut Connection, select: &str, values: impl rusqlite::Params + Copy) -> rusqlite::Result<()> {
+/// Clears the scopes, given by kind and id, that `select` finds, and tells how many there were.
+fn clear(connection: &mut Connection, select: &str, values: impl rusqlite::Params + Copy) -> rusqlite::Result<usize> {
     // Most scopes hold nothing, and then no lock is needed.
     if !connection.prepare_cached(select)?.exists(values)? {
-        return Ok(());
+        return Ok(0);
     }
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let scopes: Vec<(String, String)> =
@@ -172,7 +185,7 @@ fn clear(connection: &mut Connection, select: &str, values: impl rusqlite::Param
             transaction.prepare_cached(sql)?.execute((scope, id))?;
         }
     }
-    transaction.commit()
+    transaction.commit().map(|()| scopes.len())
 }
 
 #[async_trait]
@@ -194,22 +207,25 @@ impl Store for SqliteStore {
     }
 
     async fn write(&self, space: &Space, change: Write<'_>) -> Result<Written, StoreError> {
-        self.patiently(|connection| write(connection, space, change)).await
+        self.patiently(|connection| write(connection, space, change, (self.now)())).await
     }
 
     async fn clear(&self, scope: Scope, id: &str) -> Result<(), StoreError> {
         let select = "SELECT scope, id FROM entries WHERE scope = ? AND id = ? LIMIT 1";
-        self.existing(|connection| clear(connection, select, (scope.as_str(), id))).await
+        self.existing(|connection| clear(connection, select, (scope.as_str(), id))).await.map(drop)
     }
 
     async fn touch(&self, scope: Scope, id: &str) -> Result<(), StoreError> {
         let sql = "UPDATE scopes SET used = ? WHERE scope = ? AND id = ?";
-        self.existing(|connection| connection.execute(sql, (micros(SystemTime::now()), scope.as_str(), id)).map(drop))
-            .await
+        self.existing(|connection| connection.execute(sql, (micros((self.now)()), scope.as_str(), id)).map(drop)).await
     }
 
     async fn expire(&self, cutoff: SystemTime) -> Result<(), StoreError> {
-        self.existing(|connection| clear(connection, "SELECT scope, id FROM scopes WHERE used < ?", [micros(cutoff)]))
-            .await
+        let select = "SELECT scope, id FROM scopes WHERE used < ? LIMIT ?";
+        while self.existing(|connection| clear(connection, select, [micros(cutoff), BATCH])).await? == BATCH as usize {
+            // Others get the lock meanwhile, and a caller that gives up here keeps what was done.
+            tokio::time::sleep(RETRY_AFTER * 2).await;
+        }
+        Ok(())
     }
 }

@@ -7,6 +7,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior, ffi};
 
 use super::Fault;
+use super::journal::Journal;
+use crate::disk;
 
 /// "HKWL", in the file's `application_id`.
 const APPLICATION: i64 = 0x484b_574c;
@@ -23,25 +25,22 @@ const SCHEMA: &str = "
     CREATE TABLE scopes (scope TEXT, id TEXT, used INTEGER NOT NULL, PRIMARY KEY (scope, id)) STRICT, WITHOUT ROWID;
 ";
 
-/// A process that is alone with the file reads the whole log when it opens it.
-/// A checkpoint at every close costs more than that until the log is this large.
-const MAX_WAL: u64 = 64 << 10;
-
 pub(super) fn open(path: &Path) -> Result<Connection, Fault> {
     create_private(path)?;
     // SQLite takes a file of one byte for an empty one, and writes over it.
     if std::fs::metadata(path)?.len() == 1 {
         return Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_NOTADB), None).into());
     }
+    let journal = Journal::fit_for(path)?;
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let mut connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(Duration::ZERO)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    connection.execute_batch("PRAGMA synchronous = NORMAL")?;
+    connection.pragma_update(None, "synchronous", journal.synchronous())?;
     if is_empty(&connection.transaction()?)? {
         // Most values are small, and so the log is too.
         connection.execute_batch("PRAGMA page_size = 1024")?;
-        connection.pragma_update(None, "journal_mode", "WAL")?;
+        connection.pragma_update(None, "journal_mode", journal.mode())?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         if is_empty(&transaction)? {
             transaction.execute_batch(SCHEMA)?;
@@ -50,14 +49,7 @@ pub(super) fn open(path: &Path) -> Result<Connection, Fault> {
         }
         transaction.commit()?;
     }
-    let mut wal = path.as_os_str().to_owned();
-    wal.push("-wal");
-    if std::fs::metadata(wal).is_ok_and(|wal| wal.len() > MAX_WAL) {
-        // With other processes at work, or on a full disk, state is still usable and a later one tries again.
-        if let Err(error) = connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(())) {
-            tracing::warn!(path = %path.display(), %error, "cannot checkpoint state");
-        }
-    }
+    journal.tend(&connection, path);
     Ok(connection)
 }
 
@@ -75,7 +67,7 @@ fn is_empty(snapshot: &rusqlite::Transaction<'_>) -> Result<bool, Fault> {
 /// SQLite gives its other files this one's permissions.
 fn create_private(path: &Path) -> std::io::Result<()> {
     // Closing any descriptor of the file would drop this process's locks on it, so an existing one is not opened.
-    if path.try_exists()? {
+    if disk::exists(path)? {
         return Ok(());
     }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

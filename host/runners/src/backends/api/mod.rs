@@ -76,6 +76,10 @@ impl Api {
         let _ = rustls::crypto::ring::default_provider().install_default();
         // A redirect would carry the key and the prompt to another server.
         let client = Client::builder().redirect(redirect::Policy::none()).connect_timeout(CONNECT_TIME);
+        // So would a proxy, which could not reach this machine's loopback anyway.
+        let host = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+        let is_local = host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|it| it.is_loopback());
+        let client = if is_local { client.no_proxy() } else { client };
         // Plain HTTP needs no certificates, so it works where the system has none.
         let client = if self.url.scheme() == "http" { client.tls_certs_only([]) } else { client };
         let client = client.user_agent(concat!("hookwell/", env!("CARGO_PKG_VERSION"))).build();

@@ -21,12 +21,26 @@ const VARIABLES: &[&str] = &[
     "ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY*",
     "CLAUDE_CODE_CERT_STORE", "CLAUDE_CODE_SKIP_*", "CLAUDE_CODE_DISABLE_*", "CLAUDE_CODE_MAX_OUTPUT_TOKENS",
     "CLAUDE_CODE_TMPDIR", "CLAUDE_CODE_GIT_BASH_PATH", "API_TIMEOUT_MS", "DISABLE_*", "AWS_PROFILE", "AWS_REGION",
+    // Without its switch, the diff would go to another provider than the user's.
+    "CLAUDE_CODE_USE_*",
 ];
 /// The switch for each cloud, and the credentials that are passed only when it is on.
 const CLOUDS: &[(&str, &[&str])] = &[
     ("CLAUDE_CODE_USE_BEDROCK", &["AWS_*"]),
-    ("CLAUDE_CODE_USE_VERTEX", &["CLOUD_ML_REGION", "VERTEX_*", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_*"]),
+    ("CLAUDE_CODE_USE_MANTLE", &["AWS_*"]),
+    ("CLAUDE_CODE_USE_ANTHROPIC_AWS", &["AWS_*"]),
+    ("CLAUDE_CODE_USE_VERTEX", GOOGLE),
+    ("CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", GOOGLE),
+    ("CLAUDE_CODE_USE_GATEWAY", &[]),
     ("CLAUDE_CODE_USE_FOUNDRY", &["AZURE_*"]),
+];
+const GOOGLE: &[&str] = &[
+    "CLOUD_ML_REGION",
+    "VERTEX_*",
+    "GOOGLE_APPLICATION_CREDENTIALS",
+    "GOOGLE_CLOUD_*",
+    "GCLOUD_PROJECT",
+    "CLOUDSDK_CONFIG",
 ];
 const CLOUD_KEYS: &[&str] = &["AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AZURE_CLIENT_SECRET"];
 

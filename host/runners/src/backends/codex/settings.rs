@@ -85,7 +85,8 @@ fn openai_login(home: &Path) -> Login {
         Login::Known(Some(Auth::ApiKey))
     } else if stored["tokens"].is_object() || variable("CODEX_ACCESS_TOKEN").is_some() {
         Login::Known(Some(Auth::Subscription))
-    } else if stored["OPENAI_API_KEY"].is_string() || variable("OPENAI_API_KEY").is_some() {
+    } else if stored["OPENAI_API_KEY"].is_string() {
+        // `codex exec` does not read the variable of that name.
         Login::Known(Some(Auth::ApiKey))
     } else {
         Login::Unseen

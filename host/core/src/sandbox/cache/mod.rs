@@ -1,0 +1,205 @@
+//! Compiled code on disk.
+//!
+//! An entry is native code that runs unchecked, so it counts only if this user
+//! alone could have written it and nothing has written to it since. The cache seals each
+//! entry: it sets the modification time to a value that follows from the name and the size.
+//! Any later write or renaming breaks the seal, and the entry is compiled again.
+//! Damage that leaves the seal whole is found by the entry's [`digest`].
+
+mod crash;
+mod digest;
+mod turn;
+
+use std::fs::{self, File, Metadata};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use digest::Content;
+use turn::Turn;
+use wasmtime::Engine;
+use wasmtime::component::Component;
+
+use crate::disk;
+
+/// Older entries are removed when one is added.
+const MAX_ENTRIES: usize = 128;
+
+pub(super) struct Cache {
+    folder: PathBuf,
+    /// Differs between engines that cannot run each other's code.
+    engine: u64,
+    pub check: Check,
+}
+
+/// When an entry is compared with its digest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Check {
+    /// At each load.
+    Always,
+    /// After a change to its file, a failed call or a crash. Hashing would cost a hook more than its calls do.
+    IfInDoubt,
+}
+
+impl Check {
+    /// [`IfInDoubt`](Self::IfInDoubt), for which it takes the signals of a crash.
+    pub(super) fn after_crashes() -> Self {
+        crash::watch();
+        Self::IfInDoubt
+    }
+}
+
+impl Cache {
+    pub(super) fn new(folder: PathBuf, engine: &Engine, check: Check) -> Self {
+        let mut hasher = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut hasher);
+        Self { folder, engine: hasher.finish(), check }
+    }
+
+    /// The entry for a component, if it is there and sound.
+    pub(super) fn load(&self, engine: &Engine, sha256: &str) -> Option<Component> {
+        let path = self.entry(sha256);
+        let (folder, entry) = (fs::metadata(&self.folder).ok()?, fs::symlink_metadata(&path).ok()?);
+        let is_sealed = entry.is_file() && entry.modified().ok()? == self.seal(sha256, entry.len());
+        let is_whole = || {
+            (self.check == Check::IfInDoubt && digest::was_checked(&path, &entry))
+                || digest::check(&path).is_ok_and(|content| content == Content::Whole)
+        };
+        if !(is_private(&folder) && is_private(&entry) && is_sealed && is_whole()) {
+            tracing::info!(path = %path.display(), "compiled code is damaged or not private");
+            return None;
+        }
+        if self.check == Check::IfInDoubt {
+            crash::removes(&digest::stamp(&path));
+        }
+        #[expect(unsafe_code, reason = "wasmtime cannot check compiled code")]
+        // SAFETY: the file is this user's alone and as `store` left it. Entries are replaced, never written to.
+        let loaded = unsafe {
+            // Code cannot be mapped from a `noexec` mount.
+            Component::deserialize_file(engine, &path).or_else(|_| Component::deserialize(engine, fs::read(&path)?))
+        };
+        loaded.inspect_err(|error| tracing::info!(path = %path.display(), %error, "compiled code is stale")).ok()
+    }
+
+    /// Has the entry checked at its next load, unless this process did check it.
+    pub(super) fn doubt(&self, sha256: &str) {
+        if self.check == Check::IfInDoubt {
+            // It may be in doubt already.
+            let _ = fs::remove_file(digest::stamp(&self.entry(sha256)));
+        }
+    }
+
+    /// Loads an entry, or else compiles and stores it. A cache that cannot be written only makes things slow.
+    pub(super) fn fill(
+        &self,
+        engine: &Engine,
+        sha256: &str,
+        compile: impl FnOnce() -> wasmtime::Result<Component>,
+    ) -> wasmtime::Result<Component> {
+        if let Some(code) = self.load(engine, sha256) {
+            return Ok(code);
+        }
+        let usable = fs::create_dir_all(&self.folder).and_then(|()| make_private(&self.folder));
+        let _turn = usable.is_ok().then(|| Turn::wait_for(&self.entry(sha256)));
+        if let Some(code) = self.load(engine, sha256) {
+            return Ok(code);
+        }
+        let code = compile()?;
+        let bytes = code.serialize()?;
+        if let Err(error) = usable.and_then(|()| self.store(sha256, bytes)) {
+            tracing::warn!(folder = %self.folder.display(), %error, "cannot store compiled code");
+        }
+        Ok(code)
+    }
+
+    fn store(&self, sha256: &str, mut bytes: Vec<u8>) -> io::Result<()> {
+        disk::remove_leftovers(&self.folder);
+        digest::append(&mut bytes);
+        let mut file = disk::stage(&self.folder, &mut tempfile::Builder::new())?;
+        file.write_all(&bytes)?;
+        file.as_file().set_modified(self.seal(sha256, bytes.len() as u64))?;
+        file.as_file().sync_all()?;
+        let path = self.entry(sha256);
+        let file: File = file.persist(&path)?;
+        digest::note_checked(&path, &file.metadata()?)?;
+        self.prune()
+    }
+
+    fn prune(&self) -> io::Result<()> {
+        let last_used = |path: PathBuf| Some((path.symlink_metadata().ok()?.accessed().ok()?, path));
+        let mut entries: Vec<_> = entries(&self.folder)?.filter_map(last_used).collect();
+        entries.sort();
+        for (_, path) in entries.iter().rev().skip(MAX_ENTRIES) {
+            // Another process may be pruning too.
+            let _ = remove(path);
+            turn::LOCKS.iter().for_each(|lock| drop(fs::remove_file(path.with_extension(lock))));
+        }
+        Ok(())
+    }
+
+    fn entry(&self, sha256: &str) -> PathBuf {
+        self.folder.join(format!("{sha256}-{:016x}.cwasm", self.engine))
+    }
+
+    /// A time in the years 2001 to 2010, in whole even seconds, which every file system can store.
+    fn seal(&self, sha256: &str, size: u64) -> SystemTime {
+        let mut hasher = DefaultHasher::new();
+        (self.engine, sha256, size).hash(&mut hasher);
+        SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000 + hasher.finish() % (1 << 27) * 2)
+    }
+}
+
+/// Compares all compiled code in a cache's folder with its digests, and removes what does not match.
+/// Returns the files that were damaged.
+pub fn audit_cache(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut damaged = Vec::new();
+    for path in entries(folder)? {
+        match digest::check(&path) {
+            Ok(Content::Whole) => {}
+            Ok(Content::WithoutDigest) => remove(&path)?,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Ok(Content::Damaged) | Err(_) => damaged.push(remove(&path).map(|()| path)?),
+        }
+    }
+    Ok(damaged)
+}
+
+fn entries(folder: &Path) -> io::Result<impl Iterator<Item = PathBuf> + use<>> {
+    let paths = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
+    Ok(paths.filter(|path| path.extension().is_some_and(|extension| extension == "cwasm")))
+}
+
+fn remove(entry: &Path) -> io::Result<()> {
+    // An entry that is in doubt has no stamp.
+    let _ = fs::remove_file(digest::stamp(entry));
+    fs::remove_file(entry)
+}
+
+/// Refuses another user's folder, and a sticky one such as `/tmp`, whose other users would be locked out.
+#[cfg(unix)]
+fn make_private(folder: &Path) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    let metadata = fs::metadata(folder)?;
+    if metadata.uid() != nix::unistd::geteuid().as_raw() || metadata.mode() & 0o1000 != 0 {
+        return Err(io::Error::other("the folder is not this user's alone"));
+    }
+    fs::set_permissions(folder, fs::Permissions::from_mode(0o700))
+}
+
+#[cfg(not(unix))]
+fn make_private(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+#[cfg(unix)]
+fn is_private(metadata: &Metadata) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    metadata.uid() == nix::unistd::geteuid().as_raw() && metadata.mode() & 0o022 == 0
+}
+
+/// A user's own folders are private by default there.
+#[cfg(not(unix))]
+fn is_private(_: &Metadata) -> bool {
+    true
+}
