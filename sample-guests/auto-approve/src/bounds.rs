@@ -1,5 +1,6 @@
 //! Where a command may read.
 
+use shell_walk::host::Host;
 use shell_walk::path;
 
 use crate::judge::Doubt;
@@ -8,30 +9,20 @@ use crate::judge::Doubt;
 const MOST_FOLDERS: usize = 8;
 
 pub(crate) struct Bounds<'a> {
-    workspace: &'a str,
-    /// The workspace, and the user's other folders.
-    readable: Vec<String>,
+    host: &'a dyn Host,
+    /// The worktrees' roots, and the folder in which the agent started.
+    workspace: Vec<String>,
     /// Every folder that the shell may be in, as a `cd` may fail or be skipped.
     folders: Vec<String>,
-    resolve: &'a dyn Fn(&str) -> Option<String>,
 }
 
 impl<'a> Bounds<'a> {
-    /// `resolve` follows the links in an absolute path.
-    pub(crate) fn new(
-        cwd: &str,
-        workspace: &'a str,
-        home: Option<&str>,
-        others: &[String],
-        resolve: &'a dyn Fn(&str) -> Option<String>,
-    ) -> Self {
-        let others = others.iter().map(|folder| path::from_setting(folder, workspace, home));
-        let readable = others.flat_map(|named| [resolve(&named), Some(named)]).flatten().chain([workspace.into()]);
-        Self { workspace, readable: readable.collect(), folders: vec![cwd.into()], resolve }
+    pub(crate) fn new(cwd: &str, host: &'a dyn Host) -> Self {
+        Self { host, workspace: host.workspace_folders(), folders: vec![cwd.into()] }
     }
 
     pub(crate) fn is_at_root(&self) -> bool {
-        self.folders == [self.workspace]
+        self.folders.iter().all(|folder| self.workspace.contains(folder))
     }
 
     pub(crate) fn check(&self, word: &str) -> Result<(), Doubt> {
@@ -51,11 +42,14 @@ impl<'a> Bounds<'a> {
 
     /// What the word names from each folder, if all of that is readable.
     fn targets(&self, word: &str) -> Result<Vec<String>, Doubt> {
-        let is_readable = |path: &String| self.readable.iter().any(|folder| path::below(path, folder).is_some());
+        let is_readable = |path: &String| {
+            self.workspace.iter().any(|folder| path::below(path, folder).is_some())
+                || self.host.lists_path("read-folders", path)
+        };
         // It must start in bounds too: a link such as /proc/self/cwd leads elsewhere for the shell than for the host.
         let target = |folder: &String| {
             let named = Some(path::join(folder, word)).filter(is_readable)?;
-            (self.resolve)(&named).filter(is_readable)
+            self.host.resolve_path(&named).filter(is_readable)
         };
         self.folders.iter().map(target).collect::<Option<_>>().ok_or(Doubt::Path)
     }

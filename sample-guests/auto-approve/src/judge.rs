@@ -13,7 +13,6 @@ use crate::{literal, programs};
 pub(crate) struct Settings {
     pub(crate) commands: Vec<String>,
     pub(crate) extra_commands: Vec<String>,
-    pub(crate) read_folders: Vec<String>,
 }
 
 /// Why a command line is left to the user. It is logged, so it quotes nothing: a command may hold a key.

@@ -11,7 +11,7 @@ mod rule;
 #[cfg(test)]
 mod tests;
 
-use hookwell_guest::{Approval, ApprovalRequest, Claim, Result, call, log, settings};
+use hookwell_guest::{Approval, ApprovalRequest, Claim, Result, log, settings};
 use no_wasi as _;
 
 use crate::bounds::Bounds;
@@ -23,9 +23,7 @@ impl Approval for AutoApprove {
     fn review(request: &ApprovalRequest) -> Result<Claim> {
         // Where paths are not POSIX's, the shell may not be either.
         let Some(cwd) = request.call.cwd.as_ref().filter(|cwd| cwd.starts_with('/')) else { return Ok(Claim::Abstain) };
-        let (place, settings) = (call::place(), settings::all::<Settings>()?);
-        let resolve = |path: &str| call::resolve_path(path).ok();
-        let bounds = Bounds::new(cwd, &place.workspace, place.home.as_deref(), &settings.read_folders, &resolve);
+        let (settings, bounds) = (settings::all::<Settings>()?, Bounds::new(cwd, &shell_walk::host::Real));
         match judge::check(request.call.command(), &settings, bounds) {
             Ok(()) => Ok(Claim::Allow),
             Err(doubt) => {

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use shell_walk::path;
+use test_host::TestHost;
 
 use crate::bounds::Bounds;
 use crate::judge::{self, Doubt, Settings};
@@ -154,20 +154,18 @@ const OUT_OF_BOUNDS: &[&str] = &[
     "cd vendor && git status",
 ];
 
-fn defaults() -> Settings {
-    let manifest: toml::Table = include_str!("../hookwell.toml").parse().unwrap();
-    let settings = manifest["settings"].as_table().unwrap().iter();
-    settings
-        .map(|(name, setting)| (name.clone(), setting["default"].clone()))
-        .collect::<toml::Table>()
-        .try_into()
-        .unwrap()
+fn host(overrides: &str) -> TestHost {
+    let mut host = TestHost::new(include_str!("../hookwell.toml"), overrides, "/app", "/home/me");
+    host.links = vec![("/app/link".into(), "/etc".into()), ("/proc/self/cwd".into(), "/app".into())];
+    host
 }
 
-fn check_in(cwd: &str, line: &str, settings: &Settings) -> Result<(), Doubt> {
-    let resolve =
-        |path: &str| Some(path::normalize(&path.replace("/app/link", "/etc").replace("/proc/self/cwd", "/app")));
-    judge::check(line, settings, Bounds::new(cwd, "/app", Some("/home/me"), &settings.read_folders, &resolve))
+fn defaults() -> TestHost {
+    host("")
+}
+
+fn check_in(cwd: &str, line: &str, host: &TestHost) -> Result<(), Doubt> {
+    judge::check(line, &host.settings(), Bounds::new(cwd, host))
 }
 
 #[test]
@@ -188,7 +186,8 @@ fn the_default_list_approves_only_reads() {
 
 #[test]
 fn no_default_command_is_taken_on_trust() {
-    let unknown: Vec<_> = defaults().commands.into_iter().filter(|entry| programs::rule(entry).is_none()).collect();
+    let commands = defaults().settings::<Settings>().commands;
+    let unknown: Vec<_> = commands.into_iter().filter(|entry| programs::rule(entry).is_none()).collect();
     assert_eq!(unknown, ["cd"]);
 }
 
@@ -206,12 +205,8 @@ fn the_working_folder_counts() {
 
 #[test]
 fn the_user_has_their_own_list() {
-    let list = |entries: &[&str]| entries.iter().map(|&entry| entry.into()).collect();
-    let settings = Settings {
-        commands: list(&["sort", ""]),
-        extra_commands: list(&["cargo  tree"]),
-        read_folders: list(&["~/.cargo/registry"]),
-    };
+    let settings =
+        host("commands = ['sort', '']\nextra-commands = ['cargo  tree']\nread-folders = ['~/.cargo/registry']");
     for (line, expected) in [
         ("cargo tree --depth 1 | sort", Ok(())),
         ("sort /home/me/.cargo/registry/x", Ok(())),

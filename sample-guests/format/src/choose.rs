@@ -5,7 +5,8 @@ use std::path::Path;
 use hookwell_guest::exec::{Command, Output};
 use hookwell_guest::{Result, workspace};
 
-const EDITIONS: [&str; 4] = ["2015", "2018", "2021", "2024"];
+use crate::{black, cargo};
+
 const FOR_PRETTIER: &str = "cjs css cts html js json jsonc jsx less md mjs mts scss ts tsx vue yaml yml";
 const FOR_CLANG: &str = "c cc cpp cxx h hh hpp hxx";
 
@@ -13,12 +14,14 @@ pub(crate) struct Formatter {
     /// Its command in the manifest.
     pub name: &'static str,
     edition: Option<&'static str>,
+    /// Where it runs, from the workspace root. prettier reads only that folder's `.prettierignore`.
+    folder: String,
 }
 
 impl Formatter {
     pub(crate) fn run(&self, file: &Path) -> Result<Output> {
         let run = |name: &str| {
-            let command = Command::new(name).arg("file", file.to_string_lossy());
+            let command = Command::new(name).arg("file", file.to_string_lossy()).cwd(&self.folder);
             self.edition.into_iter().fold(command, |command, edition| command.arg("edition", edition)).run()
         };
         // The project's own version formats as its CI expects.
@@ -38,10 +41,8 @@ pub(crate) fn formatter(file: &Path) -> Option<Formatter> {
     let has = |folder: &Path, name: &str, part: &str| read(folder, name).is_some_and(|text| text.contains(part));
 
     if ending == "rs" {
-        // A member's edition may be its workspace's, further up.
-        let manifests: Vec<_> = folders().filter_map(|folder| read(folder, "Cargo.toml")).collect();
-        let edition = manifests.iter().find_map(|text| edition(text)).or(manifests.first().map(|_| EDITIONS[0]));
-        return edition.map(|edition| Formatter { name: "rustfmt", edition: Some(edition) });
+        let edition = cargo::edition(folders().filter_map(|folder| read(folder, "Cargo.toml")));
+        return edition.map(|edition| Formatter { name: "rustfmt", edition: Some(edition), folder: ".".into() });
     }
     let has_prettier = |folder: &Path| {
         // A folder's name, such as `[id]`, is no glob.
@@ -51,7 +52,7 @@ pub(crate) fn formatter(file: &Path) -> Option<Formatter> {
         has(folder, "package.json", "\"prettier\"")
             || workspace::list(&configs.to_string_lossy()).is_ok_and(|found| !found.is_empty())
     };
-    let name = folders().find_map(|folder| match ending {
+    let name_in = |folder| match ending {
         "go" => has(folder, "go.mod", "").then_some("gofmt"),
         "py" | "pyi" if has(folder, "pyproject.toml", "[tool.black") => Some("black"),
         "py" | "pyi" => [
@@ -65,12 +66,13 @@ pub(crate) fn formatter(file: &Path) -> Option<Formatter> {
         .then_some("ruff"),
         _ if is_among(FOR_CLANG) => has(folder, ".clang-format", "").then_some("clang-format"),
         _ => (is_among(FOR_PRETTIER) && has_prettier(folder)).then_some("prettier"),
-    });
-    name.map(|name| Formatter { name, edition: None })
-}
-
-fn edition(manifest: &str) -> Option<&'static str> {
-    let mut values =
-        manifest.lines().filter_map(|line| line.split_once('=').filter(|(key, _)| key.trim() == "edition"));
-    values.find_map(|(_, value)| EDITIONS.into_iter().find(|edition| value.trim().get(1..5) == Some(edition)))
+    };
+    let (folder, name) = folders().find_map(|folder| Some((folder, name_in(folder)?)))?;
+    let from_there = file.strip_prefix(folder).ok()?.to_string_lossy();
+    if name == "black" && black::excludes(&read(folder, "pyproject.toml")?, &from_there) {
+        return None;
+    }
+    let ignores = folders().find(|folder| name == "prettier" && has(folder, ".prettierignore", ""));
+    let folder = Path::new(".").join(ignores.unwrap_or("".as_ref())).to_string_lossy().into();
+    Some(Formatter { name, edition: None, folder })
 }

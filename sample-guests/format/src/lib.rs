@@ -1,5 +1,7 @@
 //! Runs the project's formatter on edited files. The manual is `docs/format.md`.
 
+mod black;
+mod cargo;
 mod choose;
 
 use std::path::Path;
@@ -20,10 +22,10 @@ struct Format;
 impl Context for Format {
     fn context(moment: &Moment) -> Result<Vec<Fragment>> {
         let Some(tool) = &moment.call else { return Ok(Vec::new()) };
-        let (root, skip) = (call::place().workspace, settings::get::<Vec<String>>("skip")?);
+        let root = call::place().workspace;
         let written = tool.files.iter().filter(|file| file.access == Access::Write);
         let mut files: Vec<_> = written.filter_map(|file| Path::new(&file.path).strip_prefix(&root).ok()).collect();
-        files.retain(|file| !skip.iter().any(|skipped| covers(skipped, file)));
+        files.retain(|file| !settings::lists_path("skip", &file.to_string_lossy()).unwrap_or(true));
         files.sort();
         files.dedup();
         if files.len() > MAX_FILES {
@@ -32,7 +34,7 @@ impl Context for Format {
         let mut failures = Vec::new();
         for file in files.into_iter().take(MAX_FILES) {
             let Some(formatter) = choose::formatter(file) else { continue };
-            match formatter.run(file) {
+            match formatter.run(&Path::new(&root).join(file)) {
                 Ok(output) if output.success() => {}
                 Ok(output) => failures.push(Fragment::user(failure(&formatter, file, &output))),
                 // The user took that command away.
@@ -47,16 +49,6 @@ impl Context for Format {
         }
         Ok(failures)
     }
-}
-
-/// Whether a path or a glob names the file, or a folder above it.
-fn covers(setting: &str, file: &Path) -> bool {
-    let setting = setting.trim_start_matches("./").trim_end_matches('/');
-    file.starts_with(setting)
-        || file
-            .ancestors()
-            .filter_map(Path::to_str)
-            .any(|path| !path.is_empty() && fast_glob::glob_match(setting, path))
 }
 
 fn failure(formatter: &Formatter, file: &Path, output: &Output) -> String {

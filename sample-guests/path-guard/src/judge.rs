@@ -2,11 +2,14 @@
 
 use hookwell_guest::call::Place;
 use hookwell_guest::{Access, Decision};
+use shell_walk::host::{self, Host};
 use shell_walk::path::{self, Links};
 use shell_walk::word::{self, DEEP};
 
-use crate::credentials;
 use crate::settings::{Action, Settings};
+
+/// A search's filter is expanded to this many globs at most.
+const MAX_ALTERNATIVES: usize = 256;
 
 /// What is done to a path.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,29 +28,15 @@ pub(crate) struct Judge<'a> {
     /// Whether the reason is for the user who typed a prompt, and not for the model.
     pub(crate) is_prompt: bool,
     links: Links<'a>,
-    allowed: Vec<String>,
-    secret: Vec<String>,
-    read_only: Vec<String>,
+    host: &'a dyn Host,
     action: Action,
     reason: String,
 }
 
 impl<'a> Judge<'a> {
-    pub(crate) fn new(place: &'a Place, settings: &'a Settings, resolve: &'a dyn Fn(&str) -> Option<String>) -> Self {
-        let absolute = |setting: &String| path::from_setting(setting, &place.workspace, place.home.as_deref());
-        let pattern =
-            |setting: &String| word::glob(&if setting.contains('/') { absolute(setting) } else { setting.clone() });
-        Self {
-            place,
-            settings,
-            is_prompt: false,
-            links: Links::new(resolve),
-            allowed: settings.allow_paths.iter().map(pattern).collect(),
-            secret: settings.secret_paths.iter().map(pattern).collect(),
-            read_only: settings.read_only_paths.iter().map(absolute).collect(),
-            action: Action::Pass,
-            reason: String::new(),
-        }
+    pub(crate) fn new(place: &'a Place, settings: &'a Settings, host: &'a dyn Host) -> Self {
+        let (links, reason) = (Links::new(host), String::new());
+        Self { place, settings, is_prompt: false, links, host, action: Action::Pass, reason }
     }
 
     pub(crate) fn decision(self) -> Decision {
@@ -78,12 +67,17 @@ impl<'a> Judge<'a> {
         for path in [named, resolved] {
             self.path(path, how);
         }
-        // A search tool's filter is a glob, perhaps with one list of alternatives.
+        // A search tool's filter is a glob, perhaps with lists of alternatives.
         if how == Use::Read && named.contains(['*', '?', '[', '{']) {
-            let (before, rest) = named.split_once('{').unwrap_or((named, ""));
-            let (alternatives, after) = rest.split_once('}').unwrap_or((rest, ""));
-            for alternative in alternatives.split(',').take(64) {
-                self.path(&word::glob(&[before, alternative, after].concat()), how);
+            let mut open = vec![named.to_owned()];
+            for _ in 0..MAX_ALTERNATIVES {
+                let Some(glob) = open.pop() else { break };
+                match glob.split_once('}').and_then(|(start, after)| Some((start.rsplit_once('{')?, after))) {
+                    Some(((before, list), after)) => {
+                        open.extend(list.split(',').map(|it| [before, it, after].concat()))
+                    }
+                    None => self.path(&word::glob(&glob), how),
+                }
             }
         }
     }
@@ -124,29 +118,53 @@ impl<'a> Judge<'a> {
         if let Some(protected) = self.place.protected.iter().find(|protected| changes(protected)) {
             let reason = "keeps the user's guards in force, so only the user may change it. Tell them what you need.";
             self.object(settings.change_hooks, format_args!("`{}` {reason}", word::shown(protected)));
-        } else if self.read_only.iter().any(changes) {
-            let reason = "is or holds a path that the user made read-only. Tell them what you need.";
-            self.object(Action::Deny, format_args!("`{}` {reason}", word::shown(path)));
+        } else if !settings.read_only_paths.is_empty() {
+            let (action, reason) = match self.is_read_only(path, how) {
+                Some(false) => return,
+                Some(true) => (Action::Deny, "is or holds a path that the user made read-only"),
+                None => (Action::Ask, "holds too many files to check for those that the user made read-only"),
+            };
+            self.object(action, format_args!("`{}` {reason}. Tell them what you need.", word::shown(path)));
+        }
+    }
+
+    fn is_read_only(&self, path: &str, how: Use) -> Option<bool> {
+        match how {
+            _ if !path.starts_with('/') => Some(self.host.lists_path("read-only-paths", path)),
+            Use::Remove => self.host.lists_any("read-only-paths", &(host::glob(path) + "/**")),
+            _ if word::is_known(path) => Some(self.host.lists_path("read-only-paths", path)),
+            _ => self.host.lists_any("read-only-paths", &host::glob(path)),
         }
     }
 
     pub(crate) fn is_credential(&self, path: &str) -> bool {
-        let is_listed = |patterns: &[String]| {
-            patterns.iter().any(|pattern| {
-                let mut names = path::parts(path);
-                if pattern.starts_with('/') {
-                    path::parts(pattern).all(|part| names.next().is_some_and(|name| word::matches_hidden(part, name)))
-                } else {
-                    let inside = path::below(path, &self.place.workspace).unwrap_or(path::name(path));
-                    path::parts(inside)
-                        .filter(|name| !name.starts_with(DEEP))
-                        .any(|name| word::matches_hidden(pattern, name))
-                }
-            })
+        let (settings, host) = (self.settings, self.host);
+        let shallow = if path.contains(DEEP) { &path::normalize(&path.replace(DEEP, "")) } else { path };
+        let is_built_in = match word::is_known(shallow) {
+            true => host.is_credential(shallow),
+            // What is not known may be empty, or a part of the name.
+            false => ["", "x"].iter().any(|text| host.is_credential(&with_wildcards(shallow, text))),
         };
-        (credentials::is_credential(path, self.place.home.as_deref()) || is_listed(&self.secret))
-            && !is_listed(&self.allowed)
+        // Reading every file of a folder, or searching one, is everyday work.
+        let is_aimed = || {
+            let picks = path.contains(word::is_glob) && !path::name(path).chars().all(word::is_mark);
+            picks && path.starts_with('/') && !path.contains(DEEP)
+        };
+        let is_listed = || {
+            host.lists_path("secret-paths", shallow)
+                || (is_aimed() && host.lists_any("secret-paths", &host::glob(path)) == Some(true))
+        };
+        (is_built_in || (!settings.secret_paths.is_empty() && is_listed()))
+            && (settings.allow_paths.is_empty() || !host.lists_path("allow-paths", shallow))
     }
+}
+
+/// A word as the host's list of credentials takes it, with `unknown` for each part of its name that is not known.
+fn with_wildcards(word: &str, unknown: &str) -> String {
+    let word = word.replace(word::STAR, "*").replace(word::is_glob, "?");
+    let (folder, name) = word.split_at(word.rfind('/').map_or(0, |slash| slash + 1));
+    let name = name.replace(word::is_mark, unknown);
+    [folder, if name.is_empty() { "x" } else { &name }].concat()
 }
 
 fn changes(pattern: &str, how: Use, protected: &str, workspace: &str) -> bool {

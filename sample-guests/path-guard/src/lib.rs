@@ -2,7 +2,6 @@
 //! manual is `docs/path-guard.md`.
 
 mod agents;
-mod credentials;
 mod hookwell;
 mod judge;
 mod settings;
@@ -36,8 +35,7 @@ impl PromptGuard for PathGuard {
 
 fn decide(files: &[File], first: impl FnOnce(&mut Judge)) -> Result<Decision> {
     let (place, settings) = (call::place(), hookwell_guest::settings::all()?);
-    let resolve = |path: &str| call::resolve_path(path).ok();
-    let mut judge = Judge::new(&place, &settings, &resolve);
+    let mut judge = Judge::new(&place, &settings, &shell_walk::host::Real);
     first(&mut judge);
     for file in files {
         judge.tool_file(&file.named_path, &file.path, &file.access);

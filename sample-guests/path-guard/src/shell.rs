@@ -43,7 +43,9 @@ fn check_unreadable(source: &str, cwd: &str, judge: &mut Judge) {
     let is_candidate =
         |text: &&str| text.len() < path::MAX_LENGTH && (text.contains(['.', '/', '_']) || *text == "hookwell");
     for text in source.split(is_separator).filter(is_candidate) {
-        let file = path::from_setting(&text.replacen("$HOME", "~", 1), cwd, place.home.as_deref());
+        let in_home = ["~", "$HOME"].iter().find_map(|home| path::below(text, home)).zip(place.home.as_deref());
+        let (rest, from) = in_home.unwrap_or((text, cwd));
+        let file = path::normalize(&path::join(from, rest));
         let action = if path::name(text) == "hookwell" {
             settings.hookwell_commands
         } else if judge.is_credential(&file) {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use hookwell_guest::call::Place;
 use hookwell_guest::{Decision, Value};
+
+use shell_walk::host::Host;
 
 use crate::settings::{Rule, Settings};
 use crate::{marker, scan, shell};
@@ -43,17 +44,17 @@ pub(crate) struct Edit<'a> {
     pub(crate) old: Option<&'a str>,
 }
 
-pub(crate) fn judge(action: &Action, place: &Place, settings: &Settings) -> Decision {
-    let key = written_key(action, place, settings).map(|kind| (settings.write_key, key_reason(kind)));
+pub(crate) fn judge(action: &Action, host: &dyn Host, settings: &Settings) -> Decision {
+    let key = written_key(action, host, settings).map(|kind| (settings.write_key, key_reason(kind)));
     let marker = written_marker(action).map(|kind| (settings.write_marker, marker_reason(kind)));
     let strictest: Option<(Rule, _)> = key.into_iter().chain(marker).max_by_key(|(rule, _)| *rule);
     strictest.map_or(Decision::Pass, |(rule, reason)| rule.decide(reason))
 }
 
-fn written_key(action: &Action, place: &Place, settings: &Settings) -> Option<&'static str> {
+fn written_key(action: &Action, host: &dyn Host, settings: &Settings) -> Option<&'static str> {
     match action {
         Action::Edits(edits) => (edits.iter())
-            .filter(|edit| !settings.allows_path(edit.path, place))
+            .filter(|edit| !host.lists_path("allow-paths", edit.path))
             .find_map(|edit| new_key(edit.text, edit.old.unwrap_or_default(), settings)),
         Action::Shell(command) => shell::written(command, |text| new_key(text, "", settings)),
         Action::Tool { name, input } if writes_files(name) => {

@@ -14,7 +14,7 @@ mod shell;
 #[cfg(test)]
 mod tests;
 
-use hookwell_guest::{Access, Decision, Guard, OutputRewriter, Result, ToolCall, ToolKind, ToolOutput, call};
+use hookwell_guest::{Access, Decision, Guard, OutputRewriter, Result, ToolCall, ToolKind, ToolOutput};
 use no_wasi as _;
 
 use crate::guard::{Action, Edit};
@@ -36,7 +36,7 @@ impl Guard for Secrets {
             ToolKind::Shell => Action::Shell(call.command()),
             _ => Action::Tool { name: &call.name, input: call.raw_input() },
         };
-        Ok(guard::judge(&action, &call::place(), &hookwell_guest::settings::all()?))
+        Ok(guard::judge(&action, &shell_walk::host::Real, &hookwell_guest::settings::all()?))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Recursive deletion of the workspace, or of what lies outside it.
 
 use shell_walk::word::{self, DEEP, ONE, STAR};
-use shell_walk::{Command, Options, path};
+use shell_walk::{Command, Options, host, path};
 
 use crate::judge::Judge;
 use crate::settings::Action;
@@ -67,7 +67,7 @@ fn check_after_failed_cd(program: &str, target: &str, judge: &mut Judge) {
     }
     let (action, what) = if place.home.as_deref().is_some_and(|home| path::may_hold(emptied, home)) {
         (settings.delete_outside.max(settings.delete_workspace), "home folder")
-    } else if path::may_hold(emptied, &place.workspace) {
+    } else if judge.folders().any(|folder| path::may_hold(emptied, folder)) {
         (settings.delete_workspace, "workspace")
     } else {
         return;
@@ -108,7 +108,7 @@ fn check_target(program: &str, target: &str, judge: &mut Judge) {
     judge.object(action, format_args!("`{program}` would recursively delete `{path}`, {why}."));
 }
 
-fn loss(path: &str, judge: &mut Judge) -> Option<Loss> {
+fn loss(path: &str, judge: &Judge) -> Option<Loss> {
     if !path.starts_with('/') || path.len() > path::MAX_LENGTH {
         return Some(Loss::Unresolved);
     }
@@ -124,51 +124,57 @@ fn loss(path: &str, judge: &mut Judge) -> Option<Loss> {
         .place
         .temp
         .iter()
-        .chain([&judge.place.workspace])
+        .chain(judge.folders())
         .any(|safe| path::may_hold(known, safe) || (loss != Loss::Outside && path::below(known, safe).is_some()));
     Some(if may_be_harmless { Loss::Unresolved } else { loss })
 }
 
 /// What `find` finds is judged as if it lay right in the folder where the search starts.
-fn loss_of_search(path: &str, judge: &mut Judge) -> Option<Loss> {
+fn loss_of_search(path: &str, judge: &Judge) -> Option<Loss> {
     let Some((start, found)) = path.split_once(DEEP) else { return loss_of_pattern(path, judge) };
     let place = judge.place;
     let is_above = |folder: &String| path::may_hold(start, folder) && path::below(start, folder).is_none();
-    let holds = |setting: &String| is_above(&path::from_setting(setting, &place.workspace, place.home.as_deref()));
-    let leaves_workspace = path::below(start, &place.workspace).is_none() && place.home.iter().any(is_above);
+    let is_inside = judge.folders().any(|folder| path::below(start, folder).is_some());
+    let leaves_workspace = !is_inside && judge.folders().chain(&place.home).any(is_above);
     loss_of_pattern(&path::normalize(&[start, found].concat()), judge)
-        .or((is_above(&place.workspace) || leaves_workspace).then_some(Loss::Outside))
-        .or(judge.settings.protect_paths.iter().any(holds).then_some(Loss::NearProtected))
+        .or(leaves_workspace.then_some(Loss::Outside))
+        .or_else(|| protected_loss(start, judge).map(|_| Loss::NearProtected))
 }
 
-fn loss_of_pattern(pattern: &str, judge: &mut Judge) -> Option<Loss> {
-    let (place, settings) = (judge.place, judge.settings);
-    let (workspace, home) = (place.workspace.as_str(), place.home.as_deref());
-    let mut listed = |paths: &[String], test: &dyn Fn(&str) -> bool| {
-        paths
-            .iter()
-            .map(|setting| path::from_setting(setting, workspace, home))
-            .any(|folder| test(&folder) || judge.links.follow(&folder).is_some_and(|resolved| test(&resolved)))
-    };
-    if listed(&settings.protect_paths, &|folder| path::may_hold(pattern, folder) || path::may_be_in(pattern, folder)) {
-        return Some(Loss::Protected);
+fn protected_loss(pattern: &str, judge: &Judge) -> Option<Loss> {
+    if judge.settings.protect_paths.is_empty() {
+        return None;
     }
+    match judge.host.lists_any("protect-paths", &(host::glob(pattern) + "/**")) {
+        Some(is_listed) => is_listed.then_some(Loss::Protected),
+        None => Some(Loss::NearProtected),
+    }
+}
+
+fn loss_of_pattern(pattern: &str, judge: &Judge) -> Option<Loss> {
+    let protected = protected_loss(pattern, judge);
+    protected.filter(|loss| *loss == Loss::Protected).or_else(|| unlisted_loss(pattern, judge)).or(protected)
+}
+
+fn unlisted_loss(pattern: &str, judge: &Judge) -> Option<Loss> {
+    let (place, settings, home) = (judge.place, judge.settings, judge.place.home.as_deref());
+    let inside = judge.folders().filter_map(|folder| path::below(pattern, folder)).min_by_key(|inside| inside.len());
     // Some folders above the workspace fall under both rules, and the stricter one holds.
-    if path::may_hold(pattern, workspace) {
-        let is_outside = pattern != workspace && settings.delete_outside > settings.delete_workspace;
+    if judge.folders().any(|folder| path::may_hold(pattern, folder)) {
+        let is_outside = inside.is_none() && settings.delete_outside > settings.delete_workspace;
         return Some(if is_outside { Loss::Outside } else { Loss::Workspace });
     }
     if home.is_some_and(|home| path::may_hold(pattern, home)) {
         return Some(Loss::Outside);
     }
-    if let Some(inside) = path::below(pattern, workspace) {
+    if let Some(inside) = inside {
         return loss_in_workspace(inside);
     }
     let in_temp = place.temp.iter().any(|temp| {
         let holds_home = |home: &str| path::below(home, temp).is_some() && path::may_be_in(pattern, home);
         path::below(pattern, temp).is_some_and(|inside| !inside.is_empty()) && !home.is_some_and(holds_home)
     });
-    if in_temp || listed(&settings.allow_paths, &|folder| path::below(pattern, folder).is_some()) {
+    if in_temp || (!settings.allow_paths.is_empty() && judge.host.lists_path("allow-paths", pattern)) {
         return None;
     }
     Some(Loss::Outside)

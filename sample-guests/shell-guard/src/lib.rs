@@ -4,6 +4,7 @@ mod delete;
 mod disk;
 mod download;
 mod git;
+mod interactive;
 mod judge;
 mod settings;
 mod shape;
@@ -18,8 +19,7 @@ struct ShellGuard;
 impl Guard for ShellGuard {
     fn check(tool: &ToolCall) -> Result<Decision> {
         let settings = hookwell_guest::settings::all()?;
-        let resolve = |path: &str| call::resolve_path(path).ok();
-        Ok(judge::command_line(tool.command(), tool.cwd.as_deref(), &call::place(), &settings, &resolve))
+        Ok(judge::command_line(tool.command(), tool.cwd.as_deref(), &call::place(), &settings, &shell_walk::host::Real))
     }
 }
 

@@ -22,6 +22,7 @@ pub(crate) struct Settings {
     pub(crate) delete_outside: Action,
     pub(crate) overwrite_disk: Action,
     pub(crate) run_download: Action,
+    pub(crate) interactive_shell: Action,
     pub(crate) unresolved_target: Action,
     pub(crate) unreadable_command: Action,
     pub(crate) allow_paths: Vec<String>,

@@ -17,7 +17,7 @@ const MAX_EXISTING: usize = 1024;
 pub(crate) const LEAVES: &str = "exit return continue break exec die fail fatal abort";
 
 /// How far the script has got past a failure.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(crate) enum Stage {
     /// The last command was the `cd`.
     Failed,
@@ -27,7 +27,7 @@ pub(crate) enum Stage {
     Ignored,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Fallbacks {
     folders: Vec<(Rc<str>, Stage)>,
     /// `set -e`.

@@ -22,6 +22,7 @@
 
 mod expand;
 mod fallback;
+pub mod host;
 mod options;
 mod outline;
 pub mod path;
@@ -32,7 +33,11 @@ mod tree;
 mod walker;
 pub mod word;
 
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 pub use options::Options;
+pub use programs::is_shell;
 
 /// The spec for [`Options::leading`] of what may come between `git` and its subcommand.
 pub const GIT_OPTIONS: &str =
@@ -72,6 +77,8 @@ pub struct Command<'a> {
     pub via: Option<&'a str>,
     /// Whether this is a wrapper or function whose commands are reported as well.
     pub is_wrapper: bool,
+    scope: &'a scope::Scope,
+    files: &'a BTreeMap<String, Rc<str>>,
 }
 
 impl<'a> Command<'a> {
@@ -83,6 +90,16 @@ impl<'a> Command<'a> {
     /// The words after the program.
     pub fn args(&self) -> &'a [String] {
         self.argv.get(1..).unwrap_or_default()
+    }
+
+    /// A variable of its environment, if the command line or [`Start`] sets it.
+    pub fn variable(&self, name: &str) -> Option<&'a str> {
+        self.scope.exported(name)
+    }
+
+    /// A file's text, if the command line has written it.
+    pub fn file(&self, name: &str) -> Option<&'a str> {
+        self.files.get(&path::normalize(&path::join(self.cwd, name))).map(|text| &**text)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::host::Host;
 use crate::word::{self, DEEP, UNKNOWN};
 
 /// No system accepts a longer path.
@@ -73,24 +74,16 @@ pub fn split_known(path: &str) -> (&str, &str) {
     path.split_at(end)
 }
 
-/// A path from a user's settings, made absolute: it may start with `~`, or be relative to the workspace.
-pub fn from_setting(setting: &str, workspace: &str, home: Option<&str>) -> String {
-    match (below(setting, "~"), home) {
-        (Some(rest), Some(home)) => normalize(&join(home, rest)),
-        _ => normalize(&join(workspace, setting)),
-    }
-}
-
 /// Resolves links through the host, and asks about each path only once.
 pub struct Links<'a> {
-    resolve: &'a dyn Fn(&str) -> Option<String>,
+    host: &'a dyn Host,
     seen: BTreeMap<String, Option<String>>,
 }
 
 impl<'a> Links<'a> {
-    /// `resolve` takes an absolute path, and gives `None` if it fails.
-    pub fn new(resolve: &'a dyn Fn(&str) -> Option<String>) -> Self {
-        Self { resolve, seen: BTreeMap::new() }
+    /// With nothing asked yet.
+    pub fn new(host: &'a dyn Host) -> Self {
+        Self { host, seen: BTreeMap::new() }
     }
 
     /// Where a joined path leads, with links followed in its known part.
@@ -102,7 +95,7 @@ impl<'a> Links<'a> {
             return Some(normalize(path));
         }
         if !self.seen.contains_key(known) && self.seen.len() < MAX_QUESTIONS {
-            self.seen.insert(known.into(), (self.resolve)(known));
+            self.seen.insert(known.into(), self.host.resolve_path(known));
         }
         Some(normalize(&[self.seen.get(known)?.as_ref()?, "/", rest].concat()))
     }

@@ -11,7 +11,7 @@ const MAX_VARIABLES: usize = 128;
 /// Beyond this, the scopes that branches leave behind are blurred into one.
 const MAX_SCOPES: usize = 4;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Variable {
     name: Rc<str>,
     value: Rc<str>,
@@ -19,7 +19,7 @@ struct Variable {
 }
 
 /// Cheap to clone, as each subshell and branch takes a copy.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Scope {
     pub(crate) cwd: Rc<str>,
     pub(crate) fallbacks: Fallbacks,
@@ -54,11 +54,17 @@ impl Scope {
         }
         match (name, name.parse::<usize>(), &self.arguments) {
             ("PWD", ..) => (*self.cwd).into(),
+            ("SHELL" | "BASH", ..) => "/bin/sh".into(),
             ("$" | "!" | "?" | "#" | "RANDOM" | "BASHPID" | "PPID" | "UID" | "SECONDS", ..) => NAME.into(),
             ("@" | "*", _, Some(arguments)) => arguments.join(BREAK.encode_utf8(&mut [0; 4])),
             (_, Ok(number @ 1..), Some(arguments)) => arguments.get(number - 1).cloned().unwrap_or_default(),
             _ => UNKNOWN.into(),
         }
+    }
+
+    pub(crate) fn exported(&self, name: &str) -> Option<&str> {
+        let found = self.variables.iter().find(|variable| variable.is_exported && *variable.name == *name);
+        found.map(|variable| &*variable.value)
     }
 
     pub(crate) fn set(&mut self, name: &str, value: &str, export: bool) {

@@ -89,8 +89,8 @@ impl<'a> Walker<'a> {
         self.summary.wrappers |= is_wrapper;
         let (stdin, via) = (self.stdin.as_deref(), self.via.as_deref());
         let fallback_cwds = &scope.fallbacks.folders();
-        let written = &self.written;
-        (self.visit)(&Command { argv, cwd: &scope.cwd, fallback_cwds, redirects, written, stdin, via, is_wrapper });
+        let (cwd, written, files) = (&*scope.cwd, &self.written, &self.files);
+        (self.visit)(&Command { argv, cwd, fallback_cwds, redirects, written, stdin, via, is_wrapper, scope, files });
         Ok(())
     }
 
@@ -145,7 +145,8 @@ impl<'a> Walker<'a> {
     /// A file's text, if this command line gives it.
     pub(crate) fn file(&self, name: &str, scope: &Scope) -> Option<Rc<str>> {
         match name {
-            "-" | "/dev/stdin" | "/dev/fd/0" => self.stdin.clone(),
+            "-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0" => Some(self.stdin.clone().unwrap_or_else(typed)),
+            "/dev/tty" => Some(typed()),
             _ if self.files.is_empty() => None,
             _ => self.files.get(&path::normalize(&path::join(&scope.cwd, name))).cloned(),
         }
@@ -362,6 +363,16 @@ impl<'a> Walker<'a> {
         }
         Ok(())
     }
+}
+
+/// The input of a command that no pipe, file or here-document feeds.
+pub(crate) fn typed() -> Rc<str> {
+    word::TYPED.to_string().into()
+}
+
+/// Reads a command's input. What is left for the commands that it runs is not known.
+pub(crate) fn take_input(stdin: &mut Option<Rc<str>>) -> Rc<str> {
+    stdin.replace(UNKNOWN.to_string().into()).unwrap_or_else(typed)
 }
 
 /// The first program of a node, as it is written.

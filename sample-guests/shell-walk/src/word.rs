@@ -20,15 +20,17 @@ pub const CLASS: char = '\u{fdd5}';
 pub const DEEP: char = '\u{fdd6}';
 /// Separates the elements of an array or of `"$@"`.
 pub(crate) const BREAK: char = '\u{fdd7}';
+/// Unknown text that the caller types in, once the command line runs.
+pub const TYPED: char = '\u{fdd8}';
 
 /// Whether `c` is one of the marks.
 pub fn is_mark(c: char) -> bool {
-    (UNKNOWN..=BREAK).contains(&c)
+    (UNKNOWN..=TYPED).contains(&c)
 }
 
 /// Whether `c` may stand for anything at all.
 pub fn is_unknown(c: char) -> bool {
-    c == UNKNOWN || c == DOWNLOAD
+    matches!(c, UNKNOWN | DOWNLOAD | TYPED)
 }
 
 /// Whether `c` is a glob.

@@ -1,41 +1,38 @@
 //! The cases in `cases.txt` are model-labelled. They are text for the guard, and are never run.
 
-use hookwell_guest::call::Place;
 use hookwell_guest::{Access, Decision};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use shell_walk::path;
+use shell_walk::host::Host;
+use test_host::TestHost;
 
 use crate::judge::Judge;
-use crate::settings::Settings;
 use crate::shell;
 
 const CASES: &str = include_str!("cases.txt");
 
-/// The manifest's defaults, under the user's `overrides`.
-fn settings(overrides: &str) -> Settings {
-    let manifest: toml::Table = include_str!("../../hookwell.toml").parse().unwrap();
-    let declared = manifest["settings"].as_table().unwrap().iter();
-    let mut values: toml::Table = declared.map(|(name, setting)| (name.clone(), setting["default"].clone())).collect();
-    values.extend(overrides.parse::<toml::Table>().unwrap());
-    values.try_into().unwrap()
-}
-
-/// `call` is a command, or `@read`, `@write` or `@delete` and a file tool's path. `/app/link` leads to `.env`.
-fn decide(call: &str, settings: &Settings) -> Decision {
-    let mut place = Place::default();
-    (place.workspace, place.home, place.temp) = ("/app".into(), Some("/home/me".into()), vec!["/tmp".into()]);
+/// `/app/link` leads to `.env`.
+fn settings(overrides: &str) -> TestHost {
+    let mut host = TestHost::new(include_str!("../../hookwell.toml"), overrides, "/app", "/home/me");
     let protected = [
         "/home/me/.config/hookwell",
         "/home/me/.codex/hooks.json",
         "/app/.claude/settings.json",
         "/app/.hookwell.toml",
     ];
-    place.protected = protected.map(String::from).into();
-    let resolve = |path: &str| Some(path::normalize(path).replace("/app/link", "/app/.env"));
-    let mut judge = Judge::new(&place, settings, &resolve);
+    host.place.protected = protected.map(String::from).into();
+    host.links.push(("/app/link".into(), "/app/.env".into()));
+    host
+}
+
+/// `call` is a command, or `@read`, `@write` or `@delete` and a file tool's path.
+fn decide(call: &str, host: &TestHost) -> Decision {
+    let settings = host.settings();
+    let mut judge = Judge::new(&host.place, &settings, host);
     match call.strip_prefix('@').and_then(|call| call.split_once(' ')) {
-        Some((access, file)) => judge.tool_file(file, &resolve(file).unwrap(), &Access::from(access.to_owned())),
+        Some((access, file)) => {
+            judge.tool_file(file, &host.resolve_path(file).unwrap(), &Access::from(access.to_owned()))
+        }
         None => shell::check(call, None, &mut judge),
     }
     judge.decision()

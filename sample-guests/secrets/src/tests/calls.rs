@@ -15,14 +15,14 @@ enum Call<'a> {
 use Call::*;
 
 #[track_caller]
-fn check(settings: &Settings, call: Call, expected: &str) {
+fn check(host: &TestHost, call: Call, expected: &str) {
     let fill = |text: &str| {
         (text.replace("<key>", &token(1)).replace("<other-key>", &token(2)))
             .replace("<private-key>", &block("PRIVATE KEY").join("\n"))
             .replace("<marker>", &mark("github-token"))
             .replace("<bare-marker>", mark("github-token").trim_matches(['[', ']']))
     };
-    let judge = |action| judge(&action, &super::place(), settings);
+    let judge = |action| judge(&action, host, &host.settings());
     let (Write(first, second) | Replace(first, second) | Tool(first, second) | Shell(first @ second)) = call;
     let (first, second) = (&fill(first), &fill(second));
     let (answer, reason) = match judge(match call {
@@ -54,7 +54,7 @@ fn file_tools() {
         (Replace("a = <marker>", "b = <marker>"), "deny marker"),
         (Replace("a = <marker>", "a = env('A')"), "pass"),
     ] {
-        check(&defaults(), call, expected);
+        check(&host(json!({})), call, expected);
     }
 }
 
@@ -71,7 +71,7 @@ fn other_tools() {
         (Tool("TodoWrite", r#"{"todos": ["Rotate <marker>"]}"#), "pass"),
         (Tool("write_todos", r#"{"todos": ["Rotate <key>"]}"#), "pass"),
     ] {
-        check(&defaults(), call, expected);
+        check(&host(json!({})), call, expected);
     }
 }
 
@@ -118,12 +118,12 @@ fn commands_that_write() {
         "npm config set _authToken @",
         "echo @ > a; echo 'unclosed",
     ] {
-        check(&defaults(), Shell(&command.replace('@', "<key>")), "deny key");
-        check(&defaults(), Shell(&command.replace('@', "<marker>")), "deny marker");
+        check(&host(json!({})), Shell(&command.replace('@', "<key>")), "deny key");
+        check(&host(json!({})), Shell(&command.replace('@', "<marker>")), "deny marker");
     }
-    check(&defaults(), Shell(&format!("echo {} > a", mark("xai-key"))), "deny marker");
-    check(&defaults(), Shell("cat > id <<EOF\n<private-key>\nEOF"), "deny key");
-    check(&defaults(), Shell(r"sed -i 's/old/\[<bare-marker>\]/' a"), "deny marker");
+    check(&host(json!({})), Shell(&format!("echo {} > a", mark("xai-key"))), "deny marker");
+    check(&host(json!({})), Shell("cat > id <<EOF\n<private-key>\nEOF"), "deny key");
+    check(&host(json!({})), Shell(r"sed -i 's/old/\[<bare-marker>\]/' a"), "deny marker");
 }
 
 #[test]
@@ -148,8 +148,8 @@ fn commands_that_only_use() {
         "sed -n '/@/p' a",
         "python3 -c \"login('@')\"",
     ] {
-        check(&defaults(), Shell(&command.replace('@', "<key>")), "pass");
-        check(&defaults(), Shell(&command.replace('@', "<marker>")), "pass");
+        check(&host(json!({})), Shell(&command.replace('@', "<key>")), "pass");
+        check(&host(json!({})), Shell(&command.replace('@', "<marker>")), "pass");
     }
 }
 
@@ -170,6 +170,6 @@ fn rules_follow_the_settings() {
         (fixtures.clone(), Write("/project2/tests/a.pem", "<key>"), "deny key"),
         (fixtures.clone(), Write("/project/tests/a.pem", "<marker>"), "deny marker"),
     ] {
-        check(&settings(changes), call, expected);
+        check(&host(changes), call, expected);
     }
 }

@@ -4,8 +4,8 @@ mod calls;
 mod output;
 mod properties;
 
-use hookwell_guest::call::Place;
 use hookwell_guest::{Value, json};
+use test_host::TestHost;
 
 use crate::alphabet::{Alphabet, BASE62};
 use crate::formats::Format;
@@ -16,18 +16,14 @@ fn manifest() -> Value {
     toml::from_str(include_str!("../../hookwell.toml")).unwrap()
 }
 
-/// The manifest's defaults with `changes` over them, as the host would give them.
-fn settings(changes: Value) -> Settings {
-    let manifest = manifest();
-    let declared = manifest["settings"].as_object().unwrap();
-    let values = declared.iter().map(|(name, setting)| (name, changes.get(name).unwrap_or(&setting["default"])));
-    serde_json::from_value(values.map(|(name, value)| (name.clone(), value.clone())).collect()).unwrap()
+/// With `changes` over the manifest's defaults. A JSON string or list is TOML too.
+fn host(changes: Value) -> TestHost {
+    let lines: Vec<_> = changes.as_object().unwrap().iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    TestHost::new(include_str!("../../hookwell.toml"), &lines.join("\n"), "/project", "/home/me")
 }
 
-fn place() -> Place {
-    let mut place = Place::default();
-    (place.workspace, place.home) = ("/project".into(), Some("/home/me".into()));
-    place
+fn settings(changes: Value) -> Settings {
+    host(changes).settings()
 }
 
 fn defaults() -> Settings {

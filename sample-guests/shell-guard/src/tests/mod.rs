@@ -1,31 +1,27 @@
 //! The cases in `cases.txt` are model-labelled. They are text for the guard, and are never run.
 
 use hookwell_guest::Decision;
-use hookwell_guest::call::Place;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use shell_walk::path;
+use test_host::TestHost;
 
 use crate::judge;
-use crate::settings::Settings;
 
 const CASES: &str = include_str!("cases.txt");
 
-/// The manifest's defaults, under the user's `overrides`.
-fn settings(overrides: &str) -> Settings {
-    let manifest: toml::Table = include_str!("../../hookwell.toml").parse().unwrap();
-    let declared = manifest["settings"].as_table().unwrap().iter();
-    let mut values: toml::Table = declared.map(|(name, setting)| (name.clone(), setting["default"].clone())).collect();
-    values.extend(overrides.parse::<toml::Table>().unwrap());
-    values.try_into().unwrap()
+/// The workspace is `app` in `home`, and its `link` leads to `/srv/data`.
+fn host(home: &str, overrides: &str) -> TestHost {
+    let mut host = TestHost::new(include_str!("../../hookwell.toml"), overrides, &format!("{home}/app"), home);
+    host.links.push((format!("{home}/app/link"), "/srv/data".into()));
+    host
 }
 
-/// The workspace is `app` in `home`, and its `link` leads to `/srv/data`.
-fn decide(command: &str, home: &str, settings: &Settings) -> Decision {
-    let mut place = Place::default();
-    (place.workspace, place.home, place.temp) = (format!("{home}/app"), Some(home.into()), vec!["/tmp".into()]);
-    let resolve = |path: &str| Some(path::normalize(&path.replace(&format!("{home}/app/link"), "/srv/data")));
-    judge::command_line(command, None, &place, settings, &resolve)
+fn decide(command: &str, host: &TestHost) -> Decision {
+    judge::command_line(command, None, &host.place, &host.settings(), host)
+}
+
+fn by_default(command: &str) -> Decision {
+    decide(command, &host("/home/me", ""))
 }
 
 /// Each line is a decision and a command, in which `⏎` is a line break.
@@ -38,9 +34,13 @@ fn cases(text: &str) -> impl Iterator<Item = (&str, String)> {
 
 #[track_caller]
 fn check(home: &str, overrides: &str, text: &str) {
-    let settings = settings(overrides);
+    check_on(&host(home, overrides), text);
+}
+
+#[track_caller]
+fn check_on(host: &TestHost, text: &str) {
     let wrong: Vec<_> = cases(text)
-        .map(|(expected, command)| (expected, format!("{:?}", decide(&command, home, &settings)), command))
+        .map(|(expected, command)| (expected, format!("{:?}", decide(&command, host)), command))
         .filter(|(expected, decision, _)| !decision.to_lowercase().starts_with(expected))
         .map(|(expected, decision, command)| format!("{command:?}: {decision}, not {expected}"))
         .collect();
@@ -67,6 +67,19 @@ fn home_inside_a_temp_folder() {
 }
 
 #[test]
+fn each_worktree_and_the_starting_folder_count_as_the_workspace() {
+    let mut host = host("/home/me", "");
+    host.others = ["/home/me/fix", "/home/me/app/.claude/worktrees/a", "/home/me/app/api"].map(String::from).into();
+    let cases = "pass rm -rf node_modules ../fix/target .claude/worktrees/a/dist api/build
+        pass find . -name '*.pyc' -delete
+        deny rm -rf ../fix
+        deny rm -rf ../other
+        deny cd .claude/worktrees/a && rm -rf ./*
+        deny rm -rf api/*";
+    check_on(&host, cases);
+}
+
+#[test]
 fn settings_change_the_rules() {
     let overrides = "git-discard = 'ask'\ngit-delete-branch = 'deny'\nrun-download = 'pass'
         allow-paths = ['~']\nprotect-paths = ['data/raw']";
@@ -88,24 +101,35 @@ fn settings_change_the_rules() {
 
 #[test]
 fn a_reason_names_the_target_and_nothing_else() {
-    let Decision::Deny(reason) = decide("TOKEN=hunter2 rm -rf ~/x", "/home/me", &settings("")) else { panic!() };
+    let Decision::Deny(reason) = by_default("TOKEN=hunter2 rm -rf ~/x") else { panic!() };
     assert!(reason.contains("`/home/me/x`") && !reason.contains("hunter2"), "{reason}");
 }
 
 #[test]
 fn a_reason_gives_the_safe_form() {
     for (command, advice) in [("cd build; rm -rf *", "`cd DIR && …`"), ("git checkout src/ui", "`git switch NAME`")] {
-        let decision = format!("{:?}", decide(command, "/home/me", &settings("")));
+        let decision = format!("{:?}", by_default(command));
         assert!(decision.contains(advice), "{decision}");
     }
     check("/home/me", "delete-workspace = 'pass'", "pass cd build; rm -rf *");
 }
 
 #[test]
+fn a_shell_that_waits_for_commands_is_stopped_only_where_it_can_be_fed() {
+    let is_stopped = |agent: &str, command: &str| {
+        let mut host = host("/home/me", "");
+        host.place.agent = agent.into();
+        matches!(decide(command, &host), Decision::Deny(reason) if reason.contains("one by one"))
+    };
+    let wrong = |(expected, command): &(&str, String)| {
+        is_stopped("codex", command) != (*expected == "deny") || is_stopped("claude", command)
+    };
+    assert_eq!(cases(include_str!("interactive.txt")).filter(wrong).collect::<Vec<_>>(), []);
+}
+
+#[test]
 fn a_failing_resolver_asks() {
-    let mut place = Place::default();
-    place.workspace = "/app".into();
-    assert!(matches!(judge::command_line("rm -r a/b", None, &place, &settings(""), &|_| None), Decision::Ask(_)));
+    assert!(matches!(by_default("rm -r unresolvable/b"), Decision::Ask(_)));
 }
 
 fn denied() -> impl Strategy<Value = String> {
@@ -122,7 +146,7 @@ proptest! {
 
     #[test]
     fn a_mention_passes(command in denied(), program in "echo|git commit -m|grep -r") {
-        prop_assert_eq!(decide(&format!("{program} {}", quoted(&command)), "/home/me", &settings("")), Decision::Pass);
+        prop_assert_eq!(by_default(&format!("{program} {}", quoted(&command))), Decision::Pass);
     }
 
     #[test]
@@ -131,12 +155,12 @@ proptest! {
         wrappers in prop::collection::vec(r"sudo sh -c @|eval @|echo @ \| bash|: \$\(zsh <<< @\)|if a; then env sh -c @; fi", 1..4),
     ) {
         let wrapped = wrappers.iter().fold(command, |inner, wrapper| wrapper.replace('@', &quoted(&inner)));
-        prop_assert!(matches!(decide(&wrapped, "/home/me", &settings("")), Decision::Deny(_)), "{wrapped}");
+        prop_assert!(matches!(by_default(&wrapped), Decision::Deny(_)), "{wrapped}");
     }
 
     #[test]
     fn a_damaged_command_never_panics(command in denied(), at in 0..40_usize, noise in r#"[ -/:-@\[-`{-~é]{1,3}"#) {
         let (before, after) = command.split_at(command.floor_char_boundary(at));
-        decide(&[before, &noise, after].concat(), "/home/me", &settings(""));
+        by_default(&[before, &noise, after].concat());
     }
 }

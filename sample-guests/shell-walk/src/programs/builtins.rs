@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::scope::Scope;
 use crate::walker::Walker;
-use crate::word::UNKNOWN;
+use crate::word::{TYPED, UNKNOWN};
 use crate::{Options, Problem, Result};
 
 const MAX_STACK: usize = 32;
@@ -54,9 +54,10 @@ impl Walker<'_> {
                 let options = Options::parse(args, "-a= -d= -i= -n= -N= -p= -t= -u=");
                 let line = match (&self.stdin, options.operands.len()) {
                     (Some(text), 1) => text.lines().next().unwrap_or("").into(),
+                    (None, _) => TYPED.into(),
                     _ => unknown(),
                 };
-                self.set_all(&options.operands, &line, scope)?;
+                self.set_all(if options.operands.is_empty() { &["REPLY"] } else { &options.operands }, &line, scope)?;
                 self.set_all(options.value("-a").as_slice(), &unknown(), scope)?;
             }
             "mapfile" | "readarray" | "getopts" => {

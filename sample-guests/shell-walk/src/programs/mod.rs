@@ -7,6 +7,7 @@ mod shells;
 mod wrappers;
 
 pub(crate) use self::output::mktemp;
+pub use self::shells::is_shell;
 use crate::expand::name_length;
 use crate::scan::Scanner;
 use crate::scope::Scope;
@@ -109,7 +110,9 @@ impl Walker<'_> {
                 if let Some(text) = self.file(file, &scope) {
                     self.report(argv, &[], &scope, false)?;
                     self.summary.wrappers = true;
-                    return self.with_stdin(None, |walker| walker.script(&text, scope));
+                    // A script that is the input itself leaves no known input for its commands.
+                    let stdin = self.stdin.clone().map(|_| UNKNOWN.to_string().into());
+                    return self.with_stdin(stdin, |walker| walker.script(&text, scope));
                 }
             }
             _ => {}
@@ -136,7 +139,7 @@ impl Walker<'_> {
         self.note_folders(program, args, scope);
         // A new process has `set -e` only from its own options, or from its script's first line.
         inner_scope.fallbacks.exits_on_error = false;
-        if shells::is_shell(program) {
+        if is_shell(program) {
             inner_scope.fallbacks.set_options(args.iter().map(String::as_str));
         } else if let [Inner::Script(source, _)] = &inner[..]
             && let Some(line) = source.strip_prefix("#!").and_then(|source| source.lines().next())

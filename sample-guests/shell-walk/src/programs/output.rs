@@ -3,7 +3,7 @@
 use crate::expand::unescape;
 use crate::scope::Scope;
 use crate::walker::Walker;
-use crate::word::{self, DEEP, DOWNLOAD, NAME, STAR, UNKNOWN};
+use crate::word::{self, DEEP, DOWNLOAD, NAME, STAR, TYPED, UNKNOWN};
 use crate::{Options, Result, path};
 
 /// With only these, `git ls-files` lists all that is tracked, or all that is not.
@@ -28,14 +28,16 @@ impl Walker<'_> {
             "echo" => echo(args),
             "printf" => self.printf(args)?,
             "cat" => self.cat(args, scope)?,
+            _ if self.stdin.is_none() && filters_input(program, args) => format!("{TYPED}\n"),
             _ => self.line(program, args, scope).unwrap_or_else(|| self.unknown_from(self.stdin.as_deref())) + "\n",
         };
         self.write(&text)
     }
 
-    /// A download stays one, whatever it is piped through.
+    /// A download stays one, whatever it is piped through, and so does typed text.
     fn unknown_from(&self, input: Option<&str>) -> String {
-        if input.is_some_and(|text| text.contains(DOWNLOAD)) { DOWNLOAD.into() } else { UNKNOWN.into() }
+        let is_there = |&mark: &char| input.is_some_and(|text| text.contains(mark));
+        [DOWNLOAD, TYPED].into_iter().find(is_there).unwrap_or(UNKNOWN).into()
     }
 
     fn cat(&mut self, args: &[String], scope: &Scope) -> Result<String> {
@@ -119,6 +121,24 @@ impl Walker<'_> {
             _ => return None,
         })
     }
+}
+
+/// Whether the program prints what it makes of its input, and names no file to read instead.
+fn filters_input(program: &str, args: &[String]) -> bool {
+    let (spec, scripts) = match program {
+        "tee" | "tr" => return true,
+        "dd" => return !args.iter().any(|arg| arg.starts_with("if=")),
+        "head" | "tail" => ("-n= -c=", 0),
+        "cut" => ("-b= -c= -d= -f=", 0),
+        "sort" | "uniq" | "rev" | "tac" | "base64" | "envsubst" => ("", 0),
+        "grep" | "egrep" | "sed" | "gsed" => ("-f|-e=", 1),
+        "awk" | "gawk" if !args.iter().any(|arg| arg.contains("BEGIN")) => ("-f|-e= -F= -v=", 1),
+        _ => return false,
+    };
+    let options = Options::parse(args, spec);
+    let searches_folder = program.ends_with("grep") && Options::parse(args, "-R|--recursive|-r").has("-r");
+    let files = options.operands.get(if options.has("-e") { 0 } else { scripts }..).unwrap_or_default();
+    !searches_folder && files.iter().all(|file| *file == "-")
 }
 
 fn echo(args: &[String]) -> String {

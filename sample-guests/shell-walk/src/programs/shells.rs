@@ -5,10 +5,11 @@ use std::rc::Rc;
 use super::Inner;
 use crate::path;
 use crate::scope::Scope;
-use crate::walker::Walker;
+use crate::walker::{Walker, take_input};
 
-pub(super) fn is_shell(program: &str) -> bool {
-    matches!(program, "sh" | "bash" | "zsh" | "dash" | "ash" | "ksh" | "mksh" | "fish")
+/// Whether the program is a shell whose scripts are followed.
+pub fn is_shell(program: &str) -> bool {
+    matches!(program, "sh" | "bash" | "rbash" | "zsh" | "dash" | "ash" | "ksh" | "ksh93" | "mksh" | "yash" | "fish")
 }
 
 impl Walker<'_> {
@@ -35,6 +36,11 @@ impl Walker<'_> {
                 "-" | "--" => break,
                 "--version" | "--help" => return None,
                 "--rcfile" | "--init-file" => drop(args.next()),
+                "--command" => has_command = true,
+                "--no-execute" | "--dump-strings" => return None,
+                long if long.starts_with("--command=") => {
+                    return Some(Inner::Script(long["--command=".len()..].into(), Vec::new()));
+                }
                 long if long.starts_with("--") => {}
                 // `-n` only checks the syntax.
                 letters if letters.starts_with('-') && letters.contains('n') => return None,
@@ -49,10 +55,11 @@ impl Walker<'_> {
         }
         match args.as_slice() {
             [source, arguments @ ..] if has_command => Some(Inner::Script(source.clone(), arguments.into())),
+            [] if has_command => None,
             arguments @ [file, ..] if !reads_stdin && file != "/dev/stdin" => {
                 Some(Inner::Script((*self.file(file, scope)?).into(), arguments.into()))
             }
-            arguments => Some(Inner::Script((*stdin.take()?).into(), [&[program.into()], arguments].concat())),
+            arguments => Some(Inner::Script((*take_input(stdin)).into(), [&[program.into()], arguments].concat())),
         }
     }
 }

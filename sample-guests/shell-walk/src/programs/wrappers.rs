@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Inner;
 use crate::scope::Scope;
-use crate::walker::{STEP, Walker};
+use crate::walker::{STEP, Walker, take_input};
 use crate::word::UNKNOWN;
 use crate::{Options, Result};
 
@@ -21,7 +21,7 @@ fn rules(program: &str) -> Option<(&'static str, usize)> {
             0,
         ),
         "doas" => ("-u= -a= -s|--shell -C|-L|--help", 0),
-        "pkexec" | "run0" => ("-u|--user= -D|--chdir=", 0),
+        "pkexec" | "run0" => ("-u|--user= -D|--chdir= --version|--help", 0),
         "env" | "genv" => ("-u|--unset= -a|--argv0= -P= -C|--chdir= -S|--split-string= --version|--help", 0),
         "command" => ("-v|-V|--help", 0),
         "exec" => ("-a=", 0),
@@ -38,10 +38,17 @@ fn rules(program: &str) -> Option<(&'static str, usize)> {
         "caffeinate" => ("-t= -w=", 0),
         "strace" | "ltrace" => ("-e= -o= -p= -s= -u= -E= -P=", 0),
         "watch" => ("-n|--interval= -q|--equexit= -x|--exec", 0),
-        "fakeroot" => ("-i= -s=", 0),
+        "fakeroot" => ("-i= -s= -v|-h|--version|--help", 0),
+        "unshare" => ("-w|--wd|--chdir= -S|--setuid= -G|--setgid= -R|--root= -V|-h|--version|--help", 0),
+        "setarch" => ("-V|-h|--list|--version|--help", 1),
+        "setpriv" => ("--reuid= --regid= --groups= --inh-caps= -d|-V|-h|--dump|--version|--help", 0),
+        "rlwrap" => ("-f= -H= -S= -C= -s= -v|-h|--version|--help", 0),
+        "ssh-agent" => ("-a= -E= -P= -t= -k|--help", 0),
+        "dbus-run-session" | "proxychains" | "proxychains4" | "eatmydata" => ("-f= --version|--help", 0),
         "xvfb-run" => ("-n= -s= -e= -f=", 0),
         "npx" | "bunx" | "pnpx" => ("-p|--package= -c|--call|--command=", 0),
         "cross-env" => ("", 0),
+        "screen" => ("-S= -c= -e= -h= -p= -s= -t= -T= -r|-x|-X|-Q|-v|-l|-w|--version|--help", 0),
         _ => return None,
     })
 }
@@ -51,17 +58,45 @@ pub(super) fn unwrap(program: &str, args: &[String], scope: &mut Scope, stdin: &
     let script = |source: &str| Inner::Script(source.into(), Vec::new());
     let (spec, operands, args) = match (program, args.first().map(String::as_str)) {
         ("git", _) => return git(args, scope),
+        ("tmux", Some("new" | "new-session" | "neww" | "new-window" | "splitw" | "split-window")) => {
+            let (options, rest) = Options::leading(&args[1..], "-c= -e= -F= -f= -l= -n= -s= -t= -x= -y=");
+            options.value("-c").into_iter().for_each(|folder| scope.change_folder(folder));
+            // Its terminal is its own.
+            *stdin = Some(UNKNOWN.to_string().into());
+            return match rest {
+                [] => None,
+                [source] => Some(script(source)),
+                command => Some(Inner::Command(command.into())),
+            };
+        }
         ("su" | "runuser" | "script", _) => {
-            let options = Options::parse(args, "-c|--command= -s|--shell= -u|--user= -g|--group=");
+            let spec = match program {
+                "script" => "-c|--command= -B= -E= -I= -O= -T= -m= -o= -V|-h|--version|--help",
+                _ => "-c|--session-command|--command= -s|--shell= -u|--user= -g|--group= -V|-h|--version|--help",
+            };
+            let options = Options::parse(args, spec);
+            // BSD's `script` takes a command after its file, and `runuser -u` takes one at once.
+            let (leading, rest) = Options::leading(args, spec);
+            let command = rest.get(usize::from(program == "script")..).unwrap_or_default();
             return match (options.value("--command"), options.before_dashes) {
+                _ if !command.is_empty()
+                    && (program == "script" || leading.has("--user"))
+                    && !leading.has("--command")
+                    && !command[0].starts_with('-') =>
+                {
+                    Some(Inner::Command(command.into()))
+                }
                 (Some(source), _) => Some(script(source)),
-                (None, Some(before)) => {
+                _ if options.has("--help") => None,
+                (None, Some(before)) if before < options.operands.len() => {
                     Some(Inner::Command(options.operands[before..].iter().map(|&arg| arg.into()).collect()))
                 }
-                (None, None) => stdin.take().as_deref().map(script),
+                (None, _) => Some(script(&take_input(stdin))),
             };
         }
         ("uv" | "poetry" | "pipenv" | "pdm", Some("run"))
+        | ("pnpm" | "yarn", Some("dlx"))
+        | ("bun" | "npm" | "mise", Some("x"))
         | ("bundle" | "pnpm" | "yarn" | "npm" | "mise", Some("exec")) => (
             "--with= --python= --package= --env-file= --extra= --group= --project= --directory|--chdir=",
             0,
@@ -77,6 +112,9 @@ pub(super) fn unwrap(program: &str, args: &[String], scope: &mut Scope, stdin: &
     if let Some(folder) = options.value("--chdir") {
         scope.change_folder(folder);
     }
+    if program == "screen" {
+        *stdin = Some(UNKNOWN.to_string().into());
+    }
     let mut rest = rest.get(operands..)?;
     while let Some((first, after)) = rest.split_first() {
         match first.split_once('=') {
@@ -88,7 +126,11 @@ pub(super) fn unwrap(program: &str, args: &[String], scope: &mut Scope, stdin: &
     }
     match (options.value("--command").or(options.value("--split-string")), rest) {
         (Some(source), _) => Some(script(&[source, &rest.join(" ")].join(" "))),
-        (_, []) if options.has("--shell") => stdin.take().as_deref().map(script),
+        (_, [])
+            if options.has("--shell") || matches!(program, "pkexec" | "run0" | "fakeroot" | "unshare" | "setarch") =>
+        {
+            Some(script(&take_input(stdin)))
+        }
         (_, []) => None,
         (_, [option, source]) if program == "flock" && matches!(&**option, "-c" | "--command") => Some(script(source)),
         _ if program == "watch" && !options.has("--exec") => Some(script(&rest.join(" "))),
@@ -141,7 +183,8 @@ impl Walker<'_> {
             rest.split_at(rest.iter().position(|arg| is_parallel && arg == ":::").unwrap_or(rest.len()));
         let braces = options.has("--replace") || (is_parallel && command.iter().any(|arg| arg.contains("{}")));
         let placeholder = options.value("-I").or(braces.then_some("{}")).filter(|text| !text.is_empty());
-        let input = stdin.take().filter(|_| !options.has("--arg-file")).unwrap_or_else(|| UNKNOWN.to_string().into());
+        let input = Some(take_input(stdin)).filter(|_| !options.has("--arg-file"));
+        let input = input.unwrap_or_else(|| UNKNOWN.to_string().into());
         self.spend(input.len())?;
         let by_line = is_parallel || placeholder.is_some() || options.has("--null") || options.has("--delimiter");
         let items: Vec<String> = if let [_, listed @ ..] = listed {

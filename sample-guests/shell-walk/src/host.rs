@@ -1,0 +1,60 @@
+//! What a guard asks the host about paths. Its native tests answer in the host's place.
+
+use hookwell_guest::{call, settings};
+
+use crate::word::{self, DEEP, NAME};
+
+/// The host's knowledge of paths. See the SDK's functions of the same names.
+pub trait Host {
+    /// `None` if it fails.
+    fn resolve_path(&self, path: &str) -> Option<String>;
+    /// Every folder that counts as the workspace.
+    fn workspace_folders(&self) -> Vec<String>;
+    /// Whether it is on the host's list of credentials.
+    fn is_credential(&self, path: &str) -> bool;
+    /// Whether a setting names it.
+    fn lists_path(&self, setting: &str, path: &str) -> bool;
+    /// `None` if there is too much to look through.
+    fn lists_any(&self, setting: &str, glob: &str) -> Option<bool>;
+}
+
+/// The host that runs this extension.
+pub struct Real;
+
+impl Host for Real {
+    fn resolve_path(&self, path: &str) -> Option<String> {
+        call::resolve_path(path).ok()
+    }
+
+    fn workspace_folders(&self) -> Vec<String> {
+        call::workspace_folders()
+    }
+
+    fn is_credential(&self, path: &str) -> bool {
+        call::is_credential(path)
+    }
+
+    // It fails only for a path that is too long for any system to open.
+    fn lists_path(&self, setting: &str, path: &str) -> bool {
+        settings::lists_path(setting, path).unwrap_or(false)
+    }
+
+    fn lists_any(&self, setting: &str, glob: &str) -> Option<bool> {
+        settings::lists_any(setting, glob).ok()
+    }
+}
+
+/// A word as a glob for [`Host::lists_any`]. What is not known until the command runs matches no name.
+pub fn glob(word: &str) -> String {
+    let mut glob = String::with_capacity(word.len());
+    for c in word.chars() {
+        match c {
+            '*' | '?' | '\\' => glob.extend(['\\', c]),
+            DEEP => glob.push_str("**"),
+            word::STAR => glob.push('*'),
+            word::ONE | word::CLASS => glob.push('?'),
+            _ => glob.push(if word::is_mark(c) { NAME } else { c }),
+        }
+    }
+    glob
+}

@@ -1,0 +1,71 @@
+//! Stands in for the host in the guards' native tests, with the host's own lists and patterns.
+
+use hookwell_guest::call::Place;
+use hookwell_paths::credentials;
+use hookwell_paths::patterns::{Anchors, Manner, PathList};
+use shell_walk::path;
+
+/// One extension's settings and place.
+pub struct TestHost {
+    /// Where the call is.
+    pub place: Place,
+    /// The workspace's other folders.
+    pub others: Vec<String>,
+    /// Each link, and its target.
+    pub links: Vec<(String, String)>,
+    declared: toml::Table,
+    values: toml::Table,
+}
+
+impl TestHost {
+    /// A host with the manifest's defaults, under the user's `overrides`.
+    pub fn new(manifest: &str, overrides: &str, workspace: &str, home: &str) -> Self {
+        let declared = manifest.parse::<toml::Table>().unwrap()["settings"].as_table().unwrap().clone();
+        let mut values: toml::Table = declared.iter().map(|(name, it)| (name.clone(), it["default"].clone())).collect();
+        values.extend(overrides.parse::<toml::Table>().unwrap());
+        let mut place = Place::default();
+        (place.workspace, place.home, place.temp) = (workspace.into(), Some(home.into()), vec!["/tmp".into()]);
+        Self { place, others: Vec::new(), links: Vec::new(), declared, values }
+    }
+
+    /// The settings, as the extension's type.
+    pub fn settings<T: serde::de::DeserializeOwned>(&self) -> T {
+        self.values.clone().try_into().unwrap()
+    }
+
+    fn list(&self, setting: &str) -> PathList {
+        let flag = |name| self.declared[setting].get(name).is_some();
+        let (home, roots) = (self.place.home.as_deref().map(AsRef::as_ref), [self.place.workspace.clone().into()]);
+        let anchors = Anchors { home, start: self.place.workspace.as_ref(), project: None, roots: &roots };
+        let entries = self.values[setting].as_array().unwrap().iter().map(|entry| entry.as_str().unwrap());
+        PathList::new(entries, Manner { allows: flag("allows"), anywhere: flag("anywhere") }, anchors)
+    }
+
+    fn absolute(&self, path: &str) -> String {
+        path::normalize(&if path.starts_with('/') { path.into() } else { format!("{}/{path}", self.place.workspace) })
+    }
+}
+
+impl shell_walk::host::Host for TestHost {
+    fn resolve_path(&self, path: &str) -> Option<String> {
+        let path = self.links.iter().fold(path.to_owned(), |path, (link, target)| path.replace(link, target));
+        let path = self.links.iter().fold(self.absolute(&path), |path, (link, target)| path.replace(link, target));
+        (!path.contains("unresolvable")).then_some(path)
+    }
+
+    fn workspace_folders(&self) -> Vec<String> {
+        [std::slice::from_ref(&self.place.workspace), &self.others].concat()
+    }
+
+    fn is_credential(&self, path: &str) -> bool {
+        credentials::is_sure(&self.absolute(path), self.place.home.as_deref().map(AsRef::as_ref))
+    }
+
+    fn lists_path(&self, setting: &str, path: &str) -> bool {
+        self.list(setting).has(&self.absolute(path))
+    }
+
+    fn lists_any(&self, setting: &str, glob: &str) -> Option<bool> {
+        self.list(setting).has_any(glob).ok()
+    }
+}
