@@ -33,6 +33,11 @@ fn copy(from: &Path, to: &Path) {
         let target = to.join(entry.file_name().to_string_lossy().trim_end_matches(".in"));
         if entry.path().is_dir() {
             copy(&entry.path(), &target);
+        } else if target.ends_with("Cargo.toml") {
+            // The guests' tests use the host's crates, which are not carried.
+            let text = fs::read_to_string(entry.path()).expect("a manifest is text");
+            fs::write(target, text.split("[dev-dependencies]").next().unwrap_or(&text))
+                .expect("cannot write to OUT_DIR");
         } else {
             fs::copy(entry.path(), target).expect("cannot write to OUT_DIR");
         }

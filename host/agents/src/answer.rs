@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use hookwell_host::{EventName, Fragment, Json};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::hooks::Spill;
 use crate::output::Pieces;
@@ -58,6 +58,20 @@ pub enum Effect {
     Block(String),
 }
 
+/// An answer in the form that a hook's process gives it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Printed {
+    /// For standard output.
+    pub json: String,
+    /// If set, this goes to standard error and the exit code is 2. That holds even where a shell's start-up
+    /// file has printed something, which makes the JSON unreadable.
+    pub refusal: Option<String>,
+    /// The messages that the agent will not show, as it ignores the JSON beside a refusal.
+    #[serde(skip)]
+    pub unshown: Vec<String>,
+}
+
 /// The JSON object of an answer, while it is put together.
 pub(crate) struct Reply<'a> {
     pub name: &'a str,
@@ -66,6 +80,8 @@ pub(crate) struct Reply<'a> {
     pub tool: Option<&'a str>,
     /// The shape of the tool's output, if the event has one.
     pub pieces: Option<&'a Pieces>,
+    /// The reason, if exit code 2 would mean what the JSON does.
+    pub refusal: Option<String>,
     top: BTreeMap<&'static str, Json>,
     specific: BTreeMap<&'static str, Json>,
 }
@@ -85,9 +101,15 @@ impl Reply<'_> {
     }
 
     pub(crate) fn block(&mut self, reason: &str) {
-        self.set("decision", "block");
-        // With no reason, the block may be ignored.
-        self.set("reason", if reason.trim().is_empty() { "(empty)" } else { reason });
+        self.refuse("block", reason);
+    }
+
+    pub(crate) fn refuse(&mut self, decision: &str, reason: &str) {
+        // With no reason, it may be ignored.
+        let reason = if reason.trim().is_empty() { "(empty)" } else { reason };
+        self.set("decision", decision);
+        self.set("reason", reason);
+        self.refusal = Some(reason.into());
     }
 
     /// Takes back the context, for an answer in which the agent would drop it.
@@ -99,6 +121,7 @@ impl Reply<'_> {
     pub(crate) fn permission_decision(&mut self, decision: &str, reason: &str) {
         self.specific("permissionDecision", decision);
         self.specific("permissionDecisionReason", reason);
+        self.refusal = (decision == "deny").then(|| if reason.trim().is_empty() { "(empty)" } else { reason }.into());
     }
 }
 
@@ -116,8 +139,8 @@ impl Answer {
         }
     }
 
-    /// The JSON that the event's agent obeys.
-    pub fn encode(&self, event: &HookEvent) -> String {
+    /// What the event's agent obeys.
+    pub fn encode(&self, event: &HookEvent) -> Printed {
         let by_hook = self.response.as_ref().map(|response| Pieces::of(response.as_str()).0);
         let ran = match &event.kind {
             EventKind::AfterTool(request, ran) => {
@@ -129,7 +152,7 @@ impl Answer {
     }
 
     /// As [`encode`](Self::encode), for an event of which only the name and the sort are known.
-    pub fn encode_blindly(&self, agent: Agent, name: &str, moment: Moment) -> String {
+    pub fn encode_blindly(&self, agent: Agent, name: &str, moment: Moment) -> Printed {
         self.write(agent, name, moment, None)
     }
 
@@ -142,9 +165,9 @@ impl Answer {
         Some(parts.collect::<Vec<_>>().join("\n"))
     }
 
-    fn write(&self, agent: Agent, name: &str, moment: Moment, ran: Option<(&str, &Pieces)>) -> String {
-        let (tool, pieces) = ran.unzip();
-        let mut reply = Reply { name, moment, tool, pieces, top: BTreeMap::new(), specific: BTreeMap::new() };
+    fn write(&self, agent: Agent, name: &str, moment: Moment, ran: Option<(&str, &Pieces)>) -> Printed {
+        let ((tool, pieces), (top, specific)) = (ran.unzip(), Default::default());
+        let mut reply = Reply { name, moment, tool, pieces, refusal: None, top, specific };
         // `join` counts a line end after the last fragment too.
         let room = (MAX_CONTEXT + 1).saturating_sub(self.spilled.len());
         let context = self.spilled.clone() + &Fragment::join(&self.context, room);
@@ -166,6 +189,18 @@ impl Answer {
             reply.specific("hookEventName", reply.name);
             reply.set("hookSpecificOutput", json(&reply.specific));
         }
-        json(&reply.top).as_str().into()
+        // Only at these moments does the command that `setup` writes pass the exit code on.
+        let can_refuse = moment.is_guarded() && !(moment == Moment::AfterTool && self.halt.is_some());
+        let refusal = reply.refusal.take().filter(|_| can_refuse);
+        let mut printed = Printed { json: json(&reply.top).as_str().into(), refusal, unshown: Vec::new() };
+        if let Some(reason) = printed.refusal.as_mut().filter(|_| agent.facts().refusal_hides_json) {
+            reason.extend(reply.take_context().map(|context| format!("\n\n{context}")));
+            match moment {
+                // Only the user reads why a prompt was held back.
+                Moment::Prompt => reason.extend(self.messages.iter().map(|message| format!("\n{message}"))),
+                _ => printed.unshown.clone_from(&self.messages),
+            }
+        }
+        printed
     }
 }

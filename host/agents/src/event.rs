@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use hookwell_host::{AbortReason, Event, EventName, Json, Mode, ThreadConfig, ToolOutput, ToolRequest};
+use hookwell_host::{AbortReason, Event, EventName, Json, McpTool, Mode, ThreadConfig, ToolOutput, ToolRequest};
 
 use crate::fields::Fields;
 use crate::output::Pieces;
@@ -113,6 +113,8 @@ pub enum EventKind {
 pub enum Opening {
     /// A new thread.
     Start,
+    /// A new thread, with a copy of another's conversation.
+    Fork,
     /// An earlier thread.
     Resume,
     /// The same session goes on after a compaction.
@@ -140,16 +142,20 @@ impl Ran {
 }
 
 impl HookEvent {
+    /// The event as the agent sent it.
+    pub fn payload_text(&self) -> &str {
+        str::from_utf8(&self.payload).unwrap_or_default()
+    }
+
     /// Reads the fields that the agents have in common.
     pub(crate) fn new(agent: Agent, name: String, moment: Moment, fields: &Fields<'_>) -> Result<Self, String> {
         let mut config = ThreadConfig::default();
         config.model = fields.text("model");
-        config.mode = fields.text("permission_mode").and_then(|mode| match mode.as_str() {
-            "default" | "manual" | "dontAsk" => Some(Mode::Default),
-            "plan" => Some(Mode::Plan),
-            "acceptEdits" => Some(Mode::AcceptEdits),
-            "bypassPermissions" => Some(Mode::Unrestricted),
-            _ => None,
+        config.mode = fields.text("permission_mode").map(|mode| match mode.as_str() {
+            "plan" => Mode::Plan,
+            "acceptEdits" => Mode::AcceptEdits,
+            "bypassPermissions" => Mode::Unrestricted,
+            _ => Mode::Default,
         });
         let mut event = Self {
             agent,
@@ -174,6 +180,7 @@ fn kind(agent: Agent, moment: Moment, fields: &Fields<'_>) -> Result<EventKind, 
     Ok(match moment {
         Moment::SessionStart => EventKind::SessionStart(match fields.text("source").as_deref() {
             Some("resume") => Opening::Resume,
+            Some("fork") => Opening::Fork,
             Some("compact") => Opening::Compaction,
             _ => Opening::Start,
         }),
@@ -210,6 +217,9 @@ fn request(fields: &Fields<'_>) -> Result<ToolRequest, String> {
     let mut request =
         ToolRequest::new(fields.text("tool_use_id").unwrap_or_default(), fields.required("tool_name")?, input);
     request.cwd = fields.text("cwd").map(PathBuf::from);
+    // Gemini CLI's name for the tool does not show where the server's ends.
+    let mcp = fields.object("mcp_context");
+    request.mcp = mcp.and_then(|mcp| Some(McpTool::new(&mcp.text("server_name")?, &mcp.text("tool_name")?)));
     Ok(request)
 }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwell_host::disk::read_to_string;
 use serde_json::Value;
 
 use crate::history::items;
@@ -15,6 +16,8 @@ use crate::{Agent, Moment};
 pub struct Health {
     /// The file that has its hooks.
     pub file: PathBuf,
+    /// The project whose file that is, if it is not the user's own.
+    pub project: Option<PathBuf>,
     /// The command that is run before a tool, if it is safe to run: a project's file could hold anything.
     pub command: Option<String>,
     /// What keeps the agent from calling it.
@@ -29,45 +32,69 @@ pub struct Ailment {
     pub cause: String,
     /// What the user can do, if that is not to run `setup` again.
     pub fix: Option<String>,
+    /// It goes by what agents are known to do, so a probe that succeeds overrules it.
+    pub is_guess: bool,
+}
+
+impl Ailment {
+    pub(crate) fn new(cause: String, fix: impl Into<String>) -> Self {
+        Self { cause, fix: Some(fix.into()), is_guess: false }
+    }
+
+    /// An administrator's setting.
+    pub(crate) fn managed(file: &Path, setting: &str) -> Self {
+        let fix = "Ask your administrator to allow users' hooks, or to put Hookwell's hooks into the managed settings.";
+        Self::new(
+            format!("The managed settings in {} have {setting}, so your own hooks do not run", file.display()),
+            fix,
+        )
+    }
 }
 
 #[doc(hidden)]
 impl Agent {
-    /// `None` unless the user's settings have Hookwell's hooks, or else those of the project in `folder`.
+    /// `None` unless the user's settings have Hookwell's hooks, or else those of a project that it reads in `folder`.
     pub fn health(self, folders: &Folders, folder: &Path) -> Option<Health> {
-        let mut wiring = Wiring::new(vec!["hookwell".into()]);
-        self.health_of(folders, &wiring, folder).or_else(|| {
-            wiring.project = Some(folder.into());
+        let above = folder.ancestors().take(if self.finds_project_above() { usize::MAX } else { 1 });
+        [None].into_iter().chain(above.map(Some)).find_map(|project| {
+            let wiring = Wiring { project: project.map(Into::into), ..Wiring::new(vec!["hookwell".into()]) };
             self.health_of(folders, &wiring, folder)
         })
     }
 
+    /// What keeps it from calling the hooks in `file` when it starts in `folder`, besides the hooks' own entries.
+    pub fn obstacles(self, folders: &Folders, file: &Path, folder: &Path) -> Vec<Ailment> {
+        self.dialect().obstacles(folders, file, folder)
+    }
+
     fn health_of(self, folders: &Folders, wiring: &Wiring, folder: &Path) -> Option<Health> {
         let file = self.settings(folders, wiring).swap_remove(0);
-        let text = std::fs::read_to_string(&file.path).ok().filter(|text| is_ours(text))?;
-        let mut health = Health { file: file.path.clone(), command: None, ailments: Vec::new() };
-        let mut ails =
-            |cause: String, fix: Option<&str>| health.ailments.push(Ailment { cause, fix: fix.map(Into::into) });
+        read_to_string(&file.path).ok().filter(|text| is_ours(text))?;
+        let (ailments, project) = (self.obstacles(folders, &file.path, folder), wiring.project.clone());
+        let mut health = Health { file: file.path.clone(), project, command: None, ailments };
+        let mut ails = |cause: String, fix: Option<&str>| {
+            health.ailments.push(Ailment { cause, fix: fix.map(Into::into), is_guess: false })
+        };
 
         let mut others: Vec<_> = self.hook_files(folders).iter().map(|path| folder.join(path)).collect();
         others.sort();
         others.dedup();
         for path in others {
-            let Ok(text) = std::fs::read_to_string(&path) else { continue };
+            let Ok(text) = read_to_string(&path) else { continue };
             let listed = self.list_hooks(&text, Syntax::of(&path));
             let switch = self.facts().hooks.switch.0.join(".");
             // Another file's fault costs only its own hooks, unless it switches all off.
             for problem in listed.map_or_else(|problem| vec![problem], |listing| listing.problems) {
                 if problem.fatal && (path == file.path || problem.message.starts_with(&switch)) {
-                    ails(format!("{}, {problem}", path.display()), Some("Mend that line."));
+                    ails(format!("{}, {problem}", path.display()), Some("Fix that line."));
                 }
             }
         }
 
-        let body = text.trim_start_matches('\u{feff}');
-        let Ok(settings) = jsonc_parser::parse_to_serde_value::<Value>(body, &Default::default()) else {
+        let settings = crate::files::settings(&file.path);
+        if settings.is_null() {
             return Some(health);
-        };
+        }
         if let Some((list, name)) = file.disabled
             && settings.pointer(list).is_some_and(|list| items(list).iter().any(|item| item == name))
         {

@@ -10,17 +10,21 @@ mod codex;
 mod event;
 mod executor;
 mod fields;
+mod files;
 mod gemini;
 mod health;
 mod history;
 pub mod hooks;
 mod mentions;
+mod outline;
 mod output;
+mod probe;
 mod read;
 #[doc(hidden)]
 pub mod setup;
 mod tools;
 mod transcript;
+mod version;
 
 use std::fmt;
 use std::str::FromStr;
@@ -31,10 +35,11 @@ use hookwell_host::{Contributor, Effects, ToolKind};
 use serde::{Deserialize, Serialize};
 #[doc(hidden)]
 pub use {
-    answer::{Answer, Effect},
+    answer::{Answer, Effect, Printed},
     event::{EventKind, HookEvent, Moment, Opening, Ran},
     health::{Ailment, Health},
     history::{History, Past},
+    probe::{Probe, Stage},
     read::{Unreadable, without_lone_surrogates},
     transcript::{News, TranscriptCursor},
 };
@@ -70,6 +75,17 @@ struct Facts {
     thread_variable: &'static str,
     /// Is set in the commands that it runs.
     shell_variable: &'static str,
+    /// Moves its settings, and whether to the folder itself or to a home folder with `.NAME` in it.
+    folder_variable: (&'static str, bool),
+    /// The oldest version in which the guards work, and what an older one does.
+    least_version: (semver::Version, &'static str),
+    /// Whether it reads only standard error after exit code 2.
+    refusal_hides_json: bool,
+    /// Whether a hook can spare a call its permission check, and end the turn in refusing a permission.
+    obeys_allow: bool,
+    obeys_abort: bool,
+    /// Whether it reads a project's settings when it starts below the project's root.
+    finds_project_above: bool,
     lacking: &'static [Contributor],
     hooks: hooks::rules::Rules,
 }
@@ -81,7 +97,7 @@ trait Dialect: Sync {
     /// The kind of a tool that is not an MCP server's.
     fn kind(&self, tool: &str) -> ToolKind;
 
-    fn effects(&self, tool: &str, input: &Fields<'_>) -> Result<Effects, String>;
+    fn effects(&self, folder: &std::path::Path, tool: &str, input: &Fields<'_>) -> Result<Effects, String>;
 
     /// Fills in what is particular to this agent, after the common fields were read.
     fn refine(&self, _event: &mut HookEvent, _fields: &Fields<'_>) {}
@@ -92,6 +108,11 @@ trait Dialect: Sync {
     fn encode(&self, answer: &Answer, reply: &mut answer::Reply<'_>);
 
     fn transcript_line(&self, line: &[u8]) -> Option<transcript::Line>;
+
+    /// The transcripts of a thread's subagents, for an agent that keeps them beside the thread's own.
+    fn subagent_transcripts(&self, _transcript: &std::path::Path) -> Vec<std::path::PathBuf> {
+        Vec::new()
+    }
 
     /// The folder below which its transcripts are.
     fn transcript_folder(&self, folders: &setup::Folders) -> std::path::PathBuf;
@@ -112,6 +133,15 @@ trait Dialect: Sync {
     /// The files in which hooks can be set or switched off: the user's, and
     /// those of a project by relative paths.
     fn hook_files(&self, folders: &setup::Folders) -> Vec<std::path::PathBuf>;
+
+    /// The other files and folders that can switch hooks off, such as an administrator's.
+    fn switch_files(&self, folders: &setup::Folders) -> Vec<std::path::PathBuf>;
+
+    /// What keeps it from calling the hooks in `file` when it starts in `folder`, besides the hooks' own entries.
+    fn obstacles(&self, folders: &setup::Folders, file: &std::path::Path, folder: &std::path::Path) -> Vec<Ailment>;
+
+    /// A headless run that can reach no provider, or why there can be none.
+    fn probe(&self, folders: &setup::Folders, stage: &Stage<'_>) -> Result<Probe, String>;
 }
 
 impl Agent {
@@ -181,6 +211,22 @@ impl Agent {
             Self::Codex => false,
             Self::Gemini => user_opted_in,
         }
+    }
+
+    /// The most that it does of an effect at this moment.
+    #[doc(hidden)]
+    pub fn obeyed(self, moment: Moment, effect: Effect) -> Effect {
+        match effect {
+            Effect::Allow if moment == Moment::BeforeTool && !self.facts().obeys_allow => Effect::Pass,
+            Effect::Abort(reason) if !self.facts().obeys_abort => Effect::Deny(reason),
+            effect => effect,
+        }
+    }
+
+    /// How often in a row it goes on after a stop, if the model calls no tool in between.
+    #[doc(hidden)]
+    pub fn most_continuations(self) -> Option<u32> {
+        (self == Self::Claude).then(claude::most_continuations).flatten()
     }
 
     /// Takes out of a call's input what the model words anew each time, in any agent.

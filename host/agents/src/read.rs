@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 use std::sync::Arc;
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 
 use crate::fields::Fields;
+use crate::outline::Outline;
 use crate::{Agent, HookEvent, Moment};
 
 /// The most bytes that an event may have: 16 MiB.
@@ -15,12 +16,12 @@ pub(crate) const MAX_EVENT: usize = 16 << 20;
 
 /// How much of an oversized event is taken and dropped. An agent that cannot
 /// finish writing counts the hook as failed, and would ignore its denial.
-const MAX_DRAINED: u64 = 512 << 20;
+const MAX_DRAINED: usize = 512 << 20;
 
 const NAME: &str = "hook_event_name";
 
 /// An event that cannot be judged.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[error("cannot read the event: {cause}")]
 #[non_exhaustive]
 pub struct Unreadable {
@@ -28,31 +29,39 @@ pub struct Unreadable {
     pub known: Option<(String, Moment)>,
     /// What is wrong. It quotes nothing from the event.
     pub cause: String,
+    /// An event that is too large, without its long strings and lists. It tells whose call it is, and its output's shape.
+    pub outline: Option<Box<HookEvent>>,
 }
 
 #[doc(hidden)]
 impl Agent {
-    /// Reads one event to its end.
+    /// Reads one event, and stops where its JSON ends, as the input may stay open.
     pub fn read_event(self, mut input: impl Read) -> Result<HookEvent, Unreadable> {
-        let mut bytes = Vec::with_capacity(8 << 10);
-        let read = (&mut input).take(MAX_EVENT as u64 + 1).read_to_end(&mut bytes);
+        let (mut bytes, mut outline) = (Vec::with_capacity(8 << 10), Outline::default());
+        let read = read_to_its_end(&mut input, &mut outline, MAX_EVENT + 1, |piece| bytes.extend_from_slice(piece));
         let oversized = bytes.len() > MAX_EVENT;
         if bytes.starts_with("\u{feff}".as_bytes()) {
             bytes.drain(..3);
         }
-        let bytes = Arc::new(bytes);
-        let event = match read {
-            Err(error) => Err(error.to_string()),
-            Ok(_) if oversized => Err(format!("it is larger than {} MiB", MAX_EVENT >> 20)),
-            Ok(_) => self.decode(&bytes).map(|event| HookEvent { payload: bytes.clone(), ..event }),
-        };
-        event.map_err(|cause| {
-            let mut rest = BufReader::with_capacity(1 << 20, input.take(if oversized { MAX_DRAINED } else { 0 }));
-            let name = find_name(BufReader::new(bytes.as_slice().chain((&mut rest).take(MAX_EVENT as u64))));
+        if oversized {
+            outline = Outline::keeping(MAX_EVENT);
+            outline.feed(&bytes);
             // The answer is the same if this fails.
-            let _ = io::copy(&mut rest, &mut io::sink());
-            let known = name.filter(|name| self.meant_for_another(name).is_none());
-            Unreadable { known: known.map(|name| (name.clone(), self.moment(&name))), cause }
+            let _ = read_to_its_end(&mut input, &mut outline, MAX_DRAINED, |_| {});
+            bytes = outline.into_json();
+        }
+        let bytes = Arc::new(bytes);
+        let (cause, outline) = match (read, self.decode(&bytes)) {
+            (Err(error), _) => (error.to_string(), None),
+            (_, outline) if oversized => (format!("it is larger than {} MiB", MAX_EVENT >> 20), outline.ok()),
+            (_, Ok(event)) => return Ok(HookEvent { payload: bytes, ..event }),
+            (_, Err(cause)) => (cause, None),
+        };
+        let name = find_name(bytes.as_slice()).filter(|name| self.meant_for_another(name).is_none());
+        Err(Unreadable {
+            known: name.map(|name| (name.clone(), self.moment(&name))),
+            cause,
+            outline: outline.map(Box::new),
         })
     }
 
@@ -77,6 +86,29 @@ impl Agent {
         let unknown = self.moment(name) == Moment::Other;
         Self::ALL.iter().copied().find(|other| unknown && other.moment(name) == Moment::BeforeTool)
     }
+}
+
+/// Hands on what arrives until the JSON or the input ends, or there were `most` bytes.
+fn read_to_its_end(
+    input: &mut impl Read,
+    outline: &mut Outline,
+    most: usize,
+    mut take: impl FnMut(&[u8]),
+) -> io::Result<()> {
+    let (mut buffer, mut count) = (vec![0; 4 << 10], 0);
+    while !outline.has_ended && count < most {
+        let length = match input.read(&mut buffer) {
+            Ok(0) => break,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            read => read?,
+        };
+        outline.feed(&buffer[..length]);
+        take(&buffer[..length]);
+        count += length;
+        // Most events are small, and touch only one page.
+        buffer.resize(if length == buffer.len() { 64 << 10 } else { buffer.len() }, 0);
+    }
+    Ok(())
 }
 
 /// JavaScript writes half of a surrogate pair as an escape, which no Rust string

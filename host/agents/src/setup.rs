@@ -6,6 +6,7 @@ use std::time::Duration;
 use hookwell_host::AbortReason;
 use serde_json::{Map, Value, json};
 
+pub use crate::files::Folders;
 use crate::{Agent, Moment, SERVER};
 
 /// Ends every hook command of ours, so that it is known again wherever the binary has moved.
@@ -16,23 +17,6 @@ const MARK: &str = "# added by hookwell setup";
 const AGENT_TIMEOUT: Duration = Duration::from_secs(660);
 /// At an interrupt and at the end of a session the user is waiting, and Codex warns at every start about any more.
 const END_TIMEOUT: Duration = Duration::from_secs(3);
-
-/// Where agents keep the user's settings.
-#[derive(Clone, Debug)]
-pub struct Folders {
-    pub(crate) home: PathBuf,
-}
-
-impl Folders {
-    /// Below this home folder, unless an agent's own variable says otherwise.
-    pub fn new(home: impl Into<PathBuf>) -> Self {
-        Self { home: home.into() }
-    }
-
-    pub(crate) fn variable(name: &str) -> Option<PathBuf> {
-        std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-    }
-}
 
 /// How an agent is to call Hookwell.
 #[derive(Clone, Debug)]
@@ -48,6 +32,15 @@ pub struct Wiring {
     pub version: Option<semver::Version>,
 }
 
+/// Whose settings have a hook.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// The user's own.
+    User,
+    /// A project's shared ones.
+    Project,
+}
+
 /// One of an agent's files, and what belongs in it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -56,6 +49,8 @@ pub struct SettingsFile {
     pub path: PathBuf,
     /// Ours in it.
     pub entries: Vec<Entry>,
+    /// The folder of Hookwell's own that it is in, if it is. That goes when it is empty.
+    pub own_folder: Option<PathBuf>,
     /// A JSON pointer to a list in which the user can switch hooks off by name, and the name of ours.
     pub disabled: Option<(&'static str, &'static str)>,
 }
@@ -69,6 +64,8 @@ pub enum Entry {
     Table([&'static str; 2], Map<String, Value>),
     /// A string in the list at this path, if the flag is set. It is removed with the rest either way.
     Item([&'static str; 2], String, bool),
+    /// All that a file of Hookwell's own holds.
+    Whole(Value),
 }
 
 /// Whether a hook's command is one that `setup` wrote.
@@ -113,8 +110,12 @@ impl Wiring {
         let flag = if self.project.is_some() { " --project" } else { "" };
         let hook = format!("{} hook {}{flag}", launcher.join(" "), agent.name());
         let guarded = if moment.is_guarded() {
-            let advice = "Hookwell is missing or crashed, so this is denied. \
-                          Reinstall it, or delete its hooks from the settings of this agent.";
+            let more =
+                if agent == Agent::Gemini && self.project.is_none() { " and its extension hookwell" } else { "" };
+            let advice = format!(
+                "Hookwell is missing or crashed, so this is denied. \
+                 Reinstall it, or delete its hooks from the settings of this agent{more}."
+            );
             format!("{hook} || {{ [ $? = 2 ] || echo '{advice}' >&2; exit 2; }}")
         } else {
             format!("{hook} 2>/dev/null || true")
@@ -139,7 +140,7 @@ pub fn quote(word: &str) -> String {
 
 impl SettingsFile {
     pub(crate) fn new(path: PathBuf, entries: Vec<Entry>) -> Self {
-        Self { path, entries, disabled: None }
+        Self { path, entries, own_folder: None, disabled: None }
     }
 }
 
@@ -165,30 +166,23 @@ impl Agent {
         self.dialect().settings(folders, wiring)
     }
 
-    /// The files in which hooks can be set or switched off: the user's,
-    /// and then a project's by relative paths.
-    pub fn hook_files(self, folders: &Folders) -> Vec<PathBuf> {
-        self.dialect().hook_files(folders)
+    /// Whether the user's own setup is from before all its files existed, so that `setup` must run again.
+    pub fn lacks_files(self, folders: &Folders) -> bool {
+        let files = self.settings(folders, &Wiring::new(vec!["hookwell".into()]));
+        files.iter().any(|file| file.own_folder.is_some() && !file.path.exists())
     }
 
-    /// The file of the user's that `setup` writes the hooks into.
-    pub fn user_hook_file(self, folders: &Folders) -> PathBuf {
-        self.hook_files(folders).swap_remove(0)
-    }
-
-    /// Asks the installed agent for its version, where that changes the wiring.
-    pub async fn version_for_setup(self) -> Option<semver::Version> {
-        (self == Self::Claude).then_some(())?;
-        let command = hookwell_executor::Command::new("claude").arg("--version").timeout(Duration::from_secs(20));
-        let finished = command.environment(hookwell_executor::Environment::inherit()).run().await;
-        (finished.outcome == hookwell_executor::Outcome::Completed).then_some(())?;
-        finished.stdout.text().split_whitespace().next()?.parse().ok()
+    /// Whether one of its files has a hook that `setup` wrote, and if so, whether that is a project's.
+    pub fn wired_in(self, file: &Path) -> Option<Level> {
+        let text = hookwell_host::disk::read_to_string(file).ok().filter(|text| is_ours(text))?;
+        let has = |end: &str| text.contains(&format!(" hook {}{end}", self.name()));
+        has(" ").then(|| if has(" --project") { Level::Project } else { Level::User })
     }
 
     /// What the user should know after `setup`.
     pub fn notes_after_setup(self, wiring: &Wiring) -> Vec<String> {
         match self {
-            Self::Claude => crate::claude::notes(wiring),
+            Self::Claude => Vec::new(),
             Self::Codex => crate::codex::notes(wiring),
             Self::Gemini => crate::gemini::notes(),
         }

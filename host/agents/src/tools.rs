@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwell_host::{Access, BoxError, Effects, File, Json, ToolKind, Toolset};
+use hookwell_host::{Access, BoxError, Effects, File, Json, McpTool, ToolKind, Toolset};
 
 use crate::Agent;
 use crate::fields::Fields;
@@ -13,10 +13,19 @@ impl Toolset for Agent {
     }
 
     fn effects(&self, tool: &str, input: &Json) -> Result<Effects, BoxError> {
+        self.effects_in(Path::new("."), tool, input)
+    }
+
+    fn effects_in(&self, folder: &Path, tool: &str, input: &Json) -> Result<Effects, BoxError> {
         match self.kind(tool) {
             ToolKind::Mcp | ToolKind::Fetch | ToolKind::Other => Ok(Effects::default()),
-            _ => Ok(self.dialect().effects(tool, &Fields::parse(input.as_str())?)?),
+            _ => Ok(self.dialect().effects(folder, tool, &Fields::parse(input.as_str())?)?),
         }
+    }
+
+    fn mcp_tool(&self, tool: &str) -> Option<McpTool> {
+        let (before, between) = self.facts().mcp_affixes;
+        tool.strip_prefix(before)?.split_once(between).map(|(server, tool)| McpTool::new(server, tool))
     }
 }
 
@@ -25,9 +34,13 @@ pub(crate) fn edit(path: String, input: &Fields<'_>) -> Result<File, String> {
     Ok(File::edit(path, input.text("old_string").unwrap_or_default(), input.required("new_string")?))
 }
 
-/// A search reads its folder, and the files in it that its filter picks.
-pub(crate) fn search(folder: Option<String>, filter: Option<String>) -> Effects {
+/// A search reads its folder, and the files in it that its filters pick.
+pub(crate) fn search<'a>(folder: Option<String>, filters: impl IntoIterator<Item = &'a str>) -> Effects {
     let folder = PathBuf::from(folder.unwrap_or_else(|| ".".into()));
-    let picked = filter.filter(|filter| !filter.starts_with('!')).map(|filter| folder.join(Path::new(&filter)));
-    Effects::files([folder].into_iter().chain(picked).map(|path| File::new(path, Access::Read)))
+    let filters = filters.into_iter().filter(|filter| !filter.is_empty() && !filter.starts_with('!'));
+    // To ripgrep, a slash at the start stands for the folder that is searched.
+    let picked = filters.flat_map(|filter| [folder.join(filter), folder.join(filter.trim_start_matches('/'))]);
+    let mut paths: Vec<_> = [folder.clone()].into_iter().chain(picked).collect();
+    paths.dedup();
+    Effects::files(paths.into_iter().map(|path| File::new(path, Access::Read)))
 }

@@ -1,6 +1,6 @@
 //! Reads token usage, and what events leave out, from an agent's transcript.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::fs::{File, Metadata};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -12,6 +12,8 @@ use crate::Agent;
 
 /// A message's lines come close together, so only the latest ids are kept.
 const RECENT: usize = 16;
+/// A thread's record holds a cursor for each of its subagents.
+const MAX_SUBAGENTS: usize = 1024;
 /// How many bytes at the end are searched for a line: first enough for most, then enough for a large output.
 const TAILS: [u64; 2] = [32 << 10, 4 << 20];
 
@@ -19,6 +21,17 @@ const TAILS: [u64; 2] = [32 << 10, 4 << 20];
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TranscriptCursor {
+    #[serde(flatten)]
+    own: Cursor,
+    subagents: BTreeMap<PathBuf, Cursor>,
+    /// Subagents' responses count from this time, which is that of the thread's latest when it was first read.
+    subagents_since: Option<String>,
+}
+
+/// The same for one file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+struct Cursor {
     path: PathBuf,
     offset: u64,
     /// The time of the latest response. After the file is replaced or rewritten, only later ones count.
@@ -55,14 +68,67 @@ pub(crate) struct Response {
 }
 
 impl TranscriptCursor {
-    /// Reads the lines that were added since the last time. A transcript that is
-    /// not there yet has none, and a line that is cut off waits for its end.
+    /// Counts only the responses after this time, in RFC 3339 and UTC. Earlier ones are copies of another thread's.
+    pub fn start_at(&mut self, time: String) {
+        (self.own.counted_until, self.own.latest) = (time.clone(), time);
+    }
+
+    /// Reads the lines that were added since the last time, to the thread's transcript and to its subagents'.
+    /// A transcript that is not there yet has none, and a line that is cut off waits for its end.
     pub fn advance(&mut self, agent: Agent, path: &Path) -> io::Result<News> {
+        self.subagents_since.get_or_insert_with(|| self.own.latest.clone());
+        let mut news = self.own.advance(agent, path)?;
+        agent.dialect().subagent_transcripts(path).iter().for_each(|path| self.follow(path));
+        let mut has_grown = news.usage.is_some();
+        for (path, cursor) in &mut self.subagents {
+            // One that cannot be read must not hide the others' tokens.
+            has_grown |= cursor.advance(agent, path).is_ok_and(|news| news.usage.is_some());
+            cursor.recent.truncate(2);
+        }
+        // `last` tells how full the thread's own context is, so it is never a subagent's.
+        let last = news.usage.map(|usage| usage.last).or(self.own.recent.front().map(|(_, tokens)| *tokens));
+        news.usage = has_grown.then(|| {
+            let mut usage = self.own.checkpoint(last.unwrap_or_default());
+            usage.total = self.subagents.values().fold(usage.total, |total, cursor| total + cursor.total);
+            usage
+        });
+        Ok(news)
+    }
+
+    /// The same at a subagent's event, which names either that subagent's transcript or the thread's.
+    pub fn advance_for_subagent(&mut self, agent: Agent, path: &Path) -> io::Result<News> {
+        let own = self.own.path.clone();
+        if own != path && !own.as_os_str().is_empty() {
+            self.follow(path);
+        }
+        self.advance(agent, &own)
+    }
+
+    fn follow(&mut self, path: &Path) {
+        if self.subagents.len() < MAX_SUBAGENTS && !self.subagents.contains_key(path) {
+            let latest = self.subagents_since.clone().unwrap_or_else(|| self.own.latest.clone());
+            self.subagents.insert(path.into(), Cursor { latest, ..Cursor::default() });
+        }
+    }
+
+    /// The checkpoint of one more line, for a reader that keeps its own place.
+    pub(crate) fn usage_in(&mut self, agent: Agent, line: &[u8]) -> Option<Usage> {
+        let (own, line) = (&mut self.own, agent.dialect().transcript_line(line)?);
+        own.context_window = line.context_window.or(own.context_window);
+        own.count(line.response?).map(|last| own.checkpoint(last))
+    }
+}
+
+impl Cursor {
+    fn advance(&mut self, agent: Agent, path: &Path) -> io::Result<News> {
         let size = match path.metadata() {
             Ok(metadata) if metadata.is_file() => metadata.len(),
             Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error),
             _ => return Ok(News::default()),
         };
+        if path == self.path && size == self.offset {
+            return Ok(News::default());
+        }
         let mut file = BufReader::with_capacity(64 << 10, File::open(path)?);
         // Reading left off after a line's end. If that has moved, the file was rewritten.
         file.seek(SeekFrom::Start(self.offset.saturating_sub(1)))?;
@@ -84,13 +150,6 @@ impl TranscriptCursor {
         }
         news.usage = last.map(|last| self.checkpoint(last));
         Ok(news)
-    }
-
-    /// The checkpoint of one more line, for a reader that keeps its own place.
-    pub(crate) fn usage_in(&mut self, agent: Agent, line: &[u8]) -> Option<Usage> {
-        let line = agent.dialect().transcript_line(line)?;
-        self.context_window = line.context_window.or(self.context_window);
-        self.count(line.response?).map(|last| self.checkpoint(last))
     }
 
     fn checkpoint(&self, last: Tokens) -> Usage {
@@ -131,6 +190,17 @@ pub(crate) fn latest<T>(path: &Path, parse: impl Fn(&[u8]) -> Option<T>) -> Opti
         file.by_ref().take(tail).read_to_end(&mut bytes).ok()?;
         bytes.rsplit(|&byte| byte == b'\n').find_map(&parse)
     })
+}
+
+/// The transcripts in a folder, and in those up to `depth` levels below it.
+pub(crate) fn files_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten().take(MAX_SUBAGENTS);
+    let found = |entry: std::fs::DirEntry| match entry.path() {
+        path if path.extension().is_some_and(|it| it == "jsonl") => vec![path],
+        path if depth > 0 && entry.file_type().is_ok_and(|it| it.is_dir()) => files_in(&path, depth - 1),
+        _ => Vec::new(),
+    };
+    entries.flat_map(found).collect()
 }
 
 /// Parses a line only if it has `word` in it. Most lines have not, and some are large.

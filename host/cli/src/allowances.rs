@@ -140,11 +140,3 @@ impl Allowance {
         dirs.allowed().join(&self.call).join(&self.id).with_extension("json")
     }
 }
-
-/// Removes the denials that can no longer be allowed.
-pub(crate) fn expire(dirs: &Dirs) {
-    let is_old = |path: &PathBuf| {
-        path.metadata().and_then(|it| it.modified()).is_ok_and(|it| it.elapsed().is_ok_and(|age| age > LIFE))
-    };
-    paths(&dirs.denials()).filter(is_old).for_each(|path| drop(fs::remove_file(path)));
-}

@@ -113,7 +113,7 @@ pub(crate) enum Command {
     Threads(threads::Args),
     /// Show what the extensions would have done in past threads, and run nothing
     Replay(replay::Args),
-    /// Check that Hookwell is in force, and say how to mend what is not
+    /// Check that Hookwell is in force, and say how to fix what is not
     Doctor(doctor::Args),
     /// Run an extension's command
     Run(run::Args),

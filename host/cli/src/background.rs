@@ -119,11 +119,9 @@ async fn run_in_turn(dirs: &Dirs, job: &Job, cancel: &Cancel) -> HookAnswer {
 }
 
 /// Removes the folders of threads that have got and collected nothing since `cutoff`. The log has their answers.
-pub(crate) fn expire(dirs: &Dirs, cutoff: SystemTime) {
-    for folder in fs::read_dir(dirs.background().join("answers")).into_iter().flatten().flatten() {
-        if folder.metadata().and_then(|it| it.modified()).is_ok_and(|time| time < cutoff) {
-            // What stays is tried again tomorrow.
-            let _ = fs::remove_dir_all(folder.path());
-        }
-    }
+/// Tells whether there are more than `most`, which then stay for now.
+pub(crate) fn expire(dirs: &Dirs, cutoff: SystemTime, most: usize) -> bool {
+    let folders = fs::read_dir(dirs.background().join("answers")).into_iter().flatten().flatten();
+    let old = folders.filter(|it| it.metadata().and_then(|it| it.modified()).is_ok_and(|time| time < cutoff));
+    old.filter(|folder| fs::remove_dir_all(folder.path()).is_ok()).nth(most).is_some()
 }

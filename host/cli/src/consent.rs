@@ -198,6 +198,7 @@ fn what(grant: &Grant) -> String {
             format!("run `{}`", argv.iter().map(word).collect::<Vec<_>>().join(" "))
         }
         Grant::Secret { name, host, .. } => format!("have your secret `{name}` sent to {host}, without seeing it"),
+        Grant::Repository => "do so in the whole repository, and not only in the folder where the agent starts".into(),
         Grant::Notify => "send desktop notifications, and ring the terminal's bell".into(),
         Grant::Runner(name) => format!("send your changes to the reviewer {name}, if you configured it, at your cost"),
         other => other.to_string(),

@@ -7,6 +7,9 @@ use etcetera::BaseStrategy;
 use hookwell_agents::setup::Folders;
 use hookwell_executor::Command;
 
+/// Another command holds the lock on edits only while it writes a few files.
+const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
+
 #[derive(Clone)]
 pub(crate) struct Dirs {
     config: PathBuf,
@@ -159,7 +162,8 @@ impl Dirs {
     /// All that Hookwell may have made. The folders around it could be the user's, and hold more.
     pub(crate) fn own_files(&self) -> Vec<PathBuf> {
         let (state, log) = (self.state_file(), self.log_file());
-        let beside = [state.with_extension("db-wal"), state.with_extension("db-shm"), crate::decision_log::older(&log)];
+        let beside = ["db-wal", "db-shm", "db-journal"].map(|extension| state.with_extension(extension));
+        let beside = beside.into_iter().chain([crate::decision_log::older(&log)]);
         let files =
             [self.config_file(), self.installed_file(), self.setup_file(), self.secrets_file(), self.pause_file()];
         let folders = [Self::components, Self::threads, Self::projects, Self::backups, Self::background, Self::denials];
@@ -184,7 +188,8 @@ impl Dirs {
     /// Keeps other commands from changing the config, the extensions or agents' settings, until it is dropped.
     pub(crate) fn lock(&self) -> Result<std::fs::File> {
         let path = self.lock_file();
-        let file = crate::files::open_private(&path).and_then(|file| file.lock().map(|()| file));
+        let file = crate::files::open_private(&path)
+            .and_then(|file| hookwell_host::patience::lock(&file, PATIENCE).map(|()| file));
         file.with_context(|| format!("cannot lock {}", path.display()))
     }
 }

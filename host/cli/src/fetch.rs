@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use hookwell_host::text::plain;
-use hookwell_host::{Component, Error};
+use hookwell_host::{Component, Error, Manifest};
 
 use crate::author::{MANIFEST, newer_source};
 use crate::bundled;
@@ -12,6 +12,15 @@ use crate::embedded::Embedded;
 use crate::installed::{Record, Source};
 use crate::progress::step;
 use crate::registry::{self, Registry};
+
+/// One that is installed under this name already still opens.
+pub(crate) fn refuse_reserved(name: &str) -> Result<()> {
+    ensure!(
+        name != Manifest::RESERVED_NAME,
+        "no extension may be named `{name}`, as its messages would pass for Hookwell's own"
+    );
+    Ok(())
+}
 
 /// A component, and the record that would install it with all that it asks for.
 pub(crate) struct Fetched {
@@ -26,9 +35,15 @@ impl Fetched {
             return Ok(Self::new(bundled.component()?, Source::Bundled));
         }
         if named.starts_with(registry::SCHEME) {
-            let registry = Registry::open(registry::parse(named)?).await?;
+            let mut registry = Registry::open(registry::parse(named)?, "pull").await?;
+            // With no tag in its record, `update` finds the newest version again.
+            let mut reference = registry.reference.whole();
+            if !registry::names_version(named) {
+                registry.choose_newest().await;
+                reference = format!("{}/{}", registry.reference.registry(), registry.reference.repository());
+            }
             let (component, digest) = registry.pull().await?;
-            let (reference, summary) = (registry.reference.whole(), component.summary().clone());
+            let summary = component.summary().clone();
             return Ok(Self::new(component, Source::Oci { reference, digest, component: summary }));
         }
         let path = folder.join(named);
@@ -64,6 +79,7 @@ impl Fetched {
 
     /// Compiles and starts it, with what `embedded` has set for it.
     pub(crate) async fn check(&self, embedded: &Embedded) -> Result<()> {
+        refuse_reserved(&self.record.name)?;
         let check = async {
             if self.record.source.summary().is_some() {
                 crate::vet::compile(&embedded.dirs, &embedded.config, &self.component).await?;

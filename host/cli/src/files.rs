@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use hookwell_host::disk;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +16,7 @@ const MAX_TEXT: u64 = 128 << 20;
 pub(crate) fn read_text(path: &Path) -> Result<Option<String>> {
     // Room for most files, which are then read in one step.
     let mut bytes = Vec::with_capacity(4 << 10);
-    match File::open(path).and_then(|file| file.take(MAX_TEXT + 1).read_to_end(&mut bytes)) {
+    match disk::open(path).and_then(|file| file.take(MAX_TEXT + 1).read_to_end(&mut bytes)) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => read.with_context(|| format!("cannot read {}", path.display()))?,
     };
@@ -113,7 +114,11 @@ pub(crate) fn stage(path: &Path, content: &[u8], care: Care) -> Result<Staged> {
         if care == Care::Shared {
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         }
-        let mut file = builder.prefix(".hookwell-").tempfile_in(folder)?;
+        // Expiry looks after the folders of hasty writes, which can be large.
+        if care != Care::Hasty {
+            disk::remove_leftovers(folder);
+        }
+        let mut file = disk::stage(folder, &mut builder)?;
         if let Ok(old) = target.metadata() {
             take_over(&old, file.as_file())?;
         }
@@ -150,10 +155,10 @@ fn create_private_folder(folder: &Path) -> io::Result<()> {
 /// Opens a file that only this user can read, for appending or as a lock. It and its folder are made if need be.
 pub(crate) fn open_private(path: &Path) -> io::Result<File> {
     let mut options = File::options();
-    options.append(true).create(true);
+    options.read(true).append(true).create(true);
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.open(path).or_else(|error| match path.parent() {
+    disk::open_with(path, &mut options).or_else(|error| match path.parent() {
         Some(folder) if error.kind() == ErrorKind::NotFound => {
             create_private_folder(folder).and_then(|()| options.open(path))
         }

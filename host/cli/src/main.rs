@@ -1,5 +1,8 @@
 //! The `hookwell` command: one more embedder of `hookwell-host`.
 
+#[macro_use]
+mod terminal;
+
 mod allowances;
 mod args;
 mod author;
@@ -12,6 +15,7 @@ mod decision_log;
 mod dirs;
 mod edit;
 mod embedded;
+mod expiry;
 mod fetch;
 mod files;
 mod fingerprint;
@@ -20,6 +24,7 @@ mod installed;
 mod math;
 mod notifier;
 mod pause;
+mod probe;
 mod progress;
 mod project;
 mod registry;

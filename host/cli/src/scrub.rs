@@ -7,12 +7,15 @@ const MAX: usize = 400;
 const MASK: &str = "***";
 const SECRET_NAMES: [&str; 8] = ["pass", "pwd", "secret", "token", "key", "auth", "cookie", "credential"];
 
+/// To these, `-p` and `-u` are no password and no user.
+const NO_LOGIN: &str = "cargo cp diff git install mkdir patch pytest python python3 rmdir rsync sort tar tsc";
+
 /// Masks whatever looks like a secret, or stands where one would, and shortens the rest.
 pub(crate) fn scrub(text: &str) -> String {
     let mut words = Vec::new();
     // The quote that a masked value opened, while it is open.
     let mut quote = None;
-    let mut value_follows = false;
+    let (mut value_follows, mut has_no_login, mut starts_command) = (false, false, true);
     for word in text.split_whitespace() {
         if let Some(open) = quote {
             quote = (!word.contains(open)).then_some(open);
@@ -24,7 +27,10 @@ pub(crate) fn scrub(text: &str) -> String {
             _ => (word, None),
         };
         quote = value.and_then(|value| value.chars().next().filter(|&c| "'\"".contains(c) && !value[1..].contains(c)));
-        value_follows = announces_secret(word);
+        has_no_login = if starts_command { NO_LOGIN.split(' ').any(|name| name == word) } else { has_no_login };
+        has_no_login &= !word.contains(['(', '`', '\'', '"', ';', '|', '&']);
+        starts_command = word.ends_with([';', '|', '&']);
+        value_follows = announces_secret(word) && !(has_no_login && matches!(word, "-p" | "-u"));
         words.push(mask_runs(&mask_login(name)) + value.map_or("", |_| MASK));
     }
     cut_middle(&words.join(" "), MAX).into()
@@ -55,11 +61,38 @@ fn mask_login(word: &str) -> String {
 
 fn mask_runs(word: &str) -> String {
     let outside = |c: char| !(c.is_ascii_alphanumeric() || "_-+".contains(c));
+    let ending = word.rsplit_once('.').map(|(_, ending)| ending.trim_end_matches(outside).len());
+    let is_path = (word.contains('/') || matches!(ending, Some(1..=6))) && !word.contains([':', '@']);
     let mask = |piece: &str| {
         let run = piece.trim_end_matches(outside);
-        if looks_random(run) { MASK.to_owned() + &piece[run.len()..] } else { piece.into() }
+        if looks_random(run) && !(is_path && run.split(['-', '_']).all(is_ordinary)) {
+            MASK.to_owned() + &piece[run.len()..]
+        } else {
+            piece.into()
+        }
     };
     word.split_inclusive(outside).map(mask).collect()
+}
+
+/// A word of a file's name: a number or a date, `utf8`, or `UserProfile`.
+fn is_ordinary(word: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let letters = word.trim_matches(is_digit);
+    let is_syllable = |part: &str| {
+        let is_long = part.len() > 4;
+        part.len() <= 20
+            && part.bytes().all(|it| it.is_ascii_lowercase())
+            && (!is_long || part.contains(['a', 'e', 'i', 'o', 'u', 'y']))
+    };
+    let mut parts = letters.split(|c: char| c.is_ascii_uppercase());
+    let is_camel = parts.next().is_some_and(is_syllable) && parts.all(|part| part.len() >= 2 && is_syllable(part));
+    match letters {
+        "" => word.len() <= 14,
+        _ => {
+            word.len() - letters.len() <= 4
+                && (is_camel || (letters.len() <= 10 && letters.bytes().all(|it| it.is_ascii_uppercase())))
+        }
+    }
 }
 
 fn looks_random(run: &str) -> bool {

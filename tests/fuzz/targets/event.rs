@@ -15,6 +15,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             }
             _ => {}
         }
-        serde_json::from_str::<serde::de::IgnoredAny>(&answer.encode(&event)).expect("an answer is JSON");
+        serde_json::from_str::<serde::de::IgnoredAny>(&answer.encode(&event).json).expect("an answer is JSON");
     }
 });

@@ -1,10 +1,11 @@
 //! Claude Code.
 
+mod health;
 mod history;
 mod hooks;
 mod tools;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hookwell_host::{AbortReason, Contributor, Effects, EventName, Json, Tokens, ToolKind};
 use serde::Deserialize;
@@ -14,8 +15,8 @@ use crate::answer::{MAX_CONTEXT, Reply};
 use crate::fields::Fields;
 use crate::history::Notes;
 use crate::setup::{Entry, Folders, SettingsFile, Wiring, either};
-use crate::transcript::{Line, Response, parse_if};
-use crate::{Agent, Answer, Dialect, Effect, Facts, Moment, Ran, SERVER};
+use crate::transcript::{Line, Response, files_in, parse_if};
+use crate::{Agent, Ailment, Answer, Dialect, Effect, Facts, Moment, Probe, Ran, SERVER, Stage};
 
 pub(crate) struct Claude;
 
@@ -23,7 +24,7 @@ pub(crate) struct Claude;
 const FAILS_CLOSED: semver::Version = semver::Version::new(2, 1, 295);
 const FAILED_TOOL: &str = "PostToolUseFailure";
 
-const FACTS: Facts = Facts {
+static FACTS: Facts = Facts {
     name: "claude",
     title: "Claude Code",
     events: &[
@@ -46,6 +47,12 @@ const FACTS: Facts = Facts {
     workspace_variable: Some("CLAUDE_PROJECT_DIR"),
     thread_variable: "CLAUDE_CODE_SESSION_ID",
     shell_variable: "CLAUDECODE",
+    folder_variable: ("CLAUDE_CONFIG_DIR", true),
+    least_version: (FAILS_CLOSED, "it lets a call through if a hook times out"),
+    refusal_hides_json: false,
+    obeys_allow: true,
+    obeys_abort: true,
+    finds_project_above: false,
     lacking: &[Contributor::TurnItem],
     hooks: hooks::RULES,
 };
@@ -59,7 +66,7 @@ impl Dialect for Claude {
         tools::kind(tool)
     }
 
-    fn effects(&self, tool: &str, input: &Fields<'_>) -> Result<Effects, String> {
+    fn effects(&self, _: &Path, tool: &str, input: &Fields<'_>) -> Result<Effects, String> {
         tools::effects(tool, input)
     }
 
@@ -107,6 +114,8 @@ impl Dialect for Claude {
                 }
                 if let Effect::Deny(reason) | Effect::Block(reason) = effect {
                     reply.block(reason);
+                    // Exit code 2 would only add the reason to the output, as an error.
+                    reply.refusal = None;
                 }
             }
             // A block is labelled an error, and the model gets its reason twice, with the hook's command line.
@@ -120,9 +129,12 @@ impl Dialect for Claude {
 
     fn transcript_line(&self, line: &[u8]) -> Option<Line> {
         #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
         struct Entry {
             #[serde(default)]
             timestamp: String,
+            session_id: Option<String>,
+            request_session_id: Option<String>,
             message: Message,
         }
         #[derive(Deserialize)]
@@ -144,7 +156,10 @@ impl Dialect for Claude {
             thinking_tokens: Option<u64>,
         }
 
-        let Entry { timestamp, message: Message { id, model, usage } } = parse_if(line, "\"usage\"")?;
+        let Entry { timestamp, session_id, request_session_id, message } = parse_if(line, "\"usage\"")?;
+        let Message { id, model, usage } = message;
+        // A fork's transcript starts with a copy of its parent's.
+        let is_own = request_session_id.is_none() || request_session_id == session_id;
         let inputs = [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens];
         let tokens = Tokens::new(
             inputs.into_iter().flatten().fold(0, u64::saturating_add),
@@ -152,14 +167,18 @@ impl Dialect for Claude {
             usage.output_tokens.unwrap_or(0),
             usage.output_tokens_details.and_then(|details| details.thinking_tokens).unwrap_or(0),
         );
-        let mut line = Line { response: Some(Response { id, time: timestamp, tokens }), ..Line::default() };
+        let mut line = Line { response: is_own.then_some(Response { id, time: timestamp, tokens }), ..Line::default() };
         // Its own error messages come from the model `<synthetic>`.
         line.config.model = model.filter(|model| !model.starts_with('<'));
         Some(line)
     }
 
+    fn subagent_transcripts(&self, transcript: &Path) -> Vec<PathBuf> {
+        files_in(&transcript.with_extension("").join("subagents"), 2)
+    }
+
     fn transcript_folder(&self, folders: &Folders) -> PathBuf {
-        folder(folders).join("projects")
+        folders.of(Agent::Claude).join("projects")
     }
 
     fn wrote(&self, line: &Value) -> bool {
@@ -178,23 +197,33 @@ impl Dialect for Claude {
             }
         });
         entries.push(Entry::Item(["permissions", "allow"], format!("mcp__{SERVER}"), wiring.allow_tools));
-        let settings =
-            SettingsFile::new(either(wiring, ".claude/settings.json", folder(folders).join("settings.json")), entries);
-        let of_user = Folders::variable("CLAUDE_CONFIG_DIR").unwrap_or(folders.home.clone()).join(".claude.json");
+        let settings = SettingsFile::new(
+            either(wiring, ".claude/settings.json", folders.of(Agent::Claude).join("settings.json")),
+            entries,
+        );
+        let of_user = folders.moved(Agent::Claude).unwrap_or(folders.home.clone()).join(".claude.json");
         vec![settings, SettingsFile::new(either(wiring, ".mcp.json", of_user), vec![wiring.server("mcpServers", None)])]
     }
 
     fn hook_files(&self, folders: &Folders) -> Vec<PathBuf> {
-        let folders = [folder(folders), ".claude".into()];
+        let folders = [folders.of(Agent::Claude), ".claude".into()];
         folders
             .iter()
             .flat_map(|folder| ["settings.json", "settings.local.json"].map(|file| folder.join(file)))
             .collect()
     }
-}
 
-fn folder(folders: &Folders) -> PathBuf {
-    Folders::variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| folders.home.join(".claude"))
+    fn switch_files(&self, folders: &Folders) -> Vec<PathBuf> {
+        health::switch_files(folders)
+    }
+
+    fn obstacles(&self, folders: &Folders, file: &Path, folder: &Path) -> Vec<Ailment> {
+        health::obstacles(folders, file, folder)
+    }
+
+    fn probe(&self, folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
+        health::probe(folders, stage)
+    }
 }
 
 /// One that cannot be asked is most likely installed later, and so is new enough.
@@ -202,9 +231,8 @@ fn can_fail_closed(wiring: &Wiring) -> bool {
     wiring.version.as_ref().is_none_or(|version| *version >= FAILS_CLOSED)
 }
 
-pub(crate) fn notes(wiring: &Wiring) -> Vec<String> {
-    let old = format!(
-        "Before {FAILS_CLOSED}, Claude Code lets a call through if a hook times out. Upgrade it, and run setup again."
-    );
-    Vec::from_iter((!can_fail_closed(wiring)).then_some(old))
+/// `None` if the user has taken the limit away.
+pub(crate) fn most_continuations() -> Option<u32> {
+    let set = std::env::var("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP").ok().and_then(|most| most.trim().parse().ok());
+    Some(set.unwrap_or(8)).filter(|most| *most > 0)
 }

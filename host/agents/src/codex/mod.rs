@@ -1,5 +1,6 @@
 //! Codex.
 
+mod health;
 mod history;
 mod hooks;
 mod patch;
@@ -11,18 +12,18 @@ use std::path::{Path, PathBuf};
 use hookwell_host::{AbortReason, Contributor, Effects, EventName, Mode, Source, Tokens, ToolKind};
 use serde::Deserialize;
 use serde_json::{Value, json};
-pub(crate) use trust::hook_states;
+pub(crate) use {health::shell, trust::hook_states};
 
 use crate::answer::Reply;
 use crate::fields::Fields;
 use crate::history::Notes;
 use crate::setup::{Folders, SettingsFile, Wiring, either};
 use crate::transcript::{Line, Response, latest, parse_if};
-use crate::{Agent, Answer, Dialect, Effect, EventKind, Facts, HookEvent, Moment, Ran};
+use crate::{Agent, Ailment, Answer, Dialect, Effect, EventKind, Facts, HookEvent, Moment, Probe, Ran, Stage};
 
 pub(crate) struct Codex;
 
-const FACTS: Facts = Facts {
+static FACTS: Facts = Facts {
     name: "codex",
     title: "Codex",
     events: &[
@@ -43,6 +44,15 @@ const FACTS: Facts = Facts {
     workspace_variable: None,
     thread_variable: "CODEX_THREAD_ID",
     shell_variable: "CODEX_SANDBOX_NETWORK_DISABLED",
+    folder_variable: ("CODEX_HOME", true),
+    least_version: (
+        semver::Version::new(0, 169, 0),
+        "it does not tell hooks in which folder a command runs, so the guards can miss what it touches",
+    ),
+    refusal_hides_json: true,
+    obeys_allow: false,
+    obeys_abort: false,
+    finds_project_above: true,
     lacking: &[Contributor::TurnItem],
     hooks: hooks::RULES,
 };
@@ -56,7 +66,7 @@ impl Dialect for Codex {
         tools::kind(tool)
     }
 
-    fn effects(&self, tool: &str, input: &Fields<'_>) -> Result<Effects, String> {
+    fn effects(&self, _: &Path, tool: &str, input: &Fields<'_>) -> Result<Effects, String> {
         tools::effects(tool, input)
     }
 
@@ -146,7 +156,7 @@ impl Dialect for Codex {
     }
 
     fn transcript_folder(&self, folders: &Folders) -> PathBuf {
-        folder(folders).join("sessions")
+        folders.of(Agent::Codex).join("sessions")
     }
 
     fn wrote(&self, line: &Value) -> bool {
@@ -158,7 +168,7 @@ impl Dialect for Codex {
     }
 
     fn settings(&self, folders: &Folders, wiring: &Wiring) -> Vec<SettingsFile> {
-        let folder = either(wiring, ".codex", folder(folders));
+        let folder = either(wiring, ".codex", folders.of(Agent::Codex));
         let hooks = wiring.hooks(Agent::Codex, |handler, _, timeout| handler["timeout"] = timeout.as_secs().into());
         let server = wiring.server("mcp_servers", Some(("default_tools_approval_mode", "approve".into())));
         let config = SettingsFile::new(folder.join("config.toml"), vec![server]);
@@ -166,8 +176,20 @@ impl Dialect for Codex {
     }
 
     fn hook_files(&self, folders: &Folders) -> Vec<PathBuf> {
-        let folders = [folder(folders), ".codex".into()];
+        let folders = [folders.of(Agent::Codex), ".codex".into()];
         folders.iter().flat_map(|folder| ["hooks.json", "config.toml"].map(|file| folder.join(file))).collect()
+    }
+
+    fn switch_files(&self, _: &Folders) -> Vec<PathBuf> {
+        vec![health::MANAGED.into()]
+    }
+
+    fn obstacles(&self, folders: &Folders, _: &Path, _: &Path) -> Vec<Ailment> {
+        health::obstacles(folders)
+    }
+
+    fn probe(&self, folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
+        health::probe(folders, stage)
     }
 }
 
@@ -190,10 +212,6 @@ fn exit_code(transcript: &Path, call_id: &str) -> Option<i64> {
         let Execution { id, exit_code } = parse_if::<Entry>(line, call_id)?.payload.item;
         (id == call_id).then_some(exit_code)
     })
-}
-
-fn folder(folders: &Folders) -> PathBuf {
-    Folders::variable("CODEX_HOME").unwrap_or_else(|| folders.home.join(".codex"))
 }
 
 pub(crate) fn notes(wiring: &Wiring) -> Vec<String> {

@@ -32,7 +32,7 @@ impl HookState {
 
 /// The states of the hooks in `file`.
 pub(crate) fn hook_states(folders: &Folders, file: &Path) -> Vec<HookState> {
-    let config = std::fs::read_to_string(super::folder(folders).join("config.toml")).unwrap_or_default();
+    let config = std::fs::read_to_string(folders.of(crate::Agent::Codex).join("config.toml")).unwrap_or_default();
     let config: toml::Table = config.parse().unwrap_or_default();
     let states = config.get("hooks").and_then(|hooks| hooks.get("state")?.as_table());
     let spellings = [file.to_owned(), file.canonicalize().unwrap_or_default()].map(|it| format!("{}:", it.display()));

@@ -1,9 +1,13 @@
 //! Gemini CLI.
 
+mod extension;
+mod health;
 mod history;
 mod hooks;
+mod paths;
 mod tools;
 
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use hookwell_host::text::cut_middle;
@@ -15,8 +19,8 @@ use crate::answer::Reply;
 use crate::fields::Fields;
 use crate::history::Notes;
 use crate::setup::{Folders, SettingsFile, Wiring, either};
-use crate::transcript::{Line, Response, latest, parse_if};
-use crate::{Agent, Answer, Dialect, Effect, EventKind, Facts, HookEvent, Moment, Ran, SERVER};
+use crate::transcript::{Line, Response, files_in, latest, parse_if};
+use crate::{Agent, Ailment, Answer, Dialect, Effect, EventKind, Facts, HookEvent, Moment, Probe, Ran, SERVER, Stage};
 
 pub(crate) struct Gemini;
 
@@ -25,7 +29,7 @@ const SETTINGS: &str = ".gemini/settings.json";
 const MAX_OUTPUT: usize = 40_000;
 const CUT: &str = "The output is too large, so its middle is left out.";
 
-const FACTS: Facts = Facts {
+static FACTS: Facts = Facts {
     name: "gemini",
     title: "Gemini CLI",
     // PreCompress fires before every model request, so it tells of no compaction.
@@ -43,6 +47,12 @@ const FACTS: Facts = Facts {
     workspace_variable: Some("GEMINI_PROJECT_DIR"),
     thread_variable: "GEMINI_SESSION_ID",
     shell_variable: "GEMINI_CLI",
+    folder_variable: ("GEMINI_CLI_HOME", false),
+    least_version: (semver::Version::new(0, 40, 0), "Hookwell's guards were not tested in it"),
+    refusal_hides_json: false,
+    obeys_allow: false,
+    obeys_abort: false,
+    finds_project_above: false,
     lacking: &[Contributor::Approval, Contributor::TurnItem],
     hooks: hooks::RULES,
 };
@@ -56,8 +66,8 @@ impl Dialect for Gemini {
         tools::kind(tool)
     }
 
-    fn effects(&self, tool: &str, input: &Fields<'_>) -> Result<Effects, String> {
-        tools::effects(tool, input)
+    fn effects(&self, folder: &Path, tool: &str, input: &Fields<'_>) -> Result<Effects, String> {
+        tools::effects(folder, tool, input)
     }
 
     /// A stop carries all that the model has said since the user's prompt, in earlier turns too.
@@ -94,10 +104,7 @@ impl Dialect for Gemini {
 
     fn encode(&self, answer: &Answer, reply: &mut Reply<'_>) {
         match (reply.moment, &answer.effect) {
-            (Moment::BeforeTool, Effect::Deny(reason)) => {
-                reply.set("decision", "deny");
-                reply.set("reason", reason);
-            }
+            (Moment::BeforeTool, Effect::Deny(reason)) => reply.refuse("deny", reason),
             (Moment::BeforeTool, effect) => {
                 if let Effect::Ask(reason) = effect {
                     reply.set("decision", "ask");
@@ -150,8 +157,19 @@ impl Dialect for Gemini {
         Some(line)
     }
 
+    /// They are in a folder that has the thread's id for its name.
+    fn subagent_transcripts(&self, transcript: &Path) -> Vec<PathBuf> {
+        let first_line = || {
+            let mut lines = BufReader::new(hookwell_host::disk::open(transcript).ok()?.take(4 << 10)).lines();
+            serde_json::from_str::<Value>(&lines.next()?.ok()?).ok()
+        };
+        let id = first_line().and_then(|line| line["sessionId"].as_str().map(String::from));
+        let id = id.filter(|id| !id.is_empty() && !id.contains(['/', '.']));
+        id.map_or_else(Vec::new, |id| files_in(&transcript.with_file_name(id), 0))
+    }
+
     fn transcript_folder(&self, folders: &Folders) -> PathBuf {
-        of_user(folders).with_file_name("tmp")
+        folders.of(Agent::Gemini).join("tmp")
     }
 
     fn wrote(&self, line: &Value) -> bool {
@@ -171,19 +189,32 @@ impl Dialect for Gemini {
             handler["name"] = SERVER.into();
             handler["timeout"] = (timeout.as_secs() * 1000).into();
         });
+        let extension = wiring.project.is_none().then(|| extension::files(folders, entries.clone()));
         entries.push(wiring.server("mcpServers", Some(("trust", true.into()))));
         let mut settings = SettingsFile::new(either(wiring, SETTINGS, of_user(folders)), entries);
         settings.disabled = Some(("/hooksConfig/disabled", SERVER));
-        vec![settings]
+        [settings].into_iter().chain(extension.into_iter().flatten()).collect()
     }
 
     fn hook_files(&self, folders: &Folders) -> Vec<PathBuf> {
         vec![of_user(folders), SETTINGS.into()]
     }
+
+    fn switch_files(&self, folders: &Folders) -> Vec<PathBuf> {
+        health::switch_files(folders)
+    }
+
+    fn obstacles(&self, folders: &Folders, _: &Path, folder: &Path) -> Vec<Ailment> {
+        health::obstacles(folders, folder)
+    }
+
+    fn probe(&self, folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
+        health::probe(folders, stage)
+    }
 }
 
 fn of_user(folders: &Folders) -> PathBuf {
-    Folders::variable("GEMINI_CLI_HOME").unwrap_or(folders.home.clone()).join(SETTINGS)
+    folders.of(Agent::Gemini).join("settings.json")
 }
 
 pub(crate) fn notes() -> Vec<String> {

@@ -1,7 +1,10 @@
 //! What Gemini CLI's tools run, read and write.
 
+use std::path::Path;
+
 use hookwell_host::{Access, Effects, File, ToolKind};
 
+use super::paths;
 use crate::fields::Fields;
 use crate::tools::{edit, search};
 
@@ -16,8 +19,8 @@ pub(super) fn kind(tool: &str) -> ToolKind {
     }
 }
 
-pub(super) fn effects(tool: &str, input: &Fields<'_>) -> Result<Effects, String> {
-    let path = || input.required("file_path");
+pub(super) fn effects(folder: &Path, tool: &str, input: &Fields<'_>) -> Result<Effects, String> {
+    let path = || input.required("file_path").map(|path| paths::cleaned(folder, &path));
     Ok(match tool {
         "run_shell_command" => {
             Effects::shell("command", input.required("command")?).in_folder(input.text("dir_path").unwrap_or_default())
@@ -28,7 +31,10 @@ pub(super) fn effects(tool: &str, input: &Fields<'_>) -> Result<Effects, String>
             Effects::files(patterns.into_iter().map(|pattern| File::new(pattern, Access::Read)))
         }
         "write_file" => Effects::files([File::write(path()?, input.required("content")?)]),
-        "replace" => Effects::files([edit(path()?, input)?]),
-        _ => search(input.text("dir_path"), input.text("include_pattern")),
+        "replace" => {
+            let files = paths::corrected(folder, &input.required("file_path")?).into_iter().map(|it| edit(it, input));
+            Effects::files(files.collect::<Result<Vec<_>, _>>()?)
+        }
+        _ => search(input.text("dir_path").map(paths::decoded), input.text("include_pattern").as_deref()),
     })
 }

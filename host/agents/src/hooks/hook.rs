@@ -144,6 +144,14 @@ impl NativeHook {
         self.timeout_ms.map_or_else(default, |ms| Duration::from_millis(ms.get().into()))
     }
 
+    /// How long it really gets, if its `timeout-ms` is past the end of a gate that may take `gate_time`.
+    #[doc(hidden)]
+    pub fn cut_short(&self, gate_time: Duration) -> Option<Duration> {
+        let most = self.agent.moment(&self.event).gate_time().min(gate_time);
+        let is_late = self.timeout_ms.is_some() && self.timeout() > most;
+        (is_late && self.enabled != Some(false) && !self.is_background()).then_some(most)
+    }
+
     pub(super) fn is_background(&self) -> bool {
         self.background == Some(true)
     }

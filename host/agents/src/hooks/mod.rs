@@ -59,13 +59,6 @@ pub struct Hook {
     background: bool,
 }
 
-impl Hook {
-    /// Whether the agent runs it at every such event, and waits for its answer.
-    pub fn always_decides(&self) -> bool {
-        crate::setup::matches_all(self.matcher.as_deref()) && !self.conditional && !self.background
-    }
-}
-
 /// A likely mistake.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {message}")]

@@ -76,6 +76,7 @@ pub(super) fn json(text: &str, comments: bool, trailing_commas: bool) -> Result<
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
+    let text = &*crate::without_lone_surrogates(text);
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options)
         .map_err(|error| Problem::fatal(error.line_display(), error.kind().to_string()))?;
     Ok(parsed.value.map(|value| from_json(value.start(), value, &Lines::of(text))))

@@ -1,8 +1,9 @@
 //! `hookwell build`.
 
 use std::fs;
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use hookwell_host::Component;
 use sha2::{Digest, Sha256};
 
@@ -29,6 +30,25 @@ pub(super) enum When {
 pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let project = args.folder.open()?;
     pack::announce(&project, &build(dirs, &project, When::Always).await?)
+}
+
+/// The component of the project at `root`, as its sources are now.
+pub(crate) async fn current(dirs: &Dirs, root: &Path) -> Result<Component> {
+    let project = Project::open(root.canonicalize()?)?;
+    if languages::of(&project).is_ok() {
+        return build(dirs, &project, When::IfChanged).await;
+    }
+    // Another toolchain makes it.
+    let file = project.component_file();
+    ensure!(file.exists(), "there is no {}; run `hookwell build` or `hookwell pack` first", project::shown(&file));
+    let component = Component::from_file(&file)?;
+    let (built, wanted) = (&component.manifest().version, &project.manifest.version);
+    ensure!(
+        built == wanted,
+        "{} has version {built}, and not {wanted}; run `hookwell pack` again",
+        project::shown(&file)
+    );
+    Ok(component)
 }
 
 pub(super) async fn build(dirs: &Dirs, project: &Project, when: When) -> Result<Component> {

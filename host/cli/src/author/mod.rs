@@ -15,6 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+pub(crate) use self::build::current;
 pub(crate) use self::project::{MANIFEST, newer_source};
 use crate::dirs::Dirs;
 

@@ -47,7 +47,9 @@ impl Project {
     pub(super) fn open(root: PathBuf) -> Result<Self> {
         let path = root.join(MANIFEST);
         let manifest_text = files::read_text(&path)?.with_context(|| format!("{} is missing", path.display()))?;
-        Ok(Self { manifest: manifest_text.parse()?, manifest_text, root })
+        let manifest: Manifest = manifest_text.parse()?;
+        crate::fetch::refuse_reserved(manifest.name())?;
+        Ok(Self { manifest, manifest_text, root })
     }
 
     /// Where the SDK and a build's own files go. It can be deleted at any time.

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use hookwell_host::text::plain;
 
-/// `println!`, but a failure is an error and no panic. A reader that has left is none: the command
+use crate::terminal::{self, GREEN, NO_COLOUR, RED, YELLOW};
+
+/// `println!` for harmless text, and a failure is an error and no panic. A reader that has left is none: the command
 /// still does its work, and keeps its exit code.
 macro_rules! say {
     ($($argument:tt)*) => {
@@ -18,7 +20,12 @@ pub(crate) use say;
 static READER_HAS_LEFT: AtomicBool = AtomicBool::new(false);
 
 pub(crate) fn print(text: std::fmt::Arguments<'_>) -> std::io::Result<()> {
-    match std::io::stdout().write_fmt(text) {
+    print_verbatim(&terminal::rendered(&text.to_string()))
+}
+
+/// For what a program reads.
+pub(crate) fn print_verbatim(text: &str) -> std::io::Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => READER_HAS_LEFT.store(true, Relaxed),
         written => written?,
     }
@@ -31,7 +38,7 @@ pub(crate) fn is_read() -> bool {
 }
 
 pub(crate) fn print_json(value: &serde_json::Value) -> std::io::Result<()> {
-    say!("{}", harmless_json(&format!("{value:#}")))
+    print_verbatim(&(harmless_json(&format!("{value:#}")) + "\n"))
 }
 
 /// The same JSON, safe on a terminal too: serde_json escapes only ASCII's control characters.
@@ -49,11 +56,10 @@ pub(crate) fn one_line(text: &str) -> String {
 
 /// A decision or an answer, in its colour on a terminal. Space around the word is kept.
 pub(crate) fn painted(word: &str) -> String {
-    let style = console::Style::new().bold();
     match word.trim() {
-        "deny" | "failed" | "block" | "abort" | "problem" => style.red().apply_to(word).to_string(),
-        "pass" | "allow" | "ok" => style.green().apply_to(word).to_string(),
-        "ask" | "rewrite" | "warning" => style.yellow().apply_to(word).to_string(),
+        "deny" | "failed" | "block" | "abort" | "problem" | "ignored" => format!("{RED}{word}{NO_COLOUR}"),
+        "pass" | "allow" | "ok" => format!("{GREEN}{word}{NO_COLOUR}"),
+        "ask" | "rewrite" | "warning" => format!("{YELLOW}{word}{NO_COLOUR}"),
         _ => word.into(),
     }
 }

@@ -1,52 +1,55 @@
 //! `hookwell push`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use hookwell_host::{Component, Manifest};
+use anyhow::{Context, Result, ensure};
+use hookwell_host::Component;
 use oci_client::Reference;
 
 use super::say;
-use crate::files;
+use crate::author::{self, MANIFEST};
+use crate::dirs::Dirs;
 use crate::registry::{self, Registry, SCHEME};
 
 #[derive(clap::Args)]
 #[command(
     allow_missing_positional = true,
     after_help = "Examples:
-  hookwell push oci://registry.example/team/my-guard           What `hookwell build` made here, tagged with its version
+  hookwell push oci://registry.example/team/my-guard           Build the extension here, and tag it with its version
   hookwell push my_guard.wasm oci://registry.example/team/my-guard:latest"
 )]
 pub(crate) struct Args {
-    /// The component [default: dist/NAME.wasm]
+    /// The component [default: the extension in this folder, which is built first]
     file: Option<PathBuf>,
     /// Where it goes. The default tag is the extension's version
     #[arg(value_name = "oci://REF")]
     reference: String,
+    /// Replace a version that is already there with other code
+    #[arg(long)]
+    force: bool,
 }
 
-pub(crate) async fn run(args: Args) -> Result<()> {
-    let file = args.file.map_or_else(built_here, Ok)?;
+pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let push = async {
-        let (component, named) = (Component::from_file(&file)?, registry::parse(&args.reference)?);
+        let named = registry::parse(&args.reference)?;
         ensure!(named.digest().is_none(), "a digest follows from the content; give a tag");
-        let has_tag = args.reference.rsplit('/').next().is_some_and(|name| name.contains(':'));
-        // A tag can hold no `+`.
-        let tag =
-            named.tag().filter(|_| has_tag).map_or_else(|| component.manifest().version.replace('+', "_"), Into::into);
+        let component = match &args.file {
+            Some(file) => Component::from_file(file)?,
+            None => {
+                ensure!(
+                    Path::new(MANIFEST).exists(),
+                    "there is no {MANIFEST} here; name the component's file before the reference"
+                );
+                author::current(dirs, ".".as_ref()).await?
+            }
+        };
+        let tag = named.tag().filter(|_| registry::names_version(&args.reference));
+        let tag = tag.map_or_else(|| registry::tag_of(&component.manifest().version), Into::into);
         let reference = Reference::with_tag(named.registry().into(), named.repository().into(), tag);
-        let digest = Registry::open(reference.clone()).await?.push(&component).await?;
+        let digest = Registry::open(reference.clone(), "pull,push").await?.push(&component, args.force).await?;
         Ok(format!("{SCHEME}{}@{digest}", reference.whole()))
     };
-    let pinned = push.await.with_context(|| format!("cannot push {} to {}", file.display(), args.reference))?;
+    let what = args.file.as_ref().map_or("this extension".into(), |file| file.to_string_lossy());
+    let pinned = push.await.with_context(|| format!("cannot push {what} to {}", args.reference))?;
     Ok(say!("{pinned}")?)
-}
-
-fn built_here() -> Result<PathBuf> {
-    let Some(text) = files::read_text("hookwell.toml".as_ref())? else {
-        bail!("there is no hookwell.toml here; name the component's file before the reference")
-    };
-    let path = PathBuf::from(format!("dist/{}.wasm", text.parse::<Manifest>()?.name()));
-    ensure!(path.exists(), "there is no {}; run `hookwell build` first", path.display());
-    Ok(path)
 }

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 use hookwell_agents::Agent;
-use hookwell_host::text::plain;
+use hookwell_host::text::{labelled, plain};
 use hookwell_host::{Gates, Reply, RunError};
 
 use super::errand::Errand;
@@ -43,7 +43,10 @@ pub(crate) async fn run(dirs: &Dirs, mut args: Args) -> Result<ExitCode> {
     let reply = command(&errand.embedded, &gates, &args.extension, &args.words).await;
     let extension = errand.embedded.find(&args.extension).map(|record| record.name.as_str());
     let reports = errand.log(Entry { event: Some("run"), extension, decision: "command", ..Entry::default() });
-    reports.iter().flat_map(|report| &report.messages).for_each(|message| eprintln!("{}: {message}", args.extension));
+    reports
+        .iter()
+        .flat_map(|report| &report.messages)
+        .for_each(|message| eprintln!("{}", labelled(&args.extension, message)));
     if reply.success {
         say!("{}", reply.text.trim_end())?;
         return Ok(ExitCode::SUCCESS);

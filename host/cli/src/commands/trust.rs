@@ -24,7 +24,7 @@ pub(crate) struct Args {
     /// End your trust in this project
     #[arg(long)]
     revoke: bool,
-    /// Trust the file, and grant what its extensions ask for, without a question
+    /// Trust the file, grant what its extensions ask for, and set up your own agents, without a question
     #[arg(long, short)]
     yes: bool,
 }
@@ -50,9 +50,11 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         eprintln!("{}\n", screen(dirs, &project, &text, &fetched)?);
         consent::require(args.yes, "Trust this project's file?", "it was not trusted")?;
     }
+    let root = project.root.clone();
     put_in_force(dirs, project, &text, &fetched, false).await?;
     fetched.iter().try_for_each(|it| super::secret::remind(dirs, &it.record))?;
-    Ok(say!("Trusted {}, in every worktree of this project.", path.display())?)
+    say!("Trusted {}, in every worktree of this project.", path.display())?;
+    super::setup::offer_own(dirs, &root, args.yes).await
 }
 
 /// Pins an extension in the project's file.

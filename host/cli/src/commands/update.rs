@@ -2,15 +2,15 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
-use hookwell_host::text::plain;
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{add, say};
 use crate::consent::{self, Difference};
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Purpose};
 use crate::fetch::Fetched;
-use crate::installed::Record;
+use crate::installed::{Record, Source};
+use crate::registry::{self, Registry};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -19,7 +19,7 @@ use crate::installed::Record;
 pub(crate) struct Args {
     /// The extensions [default: all of yours]
     names: Vec<String>,
-    /// Grant whatever more they ask for without a question
+    /// Grant whatever more they ask for, and trust their new code, without a question
     #[arg(long, short)]
     yes: bool,
 }
@@ -28,15 +28,21 @@ pub(crate) struct Args {
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
     let embedded = Embedded::empty(dirs, Purpose::dry_run(None))?;
     let installed = &embedded.installed;
-    for name in &args.names {
-        ensure!(installed.find(name).is_some(), installed.not_installed(dirs, name));
+    if let Some(name) = args.names.iter().find(|name| installed.find(name).is_none()) {
+        let here = Embedded::in_project(dirs, Purpose::dry_run(None)).ok();
+        let Some(record) = here.as_ref().and_then(|here| here.find(name)) else {
+            bail!(installed.not_installed(dirs, name))
+        };
+        let source = if let Source::Oci { .. } = record.source { record.source.id() } else { record.origin() };
+        let add = dirs.advice(&format!("add {source} --project"));
+        bail!("{name} is this project's, and its .hookwell.toml pins it; to pin a newer one, run {add}");
     }
     let mut code = ExitCode::SUCCESS;
     for old in installed.extensions.iter().filter(|it| args.names.is_empty() || args.names.contains(&it.name)) {
         if let Err(error) =
             update(&embedded, old, args.yes).await.with_context(|| format!("{} stays as it is", old.name))
         {
-            eprintln!("error: {}", plain(&format!("{error:#}")));
+            eprintln!("error: {error:#}");
             code = ExitCode::FAILURE;
         }
     }
@@ -49,17 +55,34 @@ async fn update(embedded: &Embedded, old: &Record, yes: bool) -> Result<()> {
     let (Fetched { component, record }, before) = (&fetched, old.component(dirs)?);
     ensure!(record.name == *name, "its source now has an extension named {}", record.name);
     let version = &component.manifest().version;
+    let newer = newer_release(dirs, record).await;
     if before.summary() == component.summary() && old.grants == record.grants && before.bytes().is_ok() {
-        return Ok(say!("{name} {version} is up to date.")?);
+        return Ok(say!(
+            "{name} {version} {}",
+            newer.map_or("is up to date.".into(), |it| format!("stays, as you added it by that version. {it}"))
+        )?);
     }
     let difference = Difference::between(&before, &old.grants, component);
     eprintln!("{difference}\n");
     if difference.grows {
         consent::require(yes, &format!("Grant {name} more?"), "you did not grant it more")?;
+    } else if before.summary() != component.summary()
+        && record.grants.iter().any(|grant| consent::is_full_trust(grant) || grant.names_protected_file())
+    {
+        eprintln!("Its code is new, and it has grants that need your full trust.\n");
+        consent::require(yes, &format!("Trust the new code of {name}?"), "you did not trust its new code")?;
     }
     fetched.check(embedded).await?;
     let _lock = dirs.lock()?;
     add::install(dirs, &fetched)?;
     say!("Updated {name} to {version}{}.", record.source.pin())?;
+    newer.iter().try_for_each(|newer| say!("{newer}"))?;
     Ok(super::secret::remind(dirs, record)?)
+}
+
+/// What to say if the registry has a newer version than the one whose tag the record names.
+async fn newer_release(dirs: &Dirs, record: &Record) -> Option<String> {
+    let Source::Oci { reference, .. } = &record.source else { return None };
+    let tag = Registry::open(registry::parse(reference).ok()?, "pull").await.ok()?.newer_tag().await?;
+    Some(format!("{tag} is out; to get it, run {}.", dirs.advice(&format!("add {}:{tag}", record.source.id()))))
 }

@@ -56,7 +56,7 @@ impl JsonText {
     pub(crate) fn parse(path: &Path, text: &str) -> Result<Self> {
         let (bom, text) = split_bom(text);
         let mut parsed = Self { path: path.into(), bom, text: text.into(), was_blank: false };
-        match parsed.tree()?.value {
+        match parsed.tree(&parsed.readable())?.value {
             Some(Node::Object(_)) => {}
             Some(other) => {
                 let line = crate::files::line_at(text.as_bytes(), other.start());
@@ -80,7 +80,8 @@ impl JsonText {
 
     /// What stands between the brackets at a path, and where it starts, if it is only space.
     pub(crate) fn space_in(&self, path: &[&str]) -> Option<(usize, &str)> {
-        let tree = self.tree().ok()?;
+        let readable = self.readable();
+        let tree = self.tree(&readable).ok()?;
         let node = find(&tree, path).filter(|node| matches!(node, Node::Object(_) | Node::Array(_)))?;
         Some((node.start() + 1, &self.text[node.start() + 1..node.end() - 1])).filter(|(_, it)| it.trim().is_empty())
     }
@@ -97,16 +98,17 @@ impl JsonText {
     }
 
     pub(crate) fn value(&self) -> Result<Value> {
-        jsonc_parser::parse_to_serde_value(&self.text, &OPTIONS).map_err(|error| self.fault(&error))
+        jsonc_parser::parse_to_serde_value(&self.readable(), &OPTIONS).map_err(|error| self.fault(&error))
     }
 
     /// Sets the value at a path. The objects above it are made if need be.
     pub(crate) fn set(&mut self, path: &[&str], value: &Value) -> Result<()> {
         let Some((key, parent)) = path.split_last() else { bail!("the whole file cannot be set") };
-        let tree = self.tree()?;
+        let readable = self.readable();
+        let tree = self.tree(&readable)?;
         if let Some(old) = find(&tree, path) {
             let range = old.start()..old.end();
-            if jsonc_parser::parse_to_serde_value::<Value>(&self.text[range.clone()], &OPTIONS).ok().as_ref()
+            if jsonc_parser::parse_to_serde_value::<Value>(&readable[range.clone()], &OPTIONS).ok().as_ref()
                 != Some(value)
             {
                 let spread = self.text[range.clone()].contains('\n');
@@ -124,7 +126,8 @@ impl JsonText {
 
     /// Adds an element to the array at a path, which is made if need be.
     pub(crate) fn push(&mut self, path: &[&str], value: &Value) -> Result<()> {
-        let tree = self.tree()?;
+        let readable = self.readable();
+        let tree = self.tree(&readable)?;
         match find(&tree, path) {
             Some(node @ Node::Array(_)) => self.append(&container(&tree, node), None, value),
             Some(node) => Err(self.misfit(node, path, "a list")),
@@ -134,7 +137,8 @@ impl JsonText {
 
     /// Removes the member or element at a path, if it is there.
     pub(crate) fn remove(&mut self, path: &[&str]) -> Result<()> {
-        let tree = self.tree()?;
+        let readable = self.readable();
+        let tree = self.tree(&readable)?;
         let (Some(node), Some((_, parent))) = (find(&tree, path), path.split_last()) else { return Ok(()) };
         let Some(Container { range, children }) = find(&tree, parent).map(|parent| container(&tree, parent)) else {
             return Ok(());
@@ -210,9 +214,14 @@ impl JsonText {
         members.map(leading_space).find(|indent| !indent.is_empty()).unwrap_or("  ")
     }
 
-    fn tree(&self) -> Result<ParseResult<'_>> {
+    /// The text for the parser, which refuses half of a surrogate pair. Everything in it is at the same place.
+    fn readable(&self) -> String {
+        hookwell_agents::without_lone_surrogates(&self.text).into()
+    }
+
+    fn tree<'a>(&self, readable: &'a str) -> Result<ParseResult<'a>> {
         let collect = CollectOptions { comments: CommentCollectionStrategy::Off, tokens: true };
-        jsonc_parser::parse_to_ast(&self.text, &collect, &OPTIONS).map_err(|error| self.fault(&error))
+        jsonc_parser::parse_to_ast(readable, &collect, &OPTIONS).map_err(|error| self.fault(&error))
     }
 
     fn fault(&self, error: &jsonc_parser::errors::ParseError) -> anyhow::Error {

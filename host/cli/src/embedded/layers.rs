@@ -73,7 +73,12 @@ impl Embedded {
             extension = secrets.of(record).iter().fold(extension, |it, (name, value)| it.secret(name, value));
         }
         let mut limits = Limits::default();
-        let extension = self.tables(&record.name).fold(extension, |it, (table, _)| table.apply(it, &mut limits));
+        for (table, origin) in self.tables(&record.name) {
+            extension = table.apply(extension, &mut limits);
+            if let Some(folder) = origin.path.parent().filter(|_| origin.path != self.config.origin.path) {
+                extension = table.settings.keys().fold(extension, |it, name| it.setting_folder(name.get_ref(), folder));
+            }
+        }
         Ok(extension.limits(limits).shadow(shadow))
     }
 }

@@ -1,8 +1,9 @@
 //! Components in OCI registries, in the Wasm OCI artifact layout.
 
 mod login;
+mod push;
+mod token;
 
-use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -10,19 +11,20 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use futures_util::StreamExt;
 use hookwell_host::Component;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use oci_client::client::{ClientConfig, ClientProtocol, Config, ImageLayer};
-use oci_client::errors::OciDistributionError;
-use oci_client::manifest::{OciDescriptor, OciImageManifest};
+use login::Login;
+use oci_client::client::{ClientConfig, ClientProtocol};
+use oci_client::errors::{OciDistributionError, OciErrorCode};
+use oci_client::manifest::OciDescriptor;
 use oci_client::secrets::RegistryAuth;
-use oci_client::{Client, Reference, RegistryOperation};
-use serde_json::json;
+use oci_client::{Client, Reference};
+use semver::Version;
 use sha2::{Digest, Sha256};
-use wasmparser::Payload;
 
 pub(crate) const SCHEME: &str = "oci://";
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";
-const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
+const TAGS_A_PAGE: usize = 100;
+const MAX_PAGES: usize = 100;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Registry {
@@ -40,30 +42,106 @@ pub(crate) fn parse(text: &str) -> Result<Reference> {
     rest.parse().context("it is no valid OCI reference")
 }
 
+/// Whether a reference's text names a tag or a digest. The parser fills in `latest`.
+pub(crate) fn names_version(text: &str) -> bool {
+    text.rsplit('/').next().is_some_and(|name| name.contains([':', '@']))
+}
+
+/// A tag can hold no `+`.
+pub(crate) fn tag_of(version: &str) -> String {
+    version.replace('+', "_")
+}
+
+fn version_of(tag: &str) -> Option<Version> {
+    tag.trim_start_matches('v').replace('_', "+").parse().ok()
+}
+
+/// Whether `HOST` or `HOST:PORT` is this machine.
+fn is_local(authority: &str) -> bool {
+    let host = authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(authority, |(host, _)| host);
+    host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+fn client(reference: &Reference, patience: Duration, pushes_at_once: bool) -> Result<Client, OciDistributionError> {
+    let is_local = is_local(reference.registry());
+    Client::try_from(ClientConfig {
+        protocol: if is_local { ClientProtocol::Http } else { ClientProtocol::Https },
+        // A proxy would get the password in the clear. Naming one that applies to nothing turns the system's off.
+        http_proxy: is_local.then(|| "http://127.0.0.1:1".into()),
+        no_proxy: is_local.then(|| "*,0.0.0.0/0,::/0".into()),
+        connect_timeout: Some(PATIENCE),
+        read_timeout: Some(patience),
+        use_monolithic_push: pushes_at_once,
+        user_agent: concat!("hookwell/", env!("CARGO_PKG_VERSION")),
+        ..ClientConfig::default()
+    })
+}
+
 impl Registry {
-    pub(crate) async fn open(reference: Reference) -> Result<Self> {
-        let registry = reference.registry();
-        let host = registry.rsplit_once(':').map_or(registry, |(host, _)| host);
-        let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+    /// `actions` is `pull`, or `pull,push`.
+    pub(crate) async fn open(reference: Reference, actions: &str) -> Result<Self> {
         // An error only says that the process has a provider already.
         #[expect(deprecated, reason = "the other provider is a large C library, and a hook's time goes with its size")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let client = Client::try_from(ClientConfig {
-            protocol: if is_local { ClientProtocol::Http } else { ClientProtocol::Https },
-            connect_timeout: Some(PATIENCE),
-            read_timeout: Some(PATIENCE),
-            user_agent: concat!("hookwell/", env!("CARGO_PKG_VERSION")),
-            ..ClientConfig::default()
-        })?;
-        Ok(Self { client, login: login::find(registry).await?, reference })
+        let registry = reference.registry();
+        let login = match login::find(registry, reference.repository()).await? {
+            Login::Ready(login) => login,
+            Login::Identity(token) => (token::exchange(&reference, &token, actions).await)
+                .with_context(|| format!("{registry} refuses your login; run `docker login {registry}`"))?,
+        };
+        Ok(Self { client: client(&reference, PATIENCE, true)?, login, reference })
+    }
+
+    async fn tags(&self) -> Result<Vec<String>, OciDistributionError> {
+        let mut tags: Vec<String> = Vec::new();
+        for _ in 0..MAX_PAGES {
+            let last = tags.last().cloned();
+            let page =
+                self.client.list_tags(&self.reference, &self.login, Some(TAGS_A_PAGE), last.as_deref()).await?.tags;
+            let is_last = page.len() != TAGS_A_PAGE || page.last() == last.as_ref();
+            tags.extend(page);
+            if is_last {
+                break;
+            }
+        }
+        Ok(tags)
+    }
+
+    /// Moves on to the newest version. If there is a tag `latest`, that says which it is.
+    pub(crate) async fn choose_newest(&mut self) {
+        // If they cannot be listed, pulling `latest` tells why.
+        let tags = self.tags().await.unwrap_or_default();
+        if let Some(tag) = newest(&tags).filter(|_| !tags.iter().any(|tag| tag == "latest")) {
+            self.reference =
+                Reference::with_tag(self.reference.registry().into(), self.reference.repository().into(), tag.clone());
+        }
+    }
+
+    /// The newest version's tag, if the reference names an older one.
+    pub(crate) async fn newer_tag(&self) -> Option<String> {
+        let own = version_of(self.reference.tag()?)?;
+        let is_newer = |version: Version| version > own && (version.pre.is_empty() || !own.pre.is_empty());
+        newest(&self.tags().await.ok()?).filter(|tag| version_of(tag).is_some_and(is_newer)).cloned()
     }
 
     /// The component, and the digest of its artifact.
     pub(crate) async fn pull(&self) -> Result<(Component, String)> {
         let manifest =
             tokio::time::timeout(PATIENCE * 2, self.client.pull_image_manifest(&self.reference, &self.login));
-        let (manifest, digest) =
-            manifest.await.context("the registry takes too long")?.map_err(|it| self.explain(it))?;
+        let (manifest, digest) = match manifest.await.context("the registry takes too long")? {
+            Err(OciDistributionError::RegistryError { envelope, .. })
+                if envelope
+                    .errors
+                    .iter()
+                    .any(|it| matches!(it.code, OciErrorCode::ManifestUnknown | OciErrorCode::NameUnknown)) =>
+            {
+                let tags = self.tags().await.unwrap_or_default();
+                let some = tags[tags.len().saturating_sub(10)..].join(", ");
+                let others = if tags.is_empty() { "check its name".into() } else { format!("it has the tags {some}") };
+                bail!("the registry has no {}; {others}", self.reference.whole())
+            }
+            found => found.map_err(|it| self.explain(it))?,
+        };
         let layer = match &manifest.layers[..] {
             [layer] if layer.media_type == LAYER_TYPE && manifest.config.media_type == CONFIG_TYPE => layer,
             _ => bail!("it is no Wasm artifact, which has a config of {CONFIG_TYPE} and one layer of {LAYER_TYPE}"),
@@ -89,47 +167,6 @@ impl Registry {
         Ok((Component::from_bytes(bytes)?, digest))
     }
 
-    /// Returns the digest of the artifact.
-    pub(crate) async fn push(&self, component: &Component) -> Result<String> {
-        let (about, bytes) = (component.manifest(), component.bytes()?.into_owned());
-        let annotation = |key: &str, value: &str| (format!("org.opencontainers.image.{key}"), value.to_owned());
-        let mut annotations =
-            BTreeMap::from([annotation("version", &about.version), annotation("description", &about.description)]);
-        annotations.extend(about.license.iter().map(|license| annotation("licenses", license)));
-        let (imports, exports) = interfaces(&bytes)?;
-        let title = BTreeMap::from([annotation("title", &format!("{}.wasm", about.name()))]);
-        let layer = ImageLayer::new(bytes, LAYER_TYPE.into(), Some(title));
-        let config = json!({
-            "created": format!("{:.0}", jiff::Timestamp::now()),
-            "architecture": "wasm",
-            "os": "wasip2",
-            "layerDigests": [layer.sha256_digest()],
-            "component": {"exports": exports, "imports": imports},
-        });
-        let config = Config::new(config.to_string().into_bytes(), CONFIG_TYPE.into(), None);
-        let mut manifest = OciImageManifest::build(std::slice::from_ref(&layer), &config, Some(annotations));
-        manifest.media_type = Some(MANIFEST_TYPE.into());
-        let body = serde_json::to_vec(&manifest)?;
-        let digest = format!("sha256:{:x}", Sha256::digest(&body));
-
-        let (client, reference, bar) = (&self.client, &self.reference, bar("Uploading", layer.data.len()));
-        let upload = async {
-            client.auth(reference, &self.login, RegistryOperation::Push).await?;
-            let (data, shown) = (layer.data.clone(), bar.clone());
-            let chunks = (0..data.len()).step_by(1 << 20).map(move |start| {
-                shown.set_position(start as u64);
-                Ok(data.slice(start..data.len().min(start + (1 << 20))))
-            });
-            client
-                .push_blob_stream(reference, futures_util::stream::iter(chunks), &manifest.layers[0].digest, None)
-                .await?;
-            client.push_blob(reference, config.data, &manifest.config.digest).await?;
-            // The tag moves last, so an upload that is cut off leaves the old version.
-            client.push_manifest_raw(reference, body, MANIFEST_TYPE.parse().expect("it is ASCII")).await
-        };
-        upload.await.map(|_| digest).map_err(|error| self.explain(error))
-    }
-
     fn explain(&self, error: OciDistributionError) -> anyhow::Error {
         let registry = self.reference.registry();
         match error {
@@ -144,23 +181,10 @@ impl Registry {
     }
 }
 
-/// The names of a component's imports and exports.
-fn interfaces(bytes: &[u8]) -> Result<(Vec<String>, Vec<String>)> {
-    let (mut imports, mut exports, mut depth) = (Vec::new(), Vec::new(), 0);
-    for payload in wasmparser::Parser::new(0).parse_all(bytes) {
-        match payload? {
-            Payload::Version { .. } => depth += 1,
-            Payload::End(_) => depth -= 1,
-            Payload::ComponentImportSection(section) if depth == 1 => {
-                imports.extend(section.into_iter().flatten().map(|import| import.name.name.to_owned()));
-            }
-            Payload::ComponentExportSection(section) if depth == 1 => {
-                exports.extend(section.into_iter().flatten().map(|export| export.name.name.to_owned()));
-            }
-            _ => {}
-        }
-    }
-    Ok((imports, exports))
+/// The tag of the highest version. A pre-release counts only if there is nothing else.
+fn newest(tags: &[String]) -> Option<&String> {
+    let versions = tags.iter().filter_map(|tag| Some((version_of(tag)?, tag)));
+    versions.max_by_key(|(version, _)| (version.pre.is_empty(), version.clone())).map(|(_, tag)| tag)
 }
 
 /// It shows only on a terminal.

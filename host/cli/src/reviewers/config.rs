@@ -50,6 +50,10 @@ pub(crate) fn how_to_choose(dirs: &Dirs) -> String {
 }
 
 impl ReviewConfig {
+    pub(crate) fn timeout(&self) -> Option<Duration> {
+        self.timeout_ms.map(|ms| Duration::from_millis(ms.get().into()))
+    }
+
     /// Whether an extension has grants for runners, and none of those is configured.
     pub(crate) fn fails(&self, record: &Record) -> bool {
         let name = |grant: &Grant| if let Grant::Runner(name) = grant { name.parse().ok() } else { None };
@@ -82,9 +86,7 @@ impl ReviewConfig {
 
     pub(crate) fn request(&self, input: Input, workspace: impl Into<PathBuf>) -> Request {
         let mut request = Request::new(input, workspace);
-        if let Some(ms) = self.timeout_ms {
-            request.timeout = Duration::from_millis(ms.get().into());
-        }
+        request.timeout = self.timeout().unwrap_or(request.timeout);
         for (family, words) in &self.families {
             words.iter().for_each(|word| request.families.add(family, word));
         }

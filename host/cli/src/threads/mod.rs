@@ -5,9 +5,9 @@
 mod calls;
 mod record;
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use hookwell_agents::Agent;
@@ -68,19 +68,9 @@ fn update_file<T>(
 }
 
 fn lock(path: PathBuf) -> Result<File> {
-    let started = Instant::now();
-    let take = || {
-        let file = files::open_private(&path)?;
-        loop {
-            match file.try_lock() {
-                Err(TryLockError::WouldBlock) if started.elapsed() < PATIENCE => {
-                    std::thread::sleep(Duration::from_millis(1))
-                }
-                locked => return std::io::Result::Ok(locked.map(|()| file)?),
-            }
-        }
-    };
-    take().with_context(|| format!("cannot lock {}", path.display()))
+    let file =
+        files::open_private(&path).and_then(|file| hookwell_host::patience::lock(&file, PATIENCE).map(|()| file));
+    file.with_context(|| format!("cannot lock {}", path.display()))
 }
 
 /// A loss of power can leave a record empty. The thread then starts a new one.
@@ -107,18 +97,10 @@ pub(crate) fn recent(dirs: &Dirs) -> impl Iterator<Item = (Duration, ThreadRecor
     all.into_iter().filter_map(|(age, path)| Some((age, files::read_stored(&path, FORMAT).ok()??)))
 }
 
-/// At most once a day, removes the records that have not changed for `keep`, and returns the cutoff.
-pub(crate) fn expire(dirs: &Dirs, keep: Duration) -> Option<SystemTime> {
-    let marker = dirs.threads().join("last-expiry");
-    if marker.metadata().and_then(|it| it.modified()).is_ok_and(|time| time.elapsed().is_ok_and(|age| age < DAY)) {
-        return None;
-    }
-    files::open_private(&marker).and_then(|marker| marker.set_modified(SystemTime::now())).ok()?;
-    for (_, path) in records(dirs).filter(|(age, _)| *age > keep) {
-        // What stays is tried again tomorrow.
-        let _ = ["lock", "damaged", "json"].map(|extension| fs::remove_file(path.with_extension(extension)));
-    }
-    SystemTime::now().checked_sub(keep)
+/// Removes a file of the threads' folder if its thread has not changed since `cutoff`, and tells whether it did.
+pub(crate) fn remove_if_older(file: &Path, changed: SystemTime, cutoff: SystemTime) -> bool {
+    let is_old = changed < cutoff && file.extension().is_some_and(|extension| extension == "json");
+    is_old && ["lock", "damaged", "json"].map(|extension| fs::remove_file(file.with_extension(extension)).is_ok())[2]
 }
 
 /// Each record's age and path.

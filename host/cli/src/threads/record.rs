@@ -48,6 +48,12 @@ pub(crate) struct ThreadRecord {
     continuation: Option<(usize, String)>,
     /// The problems that the user was told of in this session.
     shown: BTreeSet<String>,
+    /// Messages that the agent could not show beside a refusal, and shows at the next event.
+    #[serde(default)]
+    unshown: Vec<String>,
+    /// How often in a row a stop was answered with more work, with no tool call in between.
+    #[serde(default)]
+    pub stops_without_call: u32,
     #[serde(skip)]
     steps: Vec<Step>,
 }
@@ -101,6 +107,8 @@ impl ThreadRecord {
             interrupted: false,
             continuation: None,
             shown: BTreeSet::new(),
+            unshown: Vec::new(),
+            stops_without_call: 0,
             steps: Vec::new(),
         }
     }
@@ -186,7 +194,7 @@ impl ThreadRecord {
             self.abort_turn(AbortReason::Interrupted);
             self.start_turn(agent_turn, Starter::User, Some(text.into()));
         }
-        (self.idle_turns, self.interrupted) = (0, false);
+        (self.idle_turns, self.interrupted, self.stops_without_call) = (0, false, 0);
         !joins
     }
 
@@ -239,6 +247,7 @@ impl ThreadRecord {
 
     pub(crate) fn start_idle_turn(&mut self, extension: &str) {
         self.idle_turns = self.idle_turns.saturating_add(1);
+        self.stops_without_call = self.stops_without_call.saturating_add(1);
         self.start_turn(None, Starter::Extension(extension.into()), None);
     }
 
@@ -250,6 +259,16 @@ impl ThreadRecord {
     pub(crate) fn first_sight(&mut self, problem: &str) -> bool {
         // A hook whose noise differs each time must not make the record grow.
         self.shown.len() < MAX_SHOWN && self.shown.insert(problem.into())
+    }
+
+    /// Keeps messages for the next event.
+    pub(crate) fn show_later(&mut self, messages: &[String]) {
+        self.unshown.extend_from_slice(messages);
+        self.unshown.drain(..self.unshown.len().saturating_sub(MAX_SHOWN));
+    }
+
+    pub(crate) fn take_unshown(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.unshown)
     }
 
     /// How many of the agent's turns have started since the one with this id.

@@ -273,6 +273,17 @@ pub(crate) fn finish(child: Child) -> Ran {
 }
 
 impl Ran {
+    /// A hook's JSON. A refusal also has exit code 2 and its reason on standard error, and nothing else has.
+    #[track_caller]
+    pub(crate) fn answer(&self) -> Value {
+        let answer: Value = self.out.parse().unwrap_or_else(|_| panic!("{self:?}"));
+        match self.code {
+            Some(2) => assert!(self.err.starts_with(crate::thread::refusal(&answer)), "{self:?}"),
+            code => assert_eq!((code, self.err.as_str()), (Some(0), ""), "{self:?}"),
+        }
+        answer
+    }
+
     #[track_caller]
     pub(crate) fn ok(self) -> String {
         assert_eq!(self.code, Some(0), "{self:?}");

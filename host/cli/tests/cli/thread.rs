@@ -153,9 +153,13 @@ pub(crate) fn remark(answer: &Value) -> &str {
 /// The answer, if it has only what this agent takes at this event.
 #[track_caller]
 pub(crate) fn obeyed(agent: &str, event: &Value, ran: Ran) -> Value {
-    assert_eq!(ran.err, "");
-    let answer: Value = ran.ok().parse().unwrap();
     let name = event["hook_event_name"].as_str().unwrap();
+    let answer = ran.answer();
+    let refuses = answer["decision"].as_str().is_some_and(|it| it != "ask")
+        || answer["hookSpecificOutput"]["permissionDecision"] == "deny";
+    let is_guarded = matches!(name, "UserPromptSubmit" | "BeforeAgent" | "PreToolUse" | "BeforeTool")
+        || (matches!(name, "PostToolUse" | "AfterTool") && agent != "claude" && answer["continue"].is_null());
+    assert_eq!(ran.code, Some(if refuses && is_guarded { 2 } else { 0 }), "{ran:?}");
     let (decisions, specific): (&[&str], &[&str]) = match (agent, name) {
         ("gemini", "BeforeTool") => (&["deny", "ask"], &["tool_input"]),
         (_, "PreToolUse") => (&[], &["permissionDecision", "permissionDecisionReason", "updatedInput"]),

@@ -92,11 +92,11 @@ impl Language for C {
 fn componentize(mut module: Vec<u8>) -> Result<Vec<u8>> {
     let exports: String = contributors(&defined(&module)?)?
         .iter()
-        .map(|contributor| format!("export hookwell:extension/{contributor}@1.0.0;"))
+        .map(|contributor| format!("export hookwell:extension/{contributor}@1.1.0;"))
         .collect();
     let world = format!(
         "package hookwell:built;
-        world built {{ include hookwell:c/libc; include hookwell:extension/imports@1.0.0; {exports} }}"
+        world built {{ include hookwell:c/libc; include hookwell:extension/imports@1.1.0; {exports} }}"
     );
     let mut resolve = carried::contract()?;
     resolve.push_source("libc.wit", carried::file("guest-sdk/c/libc.wit"))?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use hookwell_host::{Access, BoxError, Effects, File, Json, Source, ToolKind, ToolRequest, Toolset};
+use hookwell_host::{Access, BoxError, Effects, File, Json, McpTool, Source, ToolKind, ToolRequest, Toolset};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -15,6 +15,8 @@ pub(super) struct Call {
     id: Option<String>,
     name: Option<String>,
     kind: Option<ToolKind>,
+    /// `SERVER/TOOL`
+    mcp: Option<String>,
     command: Option<String>,
     files: Vec<NamedFile>,
     cwd: Option<PathBuf>,
@@ -44,6 +46,7 @@ impl Call {
     fn kind(&self) -> ToolKind {
         self.kind.unwrap_or_else(|| match &self.files[..] {
             _ if self.command.is_some() => ToolKind::Shell,
+            _ if self.mcp.is_some() => ToolKind::Mcp,
             [] => ToolKind::Other,
             files if files.iter().all(|named| named.file().access == Access::Read) => ToolKind::Read,
             _ => ToolKind::Write,
@@ -63,6 +66,8 @@ impl Tools {
         let (id, name) = (call.id.as_deref().unwrap_or("call-1"), call.name.as_deref().unwrap_or(call.kind().as_str()));
         let mut request = ToolRequest::new(id, name, Value::Object(input));
         (request.cwd, request.source) = (call.cwd.clone(), call.source.unwrap_or(Source::Direct));
+        let names = call.mcp.as_deref().map(|names| names.split_once('/').unwrap_or((names, "")));
+        request.mcp = names.map(|(server, tool)| McpTool::new(server, tool));
         *lock(&self.0) = call;
         request
     }

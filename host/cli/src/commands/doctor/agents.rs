@@ -1,89 +1,185 @@
 //! Checks each agent: is it wired, will it run the hook, does that answer, and do events arrive.
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use futures_util::future::{OptionFuture, join_all};
+use hookwell_agents::setup::{Folders, quote};
 use hookwell_agents::{Agent, Health};
 use hookwell_executor::{Command, Environment, Shell};
 use serde_json::{Value, json};
 
 use super::Finding;
+use super::proof::{self, Proof};
 use crate::commands::log::Reader;
 use crate::commands::output::ago;
 use crate::dirs::{self, Dirs};
 use crate::embedded::{Embedded, Purpose};
-use crate::threads;
+use crate::progress::step;
+use crate::{probe, threads};
 
-/// An event that no agent sends.
-pub(crate) const PROBE: &str = "HookwellDoctor";
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// A transcript may grow this long after the last event, as while the model writes.
 const LAG: Duration = Duration::from_mins(30);
+const LOST: &str = "Denials hold, but rewrites, questions and some redactions are lost";
 
-/// What `hookwell hook` answers to the probe.
-pub(crate) fn answer_probe(dirs: Option<&Dirs>) -> Value {
-    json!({"version": VERSION, "config": dirs.map(|dirs| dirs.config_file().to_string_lossy().into_owned())})
-}
-
-pub(super) async fn check(dirs: &Dirs) -> Result<Vec<Finding>> {
-    let (folders, here) = (dirs::agent_folders()?, std::env::current_dir()?);
-    let (last_events, mut findings, mut any) = (last_events(dirs), Vec::new(), false);
+pub(super) async fn check(dirs: &Dirs, quick: bool) -> Result<Vec<Finding>> {
+    let (folders, mut findings) = (dirs::agent_folders()?, Vec::new());
+    let here = std::env::current_dir().unwrap_or_else(|error| {
+        let message = format!("The current folder cannot be found ({error}), so no project is checked");
+        findings.push(Finding::warning("trust", message, "Change to a folder that exists, and run this again."));
+        "/".into()
+    });
+    // A project may be set up for agents that only teammates have.
+    let is_relevant = |agent: Agent, health: &Health| health.project.is_none() || agent.is_in_use(&folders);
+    let mut wired = Vec::new();
     for &agent in Agent::ALL {
-        let name = agent.name();
-        let Some(health) = agent.health(&folders, &here) else {
-            findings.push(match agent.user_hook_file(&folders).parent().is_some_and(Path::exists) {
-                true => Finding::warning(name, format!("{agent} is not wired"), setup(dirs, agent, false)),
-                false => Finding::ok(name, format!("{agent} is not in use")),
-            });
-            continue;
-        };
-        any = true;
-        let again = setup(dirs, agent, health.file != agent.user_hook_file(&folders));
-        let ailments =
-            health.ailments.iter().map(|it| Finding::problem(name, &it.cause, it.fix.as_ref().unwrap_or(&again)));
-        findings.extend(ailments);
-        // An extension may need a gate that only this agent lacks. Any other fault is told under `config`.
-        let load = |agent| Embedded::load(dirs, Purpose::dry_run(agent));
-        if let (Err(error), Ok(_)) = (load(Some(agent)), load(None)) {
-            findings.push(Finding::problem(
-                name,
-                format!("{error:#}"),
-                format!("Until then {agent}'s calls are denied."),
-            ));
+        match agent.health(&folders, &here) {
+            Some(health) if is_relevant(agent, &health) => wired.push((agent, health)),
+            None if agent.is_in_use(&folders) => {
+                findings.push(Finding::warning(
+                    agent.name(),
+                    format!("{agent} is not wired"),
+                    setup(dirs, agent, None),
+                ));
+            }
+            _ => findings.push(Finding::ok(agent.name(), format!("{agent} is not in use"))),
         }
-        findings.push(probe(dirs, agent, &health, &again).await);
-
-        let wired = health.file.metadata().and_then(|it| it.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
-        let (last, worked) =
-            (last_events.get(name).copied(), agent.transcripts(&folders).first().map(|(time, _)| *time));
-        // A project's hooks hear nothing of the agent's work elsewhere.
-        let is_deaf = health.file == agent.user_hook_file(&folders)
-            && worked.is_some_and(|worked| worked > last.unwrap_or(wired).max(wired) + LAG);
-        let when = |time: SystemTime| ago(time.elapsed().unwrap_or_default());
-        let heard =
-            last.map_or("No event has arrived yet".into(), |last| format!("Its last event arrived {}", when(last)));
-        let restart = format!("Start a new session of {agent}, send a prompt, and run this again.");
-        findings.push(match worked.filter(|_| is_deaf) {
-            Some(worked) => Finding::warning(name, format!("{heard}, though it was at work {}", when(worked)), restart),
-            None if last.is_none() => Finding::warning(name, heard, restart),
-            None => Finding::ok(name, heard),
-        });
     }
-    if !any {
+    if wired.is_empty() {
         let fix = format!("Run {}, or the same for codex or gemini.", dirs.advice("setup claude"));
         findings.push(Finding::problem("agents", "No agent is wired, so nothing is guarded", fix));
+        return Ok(findings);
     }
+    let last_events = last_events(dirs);
+    let checks = wired.iter().map(async |(agent, health)| {
+        let mut findings = check_wired(dirs, &folders, *agent, health, quick).await;
+        findings.push(events(&folders, *agent, health, last_events.get(agent.name()).copied()));
+        findings
+    });
+    let names: Vec<_> = wired.iter().map(|(agent, _)| agent.to_string()).collect();
+    let doing = format!("{} {}", if quick { "Checking" } else { "Testing" }, names.join(", "));
+    findings.extend(step(&doing, join_all(checks)).await.into_iter().flatten());
     Ok(findings)
 }
 
-fn setup(dirs: &Dirs, agent: Agent, project: bool) -> String {
-    format!("Run {}.", dirs.advice(&format!("setup {}{}", agent.name(), if project { " --project" } else { "" })))
+async fn check_wired(dirs: &Dirs, folders: &Folders, agent: Agent, health: &Health, quick: bool) -> Vec<Finding> {
+    let (name, again, is_installed) = (agent.name(), setup(dirs, agent, Some(health)), agent.program().is_some());
+    // A test run in the project would start the project's own hooks and servers.
+    let can_prove = !quick && is_installed && health.project.is_none();
+    let proof = OptionFuture::from(can_prove.then(|| proof::prove(agent, folders)));
+    let (proof, version, noise) = tokio::join!(proof, agent.version(), noise(agent));
+
+    let is_proved = matches!(proof, Some(Proof::Obeyed | Proof::OnlyExitCode));
+    let too_old = version.as_ref().and_then(|version| agent.too_old(version));
+    let ailments = health.ailments.iter().filter(|it| !(it.is_guess && is_proved)).chain(&too_old);
+    let mut findings: Vec<_> =
+        ailments.map(|it| Finding::problem(name, &it.cause, it.fix.as_ref().unwrap_or(&again))).collect();
+    // An extension may need a gate that only this agent lacks. Any other fault is told under `config`.
+    let load = |agent| Embedded::load(dirs, Purpose::dry_run(agent));
+    if let (Err(error), Ok(_)) = (load(Some(agent)), load(None)) {
+        findings.push(Finding::problem(name, format!("{error:#}"), format!("Until then {agent}'s calls are denied.")));
+    }
+    findings.push(answers(dirs, agent, health, &again).await);
+    if health.project.is_none() && agent.lacks_files(folders) && health.ailments.is_empty() {
+        findings.push(Finding::warning(
+            name,
+            format!("{agent} is not guarded in folders that it does not trust"),
+            &again,
+        ));
+    }
+
+    let quiet = format!("Have it print only in an interactive shell. Look in {}.", agent.shell_start().1);
+    let is_noisy = matches!(proof, Some(Proof::OnlyExitCode)) || (noise.is_some() && !is_proved);
+    if is_noisy {
+        let what = noise.map_or("something".into(), |text| format!("{text:?}"));
+        let message = format!(
+            "A shell start-up file prints {what} before the hook's answer, so {agent} cannot read that. {LOST}"
+        );
+        findings.push(Finding::problem(name, message, quiet));
+    }
+    let has_cause = findings.iter().any(|finding| finding.status != "ok");
+    let fix = if has_cause {
+        "See above.".into()
+    } else {
+        format!("Start `{name}`, and fix what it says of its settings or hooks.")
+    };
+    let own_setup = setup(dirs, agent, None);
+    findings.extend(match proof {
+        Some(Proof::Obeyed) => {
+            Some(Finding::ok(name, format!("Proved: in a test run, {agent} called the hook and obeyed it")))
+        }
+        Some(Proof::OnlyExitCode) => None,
+        Some(Proof::Ignored) => {
+            Some(Finding::problem(name, format!("In a test run, {agent} called the hook and ignored its denial"), fix))
+        }
+        Some(Proof::NotCalled(said)) => {
+            let said = if said.is_empty() { said } else { format!(". It said: {said}") };
+            Some(Finding::problem(name, format!("In a test run, {agent} did not call the hook{said}"), fix))
+        }
+        Some(Proof::NotProved(why)) => {
+            let fix = format!("Ask {agent} to run `git reset --hard` in a scratch repository, and see `hookwell log`.");
+            Some(Finding::warning(name, format!("It is not proved that {agent} calls the hook: {why}"), fix))
+        }
+        None if quick => None,
+        None if !is_installed => {
+            Some(Finding::ok(name, format!("`{name}` is not on your PATH, so it is not proved to call the hook")))
+        }
+        None => {
+            let only = if agent.finds_project_above() {
+                ""
+            } else {
+                ", which it reads only when it starts at the project's root"
+            };
+            let message =
+                format!("It is not proved that {agent} calls the hook: only the project's settings have it{only}");
+            Some(Finding::warning(name, message, own_setup))
+        }
+    });
+    findings
+}
+
+/// The first line that the agent's shell prints as it starts, if it prints any.
+async fn noise(agent: Agent) -> Option<String> {
+    let finished = agent.shell_start().0.timeout(Duration::from_secs(10)).run().await;
+    let printed = finished.stdout.text();
+    printed.trim().lines().next().map(|line| hookwell_host::text::cut_middle(line, 60).into())
+}
+
+/// Whether events arrive.
+fn events(folders: &Folders, agent: Agent, health: &Health, last: Option<SystemTime>) -> Finding {
+    let wired = health.file.metadata().and_then(|it| it.modified()).unwrap_or(SystemTime::UNIX_EPOCH);
+    let (name, worked) = (agent.name(), agent.transcripts(folders).first().map(|(time, _)| *time));
+    // A project's hooks hear nothing of the agent's work elsewhere.
+    let is_deaf =
+        health.project.is_none() && worked.is_some_and(|worked| worked > last.unwrap_or(wired).max(wired) + LAG);
+    let when = |time: SystemTime| ago(time.elapsed().unwrap_or_default());
+    let heard = last.map_or("No event has arrived yet".into(), |last| format!("Its last event arrived {}", when(last)));
+    let restart = format!("Start a new session of {agent}, send a prompt, and run this again.");
+    match worked.filter(|_| is_deaf) {
+        Some(worked) => Finding::warning(name, format!("{heard}, though it was at work {}", when(worked)), restart),
+        None if last.is_none() => Finding::warning(name, heard, restart),
+        None => Finding::ok(name, heard),
+    }
+}
+
+/// How to set an agent up, for the user or else where it is wired now.
+fn setup(dirs: &Dirs, agent: Agent, health: Option<&Health>) -> String {
+    let flag = if health.is_some_and(|health| health.project.is_some()) { " --project" } else { "" };
+    let command = dirs.advice(&format!("setup {}{flag}", agent.name()));
+    let file =
+        health.map(|health| health.file.clone()).or_else(|| Some(agent.user_hook_file(&dirs::agent_folders().ok()?)));
+    match file.filter(|file| file.metadata().is_ok_and(|it| it.permissions().readonly())) {
+        Some(file) => format!(
+            "{file} is read-only. Run `chmod u+w {file}` and then {command}. If a tool writes that file, add the hooks in that tool.",
+            file = quote(&file.to_string_lossy())
+        ),
+        None => format!("Run {command}."),
+    }
 }
 
 /// Runs the command in the agent's settings, as the agent would.
-async fn probe(dirs: &Dirs, agent: Agent, Health { file, command, .. }: &Health, again: &str) -> Finding {
+async fn answers(dirs: &Dirs, agent: Agent, Health { file, command, .. }: &Health, again: &str) -> Finding {
     let (name, file) = (agent.name(), file.display());
     let Some(command) = command else {
         return Finding::warning(
@@ -92,10 +188,10 @@ async fn probe(dirs: &Dirs, agent: Agent, Health { file, command, .. }: &Health,
             again,
         );
     };
-    let event = json!({"hook_event_name": PROBE}).to_string().into_bytes();
+    let event = json!({"hook_event_name": probe::EVENT}).to_string().into_bytes();
     let command = Command::shell(&Shell::sh(), command).stdin(event).environment(Environment::inherit());
-    let finished = command.timeout(Duration::from_secs(20)).run().await;
-    let (answer, own) = (finished.stdout.text().parse::<Value>().unwrap_or_default(), answer_probe(Some(dirs)));
+    let finished = command.cwd("/").timeout(Duration::from_secs(20)).run().await;
+    let (answer, own) = (finished.stdout.text().parse::<Value>().unwrap_or_default(), probe::identity(Some(dirs)));
     if !answer["version"].is_string() {
         let cause = finished.stderr.text().lines().next().unwrap_or("it prints nothing").to_owned();
         Finding::problem(name, format!("The hook in {file} does not answer: {cause}"), again)

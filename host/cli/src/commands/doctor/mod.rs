@@ -1,11 +1,11 @@
-//! `hookwell doctor`: is Hookwell really in force, and if not, what mends it.
+//! `hookwell doctor`: is Hookwell really in force, and if not, what fixes it.
 
 mod agents;
 mod own;
+mod proof;
 
 use std::process::ExitCode;
 
-pub(super) use agents::{PROBE, answer_probe};
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::json;
@@ -15,6 +15,9 @@ use crate::dirs::Dirs;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// Only look at the files, and start no test run of an agent
+    #[arg(long)]
+    quick: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -45,7 +48,7 @@ impl Finding {
 
 pub(super) async fn run(dirs: &Dirs, args: &Args) -> Result<ExitCode> {
     let mut findings = own::check(dirs).await;
-    findings.extend(agents::check(dirs).await?);
+    findings.extend(agents::check(dirs, args.quick).await?);
     let with_status = |status| findings.iter().filter(|finding| finding.status == status).count();
     let (problems, warnings) = (with_status("problem"), with_status("warning"));
     if args.json {

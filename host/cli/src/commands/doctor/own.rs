@@ -1,6 +1,11 @@
 //! Checks Hookwell's own files: the config, the extensions, the cache, the store and trust.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use hookwell_agents::Moment;
+use hookwell_agents::setup::quote;
+use hookwell_host::Grant;
 
 use hookwell_host::state::SqliteStore;
 
@@ -14,12 +19,21 @@ use crate::progress::step;
 use crate::{pause, project};
 
 pub(super) async fn check(dirs: &Dirs) -> Vec<Finding> {
+    // Every other finding would only follow from this one, with a fix that does not help.
+    if let Some(finding) = of_another_user(dirs) {
+        return vec![finding];
+    }
+    let damaged = hookwell_host::audit_cache(&dirs.compiled()).unwrap_or_default();
     let mut findings = match Embedded::load(dirs, Purpose::dry_run(None)) {
-        Ok(embedded) => extensions(&embedded).await,
+        Ok(embedded) => extensions(&embedded).await.into_iter().chain(timeouts(&embedded)).collect(),
         Err(error) => {
-            vec![Finding::problem("config", format!("{error:#}"), "Mend that. Until then every call is denied.")]
+            vec![Finding::problem("config", format!("{error:#}"), "Fix that. Until then every call is denied.")]
         }
     };
+    findings.extend(damaged.iter().map(|file| {
+        let message = format!("{} was damaged, and is compiled again", file.display());
+        Finding::warning("cache", message, "If this happens again, check the disk.")
+    }));
     findings.extend(pause::left(dirs).map(|left| {
         let message = format!("Paused for {} more min, so nothing is guarded", left.as_secs().div_ceil(60));
         Finding::warning("config", message, format!("Run {}.", dirs.advice("resume")))
@@ -41,6 +55,61 @@ pub(super) async fn check(dirs: &Dirs) -> Vec<Finding> {
         ),
     });
     findings
+}
+
+/// A file of Hookwell's that is another user's, as after a run with `sudo`.
+#[cfg(unix)]
+fn of_another_user(dirs: &Dirs) -> Option<Finding> {
+    use std::os::unix::fs::MetadataExt;
+    let user = nix::unistd::geteuid();
+    let inside = |path: &Path| path.read_dir().into_iter().flatten().flatten().take(1_000).map(|entry| entry.path());
+    // An administrator may keep the config, if it can be read.
+    let is_used = |path: &PathBuf| *path != dirs.config_file() || std::fs::File::open(path).is_err();
+    let own = dirs.all()[1..]
+        .iter()
+        .map(|folder| folder.to_path_buf())
+        .chain(dirs.own_files())
+        .filter(is_used)
+        .collect::<Vec<_>>();
+    let mut all = own.iter().cloned().chain(dirs.own_files().into_iter().flat_map(|path| inside(&path)));
+    let file = all.find(|path| path.metadata().is_ok_and(|it| it.uid() != user.as_raw()))?;
+    let folders = dirs.pin().1.into_iter().filter(|it| it.exists()).map(|it| quote(&it.to_string_lossy()));
+    let fix = format!(
+        "Run `sudo chown -R {user} {}`, and do not run Hookwell with sudo.",
+        folders.collect::<Vec<_>>().join(" ")
+    );
+    Some(Finding::problem("store", format!("{} belongs to another user, such as root", file.display()), fix))
+}
+
+#[cfg(not(unix))]
+fn of_another_user(_: &Dirs) -> Option<Finding> {
+    None
+}
+
+/// Each `timeout-ms` that its gate ends before.
+fn timeouts(embedded: &Embedded) -> Vec<Finding> {
+    let (config, project) = (&embedded.config, &embedded.project.file);
+    let gate_time = config.gate_time(Moment::Stop.gate_time());
+    let hooks =
+        [config.origin.hooks(&config.hooks), project.origin.hooks(&project.hooks)].into_iter().flatten().flatten();
+    let hooks = hooks.filter_map(|hook| Some((hook.title(), hook.cut_short(gate_time)?)));
+    let commands = embedded.enabled().flat_map(|record| {
+        let manifest = record.component(&embedded.dirs).ok();
+        let is_late =
+            move |name: &&String| manifest.as_ref().is_some_and(|it| it.manifest().command_timeout(name) > gate_time);
+        let names =
+            record.grants.iter().filter_map(|it| if let Grant::Exec { name, .. } = it { Some(name) } else { None });
+        names.filter(is_late).map(|name| (format!("the command `{name}` of {}", record.name), gate_time))
+    });
+    let asks = embedded.enabled().any(|record| record.grants.iter().any(|grant| matches!(grant, Grant::Runner(_))));
+    let review =
+        (asks && config.review.timeout().is_some_and(|time| time > gate_time)).then(|| ("[review]".into(), gate_time));
+    let late = |(what, most): (String, Duration)| {
+        let message =
+            format!("The `timeout-ms` of {what} is past the end of its gate, which has {} ms", most.as_millis());
+        Finding::warning("config", message, "Lower it. For longer work, use a hook with `async = true`.")
+    };
+    hooks.chain(commands).chain(review).map(late).collect()
 }
 
 async fn extensions(embedded: &Embedded) -> Vec<Finding> {
@@ -107,8 +176,7 @@ fn writable(check: &'static str, folder: &Path, otherwise: &str) -> Finding {
     {
         use std::os::unix::fs::MetadataExt;
         if folder.metadata().is_ok_and(|it| it.uid() != nix::unistd::geteuid().as_raw() || it.mode() & 0o022 != 0) {
-            let fix =
-                format!("Make it yours alone: chmod 700 {}", hookwell_agents::setup::quote(&folder.to_string_lossy()));
+            let fix = format!("Make it yours alone: chmod 700 {}", quote(&folder.to_string_lossy()));
             return Finding::problem(check, format!("Other users can write to {}", folder.display()), fix);
         }
     }

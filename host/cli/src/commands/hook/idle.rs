@@ -19,7 +19,11 @@ impl Visit<'_> {
         if self.record.id.is_none() || self.unsaved.is_some() || self.record.is_in_turn() || hooked.halt.is_some() {
             return;
         }
+        let most = self.event.agent.most_continuations().filter(|most| self.record.stops_without_call >= *most);
         if let Some(objection) = hooked.continuation() {
+            if let Some(most) = most {
+                return self.tell_of_limit(most);
+            }
             self.update(|record| {
                 record.start_idle_turn(hooks::STARTER);
                 record.expect_continuation(&objection.reason);
@@ -33,6 +37,9 @@ impl Visit<'_> {
 
         let Some(in_a_row) = self.record.may_idle() else { return };
         let Some(offer) = gates.propose(in_a_row).await else { return };
+        if let Some(most) = most {
+            return self.tell_of_limit(most);
+        }
         if !gates.confirm(&offer).await {
             return;
         }
@@ -52,5 +59,12 @@ impl Visit<'_> {
         if self.unsaved.is_none() {
             self.outcome.answer.effect = Effect::Continue(prompt);
         }
+    }
+
+    /// The agent would ignore one more continuation, and its turn would never end.
+    fn tell_of_limit(&mut self, most: u32) {
+        let agent = self.event.agent;
+        let message = format!("Hookwell: {agent} stops after {most} continuations in a row with no tool call.");
+        self.outcome.answer.messages.push(message);
     }
 }

@@ -4,12 +4,12 @@ use hookwell_agents::{Effect, EventKind, HookEvent, Moment, Opening};
 use hookwell_host::hooks::{MAX_CONTINUATIONS, Occasion};
 use hookwell_host::{AbortReason, Contributor, Event, EventName, Place, Prompt, ThreadConfig, Verdict};
 
-use super::expiry;
 use super::visit::Visit;
 use crate::allowances::Subject;
 use crate::commands::run;
 use crate::config::Mode;
 use crate::embedded::Embedded;
+use crate::files::{self, Care};
 use crate::threads::{Action, ThreadRecord};
 
 impl Visit<'_> {
@@ -18,33 +18,42 @@ impl Visit<'_> {
     pub(super) async fn arrive(&mut self) -> bool {
         let (event, gates) = (self.event, self.gates());
         let reads_transcript = gates.has(Contributor::TokenUsage) || gates.has(Contributor::IdleTurn);
-        self.update(|record| {
-            let transcript = event.transcript.as_ref().filter(|_| reads_transcript && event.subagent_id.is_none());
-            let news = transcript.and_then(|path| {
-                let news = record.transcript.advance(event.agent, path);
-                news.inspect_err(|error| tracing::warn!(%error, "cannot read the transcript")).ok()
-            });
-            let news = news.unwrap_or_default();
-            // A subagent has a model and a mode of its own.
-            for newer in [&news.config].into_iter().chain(event.subagent_id.is_none().then_some(&event.config)) {
-                learn(&mut record.config, newer);
-            }
-            let started = open_session(record, event);
-            if record.is_open() {
-                let now = gates.at(record.place(gates.place().clone())).config_snapshot();
-                let since = std::mem::replace(&mut record.told, now);
-                if !started && since != record.told {
-                    record.due(Action::ConfigChanged(since));
+        let (started, unshown) = self
+            .update(|record| {
+                if matches!(event.kind, EventKind::SessionStart(Opening::Fork)) && !record.had_session() {
+                    record.transcript.start_at(format!("{:.3}", jiff::Timestamp::now()));
                 }
-                // A background subagent's work is no turn.
-                if event.moment == Moment::BeforeTool && event.subagent_id.is_none() {
-                    record.ensure_turn(event.turn_id.as_deref());
+                let news = event.transcript.as_ref().filter(|_| reads_transcript).and_then(|path| {
+                    let news = match event.subagent_id {
+                        Some(_) => record.transcript.advance_for_subagent(event.agent, path),
+                        None => record.transcript.advance(event.agent, path),
+                    };
+                    news.inspect_err(|error| tracing::warn!(%error, "cannot read the transcript")).ok()
+                });
+                let news = news.unwrap_or_default();
+                // A subagent has a model and a mode of its own.
+                for newer in [&news.config].into_iter().chain(event.subagent_id.is_none().then_some(&event.config)) {
+                    learn(&mut record.config, newer);
                 }
-                news.usage.into_iter().for_each(|usage| record.due(Action::Usage(usage)));
-            }
-            started
-        })
-        .await
+                let started = open_session(record, event);
+                if record.is_open() {
+                    let now = gates.at(record.place(gates.place().clone())).config_snapshot();
+                    let since = std::mem::replace(&mut record.told, now);
+                    if !started && since != record.told {
+                        record.due(Action::ConfigChanged(since));
+                    }
+                    // A background subagent's work is no turn.
+                    if event.moment == Moment::BeforeTool && event.subagent_id.is_none() {
+                        record.ensure_turn(event.turn_id.as_deref());
+                        record.stops_without_call = 0;
+                    }
+                    news.usage.into_iter().for_each(|usage| record.due(Action::Usage(usage)));
+                }
+                (started, if event.moment.can_block() { record.take_unshown() } else { Vec::new() })
+            })
+            .await;
+        self.outcome.answer.messages.extend(unshown);
+        started
     }
 
     pub(super) async fn session_start(&mut self, opening: Opening) {
@@ -66,7 +75,26 @@ impl Visit<'_> {
                 .messages
                 .push(format!("Hookwell is in shadow mode, so it only logs. {enforce} ends that."));
         }
-        expiry::run(self.embedded).await;
+        self.tell_of_old_setup();
+        crate::expiry::run(self.embedded).await;
+    }
+
+    /// Says once what to run, if the user's own setup lacks a file that `setup` now writes.
+    fn tell_of_old_setup(&mut self) {
+        let (agent, dirs, Ok(folders)) = (self.event.agent, &self.embedded.dirs, crate::dirs::agent_folders()) else {
+            return;
+        };
+        let marker = dirs.told().join(agent.name());
+        if agent.lacks_files(&folders)
+            && !marker.exists()
+            && agent.wired_in(&agent.user_hook_file(&folders)).is_some()
+            && files::write(&marker, b"", Care::Hasty).is_ok()
+        {
+            let setup = dirs.advice(&format!("setup {}", agent.name()));
+            let message =
+                format!("Hookwell: run {setup} once more, to be guarded in folders that {agent} does not trust.");
+            self.outcome.answer.messages.push(message);
+        }
     }
 
     pub(super) async fn session_end(&mut self) {
@@ -161,7 +189,9 @@ fn learn(config: &mut ThreadConfig, newer: &ThreadConfig) {
 /// Starts a session if the event says so, or shows work in a thread whose start was missed.
 fn open_session(record: &mut ThreadRecord, event: &HookEvent) -> bool {
     let resumed = match event.kind {
-        EventKind::SessionStart(opening @ (Opening::Start | Opening::Resume)) => opening == Opening::Resume,
+        EventKind::SessionStart(opening @ (Opening::Start | Opening::Fork | Opening::Resume)) => {
+            opening == Opening::Resume
+        }
         _ if record.is_open() => return false,
         EventKind::SessionEnd | EventKind::Abort(_) => return false,
         // Only work starts a thread again that has ended. Anything else has come late.

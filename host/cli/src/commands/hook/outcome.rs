@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hookwell_agents::{Answer, Effect, Moment};
+use hookwell_agents::{Agent, Answer, Effect, EventKind, HookEvent, Moment};
 use hookwell_host::hooks::HookAnswer;
 use hookwell_host::text::{cut_middle, plain};
 use hookwell_host::{Objection, Report, ToolRequest};
@@ -11,6 +11,9 @@ use crate::decision_log::Entry;
 use crate::embedded::Embedded;
 
 pub(super) const DENIED: &str = "Hookwell denied this call.";
+
+/// In the log: an output was to be changed or withheld, and the agent gave it to the model as it was.
+pub(super) const IGNORED: &str = "ignored";
 
 #[derive(Default)]
 pub(super) struct Outcome {
@@ -22,6 +25,8 @@ pub(super) struct Outcome {
     pub id: Option<String>,
     /// The prompt was a command, so holding it back is no denial.
     pub is_command: bool,
+    /// See [`IGNORED`].
+    pub is_ignored: bool,
     /// The tool's name and the call's id.
     call: Option<(String, String)>,
     extension: Option<String>,
@@ -45,6 +50,31 @@ impl Outcome {
         // A prompt's denial is shown to the user already.
         answer.messages.extend((moment != Moment::Prompt).then(|| format!("Hookwell: {cause}")));
         Self { answer, reason: Some(cause), ..Self::default() }
+    }
+
+    /// Notes that the agent lets no hook change this output.
+    pub(super) fn ignored_by(&mut self, agent: Agent) {
+        let cause = format!("{agent} lets no hook change a failed tool's output, so it reached the model as it was.");
+        self.answer.messages.push(format!("Hookwell: this output should have been changed or withheld. {cause}"));
+        (self.is_ignored, self.reason, self.extension) = (true, Some(cause), None);
+    }
+
+    /// Leaves only what the agent will obey, so that the log says what happens.
+    pub(super) fn fit(&mut self, event: &HookEvent) {
+        self.answer.effect = event.agent.obeyed(event.moment, std::mem::take(&mut self.answer.effect));
+        if let (EventKind::AfterTool(_, ran), Effect::Deny(_)) = (&event.kind, &self.answer.effect)
+            && !ran.replaceable
+        {
+            self.answer.effect = Effect::Pass;
+            self.ignored_by(event.agent);
+        }
+    }
+
+    /// Whether the answer decides something about a prompt or a call, so that saying it twice changes nothing.
+    pub(super) fn decides(&self, moment: Moment) -> bool {
+        let Answer { effect, input, output, halt, .. } = &self.answer;
+        let is_decision = !matches!(effect, Effect::Pass | Effect::Block(_) | Effect::Continue(_));
+        moment.can_block() && (is_decision || input.is_some() || output.is_some() || halt.is_some())
     }
 
     pub(super) fn about(&mut self, request: &ToolRequest) {
@@ -80,6 +110,7 @@ impl Outcome {
     pub(super) fn entry(&self) -> Entry<'_> {
         let decision = match &self.answer.effect {
             _ if self.is_command => "command",
+            _ if self.is_ignored => IGNORED,
             Effect::Ask(_) => "ask",
             Effect::Deny(_) => "deny",
             _ if self.answer.halt.is_some() => "abort",

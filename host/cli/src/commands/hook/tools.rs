@@ -83,6 +83,7 @@ impl Visit<'_> {
             Ruling::Deny(objection) => Effect::Deny(self.outcome.for_model(embedded, DENIED, &objection)),
             Ruling::Abort(objection) => Effect::Abort(self.outcome.for_model(embedded, DENIED, &objection)),
         };
+        let effect = self.event.agent.obeyed(self.event.moment, effect);
         if let Effect::Deny(_) | Effect::Abort(_) = effect {
             self.update(|record| {
                 record.finish_call(gates.tool_run(&request), Outcome::Blocked);
@@ -123,10 +124,7 @@ impl Visit<'_> {
             OutputChange::Withheld(objection) if ran.replaceable => {
                 self.outcome.answer.effect = Effect::Deny(self.outcome.for_model(self.embedded, WITHHELD, &objection));
             }
-            _ => self.outcome.answer.messages.push(format!(
-                "Hookwell: this output would have been changed, but {} sends it to the model as it is.",
-                self.event.agent
-            )),
+            _ => self.outcome.ignored_by(self.event.agent),
         }
         if self.record.is_open() {
             self.outcome.answer.context.extend(gates.context_after_tool(&request, &output).await);

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use hookwell_agents::{EventKind, HookEvent};
 use hookwell_host::hooks::Occasion;
+use hookwell_host::text::labelled;
 use hookwell_host::{Gates, Place};
 
-use super::outcome::Outcome;
+use super::outcome::{IGNORED, Outcome};
 use super::workspace;
 use crate::dirs::Dirs;
 use crate::embedded::{Embedded, Enforcement, Purpose};
@@ -25,8 +26,8 @@ pub(super) struct Visit<'a> {
     first_gates: Gates,
 }
 
-pub(super) async fn visit(dirs: &Dirs, event: &HookEvent) -> Result<Outcome> {
-    let (place, first) = workspace::of(dirs, event);
+pub(super) async fn visit(dirs: &Dirs, event: &HookEvent, place: Place) -> Result<Outcome> {
+    let first = workspace::project(dirs, event, &place);
     let (folder, paused) = (Some(place.workspace()), pause::left(dirs));
     let purpose = Purpose {
         gate_time: event.moment.gate_time(),
@@ -86,7 +87,7 @@ impl Visit<'_> {
         let (value, saved) = threads::update(&self.embedded.dirs, &mut self.record, change);
         self.unsaved = self.unsaved.take().or(saved.err());
         if self.record.workspace != self.first_gates.place().workspace() {
-            self.first_gates = self.first_gates.at(Place::new(&self.record.workspace));
+            self.first_gates = self.first_gates.at(workspace::starting_in(&self.record.workspace, self.event));
         }
         for step in self.record.take_steps() {
             self.take(step).await;
@@ -117,13 +118,19 @@ impl Visit<'_> {
 
     /// Adds what extensions want the user to read, and each problem the first time that it comes up.
     async fn finish(mut self) -> Outcome {
-        let reports = self.embedded.take_reports();
+        let mut reports = self.embedded.take_reports();
+        if self.outcome.is_ignored {
+            // What a rewriter says it has done did not happen.
+            for report in reports.iter_mut().filter(|report| report.answer == "rewrite" && !report.shadow) {
+                (report.answer, report.messages) = (IGNORED, Vec::new());
+            }
+        }
         let mut problems: Vec<_> = self.embedded.notices.iter().map(|note| (note.clone(), note.clone())).collect();
         let warnings = self.finish_hooks();
         problems.extend(warnings.into_iter().map(|warning| (fingerprint(&[&warning]), warning)));
         for report in reports.iter().filter(|report| !report.shadow) {
             let name = &report.extension;
-            self.outcome.answer.messages.extend(report.messages.iter().map(|message| format!("{name}: {message}")));
+            self.outcome.answer.messages.extend(report.messages.iter().map(|message| labelled(name, message)));
             if let Some(failure) = report.failure.as_ref().filter(|_| !self.outcome.tells_of(report)) {
                 let text = format!(
                     "{name} failed as `{}`: {failure}. {}",

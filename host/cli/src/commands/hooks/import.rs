@@ -15,7 +15,8 @@ use crate::dirs::Dirs;
 use crate::files::{self, Care};
 
 pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
-    let (agent, ends) = (whose.agent, Ends::new(dirs, whose.agent, whose.folder()?.as_deref())?);
+    let (agent, ends) =
+        (whose.agent, Ends::new(dirs, crate::dirs::agent_folders()?, whose.agent, whose.folder()?.as_deref())?);
     // With a broken config, the hooks would not run.
     Config::load(dirs)?;
     ends.require_trusted(dirs)?;
@@ -39,7 +40,7 @@ pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
     }
     consent::require(yes, "Move them?", "nothing was imported")?;
     if !is_wired {
-        setup::wire(dirs, agent, ends.root(), false.then_some(true)).await?;
+        setup::wire(dirs, agent, ends.root(), None).await?;
     }
 
     let _lock = dirs.lock()?;

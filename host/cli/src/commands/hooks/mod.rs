@@ -56,7 +56,7 @@ pub(super) async fn run(dirs: &Dirs, command: Command) -> Result<()> {
         Command::Import { whose, yes } => import::run(dirs, whose, yes).await,
         Command::Restore(whose) => {
             let _lock = dirs.lock()?;
-            if restore(dirs, whose.agent, whose.folder()?.as_deref())? == 0 {
+            if restore(dirs, &crate::dirs::agent_folders()?, whose.agent, whose.folder()?.as_deref())? == 0 {
                 say!("There is no imported hook of {}'s to put back.", whose.agent)?;
             }
             Ok(())

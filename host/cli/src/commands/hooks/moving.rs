@@ -35,8 +35,7 @@ pub(super) struct Move {
 }
 
 impl Ends {
-    pub(super) fn new(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Result<Self> {
-        let folders = crate::dirs::agent_folders()?;
+    pub(super) fn new(dirs: &Dirs, folders: Folders, agent: Agent, project: Option<&Path>) -> Result<Self> {
         let project = project.map(|folder| Project::at(dirs, folder)).transpose()?;
         let mut wiring = Wiring::new(vec!["hookwell".into()]);
         wiring.project = project.as_ref().map(|project| project.root.clone());

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use hookwell_agents::Agent;
 use hookwell_agents::hooks::NativeHook;
+use hookwell_agents::setup::Folders;
 use serde_json::json;
 
 use super::moving::{Ends, hooks_in, read_settings};
@@ -16,8 +17,8 @@ use crate::files::{self, Care};
 use crate::fingerprint::fingerprint;
 
 /// Puts the imported hooks back as they are now, and tells how many. Hold the lock on edits.
-pub(crate) fn restore(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Result<usize> {
-    let ends = Ends::new(dirs, agent, project)?;
+pub(crate) fn restore(dirs: &Dirs, folders: &Folders, agent: Agent, project: Option<&Path>) -> Result<usize> {
+    let ends = Ends::new(dirs, folders.clone(), agent, project)?;
     let mut ours = config::open(&ends.ours)?;
     let mut hooks = Vec::new();
     for (index, hook) in hooks_in(&ours)?.into_iter().enumerate().rev() {

@@ -18,8 +18,11 @@ use crate::args::agent_parser;
 use crate::dirs::Dirs;
 
 const POLL: Duration = Duration::from_millis(100);
-const DECISIONS: [&str; 11] =
-    ["pass", "rewrite", "ask", "deny", "allow", "abort", "block", "continue", "command", "async", "failed"];
+#[rustfmt::skip]
+const DECISIONS: [&str; 13] = [
+    "pass", "rewrite", "ask", "deny", "allow", "abort", "block", "continue", "command", "async", "ignored", "failed",
+    "not-evaluated",
+];
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -84,7 +87,10 @@ impl Args {
         let is_decided = |word: &String| match self.extension {
             Some(_) => parts().any(|part| part.answer == *word),
             None => {
-                entry.decision == *word || parts().any(|part| (part.shadow || word == "failed") && part.answer == *word)
+                entry.decision == *word
+                    || parts().any(|part| {
+                        (part.shadow || matches!(&**word, "failed" | "not-evaluated")) && part.answer == *word
+                    })
             }
         };
         self.agent.is_none_or(|agent| entry.agent.as_deref() == Some(agent.name()))
@@ -115,7 +121,10 @@ impl Args {
         }
         for part in entry.parts() {
             let is_told = Some(&part.extension) == decider && !part.shadow;
-            let is_notable = matches!(&*part.answer, "deny" | "ask" | "rewrite" | "failed" | "allow" | "abort");
+            let is_notable = matches!(
+                &*part.answer,
+                "deny" | "ask" | "rewrite" | "failed" | "allow" | "abort" | "ignored" | "not-evaluated"
+            );
             if self.verbose || (is_notable && !is_told) || !part.refused.is_empty() {
                 let (shadow, took) = (if part.shadow { " (shadow)" } else { "" }, Duration::from_micros(part.micros));
                 let why: String =

@@ -25,6 +25,10 @@ pub(super) struct Report {
     denied: usize,
     asked: usize,
     changed: usize,
+    not_evaluated: usize,
+    /// Why, for each extension that was not.
+    #[serde(skip)]
+    unknown: std::collections::BTreeSet<String>,
     differing: usize,
     partial_calls: usize,
     skipped_lines: usize,
@@ -53,6 +57,12 @@ impl Report {
             "deny" => self.denied += 1,
             "ask" => self.asked += 1,
             "rewrite" => self.changed += 1,
+            hookwell_host::Report::NOT_EVALUATED => {
+                self.not_evaluated += 1;
+                self.unknown
+                    .extend(ruling.extension.iter().zip(&ruling.reason).map(|(name, why)| format!("{name}: {why}")));
+                return false;
+            }
             _ => return differs,
         }
         true
@@ -114,6 +124,10 @@ impl Report {
             count(self.prompts, "prompt"),
             count(self.transcripts, "transcript"),
         )?;
+        if self.not_evaluated > 0 {
+            say!("{} not evaluated.", self.not_evaluated)?;
+            self.unknown.iter().try_for_each(|why| say!("    {why}"))?;
+        }
         self.candidate.iter().try_for_each(|name| say!("With {name}, {differing} differ from what is installed."))?;
         if self.partial_calls + self.skipped_lines > 0 {
             let (calls, lines) = (count(self.partial_calls, "call"), count(self.skipped_lines, "line"));

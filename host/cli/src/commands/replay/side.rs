@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use hookwell_agents::{Agent, Past};
-use hookwell_host::{Gates, Json, Objection, Outcome, OutputChange, Place, Starter, Verdict};
+use hookwell_host::{Gates, Json, Objection, Outcome, OutputChange, Place, Report, Starter, Verdict};
 use serde::Serialize;
 
 use crate::dirs::Dirs;
@@ -26,7 +26,7 @@ pub(super) struct Side {
 /// What would have become of a prompt, a call or an output.
 #[derive(Serialize)]
 pub(super) struct Ruling {
-    /// `pass`, `ask`, `deny` or `rewrite`.
+    /// `pass`, `ask`, `deny`, `rewrite` or `not-evaluated`.
     pub decision: &'static str,
     pub extension: Option<String>,
     pub reason: Option<String>,
@@ -53,7 +53,8 @@ impl Ruling {
     }
 
     pub(super) fn differs_from(&self, other: &Self) -> bool {
-        (self.decision, &self.changed) != (other.decision, &other.changed)
+        let is_known = ![self.decision, other.decision].contains(&Report::NOT_EVALUATED);
+        is_known && (self.decision, &self.changed) != (other.decision, &other.changed)
     }
 }
 
@@ -100,9 +101,17 @@ impl Side {
 
     pub(super) async fn judge(&mut self, past: &Past) -> Ruling {
         let mut ruling = self.call_gates(past).await;
-        let rewriter = self.embedded.take_reports().into_iter().find(|report| report.answer == "rewrite");
+        let reports = self.embedded.take_reports();
+        let unknown = reports.iter().find(|report| !report.is_evaluated() && report.contributor.is_guarding());
+        let rewriter = reports.iter().find(|report| report.answer == "rewrite");
         if ruling.decision == "pass" && ruling.changed != (None, None) {
-            (ruling.decision, ruling.extension) = ("rewrite", rewriter.map(|report| report.extension));
+            (ruling.decision, ruling.extension) = ("rewrite", rewriter.map(|report| report.extension.clone()));
+        }
+        if let Some(report) = unknown.filter(|_| ruling.decision == "pass") {
+            ruling = Ruling {
+                reason: report.reason.clone(),
+                ..Ruling::plain(report.answer, Some(report.extension.clone()))
+            };
         }
         ruling
     }

@@ -1,7 +1,7 @@
 //! Works out a settings file's new text, with Hookwell's entries or without them.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use hookwell_agents::Agent;
@@ -25,6 +25,7 @@ pub(super) struct Plan {
     pub was_wired: bool,
     pub receipt: Receipt,
     pub moved_other_hooks: bool,
+    own_folder: Option<PathBuf>,
     warnings: Vec<String>,
 }
 
@@ -40,6 +41,7 @@ impl Plan {
             was_wired: !ours(file, &value).is_empty(),
             receipt: Receipt::default(),
             moved_other_hooks: false,
+            own_folder: file.own_folder.clone(),
             warnings: Vec::new(),
         };
         Ok((plan, text, value))
@@ -63,13 +65,24 @@ pub(super) fn carry_out(plans: &[Plan], care: Care) -> Result<()> {
     let stage = |plan: &Plan| files::stage(&plan.path, plan.new.as_deref().unwrap_or_default().as_bytes(), care);
     let changes = plans.iter().filter(|plan| plan.new != plan.old).map(|plan| Ok((plan, stage(plan)?)));
     let mut done = Vec::new();
-    for (Plan { path, old, new, .. }, staged) in changes.collect::<Result<Vec<_>>>()? {
+    for (Plan { path, old, new, own_folder, .. }, staged) in changes.collect::<Result<Vec<_>>>()? {
         match new {
             Some(_) => staged.commit()?,
-            None => std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?,
+            None => {
+                drop(staged);
+                std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?
+            }
         }
-        done.push((old.as_ref().map_or("Created", |_| new.as_ref().map_or("Removed", |_| "Changed")), path));
+        let verb = old.as_ref().map_or("Created", |_| new.as_ref().map_or("Removed", |_| "Changed"));
+        done.push((verb, own_folder.as_ref().unwrap_or(path)));
     }
+    for Plan { path, own_folder, .. } in plans.iter().filter(|plan| plan.new.is_none()) {
+        let made =
+            |folder: &&Path| own_folder.as_deref().and_then(Path::parent).is_some_and(|it| folder.starts_with(it));
+        // They go only if they are empty.
+        path.ancestors().skip(1).take_while(made).for_each(|folder| drop(std::fs::remove_dir(folder)));
+    }
+    done.dedup();
     done.iter().try_for_each(|(verb, path)| say!("{verb} {}", path.display()))?;
     plans.iter().flat_map(|plan| &plan.warnings).for_each(|warning| eprintln!("warning: {warning}"));
     Ok(())
@@ -77,6 +90,14 @@ pub(super) fn carry_out(plans: &[Plan], care: Care) -> Result<()> {
 
 pub(super) fn add(agent: Agent, file: SettingsFile) -> Result<Plan> {
     let (mut plan, mut text, before) = Plan::new(&file)?;
+    if let [Entry::Whole(content)] = &file.entries[..] {
+        ensure!(
+            plan.old.is_none() || plan.was_wired,
+            "{} is not Hookwell's; move its folder away",
+            file.path.display()
+        );
+        return Ok(Plan { new: Some(format!("{content:#}\n")), ..plan });
+    }
     if plan.old.is_some() {
         let json = if let Text::Json(json) = &text { Some(json) } else { None };
         let paths = file.entries.iter().map(container).flat_map(|path| (0..=2).map(move |end| path[..end].to_vec()));
@@ -116,7 +137,7 @@ pub(super) fn add(agent: Agent, file: SettingsFile) -> Result<Plan> {
     let disabled = disabled.map(|(at, name)| format!("{path} has {name:?} in {}", at[1..].replace('/', ".")));
     plan.warnings = fatal
         .chain(disabled)
-        .map(|cause| format!("{}. Until that is mended, nothing is guarded.", plain(&cause)))
+        .map(|cause| format!("{}. Until that is fixed, nothing is guarded.", plain(&cause)))
         .collect();
     Ok(plan)
 }
@@ -124,6 +145,9 @@ pub(super) fn add(agent: Agent, file: SettingsFile) -> Result<Plan> {
 /// Goes by what the file means, not by its text, so it works after the agent has rewritten the file.
 pub(super) fn remove(file: SettingsFile, receipt: &Receipt) -> Result<Plan> {
     let (mut plan, mut text, mut value) = Plan::new(&file)?;
+    if let [Entry::Whole(_)] = file.entries[..] {
+        return Ok(Plan { new: plan.old.clone().filter(|_| !plan.was_wired), ..plan });
+    }
     while let Some(found) = ours(&file, &value).pop() {
         let mut path: Vec<_> = found.iter().map(String::as_str).collect();
         // A group goes with its last handler.
@@ -168,7 +192,8 @@ fn ours(file: &SettingsFile, value: &Value) -> Vec<Vec<String>> {
         Entry::Item(path, item, _) => {
             Some(vec![path[0].into(), path[1].into(), position(value, path, item)?.to_string()])
         }
-        _ => None,
+        Entry::Whole(content) => (content == value).then(Vec::new),
+        Entry::Hook(..) => None,
     });
     events.flat_map(|event| our_handlers(value, event)).chain(others).collect()
 }
@@ -201,6 +226,7 @@ fn container(entry: &Entry) -> [&'static str; 2] {
     match entry {
         Entry::Hook(event, _) => ["hooks", event],
         Entry::Table(path, _) | Entry::Item(path, ..) => *path,
+        Entry::Whole(_) => unreachable!("it is alone in its file, and is not put into anything"),
     }
 }
 

@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use hookwell_agents::Agent;
-use hookwell_agents::hooks::Syntax;
-use hookwell_agents::setup::is_ours;
-use hookwell_host::text::plain;
+use hookwell_agents::setup::{Folders, Level};
 
 use super::entries;
 use super::launcher::wiring;
@@ -17,23 +15,34 @@ use crate::dirs::Dirs;
 use crate::files::Care;
 
 /// Takes Hookwell out of the user's settings, or this project's, and puts imported hooks back.
-pub(crate) fn unwire(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Result<()> {
-    let (folders, wiring) = &wiring(dirs, agent, project)?;
+/// The files in `kept` are not changed.
+pub(crate) fn unwire(
+    dirs: &Dirs,
+    folders: &Folders,
+    agent: Agent,
+    project: Option<&Path>,
+    kept: &[PathBuf],
+) -> Result<()> {
+    let mut files = agent.settings(folders, &wiring(dirs, folders, agent, project)?);
     // The way out must work whatever has become of Hookwell's own files.
     let _lock = dirs.is_in_use().then(|| dirs.lock().ok());
-    if let Err(error) = hooks::restore(dirs, agent, project) {
+    let both_ends = project.map(|root| [files[0].path.clone(), root.join(crate::project::FILE)]);
+    if !both_ends.iter().flatten().any(|path| kept.contains(path))
+        && let Err(error) = hooks::restore(dirs, folders, agent, project)
+    {
         let again = dirs.advice(&format!("hooks restore {}", agent.name()));
-        eprintln!(
-            "warning: any imported hooks are not put back: {}. Once that is mended, run {again}.",
-            plain(&format!("{error:#}"))
-        );
+        eprintln!("warning: any imported hooks are not put back: {error:#}. Once that is fixed, run {again}.");
     }
+    if kept.contains(&files[0].path) {
+        return Ok(());
+    }
+    files.retain(|file| !kept.contains(&file.path));
     let receipts = Receipts::load(dirs);
     let plan = |file: hookwell_agents::setup::SettingsFile| {
         let receipt = receipts.files.get(&file.path).cloned().unwrap_or_default();
         entries::remove(file, &receipt)
     };
-    let plans = agent.settings(folders, wiring).into_iter().map(plan).collect::<Result<Vec<_>>>()?;
+    let plans = files.into_iter().map(plan).collect::<Result<Vec<_>>>()?;
     let there = project.map_or(String::new(), |root| format!(" in {}", root.display()));
     if !plans.iter().any(|plan| plan.was_wired) {
         return Ok(say!("Hookwell was not wired into {agent}{there}.")?);
@@ -46,23 +55,35 @@ pub(crate) fn unwire(dirs: &Dirs, agent: Agent, project: Option<&Path>) -> Resul
     Ok(())
 }
 
-/// The projects that still exist in which `setup --project` has wired this agent.
-pub(crate) fn wired_projects(dirs: &Dirs, agent: Agent) -> Vec<PathBuf> {
-    let receipts = Receipts::load(dirs);
-    let root_of = |file: &PathBuf| {
-        let root = file.parent()?.parent().filter(|_| file.exists())?;
-        let (folders, wiring) = wiring(dirs, agent, Some(root)).ok()?;
-        (agent.settings(&folders, &wiring)[0].path == *file).then(|| root.into())
-    };
-    receipts.files.keys().filter_map(root_of).collect()
+/// The files in which `setup` has put this agent's hooks, and that still have them.
+fn wired_files(dirs: &Dirs, agent: Agent, level: Level) -> impl Iterator<Item = PathBuf> + use<> {
+    Receipts::load(dirs).files.into_keys().filter(move |file| agent.wired_in(file) == Some(level))
 }
 
-/// A file that `setup` once wrote and that still has a hook of Hookwell's.
-pub(crate) fn still_wired(dirs: &Dirs) -> Option<PathBuf> {
-    let receipts = Receipts::load(dirs);
-    let has_hook = |path: &PathBuf, text: String| {
-        let listings = Agent::ALL.iter().filter_map(|agent| agent.list_hooks(&text, Syntax::of(path)).ok());
-        listings.flat_map(|listing| listing.hooks).any(|hook| is_ours(&hook.command))
+/// The projects in which `setup --project` has wired this agent, each with all the files that this writes.
+pub(crate) fn wired_projects(dirs: &Dirs, folders: &Folders, agent: Agent) -> Vec<(PathBuf, Vec<PathBuf>)> {
+    let project_of = |file: PathBuf| {
+        let root = file.parent()?.parent()?;
+        let files = agent.settings(folders, &wiring(dirs, folders, agent, Some(root)).ok()?);
+        let files: Vec<_> = files.into_iter().map(|it| it.path).chain([root.join(crate::project::FILE)]).collect();
+        (files[0] == file).then(|| (root.into(), files))
     };
-    receipts.files.into_keys().find(|path| std::fs::read_to_string(path).is_ok_and(|text| has_hook(path, text)))
+    wired_files(dirs, agent, Level::Project).filter_map(project_of).collect()
+}
+
+/// The user's other profiles of this agent that `setup` has wired, under another value of its variable.
+pub(crate) fn other_profiles(dirs: &Dirs, folders: &Folders, agent: Agent) -> Vec<Folders> {
+    let receipts = Receipts::load(dirs);
+    let was_set_up = |profile: &Folders| {
+        let files =
+            wiring(dirs, profile, agent, None).map(|wiring| agent.settings(profile, &wiring)).unwrap_or_default();
+        files.iter().all(|file| file.own_folder.is_some() || receipts.files.contains_key(&file.path))
+    };
+    let files = wired_files(dirs, agent, Level::User).filter(|file| *file != agent.user_hook_file(folders));
+    files.flat_map(|file| agent.profiles_with(folders, &file)).filter(was_set_up).collect()
+}
+
+/// A file of the user's own that `setup` once wrote and that still has a hook of Hookwell's.
+pub(crate) fn still_wired(dirs: &Dirs) -> Option<PathBuf> {
+    Agent::ALL.iter().find_map(|&agent| wired_files(dirs, agent, Level::User).next())
 }

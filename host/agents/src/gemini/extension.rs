@@ -1,0 +1,28 @@
+//! Hookwell as an extension of Gemini CLI. In a folder that it does not trust, only extensions' hooks run.
+//! Elsewhere it takes two hooks with the same name and command for one.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::setup::{Entry, Folders, SettingsFile};
+use crate::{Agent, SERVER};
+
+pub(super) fn folder(folders: &Folders) -> PathBuf {
+    folders.of(Agent::Gemini).join("extensions").join(SERVER)
+}
+
+pub(super) fn files(folders: &Folders, hooks: Vec<Entry>) -> [SettingsFile; 3] {
+    let folder = folder(folders);
+    let about = json!({"name": SERVER, "version": "1.0.0", "description": "Calls Hookwell in every folder"});
+    [
+        ("hooks/hooks.json", hooks),
+        ("gemini-extension.json", vec![Entry::Whole(about)]),
+        // Without this it crashes where `security.allowedExtensions` is set.
+        (".gemini-extension-install.json", vec![Entry::Whole(json!({"source": SERVER, "type": "local"}))]),
+    ]
+    .map(|(name, entries)| SettingsFile {
+        own_folder: Some(folder.clone()),
+        ..SettingsFile::new(folder.join(name), entries)
+    })
+}

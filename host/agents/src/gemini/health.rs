@@ -1,0 +1,171 @@
+//! What keeps Gemini CLI from running hooks, and how to see whether it does.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::extension;
+use crate::files::{is_on, is_set, settings, variable};
+use crate::history::items;
+use crate::setup::Folders;
+use crate::{Agent, Ailment, Probe, SERVER, Stage};
+
+const MANAGED: &str =
+    if cfg!(target_os = "macos") { "/Library/Application Support/GeminiCli" } else { "/etc/gemini-cli" };
+
+/// The administrator's settings, which beat all others, and the defaults, which all others beat.
+fn system_files() -> [PathBuf; 2] {
+    let named = |name, otherwise| variable(name).map_or(otherwise, PathBuf::from);
+    let system = named("GEMINI_CLI_SYSTEM_SETTINGS_PATH", Path::new(MANAGED).join("settings.json"));
+    [system.clone(), named("GEMINI_CLI_SYSTEM_DEFAULTS_PATH", system.with_file_name("system-defaults.json"))]
+}
+
+fn trust_file(folders: &Folders) -> PathBuf {
+    variable("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+        .map_or(folders.of(Agent::Gemini).join("trustedFolders.json"), Into::into)
+}
+
+fn enablement_file(folders: &Folders) -> PathBuf {
+    extension::folder(folders).with_file_name("extension-enablement.json")
+}
+
+pub(super) fn switch_files(folders: &Folders) -> Vec<PathBuf> {
+    system_files()
+        .into_iter()
+        .chain([extension::folder(folders), enablement_file(folders), trust_file(folders)])
+        .collect()
+}
+
+/// Each file of settings, the strongest first.
+struct Layers([(Value, PathBuf); 4]);
+
+impl Layers {
+    fn read(folders: &Folders, folder: &Path) -> Self {
+        let ([system, defaults], own) = (system_files(), Agent::Gemini.user_hook_file(folders));
+        Self([system, folder.join(super::SETTINGS), own, defaults].map(|path| (settings(&path), path)))
+    }
+
+    fn get(&self, pointer: &str) -> Option<(&Value, &Path)> {
+        self.0.iter().find_map(|(settings, path)| Some((settings.pointer(pointer)?, path.as_path())))
+    }
+
+    fn is_managed(&self, file: &Path) -> bool {
+        file == self.0[0].1 || file == self.0[3].1
+    }
+
+    /// What puts it into a container, in which it has no hooks. macOS's own sandbox keeps them.
+    fn container(&self) -> Option<String> {
+        let is_container = |value: &Value| {
+            let (is_on, command) =
+                if value.is_object() { (value["enabled"] == true, &value["command"]) } else { (is_on(value), value) };
+            let is_named = command.as_str().is_some_and(|it| !matches!(it, "1" | "true"));
+            is_on && *command != "sandbox-exec" && (is_named || !cfg!(target_os = "macos"))
+        };
+        match variable("GEMINI_SANDBOX") {
+            Some(value) => is_container(&value.to_string_lossy().into()).then(|| "GEMINI_SANDBOX".into()),
+            None => (self.get("/tools/sandbox").filter(|(value, _)| is_container(value)))
+                .map(|(_, path)| format!("tools.sandbox in {}", path.display())),
+        }
+    }
+
+    /// Whether the user has told it not to trust a folder. Of one that it does not know, it asks.
+    fn distrusts(&self, folders: &Folders, folder: &Path) -> bool {
+        let told = variable("GEMINI_CLI_TRUST_WORKSPACE");
+        if is_set("GEMINI_RESTRICTED_MODE") || told.is_some() {
+            return is_set("GEMINI_RESTRICTED_MODE") || told.is_some_and(|told| told == "false");
+        }
+        let rules = settings(&trust_file(folders));
+        let covers = |(path, rule): &(&String, &Value)| {
+            let path = Path::new(path);
+            folder.starts_with(path.parent().filter(|_| *rule == "TRUST_PARENT").unwrap_or(path))
+        };
+        let nearest = rules.as_object().into_iter().flatten().filter(covers).max_by_key(|(path, _)| path.len());
+        self.get("/security/folderTrust/enabled").is_none_or(|(enabled, _)| *enabled != false)
+            && nearest.is_some_and(|(_, rule)| rule == "DO_NOT_TRUST")
+    }
+
+    /// Why Hookwell's extension is not loaded in a folder, if it is not.
+    fn without_extension(&self, folders: &Folders, folder: &Path) -> Option<(String, &'static str)> {
+        let enablement = settings(&enablement_file(folders));
+        let covers = |rule: &&str| {
+            let rule = rule.trim_start_matches('!');
+            rule.strip_suffix('*').map_or(folder == Path::new(rule), |above| folder.starts_with(above))
+        };
+        let rule = items(&enablement[SERVER]["overrides"]).iter().filter_map(Value::as_str).rfind(covers);
+        let allowed = self.get("/security/allowedExtensions").filter(|(list, _)| !items(list).is_empty());
+        if Agent::Gemini.lacks_files(folders) {
+            Some(("its extension hookwell is not installed".into(), "Run `hookwell setup gemini`."))
+        } else if rule.is_some_and(|rule| rule.starts_with('!')) {
+            Some(("its extension hookwell is disabled".into(), "Run `gemini extensions enable hookwell`."))
+        } else {
+            let (_, path) = allowed.filter(|(list, _)| !items(list).iter().any(|it| it == SERVER))?;
+            Some((
+                format!("security.allowedExtensions in {} leaves hookwell out", path.display()),
+                "Add \"hookwell\" to that list.",
+            ))
+        }
+    }
+}
+
+pub(super) fn obstacles(folders: &Folders, folder: &Path) -> Vec<Ailment> {
+    let (layers, mut found) = (Layers::read(folders, folder), Vec::new());
+    if let Some((_, path)) =
+        layers.get("/hooksConfig/enabled").filter(|(on, path)| **on == false && layers.is_managed(path))
+    {
+        found.push(Ailment::managed(path, "hooksConfig.enabled set to false"));
+    }
+    for (settings, path) in layers.0.iter().filter(|(_, path)| layers.is_managed(path)) {
+        let is_disabled = items(&settings["hooksConfig"]["disabled"]).iter().any(|name| name == SERVER);
+        found.extend(is_disabled.then(|| Ailment::managed(path, "\"hookwell\" in hooksConfig.disabled")));
+    }
+    found.extend(layers.container().map(|setting| {
+        let cause = format!("Gemini CLI runs no hook in its container sandbox, which {setting} turns on");
+        Ailment::new(cause, "Turn that off. For a container, run Gemini CLI and Hookwell together in one of your own.")
+    }));
+    if let Some((why, fix)) = layers.without_extension(folders, folder).filter(|_| layers.distrusts(folders, folder)) {
+        let cause = format!(
+            "Gemini CLI does not trust the folder {}, where only extensions' hooks run, and {why}",
+            folder.display()
+        );
+        found.push(Ailment::new(cause, fix));
+    }
+    found
+}
+
+/// No flag overrides its login, so it runs on a copy of the user's settings, in a home folder of its own.
+pub(super) fn probe(folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
+    let layers = Layers::read(folders, stage.work);
+    if let Some(setting) = layers.container() {
+        return Err(format!("{setting} would start a container"));
+    }
+    let [(system, path), _, (own, own_path), _] = &layers.0;
+    let logins = [&system["security"]["auth"]["selectedType"], &system["security"]["auth"]["enforcedType"]];
+    if logins.iter().any(|login| login.as_str().is_some_and(|it| it != "gemini-api-key")) {
+        return Err(format!("{} sets the login, so a test could reach your provider", path.display()));
+    }
+    let mut own = own.as_object().cloned().ok_or_else(|| format!("{} cannot be read", own_path.display()))?;
+    let security = own.entry("security").or_insert(json!({}));
+    security.as_object_mut().map(|it| it.insert("auth".into(), json!({"selectedType": "gemini-api-key"})));
+    own.extend(
+        [("telemetry", json!({"enabled": false})), ("privacy", json!({"usageStatisticsEnabled": false}))]
+            .map(|(key, value)| (key.into(), value)),
+    );
+    let copy = stage.scratch.join(super::SETTINGS);
+    let written =
+        fs::create_dir_all(stage.scratch.join(".gemini")).and_then(|()| fs::write(&copy, Value::from(own).to_string()));
+    written.map_err(|error| format!("cannot write {}: {error}", copy.display()))?;
+    let variables = [
+        ("GEMINI_API_KEY", "none"),
+        ("GOOGLE_GEMINI_BASE_URL", stage.url),
+        ("GEMINI_CLI_TRUST_WORKSPACE", "true"),
+        ("GEMINI_RESTRICTED_MODE", ""),
+        ("GEMINI_TELEMETRY_ENABLED", "false"),
+        ("GEMINI_CLI_NO_RELAUNCH", "true"),
+    ];
+    let command =
+        (variables.iter().fold(stage.command(Agent::Gemini)?, |command, (name, value)| command.env(name, value)))
+            .env("GEMINI_CLI_HOME", stage.scratch)
+            .args(["--model", "gemini-2.5-flash", "--allowed-mcp-server-names", "hookwell-doctor-none"]);
+    Ok(Probe { command, litters: Vec::new() })
+}
