@@ -69,6 +69,26 @@ def own_hooks(agent, machine, hook_file):
 
 
 @pytest.fixture
+def noisy_shell(agent, machine):
+    """A start-up file that prints, of the shell in which the agent runs hooks."""
+    if agent == "codex":
+        zsh = Path(__file__).parents[2] / "target/tools/zsh"
+        machine.write(machine.etc / "passwd", f"root:x:0:0::{machine.home}:{zsh}\n")
+    return machine.write(machine.home / (".zshenv" if agent == "codex" else ".bashrc"), "echo Welcome back\n")
+
+
+@pytest.fixture
+def old_codex(machine):
+    """Installs the last Codex that does not tell hooks of `workdir`."""
+
+    def install():
+        (machine.programs / "codex").unlink()
+        (machine.programs / "codex").symlink_to(Path(__file__).parent / "node_modules/codex-old/bin/codex.js")
+
+    return install
+
+
+@pytest.fixture
 def secrets(hookwell):
     hookwell.add("secrets")
 

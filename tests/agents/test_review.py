@@ -270,3 +270,14 @@ def test_tools_that_die_at_the_memory_limit_give_no_review(unwired, review):
     run, record = review(command, CLEAN)
     assert ending(run, record) == (3, "unavailable", "repository_unreadable", "unavailable")
     assert record["exit"] == 0
+
+
+@only("codex")
+def test_codex_is_not_available_with_a_key_that_it_does_not_read(machine, unwired):
+    (machine.home / ".codex/config.toml").write_text("")
+
+    def is_available(variable):
+        run = machine.attempt("/usr/bin/env", f"{variable}={DUMMY_KEY}", unwired.binary, "runners", "--json")
+        return next(it for it in json.loads(run.output[run.output.index("{") :])["runners"] if it["name"] == "codex-cli")["available"]
+
+    assert [is_available("OPENAI_API_KEY"), is_available("CODEX_API_KEY")] == [False, True]

@@ -55,9 +55,10 @@ impl Server {
 }
 
 fn read(stream: &TcpStream) -> Option<Request> {
-    let (mut stream, mut head, mut body) = (BufReader::new(stream), String::new(), String::new());
+    let (mut stream, mut head, mut body) = (BufReader::new(stream), String::new(), Vec::new());
     while stream.read_line(&mut head).ok()? > 2 {}
     let length = head.lines().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
-    stream.take(length.unwrap_or(0)).read_to_string(&mut body).ok()?;
+    stream.take(length.unwrap_or(0)).read_to_end(&mut body).ok()?;
+    let body = String::from_utf8_lossy(&body).into();
     Some(Request { path: head.split(' ').nth(1)?.into(), head, body })
 }

@@ -1,7 +1,7 @@
 //! Removes what old threads have left behind, a little at each session's start.
 //!
-//! One wrong clock must lose nothing. So age is measured from the time of the run before, and that
-//! time gains at most a few days at each run.
+//! One wrong clock must lose nothing. So a long leap since the last run is not believed at once: age is then
+//! measured from a time that gains only a few days at each run, until it has caught up.
 
 use std::fs;
 use std::path::Path;
@@ -17,6 +17,8 @@ use crate::{background, threads};
 
 const FORMAT: u32 = 1;
 const DAY: Duration = Duration::from_hours(24);
+/// A holiday.
+const CREDIBLE_LEAP: Duration = Duration::from_hours(24 * 21);
 const LONGEST_STEP: Duration = Duration::from_hours(72);
 /// What one event does at most, in each folder and in the store.
 const MAX_FILES: usize = 3_000;
@@ -38,6 +40,8 @@ pub(crate) async fn run(Embedded { dirs, config, store, .. }: &Embedded) {
     let believed = [last, stored.as_ref().map(|it| it.believed)].into_iter().flatten().fold(now, SystemTime::min);
     let is_due =
         last.is_none_or(|last| now.duration_since(last).map_or_else(|ahead| ahead.duration() > DAY, |age| age >= DAY));
+    let is_credible = believed + CREDIBLE_LEAP.min(config.keep_threads() * 3 / 4) >= now;
+    let believed = if is_credible { now } else { believed };
     let latest = believed.checked_sub(config.keep_threads()).unwrap_or(SystemTime::UNIX_EPOCH);
     let (believed, cutoff, kept) = match stored.and_then(|it| it.unfinished) {
         Some((cutoff, kept)) => (believed, cutoff.min(latest), kept),

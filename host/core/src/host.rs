@@ -159,7 +159,8 @@ impl HostBuilder {
 
     /// Whether the host may take the signal `SIGVTALRM` for itself, on Linux. It then starts the thread that
     /// times guests only if one runs 10 ms after the first began. For a process that lives for one event, and
-    /// leaves that signal alone. Default: off.
+    /// leaves that signal alone. The host then also takes the signals of a crash, and hashes compiled code only after one
+    /// or after a failed call. Default: off.
     pub fn alarm(mut self, alarm: bool) -> Self {
         self.sandbox.alarm = alarm;
         self

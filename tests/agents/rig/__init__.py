@@ -9,13 +9,14 @@ from rig.hookwell import Hookwell, built_guest
 from rig.machine import Machine
 from rig.reviewer import Reviewer, structured
 from rig.run import Run
-from rig.script import Code, Edit, Fail, Hang, Mcp, Read, Reply, Say, Shell, Tool, Usage, Write
+from rig.script import Code, Edit, Fail, Follow, Hang, Mcp, Read, Reply, Say, Shell, Tool, Usage, Write
 
 __all__ = [
     "AGENTS",
     "Code",
     "Edit",
     "Fail",
+    "Follow",
     "Hang",
     "Hookwell",
     "Machine",

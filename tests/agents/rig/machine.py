@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from rig.agents.base import Agent, Launch
@@ -16,6 +17,8 @@ from rig.run import Run
 from rig.script import Step
 
 TERMINAL = [sys.executable, "-I", str(Path(__file__).with_name("terminal.py"))]
+# Runs a program in a mount namespace of its own, in which the folder that is named first lies over /etc.
+OVER_ETC = ["/usr/bin/unshare", "-rm", "/bin/sh", "-c", 'mount -t overlay etc -o "lowerdir=$0:/etc" /etc && exec "$@"']
 
 
 class Machine:
@@ -24,6 +27,10 @@ class Machine:
     def __init__(self, agent: Agent, root: Path) -> None:
         self.agent = agent
         self.home, self.work, self.temp, self.programs = (root / name for name in ("home", "work", "temp", "bin"))
+        # Files in here stand in for those of /etc.
+        self.etc = root / "etc"
+        # Where the agent starts.
+        self.start = self.work
         for folder in (self.home, self.work, self.temp, self.programs):
             folder.mkdir()
         for name in ("node", "git"):
@@ -77,15 +84,29 @@ class Machine:
         asks: bool = False,
         reviewed_only: bool = False,
         reviewer: Reviewer | None = None,
+        flags: Sequence[str] = (),
     ) -> Run:
         """Runs the agent headless until it stops. `Launch` explains the options."""
 
         def command(url: str) -> tuple[list[str], dict[str, str]]:
             args, env = self.agent.command(Launch(url, self.work, resume, restricted, asks, reviewed_only))
-            return [self.agent.name, *args], self.env | env | (reviewer.agent.aim(self.home, url) if reviewer else {})
+            argv = self._with_etc(self.agent.name, *args, *flags)
+            return argv, self.env | env | (reviewer.agent.aim(self.home, url) if reviewer else {})
 
         model = Model(self.agent.api(self.work), script, reviewer.model if reviewer else None)
-        return Run(*run_agent(command, model, self.work, prompt), model)
+        return Run(*run_agent(command, model, self.start, prompt), model)
+
+    def attempt(self, *argv: str | Path) -> Run:
+        """Runs a command that may fail or start the agent. The model stands where the user's provider would."""
+
+        def command(url: str) -> tuple[list[str], dict[str, str]]:
+            return self._with_etc(*argv), self.env | self.agent.aim(self.home, url)
+
+        model = Model(self.agent.api(self.work), [])
+        return Run(*run_agent(command, model, self.start, ""), model)
+
+    def _with_etc(self, *argv: str | Path) -> list[str]:
+        return [str(word) for word in ([*OVER_ETC, self.etc, *argv] if self.etc.exists() else argv)]
 
     def run_beside(self, reviewer: Reviewer, *argv: str | Path) -> Run:
         """Runs a command that asks a reviewer."""
@@ -95,10 +116,14 @@ class Machine:
 
         return Run(*run_agent(command, reviewer.model, self.work, ""), reviewer.model)
 
-    def type_into(self, args: list[str], *dialogue: tuple[str, str]) -> None:
+    def type_into(self, args: list[str], *dialogue: tuple[str, str], script: Sequence[Step] = ()) -> None:
         """Opens the agent's terminal UI. For each pair, waits until it shows the text, and types the keys."""
         argv = [*TERMINAL, json.dumps(dialogue), self.agent.name, *args]
-        exit_code, _ = run_agent(lambda _: (argv, self.env), Model(self.agent.api(self.work), []), self.work, "")
+
+        def command(url: str) -> tuple[list[str], dict[str, str]]:
+            return argv, self.env | (self.agent.aim(self.home, url) if script else {})
+
+        exit_code, _ = run_agent(command, Model(self.agent.api(self.work), script), self.work, "")
         assert exit_code == 0, "the terminal UI did not show what was expected"
 
     def review_hooks(self) -> None:

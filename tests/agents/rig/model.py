@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import socket
 import sys
 import threading
@@ -11,7 +12,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from rig.apis.base import Api
-from rig.script import Fail, Hang, Json, Reply, Say, Step
+from rig.script import Fail, Follow, Hang, Json, Reply, Say, Step
 
 
 class Model:
@@ -40,6 +41,8 @@ class Model:
         step = self.script[index] if index < len(self.script) else Say("Done.")
         if isinstance(step, Fail | Hang):
             return step
+        if isinstance(step, Follow):
+            step = step.call(int([0, *re.findall(r"session ID (\d+)", body)][-1]))
         reply = step if isinstance(step, Reply) else Reply([step])
         reply.meanwhile()
         return self.api.answer(reply, uuid.uuid4().hex, path, request)

@@ -103,4 +103,11 @@ class Hang:
     meanwhile: Callable[[], object] = lambda: None
 
 
-Step = Say | Call | Reply | Fail | Hang
+@dataclass(frozen=True)
+class Follow:
+    """A call about the command that Codex has left running. It is given that session's number, or else 0."""
+
+    call: Callable[[int], Call]
+
+
+Step = Say | Call | Reply | Fail | Hang | Follow

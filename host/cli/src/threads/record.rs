@@ -48,7 +48,7 @@ pub(crate) struct ThreadRecord {
     continuation: Option<(usize, String)>,
     /// The problems that the user was told of in this session.
     shown: BTreeSet<String>,
-    /// Messages that the agent could not show beside a refusal, and shows at the next event.
+    /// Messages that the agent could not show beside a refusal, and shows when the turn ends.
     #[serde(default)]
     unshown: Vec<String>,
     /// How often in a row a stop was answered with more work, with no tool call in between.
@@ -261,8 +261,9 @@ impl ThreadRecord {
         self.shown.len() < MAX_SHOWN && self.shown.insert(problem.into())
     }
 
-    /// Keeps messages for the next event.
+    /// Keeps messages for the end of the turn.
     pub(crate) fn show_later(&mut self, messages: &[String]) {
+        self.unshown.retain(|known| !messages.contains(known));
         self.unshown.extend_from_slice(messages);
         self.unshown.drain(..self.unshown.len().saturating_sub(MAX_SHOWN));
     }

@@ -127,12 +127,6 @@ fn a_redaction_is_in_the_tools_own_shape() {
 }
 
 #[test]
-fn the_user_is_told_where_claude_ignores_a_redaction() {
-    let answer = Rig::with(&["puppet"]).thread("claude", "a").send("failed error=puppet:secret");
-    has(remark(&answer), &["Claude Code sends it to the model as it is"]);
-}
-
-#[test]
 fn an_output_is_withheld_if_its_rewriter_fails() {
     let rig = Rig::with(&["puppet"]);
     for agent in AGENTS {

@@ -100,7 +100,7 @@ fn the_home_flag_beats_the_variable() {
     let home = other.text_path("hw");
     assert_eq!(rig.answer("codex", &event), json!({}));
     for arguments in [["--home", &home, "hook", "codex"], ["hook", "codex", "--home", &home]] {
-        has(&run(&mut rig.command(&arguments), event.to_string()).ok(), &["shell-guard"]);
+        has(&run(&mut rig.command(&arguments), event.to_string()).answer().to_string(), &["shell-guard"]);
     }
     assert_eq!((other.log().len(), rig.read_if_any("hw/data/decisions.jsonl")), (2, None));
 }

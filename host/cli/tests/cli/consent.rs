@@ -20,14 +20,14 @@ fn inspect_marks_full_trust_and_leaks_and_compiles_nothing() {
 }
 
 #[test]
-fn update_asks_again_only_when_the_grants_grow() {
+fn update_shows_the_difference_and_asks_when_the_grants_grow() {
     let rig = Rig::with(&["reacher"]);
     let version = |changes: &[(&str, &str)]| rig.altered_guest("reacher", "reacher.wasm", changes);
     let grants = || rig.json(&["list", "--json"])["extensions"][0]["grants"].to_string();
     has(&rig.ok(&["update"]), &["reacher 0.1.0 is up to date"]);
 
     version(&[("\"0.1.0\"", "\"0.2.0\""), ("\"notify\",", "         ")]);
-    let ran = run(&mut rig.command(&["update", "reacher"]), "");
+    let ran = run(&mut rig.command(&["update", "reacher", "--yes"]), "");
     has(&ran.err, &["0.1.0 -> 0.2.0", "- send desktop notifications"]);
     has(&ran.ok(), &["Updated reacher to 0.2.0"]);
 

@@ -144,14 +144,8 @@ fn an_upgrade_needs_no_setup_and_denies_nothing_while_code_is_compiled() {
 }
 
 #[test]
-fn a_condition_on_hookwells_hook_is_a_problem_and_a_projects_hook_does_not_give_way_to_it() {
+fn a_condition_on_hookwells_hook_is_a_problem() {
     let rig = healthy();
-    let event = crate::thread::with(
-        rig.thread("claude", "a").event("before"),
-        json!({"tool_input": {"command": "puppet:deny"}}),
-    );
-    let of_project = || run(&mut rig.command(&["hook", "claude", "--project"]), event.to_string()).ok();
-    assert_eq!(of_project(), "{}");
     let wired: Value = rig.read(SETTINGS).parse().unwrap();
     for (place, key, value) in
         [("", "matcher", json!("Write")), ("/hooks/0", "async", json!(true)), ("/hooks/0", "if", json!("Bash(git *)"))]
@@ -160,7 +154,6 @@ fn a_condition_on_hookwells_hook_is_a_problem_and_a_projects_hook_does_not_give_
         settings.pointer_mut(&format!("/hooks/PreToolUse/0{place}")).unwrap()[key] = value;
         rig.write(SETTINGS, settings.to_string());
         has(&ailments(&rig), &["problem: Claude Code does not always run Hookwell's hook", "at PreToolUse"]);
-        has(&of_project(), &["puppet:deny"]);
     }
 }
 

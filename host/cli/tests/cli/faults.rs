@@ -105,13 +105,13 @@ fn on_a_full_disk_guards_work_edits_fail_whole_and_all_goes_on_afterwards() {
         "set -e; cd ..; mount -t tmpfs -o size=1m none disk; cp -a hw home disk
          export HOME=$PWD/disk/home HOOKWELL_HOME=$PWD/disk/hw
          cat /dev/zero > disk/filler || true
-         hookwell hook claude < pass.json; hookwell hook claude < deny.json
+         hookwell hook claude < pass.json; hookwell hook claude < deny.json || [ $? = 2 ]
          for words in 'add counter.wasm --yes' 'config set mode shadow' 'setup claude' 'remove secrets' pause doctor; do
              hookwell $words 2>&1 && echo \"acknowledged $words\"
          done
          for file in hw/config.toml hw/data/installed.json home/.claude/settings.json; do diff $file disk/$file; done
          rm disk/filler; echo afterwards
-         hookwell setup claude; hookwell hook claude < deny.json; hookwell doctor; hookwell log",
+         hookwell setup claude; hookwell hook claude < deny.json || [ $? = 2 ]; hookwell doctor; hookwell log",
     );
     let printed = run(&mut rig.shell("unshare --map-root-user --mount ../full.sh"), "").ok();
     let (full, afterwards) = printed.split_once("afterwards").unwrap();

@@ -57,7 +57,7 @@ fn a_guard_that_spins_is_stopped_whenever_the_alarm_rings_and_whatever_the_paren
         for parent in ["", "env --block-signal=VTALRM", "env --ignore-signal=VTALRM"] {
             let answer =
                 run(&mut rig.shell(&format!("{parent} hookwell --home ../hw hook {agent}")), event.to_string());
-            has(&answer.ok(), &["deny", "took more than its 200 ms"]);
+            has(&answer.printed(), &["deny", "took more than its 200 ms"]);
         }
     }
 }
@@ -81,7 +81,7 @@ fn it_works_in_two_gib_of_address_space() {
     let rig = Rig::fresh();
     rig.drop_cache();
     let limited = |words: &str, input| {
-        run(&mut rig.shell(&format!("ulimit -v 2097152; hookwell --home ../hw {words}")), input).ok()
+        run(&mut rig.shell(&format!("ulimit -v 2097152; hookwell --home ../hw {words}")), input).printed()
     };
     check_main_job(limited, &rig.thread("claude", "a").event("before"), &rig.copy_guest("counter", "counter.wasm"));
     let call = json!({"type": "tool_use", "id": "c", "name": "Bash", "input": {"command": "git reset --hard"}});
@@ -105,7 +105,7 @@ fn it_works_as_a_user_other_than_root() {
         if nix::unistd::geteuid().is_root() {
             command.uid(65534).gid(65534);
         }
-        run(command.current_dir(&folder).env("HOME", folder.path()), input).ok()
+        run(command.current_dir(&folder).env("HOME", folder.path()), input).printed()
     };
     check_main_job(
         unprivileged,

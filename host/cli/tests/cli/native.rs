@@ -29,7 +29,7 @@ impl Rig {
     /// The answer to an event, with all that only a native hook can put into it.
     #[track_caller]
     pub(crate) fn hooked(&self, agent: &str, words: &str, fields: Value) -> Value {
-        self.hook(agent, with(self.thread(agent, "a").event(words), fields).to_string()).ok().parse().unwrap()
+        self.hook(agent, with(self.thread(agent, "a").event(words), fields).to_string()).answer()
     }
 }
 
@@ -155,7 +155,7 @@ fn a_path_with_a_space_fails_visibly_unless_it_is_quoted() {
         rig.native("claude", "PreToolUse", command, "");
         let mut hook = rig.command(&["hook", "claude"]);
         let event = rig.thread("claude", "a").event("before").to_string();
-        let answer = run(hook.env("CLAUDE_PROJECT_DIR", rig.path("My Project")), event).ok();
+        let answer = run(hook.env("CLAUDE_PROJECT_DIR", rig.path("My Project")), event).printed();
         has(&answer, &[if works { "by json" } else { "exited with 127" }]);
     }
 }

@@ -66,7 +66,10 @@ fn of_calls_at_once_only_one_gets_through() {
     let event = crate::thread::with(thread.event("before"), json!({"tool_input": {"command": RESET}}));
     let mut children: Vec<_> = (0..8).map(|_| rig.command(&["hook", "codex"]).spawn().unwrap()).collect();
     children.iter_mut().for_each(|child| serde_json::to_writer(child.stdin.take().unwrap(), &event).unwrap());
-    assert_eq!(children.into_iter().map(|child| crate::rig::finish(child).ok()).filter(|out| out == "{}").count(), 1);
+    assert_eq!(
+        children.into_iter().map(|child| crate::rig::finish(child).printed()).filter(|out| out == "{}").count(),
+        1
+    );
 }
 
 #[test]

@@ -16,13 +16,13 @@ const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const HTPASSWD: &str = "team:$2b$04$abcdefghijklmnopqrstuuinwY/tkBVrn3xrxQI/TgnMHhkvl85RW";
 const LOGIN: &str = "dGVhbTpzZXNhbWU=";
 
-struct Registry {
+pub(crate) struct Registry {
     process: Child,
-    address: String,
+    pub address: String,
 }
 
 impl Registry {
-    fn start(rig: &Rig, needs_login: bool) -> Self {
+    pub(crate) fn start(rig: &Rig, needs_login: bool) -> Self {
         let mut config = json!({
             "version": "0.1",
             "log": {"accesslog": {"disabled": true}},
@@ -36,7 +36,7 @@ impl Registry {
         rig.write("registry.yml", config.to_string());
         let mut command = Command::new(Path::new(env!("CARGO_TARGET_TMPDIR")).join("../tools/docker-registry"));
         command.env_clear().env("OTEL_TRACES_EXPORTER", "none").arg("serve").arg(rig.path("registry.yml"));
-        let mut process = command.stderr(Stdio::piped()).spawn().expect("run scripts/get-registry first");
+        let mut process = command.stderr(Stdio::piped()).spawn().expect("run scripts/get-tools first");
         let mut lines = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
         let address = lines.find_map(|line| Some(line.split_once("listening on ")?.1.split('"').next()?.to_owned()));
         std::thread::spawn(|| lines.count());
@@ -87,7 +87,7 @@ fn an_extension_is_pushed_in_the_standard_layout_added_pinned_and_updated() {
     author.ok(&["push", &author.altered_guest("puppet", "next.wasm", &[("\"0.1.0\"", "\"0.1.1\"")]), &tagged]);
     assert_eq!(user.json(&["inspect", "puppet", "--json"])["version"], "0.1.0");
     assert_eq!(user.json(&["inspect", &pinned, "--json"])["version"], "0.1.0");
-    has(&user.ok(&["update"]), &["Updated puppet to 0.1.1"]);
+    has(&user.ok(&["update", "--yes"]), &["Updated puppet to 0.1.1"]);
     has(&user.fails(&["add", &format!("{name}:absent"), "--yes"]), &["cannot add", "absent"]);
 }
 

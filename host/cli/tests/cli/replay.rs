@@ -197,3 +197,29 @@ fn with_no_argument_it_takes_this_projects_recent_transcripts() {
         .unwrap();
     assert_eq!(rig.json(&["replay", "--json"])["transcripts"], 2);
 }
+
+#[test]
+fn ordinary_file_names_stay_readable() {
+    let rig = Rig::with(&["puppet"]);
+    let line = "mkdir -p db/migrations && cp db/migrations/002_new.sql src/UserProfileSettingsPage.tsx puppet:deny";
+    let calls = [(line, ""), ("puppet:deny keys/ghp_x7Kq92LmN4pQ.txt hunter22", "")];
+    let report = replay(&rig, transcript("claude", &rig.text_path("project"), &calls), &[]);
+    assert_eq!(findings(&report, &["summary"]), json!([[line], ["puppet:deny keys/***.txt ***"]]));
+}
+
+#[test]
+fn a_guard_that_needs_a_command_is_counted_as_not_evaluated_wherever_nothing_may_run() {
+    let rig = Rig::with(&[]);
+    rig.give_time("linter");
+    rig.ok(&["add", &rig.copy_guest("linter", "linter.wasm"), "--yes"]);
+    let report = replay(&rig, transcript("claude", &rig.text_path("project"), &[("ls", "")]), &[]);
+    assert_eq!([&report["denied"], &report["not_evaluated"]], [0, 1]);
+    let tried = rig.ok(&["try", "ls"]);
+    assert!(tried.ends_with("not evaluated") && !tried.contains("disable"), "{tried}");
+
+    rig.provide("true");
+    assert_eq!(rig.thread("claude", "a").shell("ls"), json!({}));
+    rig.set("mode", "shadow");
+    assert_eq!(rig.thread("claude", "a").shell("ls"), json!({}));
+    assert_eq!(rig.json(&["log", "--stats", "--json"])["called"][0]["answers"], json!({"not-evaluated": 1, "pass": 1}));
+}

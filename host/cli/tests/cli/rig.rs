@@ -230,6 +230,26 @@ impl Rig {
         self.ok(arguments).parse().unwrap()
     }
 
+    /// Asserts what `try` decides in a folder. Each line is a decision and a command.
+    #[track_caller]
+    pub(crate) fn decides(&self, folder: &str, variables: &[(&str, &str)], cases: &str) {
+        fs::create_dir_all(self.path(folder)).unwrap();
+        for (expected, line) in cases.lines().filter_map(|case| case.trim().split_once(' ')) {
+            let mut command = self.command(&["try", line, "--json"]);
+            command.current_dir(self.path(folder)).envs(variables.iter().map(|(name, path)| (name, self.path(path))));
+            let result: Value = run(&mut command, "").ok().parse().unwrap();
+            assert_eq!(result["decision"], expected, "{line}: {}", result["reason"]);
+        }
+    }
+
+    /// Makes the project a real repository, with all its files committed.
+    pub(crate) fn commit(&self) {
+        if !self.path("bin/git").exists() {
+            self.provide("git");
+        }
+        ["init", "add .", "commit --allow-empty -m Start"].iter().for_each(|line| self.git(line));
+    }
+
     /// Runs the `hookwell VERB` that a message advises, as the user would.
     #[track_caller]
     pub(crate) fn follow(&self, message: &str, verb: &str) {
@@ -282,6 +302,12 @@ impl Ran {
             code => assert_eq!((code, self.err.as_str()), (Some(0), ""), "{self:?}"),
         }
         answer
+    }
+
+    /// The output of a command that succeeds, or of a hook that refuses.
+    #[track_caller]
+    pub(crate) fn printed(self) -> String {
+        if self.code == Some(2) { self.answer().to_string() } else { self.ok() }
     }
 
     #[track_caller]

@@ -272,7 +272,7 @@ fn the_platforms_folders_are_pinned() {
     rig.write("config/hookwell/config.toml", "broken");
     let event = rig.thread("codex", "a").event("before").to_string();
     let ran = run(rig.shell(command.as_str().unwrap()).env("HOOKWELL_HOME", rig.path("hw")), event);
-    has(&ran.ok(), &["config/hookwell/config.toml, line 1"]);
+    has(&ran.answer().to_string(), &["config/hookwell/config.toml, line 1"]);
 }
 
 #[test]
@@ -321,7 +321,7 @@ fn codexs_entry_keeps_its_place() {
 }
 
 #[test]
-fn a_projects_settings_hold_nothing_personal_and_fire_once() {
+fn a_projects_settings_hold_nothing_personal_and_call_the_hookwell_on_the_path() {
     for (agent, shared) in [
         ("claude", &["project/.claude/settings.json", "project/.mcp.json"][..]),
         ("codex", &["project/.codex/hooks.json", "project/.codex/config.toml"]),
@@ -338,7 +338,6 @@ fn a_projects_settings_hold_nothing_personal_and_fire_once() {
             shell.env("HOOKWELL_HOME", rig.path("hw")).env("PATH", rig.path(path));
             run(&mut shell, rig.thread(agent, "a").event(kind).to_string()).ok()
         };
-        fire("before", "bin");
         rig.ok(&["setup", agent]);
         fire("before", "bin");
         assert_eq!(rig.ok(&["run", "counter", "get"]), "1");
@@ -362,25 +361,4 @@ fn a_users_own_server_of_our_name_is_left_alone() {
     has(&rig.fails(&["setup", "claude"]), &["mcpServers.hookwell", "rename"]);
     rig.ok(&["setup", "claude", "--remove"]);
     assert_eq!(rig.read("home/.claude.json"), text);
-}
-
-#[test]
-fn a_projects_hook_gives_way_only_to_one_that_the_agent_runs() {
-    let rig = Rig::with(&["puppet"]);
-    rig.ok(&["setup", "claude"]);
-    let wired = rig.read("home/.claude/settings.json");
-    let event = crate::thread::with(
-        rig.thread("claude", "a").event("before"),
-        json!({"tool_input": {"command": "puppet:deny"}}),
-    );
-    for (settings, gives_way) in [
-        (wired.clone(), true),
-        (format!("// mine\n{wired}"), false),
-        (wired.replace("PreToolUse", "Setup"), false),
-        (wired.replacen('{', r#"{"disableAllHooks": true,"#, 1), false),
-    ] {
-        rig.write("home/.claude/settings.json", &settings);
-        let answer = run(&mut rig.command(&["hook", "claude", "--project"]), event.to_string()).ok();
-        assert_eq!(!answer.contains("deny"), gives_way, "{settings}");
-    }
 }

@@ -74,7 +74,7 @@ fn check_unusable(rig: &Rig, cause: &str) {
     has(refusal(&thread.send("before")), &["counter", "state.db", cause, "`hookwell disable counter"]);
     rig.set("extensions.counter.on-failure", "pass");
     has(remark(&thread.send("before")), &["counter", "state.db", cause]);
-    assert_eq!(thread.send("stop"), json!({}));
+    remark(&thread.send("stop"));
     assert!(fs::read(rig.path(STORE)).unwrap() == before, "the store was changed");
 }
 

@@ -85,3 +85,14 @@ fn a_rewritten_output_is_shown() {
     let output = ran.ok().parse::<Value>().unwrap()["output"][0].to_string();
     assert!(output.contains("kept") && !output.contains("puppet:secret"), "{output}");
 }
+
+#[test]
+fn what_an_extension_would_add_after_a_tool_or_at_a_stop_is_shown() {
+    let rig = Rig::with(&["probe"]);
+    rig.probe("context", "Mind this.");
+    rig.probe("idle-prompt", "Go on.");
+    for (kind, expected) in [("after", "Mind this."), ("start", "Mind this."), ("stop", "Go on.")] {
+        let event = rig.thread("claude", "a").event(kind).to_string();
+        has(&run(&mut rig.command(&["try", "--event", "-", "--agent", "claude"]), event).ok(), &["probe", expected]);
+    }
+}

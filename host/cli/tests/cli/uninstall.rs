@@ -59,13 +59,42 @@ fn one_broken_file_keeps_no_other_agent_wired_and_keeps_the_data() {
 }
 
 #[test]
-fn settings_that_only_a_variable_leads_to_keep_the_data() {
+fn profiles_are_unwired_whatever_their_variables_are_now() {
     let rig = Rig::with(&[]);
     rig.drop_cache();
-    let with_variable = |words| run(rig.command(words).env("CLAUDE_CONFIG_DIR", rig.path("other")), "").ok();
-    with_variable(&["setup", "claude"]);
-    has(&rig.fails(&["uninstall", "--yes"]), &["other/settings.json still has", "nothing was deleted"]);
-    has(&with_variable(&["uninstall", "--yes"]), &["Deleted"]);
+    for (agent, variable) in AGENTS.into_iter().zip(["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"]) {
+        rig.ok(&["setup", agent]);
+        run(rig.command(&["setup", agent]).env(variable, rig.path("profiles").join(agent)), "").ok();
+    }
+    has(&run(rig.command(&["uninstall", "--yes"]).env("CODEX_HOME", rig.path("third")), "").ok(), &["Deleted"]);
+    rig.provide("find");
+    assert_eq!(run(&mut rig.shell("find ../profiles ../home -type f -o -name extensions"), "").ok(), "");
+}
+
+#[test]
+fn a_teams_committed_files_stay_and_are_named() {
+    let rig = Rig::with(&[]);
+    rig.drop_cache();
+    for agent in AGENTS {
+        rig.ok(&["setup", agent, "--project"]);
+    }
+    rig.commit();
+    has(
+        &rig.ok(&["uninstall", "--yes"]),
+        &["git tracks them", ".claude/settings.json", ".codex/config.toml", "Deleted"],
+    );
+    assert_eq!(run(&mut rig.shell("git status --porcelain"), "").ok(), "");
+}
+
+#[test]
+fn a_config_in_a_repository_of_dotfiles_stays() {
+    let rig = Rig::fresh();
+    rig.write("dotfiles/hookwell/config.toml", "mode = 'enforce'\n");
+    std::fs::create_dir(rig.path("home/.config")).unwrap();
+    std::os::unix::fs::symlink(rig.path("dotfiles/hookwell"), rig.path("home/.config/hookwell")).unwrap();
+    let printed = run(&mut rig.shell("hookwell uninstall --yes"), "").ok();
+    assert_eq!(rig.read("dotfiles/hookwell/config.toml"), "mode = 'enforce'\n");
+    has(&printed, &["dotfiles/hookwell/config.toml stays"]);
 }
 
 #[test]

@@ -53,6 +53,8 @@ fn secrets_links_and_bulk_are_named_and_not_sent() {
         "project/.npmrc",
         "project/a/PROD.env",
         "project/.aws/config",
+        "project/.dev.vars",
+        "project/service-account.json",
         "outside",
     ] {
         rig.write(name, "private");

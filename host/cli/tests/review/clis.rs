@@ -97,6 +97,18 @@ fn a_cli_gets_its_prompt_on_stdin_and_only_its_own_variables() {
 }
 
 #[test]
+fn claude_code_keeps_the_switch_for_its_provider() {
+    for name in
+        ["MANTLE", "ANTHROPIC_AWS", "ANTHROPIC_GOOGLE_CLOUD", "A_LATER_ONE"].map(|it| format!("CLAUDE_CODE_USE_{it}"))
+    {
+        let rig = Rig::new().with(&name, "1");
+        rig.install_claude("No findings.", "claude-x");
+        rig.review("--runner claude-cli").ends("0 completed - clean");
+        has(&rig.read("env"), &format!("{name}=1"));
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn memory_is_limited_to_4_gib_unless_configured() {
     let rig = Rig::new();

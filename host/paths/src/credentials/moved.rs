@@ -126,7 +126,7 @@ mod tests {
         {
             assert!(moved.has(&at(path)), "{path}");
         }
-        for path in "cloud/config dots/ssh-config dots/* cx/config.toml cx k/c home/notes */auth.json".split(' ') {
+        for path in "cloud/config dots/ssh-config dots/*.vim cx/config.toml cx k/c home/notes */auth.json".split(' ') {
             assert!(!moved.has(&at(path)), "{path}");
         }
         assert!(!moved.has("/dev/null"));

@@ -26,7 +26,7 @@ impl PathList {
         let (known, wild) = parts.split_at(parts.iter().take_while(|part| !is_wild(part)).count());
         let start = sample("", known);
         let is_near = |rule: &Rule| {
-            let needs_disk = rule.rest.is_some() || wild != [DEEP];
+            let needs_disk = rule.rest.is_some() || rule.fixed.contains(['*', '?']) || wild != [DEEP];
             needs_disk && (below(&start, &rule.fixed).is_some() || below(&rule.fixed, &start).is_some())
         };
         if wild.is_empty() || !rules().any(is_near) {
@@ -52,7 +52,9 @@ impl PathList {
             next.dedup();
             places = next;
         }
+        // A file with a wildcard in its name is rare enough to be looked for.
         !rule.fixed.is_empty()
+            && !rule.fixed.contains(['*', '?'])
             && places.into_iter().any(|at| match &glob[at..] {
                 [DEEP] => rule.rest.as_ref().is_none_or(|rest| !rest.starts_with(DEEP) || rest == DEEP),
                 [DEEP, ..] => false,

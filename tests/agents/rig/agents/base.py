@@ -54,9 +54,9 @@ class Agent(ABC):
     def command(self, launch: Launch) -> tuple[list[str], dict[str, str]]:
         """The arguments and further variables of a headless run that reads its prompt from stdin."""
 
+    @abstractmethod
     def aim(self, home: Path, url: str) -> dict[str, str]:
         """Points a run whose arguments are Hookwell's at the model, and returns the variables for it."""
-        raise ValueError(f"{self.name} is no reviewer")
 
     @abstractmethod
     def complaints(self, output: str) -> list[str]:

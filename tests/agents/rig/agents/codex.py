@@ -49,7 +49,7 @@ UNREVIEWED = "--dangerously-bypass-hook-trust"
 class Codex(Agent):
     name = "codex"
     api = Responses
-    program_glob = ".bin/codex"
+    program_glob = "@openai/codex/bin/codex.js"
     transcript_glob = ".codex/sessions/**/*.jsonl"
 
     def settings(self) -> dict[str, str]:

@@ -38,5 +38,8 @@ class Gemini(Agent):
         args += ["--allowed-tools", "run_shell_command(echo)"] if launch.restricted else ["--approval-mode", "yolo"]
         return [*args, *(["--resume", "latest"] if launch.resume else [])], {"GOOGLE_GEMINI_BASE_URL": launch.url}
 
+    def aim(self, home: Path, url: str) -> dict[str, str]:
+        return {"GOOGLE_GEMINI_BASE_URL": url}
+
     def complaints(self, output: str) -> list[str]:
         return [line for line in output.splitlines() if not line.startswith(("{", *CHATTER))]

@@ -67,7 +67,8 @@ def _call(call: Call) -> Json:
         case Code(source):
             return {"type": "custom_tool_call", "name": "exec", "input": source}
         case Tool(name, arguments):
-            return _function(name, arguments)
+            namespace, _, name = name.rpartition(".")
+            return _function(name, arguments) | ({"namespace": namespace} if namespace else {})
     raise ValueError(f"Codex has no tool for {call}")
 
 

@@ -57,7 +57,7 @@ impl<T: Describe> Describe for Vec<T> {
 
 impl Describe for ToolCall {
     fn describe(&self) -> Value {
-        json!({
+        let mut call = json!({
             "id": self.id,
             "name": self.name,
             "kind": self.kind.as_str(),
@@ -65,7 +65,11 @@ impl Describe for ToolCall {
             "files": self.files.describe(),
             "cwd": self.cwd,
             "input": self.input::<Value>().unwrap_or_else(|_| self.raw_input().into()),
-        })
+        });
+        if self.mcp_server.is_some() {
+            call["mcp"] = json!([self.mcp_server, self.mcp_tool]);
+        }
+        call
     }
 }
 

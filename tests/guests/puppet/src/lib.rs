@@ -23,6 +23,8 @@ impl Guard for Puppet {
                 "error" => return Err(Error::msg("puppet gave up")),
                 "trap" => panic!("puppet trapped"),
                 "show" => call::show("shown by puppet"),
+                "show-rest" => call::show(rest),
+                "nap" => std::thread::sleep(Duration::from_millis(700)),
                 "recurse" => drop(black_box(recurse(0).to_string())),
                 "hoard" => (0..).try_for_each(|key: u32| Scope::User.set(&key.to_string(), &"x".repeat(1 << 16)))?,
                 "spin" => forever(|| black_box(())),

@@ -31,7 +31,9 @@ pub(super) async fn check(dirs: &Dirs, quick: bool) -> Result<Vec<Finding>> {
         "/".into()
     });
     // A project may be set up for agents that only teammates have.
-    let is_relevant = |agent: Agent, health: &Health| health.project.is_none() || agent.is_in_use(&folders);
+    let is_relevant = |agent: Agent, health: &Health| {
+        health.project.is_none() || health.ailments.is_empty() || agent.is_in_use(&folders)
+    };
     let mut wired = Vec::new();
     for &agent in Agent::ALL {
         match agent.health(&folders, &here) {

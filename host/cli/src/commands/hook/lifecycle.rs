@@ -49,7 +49,7 @@ impl Visit<'_> {
                     }
                     news.usage.into_iter().for_each(|usage| record.due(Action::Usage(usage)));
                 }
-                (started, if event.moment.can_block() { record.take_unshown() } else { Vec::new() })
+                (started, if event.moment == Moment::Stop { record.take_unshown() } else { Vec::new() })
             })
             .await;
         self.outcome.answer.messages.extend(unshown);

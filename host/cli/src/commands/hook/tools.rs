@@ -83,7 +83,6 @@ impl Visit<'_> {
             Ruling::Deny(objection) => Effect::Deny(self.outcome.for_model(embedded, DENIED, &objection)),
             Ruling::Abort(objection) => Effect::Abort(self.outcome.for_model(embedded, DENIED, &objection)),
         };
-        let effect = self.event.agent.obeyed(self.event.moment, effect);
         if let Effect::Deny(_) | Effect::Abort(_) = effect {
             self.update(|record| {
                 record.finish_call(gates.tool_run(&request), Outcome::Blocked);

@@ -86,8 +86,7 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allo
     project.map_or_else(|| launcher::write_script(dirs), |_| Ok(()))?;
     entries::carry_out(&plans, if project.is_some() { Care::Shared } else { Care::Private })?;
     let here = std::env::current_dir().unwrap_or_default();
-    let too_old = wiring.version.as_ref().and_then(|version| agent.too_old(version));
-    for ailment in too_old.into_iter().chain(agent.obstacles(&folders, &plans[0].path, &here)) {
+    for ailment in agent.obstacles(&folders, &plans[0].path, &here) {
         eprintln!("warning: {}. {}", ailment.cause, ailment.fix.unwrap_or_default());
     }
 
@@ -101,7 +100,10 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allo
     let path = (project.is_some() && on_path().is_empty())
         .then(|| "This `hookwell` is not on your PATH, where the project's hooks look for it.".into());
     let only_at_root = (project.is_some() && is_open_below_root(agent)?).then(|| only_at_root(dirs, agent));
-    for note in tools.into_iter().chain(path).chain(only_at_root).chain(agent.notes_after_setup(&wiring)) {
+    let too_old = wiring.version.as_ref().and_then(|version| agent.too_old(version));
+    let too_old = too_old.map(|it| format!("{}. {}", it.cause, it.fix.unwrap_or_default()));
+    for note in tools.into_iter().chain(path).chain(only_at_root).chain(too_old).chain(agent.notes_after_setup(&wiring))
+    {
         say!("\n{note}")?;
     }
     Ok(())
