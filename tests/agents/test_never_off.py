@@ -79,7 +79,7 @@ def test_gemini_cli_is_guarded_in_a_folder_that_it_does_not_trust(machine, hookw
     machine.write(machine.home / ".gemini/trustedFolders.json", json.dumps({str(machine.work): "DO_NOT_TRUST"}))
     machine.write(env_file, "PASSWORD=x\n")
     prompt = ["-i", f"Explain @{env_file} to me."]
-    machine.type_into(prompt, ("Hookwell held this prompt back", ""), script=[Say("Explained.")])
+    machine.type_into(prompt, ("Agent execution blocked", ""), script=[Say("Explained.")])
     hookwell.setup("--remove")
     machine.type_into(prompt, ("Explained.", ""), script=[Say("Explained.")])
 

@@ -98,8 +98,14 @@ impl Workspace {
     /// Whether an absolute path surely holds credentials, by its name or because some were moved there.
     pub(crate) fn is_credential(&self, named: &Landmarks, path: &str) -> bool {
         let home = self.landmarks(named).home.as_deref();
-        let find = || home.map_or_else(Moved::default, |home| Moved::find(home, std::env::vars_os()));
-        credentials::is_sure(path, home) || self.moved.get_or_init(find).has(path)
+        // Most words of a command name no file, and looking for links would slow every hook down.
+        let is_no_file = || {
+            let is_inside = Path::new(path).starts_with(&self.layout(named).root) && !path.contains(['*', '?']);
+            is_inside && Path::new(path).symlink_metadata().is_err()
+        };
+        let find = || home.map_or_else(Moved::default, |home| Moved::find(home, std::env::var_os));
+        credentials::is_sure(path, home)
+            || (!is_no_file() && self.moved.get_or_init(find).has(path))
     }
 }
 

@@ -29,7 +29,7 @@ enum Found {
 impl Resolver {
     /// See [`resolve`].
     pub fn resolve(&mut self, path: &Path) -> PathBuf {
-        self.walk(path, MAX_LINKS)
+        self.walk(path, MAX_LINKS).0
     }
 
     /// The file itself, and if it is a link, each file on the way to its target and that target.
@@ -40,8 +40,8 @@ impl Resolver {
                 chain.push(self.resolve(&path));
                 break;
             };
-            let folder = self.resolve(folder);
-            if let Found::Link(target) = self.find(&folder.join(name)) {
+            let (folder, exists) = self.walk(folder, MAX_LINKS);
+            if exists && let Found::Link(target) = self.find(&folder.join(name)) {
                 next = Some(folder.join(target));
             }
             chain.push(folder.join(name));
@@ -49,10 +49,12 @@ impl Resolver {
         chain
     }
 
-    fn walk(&mut self, path: &Path, links_left: usize) -> PathBuf {
-        let mut walk = Walk { resolver: self, done: PathBuf::new(), missing: 0, links_left };
+    /// Also tells whether it was found to exist.
+    fn walk(&mut self, path: &Path, links_left: usize) -> (PathBuf, bool) {
+        let done = PathBuf::with_capacity(path.as_os_str().len());
+        let mut walk = Walk { resolver: self, done, missing: 0, links_left };
         walk.follow(path);
-        walk.done
+        (walk.done, walk.missing == 0)
     }
 
     fn find(&mut self, path: &Path) -> Found {
@@ -65,13 +67,16 @@ impl Resolver {
                 _ => Found::Other,
             },
         };
-        self.0.entry(path.into()).or_insert_with(ask).clone()
+        match self.0.get(path.as_os_str()) {
+            Some(found) => found.clone(),
+            None => self.0.entry(path.into()).or_insert_with(ask).clone(),
+        }
     }
 }
 
 /// Resolves `.` and `..` in an absolute path, and follows no link.
 pub fn tidy(path: &Path) -> PathBuf {
-    Resolver::default().walk(path, 0)
+    Resolver::default().walk(path, 0).0
 }
 
 struct Walk<'a> {

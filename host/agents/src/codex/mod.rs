@@ -46,7 +46,7 @@ static FACTS: Facts = Facts {
     shell_variable: "CODEX_SANDBOX_NETWORK_DISABLED",
     folder_variable: ("CODEX_HOME", true),
     least_version: (
-        semver::Version::new(0, 169, 0),
+        semver::Version::new(0, 166, 0),
         "it does not tell hooks in which folder a command runs, so the guards can miss what it touches",
     ),
     refusal_hides_json: true,
