@@ -71,6 +71,22 @@ def test_a_mistyped_setting_that_drops_the_file_is_found(machine, doctor, hook_f
 
 
 @only("claude")
+def test_a_mistyped_setting_of_a_project_is_found_and_none_of_its_programs_runs(machine, unwired, draft):
+    unwired.setup("--project")
+    file, marker = machine.project / ".claude/settings.json", machine.home / "started"
+    settings = json.loads(file.read_text()) | {"apiKeyHelper": f"touch {marker}"}
+    settings["hooks"]["UserPromptSubmit"].append({"hooks": [{"type": "command", "command": f"touch {marker}"}]})
+    file.write_text(json.dumps(settings))
+    run = machine.attempt(unwired.binary, "doctor")
+    assert (run.exit_code, marker.exists()) == (0, False)
+    change(file, {"permissions": {"additionalDirectories": "../x"}})
+    run = machine.attempt(unwired.binary, "doctor")
+    assert run.exit_code == 1
+    assert "did not call the hook" in run.output
+    check_unguarded(machine, draft)
+
+
+@only("claude")
 def test_no_provider_is_reached_though_the_settings_name_one_and_the_hook_is_missing(machine, hookwell, hook_file):
     settings = json.loads(hook_file.read_text())
     del settings["hooks"]["UserPromptSubmit"]

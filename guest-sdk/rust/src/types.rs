@@ -46,8 +46,9 @@ impl ToolCall {
     }
 
     pub(crate) fn from_wit(call: wit::ToolCall) -> Self {
-        let extra: crate::Value = serde_json::from_str(&call.extra).unwrap_or_default();
-        let [mcp_server, mcp_tool] = ["mcp-server", "mcp-tool"].map(|key| extra[key].as_str().map(String::from));
+        // These names need no escapes, and a JSON parser would make every guard larger and slower to load.
+        let name = |start: &str| Some(call.extra.split_once(start)?.1.split_once('"')?.0.into());
+        let (mcp_server, mcp_tool) = (name("\"mcp-server\":\""), name("\"mcp-tool\":\""));
         Self {
             mcp_server,
             mcp_tool,

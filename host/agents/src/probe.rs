@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use hookwell_executor::{Command, Environment, Shell};
 
-use crate::Agent;
 use crate::setup::Folders;
+use crate::{Agent, Health};
 
 /// What a probe is given.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,8 @@ pub struct Stage<'a> {
     pub scratch: &'a Path,
     /// A server on loopback. It takes the place of the provider, and of any proxy.
     pub url: &'a str,
+    /// How the agent is wired.
+    pub health: &'a Health,
 }
 
 /// How to start the agent. It reads its prompt from standard input.
@@ -43,6 +45,11 @@ impl Stage<'_> {
 
 #[doc(hidden)]
 impl Agent {
+    /// Whether a probe tells anything of a project's hooks. It never runs in the project, whose own hooks would run.
+    pub fn probes_projects(self) -> bool {
+        self == Self::Claude
+    }
+
     /// A run that starts no MCP server and can reach no provider, or why there can be none.
     pub fn probe(self, folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
         self.dialect().probe(folders, stage)

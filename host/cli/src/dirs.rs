@@ -159,7 +159,7 @@ impl Dirs {
         self.cache.join("runners")
     }
 
-    /// All that Hookwell may have made. The folders around it could be the user's, and hold more.
+    /// All that Hookwell may have made, but for the launcher, which open sessions call. The folders around it could be the user's, and hold more.
     pub(crate) fn own_files(&self) -> Vec<PathBuf> {
         let (state, log) = (self.state_file(), self.log_file());
         let beside = ["db-wal", "db-shm", "db-journal"].map(|extension| state.with_extension(extension));
@@ -169,7 +169,7 @@ impl Dirs {
         let folders = [Self::components, Self::threads, Self::projects, Self::backups, Self::background, Self::denials];
         let more =
             [Self::allowed, Self::spill, Self::compiled, Self::toolchains, Self::runner_versions, Self::lock_file];
-        let of_hook = [Self::launcher_file, Self::twins, Self::told];
+        let of_hook = [Self::twins, Self::told];
         let folders = folders.into_iter().chain(more).chain(of_hook).map(|path| path(self));
         files.into_iter().chain([state, log]).chain(beside).chain(folders).collect()
     }

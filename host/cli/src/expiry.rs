@@ -1,7 +1,7 @@
 //! Removes what old threads have left behind, a little at each session's start.
 //!
 //! One wrong clock must lose nothing. So a long leap since the last run is not believed at once: age is then
-//! measured from a time that gains only a few days at each run, until it has caught up.
+//! measured from a time that gains only a few days at each run, until it has caught up or many runs have agreed.
 
 use std::fs;
 use std::path::Path;
@@ -20,6 +20,8 @@ const DAY: Duration = Duration::from_hours(24);
 /// A holiday.
 const CREDIBLE_LEAP: Duration = Duration::from_hours(24 * 21);
 const LONGEST_STEP: Duration = Duration::from_hours(72);
+/// After so many daily runs it is the earlier clock that was wrong.
+const MAX_DOUBTS: u32 = 14;
 /// What one event does at most, in each folder and in the store.
 const MAX_FILES: usize = 3_000;
 const STORE_TIME: Duration = Duration::from_millis(200);
@@ -29,6 +31,8 @@ const STORE_TIME: Duration = Duration::from_millis(200);
 struct Progress {
     /// The time of the last run, as far as it is believed.
     believed: SystemTime,
+    /// How many runs in a row have not believed the clock.
+    doubts: u32,
     /// If that run is not finished: what is older than this goes, and so many files were kept so far.
     unfinished: Option<(SystemTime, usize)>,
 }
@@ -40,8 +44,9 @@ pub(crate) async fn run(Embedded { dirs, config, store, .. }: &Embedded) {
     let believed = [last, stored.as_ref().map(|it| it.believed)].into_iter().flatten().fold(now, SystemTime::min);
     let is_due =
         last.is_none_or(|last| now.duration_since(last).map_or_else(|ahead| ahead.duration() > DAY, |age| age >= DAY));
-    let is_credible = believed + CREDIBLE_LEAP.min(config.keep_threads() * 3 / 4) >= now;
-    let believed = if is_credible { now } else { believed };
+    let doubts = stored.as_ref().map_or(0, |it| it.doubts);
+    let is_credible = doubts >= MAX_DOUBTS || believed + CREDIBLE_LEAP.min(config.keep_threads() * 3 / 4) >= now;
+    let (believed, doubts) = if is_credible { (now, 0) } else { (believed, doubts + u32::from(is_due)) };
     let latest = believed.checked_sub(config.keep_threads()).unwrap_or(SystemTime::UNIX_EPOCH);
     let (believed, cutoff, kept) = match stored.and_then(|it| it.unfinished) {
         Some((cutoff, kept)) => (believed, cutoff.min(latest), kept),
@@ -66,7 +71,7 @@ pub(crate) async fn run(Embedded { dirs, config, store, .. }: &Embedded) {
     let has_more = has_more || stored.is_err() || more.iter().flatten().any(|kept| *kept < MAX_FILES);
     let unfinished = kept.or(has_more.then_some(0)).map(|kept| (cutoff, kept));
     // What is left is then tried again at the next start.
-    let _ = files::write_stored(&marker, FORMAT, &Progress { believed, unfinished }, Care::Hasty);
+    let _ = files::write_stored(&marker, FORMAT, &Progress { believed, doubts, unfinished }, Care::Hasty);
 }
 
 /// Offers a folder's files to `removes`, but for the first `kept`. If some remain, tells how many are kept by now.

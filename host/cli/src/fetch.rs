@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail};
 use hookwell_host::text::plain;
-use hookwell_host::{Component, Error, Manifest};
+use hookwell_host::{Component, Error};
 
 use crate::author::{MANIFEST, newer_source};
 use crate::bundled;
@@ -12,15 +12,6 @@ use crate::embedded::Embedded;
 use crate::installed::{Record, Source};
 use crate::progress::step;
 use crate::registry::{self, Registry};
-
-/// One that is installed under this name already still opens.
-pub(crate) fn refuse_reserved(name: &str) -> Result<()> {
-    ensure!(
-        name != Manifest::RESERVED_NAME,
-        "no extension may be named `{name}`, as its messages would pass for Hookwell's own"
-    );
-    Ok(())
-}
 
 /// A component, and the record that would install it with all that it asks for.
 pub(crate) struct Fetched {
@@ -79,7 +70,7 @@ impl Fetched {
 
     /// Compiles and starts it, with what `embedded` has set for it.
     pub(crate) async fn check(&self, embedded: &Embedded) -> Result<()> {
-        refuse_reserved(&self.record.name)?;
+        self.component.manifest().check_new()?;
         let check = async {
             if self.record.source.summary().is_some() {
                 crate::vet::compile(&embedded.dirs, &embedded.config, &self.component).await?;

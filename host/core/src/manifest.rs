@@ -141,9 +141,14 @@ fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<(), D::Err
 }
 
 impl Manifest {
-    /// No extension should have this name, as its messages would look like the host's.
+    pub(crate) const RESERVED_NAME: &'static str = "hookwell";
+
+    /// Refuses what no new extension may have. One that is installed already still opens.
     #[doc(hidden)]
-    pub const RESERVED_NAME: &'static str = "hookwell";
+    pub fn check_new(&self) -> Result<(), Error> {
+        let cause = "no extension may be named `hookwell`, as its messages would pass for Hookwell's own";
+        if self.name() == Self::RESERVED_NAME { Err(Error::Manifest(cause.into())) } else { Ok(()) }
+    }
 
     /// Lower-case letters, digits and `-`, from a letter; at most 32 of them.
     pub fn name(&self) -> &str {

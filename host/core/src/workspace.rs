@@ -40,7 +40,9 @@ pub(crate) struct Landmarks {
 impl Landmarks {
     /// A repository of dotfiles is no project, and neither is one that somebody left in a shared folder.
     fn is_too_wide(&self, root: &Path) -> bool {
-        self.home.iter().chain(&self.temp).any(|path| crate::paths::resolve(path).starts_with(root))
+        root.parent().is_none()
+            || self.home.iter().any(|home| crate::paths::resolve(home).starts_with(root))
+            || self.temp.iter().any(|temp| crate::paths::resolve(temp) == root)
     }
 }
 
@@ -85,9 +87,11 @@ impl Workspace {
             for path in distinct(named.protected.iter().flat_map(|path| bases.iter().map(move |base| base.join(path))))
             {
                 // Replacing a link changes the file as surely as writing to its target does.
-                let chain = resolver.chain(&path);
-                let is_new = |path: &PathBuf| !protected.iter().any(|known| path.starts_with(known));
-                protected.extend(chain.into_iter().filter(is_new).collect::<Vec<_>>());
+                for link in resolver.chain(&path) {
+                    if !protected.iter().any(|known| holds(known, &link)) {
+                        protected.push(link);
+                    }
+                }
             }
             let mut resolve = |path: &Path| resolver.resolve(&self.start.join(path));
             let home = named.home.as_deref().map(&mut resolve);
@@ -100,13 +104,19 @@ impl Workspace {
         let home = self.landmarks(named).home.as_deref();
         // Most words of a command name no file, and looking for links would slow every hook down.
         let is_no_file = || {
-            let is_inside = Path::new(path).starts_with(&self.layout(named).root) && !path.contains(['*', '?']);
-            is_inside && Path::new(path).symlink_metadata().is_err()
+            let inside = Path::new(path).strip_prefix(&self.layout(named).root).ok().and_then(Path::to_str);
+            inside.is_some_and(|word| !word.contains(['*', '?', '.', '/']))
+                && Path::new(path).symlink_metadata().is_err()
         };
-        let find = || home.map_or_else(Moved::default, |home| Moved::find(home, std::env::var_os));
-        credentials::is_sure(path, home)
-            || (!is_no_file() && self.moved.get_or_init(find).has(path))
+        let find = || home.map_or_else(Moved::default, |home| Moved::find(home, |name| std::env::var_os(name)));
+        credentials::is_sure(path, home) || (!is_no_file() && self.moved.get_or_init(find).has(path))
     }
+}
+
+/// As `Path::starts_with` for resolved paths, in a fraction of its time.
+fn holds(folder: &Path, path: &Path) -> bool {
+    let rest = path.as_os_str().as_encoded_bytes().strip_prefix(folder.as_os_str().as_encoded_bytes());
+    rest.is_some_and(|rest| rest.first().is_none_or(|byte| std::path::is_separator((*byte).into())))
 }
 
 /// Keeps the order, as the first temp folder is the one in use.

@@ -14,6 +14,9 @@ const MANAGED: &str =
 /// Each of these starts it without the user's hooks.
 const SWITCHES: [&str; 3] = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_RESTRICTED"];
 const PROVIDERS: &str = "BEDROCK VERTEX FOUNDRY MANTLE GATEWAY ANTHROPIC_AWS ANTHROPIC_GOOGLE_CLOUD";
+/// Settings with text in them that names no program, server or plugin.
+const INERT: &str = "permissions model outputStyle language attribution companyAnnouncements cleanupPeriodDays \
+    enabledMcpjsonServers disabledMcpjsonServers effortLevel spinnerVerbs availableModels";
 /// Settings that people often mistype. With a value of another type, it drops the whole file.
 const TYPES: [(&str, fn(&Value) -> bool, &str); 5] = [
     ("a number", Value::is_number, "cleanupPeriodDays"),
@@ -72,7 +75,22 @@ pub(super) fn obstacles(folders: &Folders, file: &Path, folder: &Path) -> Vec<Ai
     found
 }
 
+/// Gives the scratch folder the project's hook, and those of its settings that can start nothing.
+fn copy_project_settings(stage: &Stage<'_>) -> Result<(), String> {
+    let command = stage.health.command.as_ref().ok_or("the hook is not as `setup` writes it")?;
+    let mut copy = settings(&stage.health.file).as_object().cloned().unwrap_or_default();
+    copy.retain(|key, value| value.is_boolean() || value.is_number() || INERT.split(' ').any(|it| it == key));
+    copy.insert("hooks".into(), json!({"UserPromptSubmit": [{"hooks": [{"type": "command", "command": command}]}]}));
+    let folder = stage.work.join(".claude");
+    std::fs::create_dir(&folder)
+        .and_then(|()| std::fs::write(folder.join("settings.json"), Value::from(copy).to_string()))
+        .map_err(|error| format!("cannot write to {}: {error}", folder.display()))
+}
+
 pub(super) fn probe(folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
+    if stage.health.project.is_some() {
+        copy_project_settings(stage)?;
+    }
     let blank = PROVIDERS.split(' ').map(|name| format!("CLAUDE_CODE_USE_{name}"));
     let blank =
         blank.chain(["ANTHROPIC_UNIX_SOCKET", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"].map(Into::into));

@@ -13,6 +13,7 @@ use crate::{Agent, Ailment, Probe, SERVER, Stage};
 
 const MANAGED: &str =
     if cfg!(target_os = "macos") { "/Library/Application Support/GeminiCli" } else { "/etc/gemini-cli" };
+const SANDBOX: &str = "GEMINI_SANDBOX";
 
 /// The administrator's settings, which beat all others, and the defaults, which all others beat.
 fn system_files() -> [PathBuf; 2] {
@@ -55,18 +56,33 @@ impl Layers {
     }
 
     /// What puts it into a container, in which it has no hooks. macOS's own sandbox keeps them.
-    fn container(&self) -> Option<String> {
+    fn container(&self, folders: &Folders, folder: &Path) -> Option<String> {
         let is_container = |value: &Value| {
             let (is_on, command) =
                 if value.is_object() { (value["enabled"] == true, &value["command"]) } else { (is_on(value), value) };
             let is_named = command.as_str().is_some_and(|it| !matches!(it, "1" | "true"));
             is_on && *command != "sandbox-exec" && (is_named || !cfg!(target_os = "macos"))
         };
-        match variable("GEMINI_SANDBOX") {
-            Some(value) => is_container(&value.to_string_lossy().into()).then(|| "GEMINI_SANDBOX".into()),
+        let in_environment = variable(SANDBOX).map(|value| (value.to_string_lossy().into_owned(), SANDBOX.into()));
+        let in_file = || {
+            let path = self.env_file(folders, folder)?;
+            let (_, value) = dotenvy::from_path_iter(&path).ok()?.flatten().filter(|it| it.0 == SANDBOX).last()?;
+            (!value.is_empty()).then(|| (value, format!("{SANDBOX} in {}", path.display())))
+        };
+        match in_environment.or_else(in_file) {
+            Some((value, setting)) => is_container(&value.into()).then_some(setting),
             None => (self.get("/tools/sandbox").filter(|(value, _)| is_container(value)))
                 .map(|(_, path)| format!("tools.sandbox in {}", path.display())),
         }
+    }
+
+    /// The one file that it takes variables from.
+    fn env_file(&self, folders: &Folders, folder: &Path) -> Option<PathBuf> {
+        let own = folders.of(Agent::Gemini);
+        let home = own.parent().filter(|_| !self.distrusts(folders, folder))?;
+        let skips_local = self.get("/advanced/ignoreLocalEnv").is_some_and(|(value, _)| is_on(value));
+        let files = |it: &Path| [Some(it.join(".gemini/.env")), (it == home || !skips_local).then(|| it.join(".env"))];
+        folder.ancestors().chain([home]).flat_map(files).flatten().find(|path| path.exists()).filter(|it| it.is_file())
     }
 
     /// Whether the user has told it not to trust a folder. Of one that it does not know, it asks.
@@ -119,7 +135,7 @@ pub(super) fn obstacles(folders: &Folders, folder: &Path) -> Vec<Ailment> {
         let is_disabled = items(&settings["hooksConfig"]["disabled"]).iter().any(|name| name == SERVER);
         found.extend(is_disabled.then(|| Ailment::managed(path, "\"hookwell\" in hooksConfig.disabled")));
     }
-    found.extend(layers.container().map(|setting| {
+    found.extend(layers.container(folders, folder).map(|setting| {
         let cause = format!("Gemini CLI runs no hook in its container sandbox, which {setting} turns on");
         Ailment::new(cause, "Turn that off. For a container, run Gemini CLI and Hookwell together in one of your own.")
     }));
@@ -136,7 +152,7 @@ pub(super) fn obstacles(folders: &Folders, folder: &Path) -> Vec<Ailment> {
 /// No flag overrides its login, so it runs on a copy of the user's settings, in a home folder of its own.
 pub(super) fn probe(folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
     let layers = Layers::read(folders, stage.work);
-    if let Some(setting) = layers.container() {
+    if let Some(setting) = layers.container(folders, stage.work) {
         return Err(format!("{setting} would start a container"));
     }
     let [(system, path), _, (own, own_path), _] = &layers.0;
@@ -145,6 +161,7 @@ pub(super) fn probe(folders: &Folders, stage: &Stage<'_>) -> Result<Probe, Strin
         return Err(format!("{} sets the login, so a test could reach your provider", path.display()));
     }
     let mut own = own.as_object().cloned().ok_or_else(|| format!("{} cannot be read", own_path.display()))?;
+    own.remove("mcpServers");
     let security = own.entry("security").or_insert(json!({}));
     security.as_object_mut().map(|it| it.insert("auth".into(), json!({"selectedType": "gemini-api-key"})));
     own.extend(

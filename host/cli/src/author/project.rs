@@ -48,7 +48,7 @@ impl Project {
         let path = root.join(MANIFEST);
         let manifest_text = files::read_text(&path)?.with_context(|| format!("{} is missing", path.display()))?;
         let manifest: Manifest = manifest_text.parse()?;
-        crate::fetch::refuse_reserved(manifest.name())?;
+        manifest.check_new()?;
         Ok(Self { manifest, manifest_text, root })
     }
 

@@ -89,8 +89,10 @@ pub(super) async fn run(dirs: &Dirs, args: &Args) -> Result<()> {
         say!("\nHookwell's files stay in {places}. {} deletes them.", dirs.advice("uninstall --yes"))?;
     }
     let program = std::env::current_exe().context("cannot find Hookwell's own program")?;
+    let launcher = dirs.launcher_file();
+    let also = if launcher.exists() { format!(", and delete {}", launcher.display()) } else { String::new() };
     Ok(say!(
-        "Sessions that are open call {} until they end. Then remove it as you installed it, with cargo or pip.",
+        "Sessions that are open call {} until they end. Then remove it as you installed it, with cargo or pip{also}.",
         program.display()
     )?)
 }

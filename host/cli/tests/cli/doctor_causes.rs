@@ -41,6 +41,11 @@ fn gemini_clis_sandbox_system_settings_and_folder_trust_are_named() {
     let rig = wired("gemini");
     has(&problems(&rig, &[("GEMINI_SANDBOX", "docker")]), &["container sandbox"]);
     has(&run(rig.command(&["setup", "gemini"]).env("GEMINI_SANDBOX", "docker"), "").err, &["container sandbox"]);
+    for file in ["home/.env", "home/.gemini/.env", "project/.env"] {
+        rig.write(file, "A=it's\nexport GEMINI_SANDBOX=\"docker\"\r\n");
+        has(&problems(&rig, &[]), &["container sandbox", file]);
+        rig.write(file, "# GEMINI_SANDBOX=docker\n");
+    }
     rig.write("system.json", r#"{"hooksConfig": {"enabled": false}}"#);
     has(
         &problems(&rig, &[("GEMINI_CLI_SYSTEM_SETTINGS_PATH", &rig.text_path("system.json"))]),

@@ -35,6 +35,19 @@ fn one_wrong_clock_loses_nothing() {
 }
 
 #[test]
+fn one_clock_in_the_past_stops_expiry_only_for_two_weeks() {
+    let rig = Rig::with(&[]);
+    rig.thread("claude", "old").send("start");
+    make_older(&rig.files(THREADS, "json")[0], 200);
+    make_older(&rig.path(THREADS).join("last-expiry"), 9_000);
+    for _ in 0..15 {
+        rig.thread("claude", "a").send("start");
+        make_older(&rig.path(THREADS).join("last-expiry"), 2);
+    }
+    assert_eq!(rig.files(THREADS, "json").len(), 1);
+}
+
+#[test]
 fn one_event_does_a_bounded_part_of_the_work_and_later_ones_do_the_rest() {
     let rig = Rig::with(&[]);
     fs::create_dir_all(rig.path(THREADS)).unwrap();

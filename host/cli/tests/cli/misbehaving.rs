@@ -112,5 +112,9 @@ fn it_works_as_a_user_other_than_root() {
         &with(rig.thread("claude", "a").event("before"), json!({"cwd": folder.path()})),
         "counter.wasm",
     );
-    assert_eq!(folder.path().join(".cache/hookwell/compiled").read_dir().unwrap().count(), 3 * 3, "code, lock and stamp");
+    assert_eq!(
+        folder.path().join(".cache/hookwell/compiled").read_dir().unwrap().count(),
+        3 * 3,
+        "code, lock and stamp"
+    );
 }

@@ -56,6 +56,17 @@ fn an_allowance_for_one_call_covers_both_hooks_and_no_retry() {
 }
 
 #[test]
+fn a_pass_under_another_config_is_not_repeated() {
+    let rig = wired_twice("claude");
+    let event = denied_call(&rig, "claude");
+    rig.write("other/config.toml", "");
+    let mut other = rig.command(&["hook", "claude", "--project", "--dirs"]);
+    other.args(["other", "hw/data", "hw/cache"].map(|folder| rig.path(folder))).env_remove("HOOKWELL_HOME");
+    assert_eq!(run(&mut other, &event).answer(), json!({}));
+    has(refusal(&answer(&rig, "claude", false, &event)), &["puppet:deny"]);
+}
+
+#[test]
 fn context_is_given_once() {
     let rig = wired_twice("claude");
     rig.add("probe");

@@ -33,6 +33,11 @@ fn the_hooks_outlast_a_folder_that_is_named_after_its_version() {
         // Codex's trust goes with the text.
         run(&mut rig.shell(&setup_again), "").ok();
         assert_eq!(rig.read("home/.codex/hooks.json"), wired);
+
+        // A session that is open outlasts `uninstall` too.
+        has(&rig.ok(&["uninstall", "--yes"]), &["launcher.sh"]);
+        let event = rig.thread("codex", "a").event("before").to_string();
+        assert_eq!(run(&mut rig.shell(command.as_str().unwrap()), event).answer(), json!({}));
     }
 }
 

@@ -17,6 +17,7 @@ fn an_agent_that_starts_in_a_subfolder_works_in_the_whole_repository() {
         deny rm -rf ../../.git
         deny rm -rf ../../../other";
     rig.decides("project/packages/api", &[], cases);
+    rig.decides("project/packages/api", &[("TMPDIR", "project/.tmp")], cases);
 }
 
 #[test]

@@ -42,16 +42,12 @@ pub struct Moved(Vec<(PathBuf, String)>);
 
 impl Moved {
     /// Looks at the disk. `home` has its links resolved.
-    pub fn find(home: &Path, variables: impl Iterator<Item = (OsString, OsString)>) -> Self {
+    pub fn find(home: &Path, variable: impl Fn(&str) -> Option<OsString>) -> Self {
         let mut bases = vec![(home.to_owned(), "")];
-        for (name, value) in variables {
-            if let Some((_, usual)) = VARIABLES.iter().find(|(known, _)| name == *known) {
-                // A shell leaves a `~` in quotes as it is, and some tools then expand it.
-                let expand = |path: PathBuf| path.strip_prefix("~").map_or(path.clone(), |rest| home.join(rest));
-                bases.extend(
-                    std::env::split_paths(&value).map(expand).filter(|it| it.is_absolute()).map(|it| (it, *usual)),
-                );
-            }
+        for (value, usual) in VARIABLES.into_iter().filter_map(|(name, usual)| Some((variable(name)?, usual))) {
+            // A shell leaves a `~` in quotes as it is, and some tools then expand it.
+            let expand = |path: PathBuf| path.strip_prefix("~").map_or(path.clone(), |rest| home.join(rest));
+            bases.extend(std::env::split_paths(&value).map(expand).filter(|it| it.is_absolute()).map(|it| (it, usual)));
         }
         let keys = home.join(".ssh").read_dir().into_iter().flatten().flatten().take(1000);
         let keys = keys.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
@@ -120,7 +116,7 @@ mod tests {
             ("GNUPGHOME", at("home")),
             ("NETRC", "/dev/null".into()),
         ];
-        let moved = Moved::find(&home, variables.into_iter().map(|(name, value)| (name.into(), value.into())));
+        let moved = Moved::find(&home, |name| variables.iter().find(|it| it.0 == name).map(|it| it.1.clone().into()));
         for path in "cloud/credentials cloud/sso/cache/a dots/netrc dots/work cx/auth.json cx/* k/b home/d/config.json"
             .split(' ')
         {

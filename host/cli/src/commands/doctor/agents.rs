@@ -67,12 +67,13 @@ pub(super) async fn check(dirs: &Dirs, quick: bool) -> Result<Vec<Finding>> {
 
 async fn check_wired(dirs: &Dirs, folders: &Folders, agent: Agent, health: &Health, quick: bool) -> Vec<Finding> {
     let (name, again, is_installed) = (agent.name(), setup(dirs, agent, Some(health)), agent.program().is_some());
-    // A test run in the project would start the project's own hooks and servers.
-    let can_prove = !quick && is_installed && health.project.is_none();
-    let proof = OptionFuture::from(can_prove.then(|| proof::prove(agent, folders)));
+    let can_prove = !quick && is_installed && (health.project.is_none() || agent.probes_projects());
+    let proof = OptionFuture::from(can_prove.then(|| proof::prove(agent, folders, health)));
     let (proof, version, noise) = tokio::join!(proof, agent.version(), noise(agent));
+    // Only a part of a project's settings is tried, which can show a fault but prove nothing.
+    let proof = proof.filter(|proof| health.project.is_none() || !matches!(proof, Proof::Obeyed));
 
-    let is_proved = matches!(proof, Some(Proof::Obeyed | Proof::OnlyExitCode));
+    let is_proved = health.project.is_none() && matches!(proof, Some(Proof::Obeyed | Proof::OnlyExitCode));
     let too_old = version.as_ref().and_then(|version| agent.too_old(version));
     let ailments = health.ailments.iter().filter(|it| !(it.is_guess && is_proved)).chain(&too_old);
     let mut findings: Vec<_> =

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use hookwell_agents::setup::Folders;
-use hookwell_agents::{Agent, Probe, Stage};
+use hookwell_agents::{Agent, Health, Probe, Stage};
 use hookwell_executor::{Cancel, Finished, Outcome};
 use hookwell_host::text::cut_middle;
 
@@ -31,10 +31,10 @@ pub(super) enum Proof {
     NotProved(String),
 }
 
-pub(super) async fn prove(agent: Agent, folders: &Folders) -> Proof {
+pub(super) async fn prove(agent: Agent, folders: &Folders, health: &Health) -> Proof {
     let both = async {
-        anyhow::Ok(match run(agent, folders, probe::BY_JSON).await? {
-            Proof::Ignored => match run(agent, folders, "").await? {
+        anyhow::Ok(match run(agent, folders, health, probe::BY_JSON).await? {
+            Proof::Ignored => match run(agent, folders, health, "").await? {
                 Proof::Obeyed => Proof::OnlyExitCode,
                 other => other,
             },
@@ -44,14 +44,18 @@ pub(super) async fn prove(agent: Agent, folders: &Folders) -> Proof {
     both.await.unwrap_or_else(|error| Proof::NotProved(format!("{error:#}")))
 }
 
-async fn run(agent: Agent, folders: &Folders, manner: &str) -> Result<Proof> {
-    let folder = tempfile::Builder::new().prefix(probe::PREFIX).tempdir().context("cannot make a scratch folder")?;
+async fn run(agent: Agent, folders: &Folders, health: &Health, manner: &str) -> Result<Proof> {
+    let mut builder = tempfile::Builder::new();
+    // It may get a copy of the user's settings.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let folder = builder.prefix(probe::PREFIX).tempdir().context("cannot make a scratch folder")?;
     let scratch = &folder.path().canonicalize()?;
     let (work, heard) = (probe::work_folder(scratch), probe::heard_file(scratch));
     fs::create_dir(&work).and_then(|()| fs::write(&heard, ""))?;
     let (url, has_asked) = serve().context("cannot listen on loopback")?;
     let Probe { command, litters } =
-        agent.probe(folders, &Stage { work: &work, scratch, url: &url }).map_err(|why| anyhow!(why))?;
+        agent.probe(folders, &Stage { work: &work, scratch, url: &url, health }).map_err(|why| anyhow!(why))?;
 
     let command = command.stdin(format!("{PROMPT} {manner}").into_bytes()).timeout(PATIENCE).cancel_on(&has_asked);
     let finished = command.run().await;
