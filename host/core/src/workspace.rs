@@ -108,7 +108,8 @@ impl Workspace {
             inside.is_some_and(|word| !word.contains(['*', '?', '.', '/']))
                 && Path::new(path).symlink_metadata().is_err()
         };
-        let find = || home.map_or_else(Moved::default, |home| Moved::find(home, |name| std::env::var_os(name)));
+        let find =
+            || home.map_or_else(Moved::default, |home| Moved::find(home, &self.start, |name| std::env::var_os(name)));
         credentials::is_sure(path, home) || (!is_no_file() && self.moved.get_or_init(find).has(path))
     }
 }

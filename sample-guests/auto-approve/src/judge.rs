@@ -33,7 +33,7 @@ pub(crate) fn check(line: &str, settings: &Settings, mut bounds: Bounds) -> Resu
         return Err(Doubt::Syntax);
     }
     // The walk takes each `cd` to succeed, so `bounds` keeps track of folders instead.
-    let start = Start { cwd: "/", workspace: "/", home: None, temp: None };
+    let start = Start { cwd: "/", workspace: "/", home: None, temp: None, variables: &[] };
     let mut commands = Vec::new();
     let summary = shell_walk::walk(line, &start, &mut |command| commands.push(command.argv.to_vec()));
     if !summary.is_plain() || commands.is_empty() {

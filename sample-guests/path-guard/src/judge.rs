@@ -114,8 +114,7 @@ impl<'a> Judge<'a> {
         if how == Use::Read {
             return;
         }
-        let changes = |protected: &String| changes(path, how, protected, &self.place.workspace);
-        if let Some(protected) = self.place.protected.iter().find(|protected| changes(protected)) {
+        if let Some(protected) = &self.changed_settings(path, how) {
             let reason = "keeps the user's guards in force, so only the user may change it. Tell them what you need.";
             self.object(settings.change_hooks, format_args!("`{}` {reason}", word::shown(protected)));
         } else if !settings.read_only_paths.is_empty() {
@@ -126,6 +125,21 @@ impl<'a> Judge<'a> {
             };
             self.object(action, format_args!("`{}` {reason}. Tell them what you need.", word::shown(path)));
         }
+    }
+
+    /// The protected file that this would change. Those of the workspace count in each of its worktrees.
+    fn changed_settings(&self, path: &str, how: Use) -> Option<String> {
+        let Place { protected, workspace, .. } = self.place;
+        let here = protected.iter().find(|protected| changes(path, how, protected, workspace));
+        if here.is_some() || !path.contains("/.") {
+            return here.cloned();
+        }
+        let is_hidden = |inside: &&str| inside.starts_with('.');
+        let folders = self.host.workspace_folders();
+        folders.iter().filter(|folder| path::below(path, folder).filter(is_hidden).is_some()).find_map(|folder| {
+            let names = protected.iter().filter_map(|protected| path::below(protected, workspace).filter(is_hidden));
+            names.map(|name| format!("{folder}/{name}")).find(|protected| changes(path, how, protected, folder))
+        })
     }
 
     fn is_read_only(&self, path: &str, how: Use) -> Option<bool> {
@@ -151,7 +165,8 @@ impl<'a> Judge<'a> {
             picks && path.starts_with('/') && !path.contains(DEEP)
         };
         let is_listed = || {
-            host.lists_path("secret-paths", shallow)
+            // `keys/*` makes a secret of the folder too.
+            [shallow, &format!("{shallow}/*")].iter().any(|path| host.lists_path("secret-paths", path))
                 || (is_aimed() && host.lists_any("secret-paths", &host::glob(path)) == Some(true))
         };
         (is_built_in || (!settings.secret_paths.is_empty() && is_listed()))

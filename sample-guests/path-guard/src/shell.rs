@@ -6,13 +6,21 @@ use crate::judge::{Judge, Use};
 use crate::settings::Action;
 use crate::{agents, hookwell, uses};
 
+/// The host's list of the variables that move credentials. Whatever one holds, it is judged as the usual place.
+const VARIABLES: &str = include_str!("variables.txt");
+
 pub(crate) fn check(source: &str, cwd: Option<&str>, judge: &mut Judge) {
     let place = judge.place;
+    let lines = VARIABLES.lines().take_while(|_| source.contains('$'));
+    let named = lines.filter_map(|line| line.split_once("=~")).filter(|(name, _)| source.contains(name));
+    let variables: Vec<_> =
+        named.filter_map(|(name, usual)| Some((name, [place.home.as_deref()?, usual].concat()))).collect();
     let start = Start {
         cwd: cwd.unwrap_or(&place.workspace),
         workspace: &place.workspace,
         home: place.home.as_deref(),
         temp: place.temp.first().map(String::as_str),
+        variables: &variables,
     };
     let summary = shell_walk::walk(source, &start, &mut |command| {
         if judge.is_settled() || command.is_wrapper {

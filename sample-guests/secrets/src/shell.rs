@@ -19,18 +19,19 @@ pub(crate) fn written<T: Copy>(source: &str, find: impl Fn(&str) -> Option<T>) -
     // Nearly every command ends here, unparsed.
     let anywhere = find(source)?;
     let (mut written, mut printed, mut for_good) = (None, None, false);
-    let summary = walk(source, &Start { cwd: "/", workspace: "/", home: None, temp: None }, &mut |command| {
-        let redirected = for_good || command.written.iter().any(|to| is_file(to));
-        for_good |= redirected && command.argv == ["exec"];
-        if command.argv.is_empty() || command.is_wrapper {
-            return;
-        }
-        let given = (command.args().iter().map(String::as_str).chain(command.stdin).find_map(&find))
-            .or(printed.filter(|_| command.stdin.is_some_and(|piped| !is_known(piped))))
-            .or((command.program() == "envsubst").then_some(anywhere));
-        printed = given.filter(|_| is_in(command.program(), PRINTERS) || runs_inline_script(command));
-        written = written.or(printed.filter(|_| redirected)).or(given.filter(|_| saves(command)));
-    });
+    let summary =
+        walk(source, &Start { cwd: "/", workspace: "/", home: None, temp: None, variables: &[] }, &mut |command| {
+            let redirected = for_good || command.written.iter().any(|to| is_file(to));
+            for_good |= redirected && command.argv == ["exec"];
+            if command.argv.is_empty() || command.is_wrapper {
+                return;
+            }
+            let given = (command.args().iter().map(String::as_str).chain(command.stdin).find_map(&find))
+                .or(printed.filter(|_| command.stdin.is_some_and(|piped| !is_known(piped))))
+                .or((command.program() == "envsubst").then_some(anywhere));
+            printed = given.filter(|_| is_in(command.program(), PRINTERS) || runs_inline_script(command));
+            written = written.or(printed.filter(|_| redirected)).or(given.filter(|_| saves(command)));
+        });
     written.or(summary.problem.map(|_| anywhere))
 }
 

@@ -49,6 +49,7 @@ pub(crate) fn command_line(
         workspace: &place.workspace,
         home: place.home.as_deref(),
         temp: place.temp.first().map(String::as_str),
+        variables: &[],
     };
     let summary = shell_walk::walk(source, &start, &mut |command| {
         if judge.action == Action::Deny {

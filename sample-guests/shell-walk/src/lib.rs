@@ -3,7 +3,7 @@
 //! ```
 //! use shell_walk::{Start, walk};
 //!
-//! let start = Start { cwd: "/app", workspace: "/app", home: Some("/home/me"), temp: Some("/tmp") };
+//! let start = Start { cwd: "/app", workspace: "/app", home: Some("/home/me"), temp: Some("/tmp"), variables: &[] };
 //! let mut seen = Vec::new();
 //! let summary = walk("d=web; cd $d && sudo rm -r ~/{a,b}", &start, &mut |command| {
 //!     if command.program() == "rm" {
@@ -54,6 +54,8 @@ pub struct Start<'a> {
     pub home: Option<&'a str>,
     /// `$TMPDIR`, and where `mktemp` puts things.
     pub temp: Option<&'a str>,
+    /// Other variables, and what each is taken to hold.
+    pub variables: &'a [(&'a str, String)],
 }
 
 /// One simple command. Each string may hold the marks of [`word`].

@@ -44,6 +44,7 @@ impl Scope {
                 scope.set(name, value, true);
             }
         }
+        start.variables.iter().for_each(|(name, value)| scope.set(name, value, true));
         scope
     }
 

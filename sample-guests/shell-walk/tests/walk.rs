@@ -4,7 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use shell_walk::{Problem, Start, Summary, walk, word};
 
-const START: Start = Start { cwd: "/app", workspace: "/app", home: Some("/home/me"), temp: Some("/tmp") };
+const START: Start =
+    Start { cwd: "/app", workspace: "/app", home: Some("/home/me"), temp: Some("/tmp"), variables: &[] };
 
 /// Each run of the program `x`, as `folder:argument,argument`.
 fn runs(source: &str) -> (String, Summary) {

@@ -4,7 +4,12 @@
 use shell_walk::{Start, walk};
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
-    let start =
-        Start { cwd: "/work/project/src", workspace: "/work/project", home: Some("/home/user"), temp: Some("/tmp") };
+    let start = Start {
+        cwd: "/work/project/src",
+        workspace: "/work/project",
+        home: Some("/home/user"),
+        temp: Some("/tmp"),
+        variables: &[],
+    };
     walk(source, &start, &mut |command| assert!(command.program().len() <= command.argv.concat().len()));
 });

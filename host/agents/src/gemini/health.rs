@@ -66,7 +66,10 @@ impl Layers {
         let in_environment = variable(SANDBOX).map(|value| (value.to_string_lossy().into_owned(), SANDBOX.into()));
         let in_file = || {
             let path = self.env_file(folders, folder)?;
-            let (_, value) = dotenvy::from_path_iter(&path).ok()?.flatten().filter(|it| it.0 == SANDBOX).last()?;
+            // Line by line, as it does not mind a stray quote in another one.
+            let text = hookwell_host::disk::read_to_string(&path).ok()?;
+            let pairs = text.lines().flat_map(|line| dotenvy::from_read_iter(line.as_bytes())).flatten();
+            let (_, value) = pairs.filter(|(name, _)| name == SANDBOX).last()?;
             (!value.is_empty()).then(|| (value, format!("{SANDBOX} in {}", path.display())))
         };
         match in_environment.or_else(in_file) {

@@ -117,5 +117,9 @@ async fn is_tracked(file: &Path) -> bool {
 }
 
 fn delete(path: &Path) -> std::io::Result<()> {
-    if path.symlink_metadata()?.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+    if !path.symlink_metadata()?.is_dir() {
+        return fs::remove_file(path);
+    }
+    // The hook of a session that is open may write there meanwhile.
+    (0..5).fold(fs::remove_dir_all(path), |done, _| done.or_else(|_| fs::remove_dir_all(path)))
 }

@@ -13,6 +13,10 @@ fn credentials_are_followed_to_where_they_were_moved() {
     let cases = "deny cat ../cx/auth.json
         deny cat ../cc/.credentials.json
         deny cat cluster.yaml
+        deny cat $CODEX_HOME/auth.json
+        deny cat ${KUBECONFIG:-~/.kube/config}
+        deny echo {} > $CODEX_HOME/hooks.json
+        pass echo $KUBECONFIG; kubectl --kubeconfig $KUBECONFIG get pods; ls $CARGO_HOME/bin
         deny cat ../dotfiles/netrc
         deny echo {} > ~/.codex/hooks.json
         pass cat ../cx/config.toml auth.json ../dotfiles/vimrc";

@@ -60,6 +60,14 @@ fn gemini_clis_sandbox_system_settings_and_folder_trust_are_named() {
 }
 
 #[test]
+fn a_projects_hook_that_finds_no_hookwell_gets_a_fix_that_works() {
+    let rig = Rig::with(&[]);
+    rig.ok(&["setup", "claude", "--project"]);
+    std::fs::remove_file(rig.path("bin/hookwell")).unwrap();
+    has(&problems(&rig, &[]), &["looks for `hookwell` on your PATH"]);
+}
+
+#[test]
 fn a_read_only_file_gets_a_fix_that_works() {
     let (rig, file) = (wired("claude"), "home/.claude/settings.json");
     rig.write(file, "{}");

@@ -8,7 +8,7 @@ use crate::thread::refusal;
 #[test]
 fn every_list_takes_globs() {
     let rig = Rig::guarded();
-    rig.set("extensions.path-guard.settings.secret-paths", vec!["**/*.tfvars", "$HOME/vault"]);
+    rig.set("extensions.path-guard.settings.secret-paths", vec!["**/*.tfvars", "$HOME/vault", "keys/**"]);
     rig.set(
         "extensions.path-guard.settings.read-only-paths",
         vec!["*.lock", "!scratch.lock", "db/migrations/*", "app/[id]"],
@@ -18,6 +18,7 @@ fn every_list_takes_globs() {
     let cases = "deny cat prod.tfvars
         deny cat a/b/c/prod.tfvars
         deny cat ~/vault/key
+        deny grep -r x keys
         deny echo x >> Cargo.lock
         deny sed -i s/a/b/ web/*
         deny rm -r web

@@ -60,9 +60,9 @@ fn a_pass_under_another_config_is_not_repeated() {
     let rig = wired_twice("claude");
     let event = denied_call(&rig, "claude");
     rig.write("other/config.toml", "");
-    let mut other = rig.command(&["hook", "claude", "--project", "--dirs"]);
+    let mut other = rig.command(&["--dirs"]);
     other.args(["other", "hw/data", "hw/cache"].map(|folder| rig.path(folder))).env_remove("HOOKWELL_HOME");
-    assert_eq!(run(&mut other, &event).answer(), json!({}));
+    assert_eq!(run(other.args(["hook", "claude", "--project"]), &event).answer(), json!({}));
     has(refusal(&answer(&rig, "claude", false, &event)), &["puppet:deny"]);
 }
 

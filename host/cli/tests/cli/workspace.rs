@@ -38,6 +38,8 @@ fn other_worktrees_are_part_of_it_and_a_false_one_is_not() {
     let cases =
         "pass rm -rf ../fix/target\ndeny rm -rf ../fix\ndeny echo x > ../fix/db/migrations/1\ndeny rm -rf ../notes/a";
     rig.decides("project", &[], cases);
+    rig.decides("project", &[], "deny rm -rf ../fix/.claude\npass echo x > ../fix/.gitignore");
+    rig.decides("fix", &[], "deny echo {} > ../project/.claude/settings.json\ndeny echo > ../project/.hookwell.toml");
     rig.decides("fix", &[], "pass rm -rf ../project/target\ndeny rm -rf ../project/.git");
 }
 

@@ -7,47 +7,23 @@ use super::{ANYWHERE, IN_HOME, is_sure, names, parts};
 use crate::Resolver;
 
 /// Each variable, and what it stands for in the home folder. Its value may be a list, as `KUBECONFIG` is.
-const VARIABLES: [(&str, &str); 26] = [
-    ("AWS_SHARED_CREDENTIALS_FILE", ".aws/credentials"),
-    ("AWS_WEB_IDENTITY_TOKEN_FILE", ".aws/credentials"),
-    ("AZURE_CONFIG_DIR", ".azure"),
-    ("BOTO_CONFIG", ".boto"),
-    ("CARGO_HOME", ".cargo"),
-    ("CLAUDE_CONFIG_DIR", ".claude"),
-    ("CLOUDSDK_CONFIG", ".config/gcloud"),
-    ("CODEX_HOME", ".codex"),
-    ("DOCKER_CONFIG", ".docker"),
-    ("GEMINI_CLI_HOME", ""),
-    ("GH_CONFIG_DIR", ".config/gh"),
-    ("GNUPGHOME", ".gnupg"),
-    ("GOOGLE_APPLICATION_CREDENTIALS", ".config/gcloud"),
-    ("KUBECONFIG", ".kube/config"),
-    ("NETRC", ".netrc"),
-    ("NPM_CONFIG_USERCONFIG", ".npmrc"),
-    ("PASSWORD_STORE_DIR", ".password-store"),
-    ("PGPASSFILE", ".pgpass"),
-    ("RCLONE_CONFIG", ".config/rclone/rclone.conf"),
-    ("REGISTRY_AUTH_FILE", ".config/containers/auth.json"),
-    ("S3CMD_CONFIG", ".s3cfg"),
-    ("SOPS_AGE_KEY_FILE", ".config/sops/age"),
-    ("TF_CLI_CONFIG_FILE", ".terraform.d/credentials.tfrc.json"),
-    ("TWINE_CONFIG_FILE", ".pypirc"),
-    ("XDG_CONFIG_HOME", ".config"),
-    ("npm_config_userconfig", ".npmrc"),
-];
+/// path-guard reads the same file.
+const VARIABLES: &str = include_str!("variables.txt");
 
 /// Where each moved credential really is, beside its usual path from the home folder.
 #[derive(Clone, Debug, Default)]
 pub struct Moved(Vec<(PathBuf, String)>);
 
 impl Moved {
-    /// Looks at the disk. `home` has its links resolved.
-    pub fn find(home: &Path, variable: impl Fn(&str) -> Option<OsString>) -> Self {
+    /// Looks at the disk. `home` has its links resolved, and a relative value starts at `start`.
+    pub fn find(home: &Path, start: &Path, variable: impl Fn(&str) -> Option<OsString>) -> Self {
         let mut bases = vec![(home.to_owned(), "")];
-        for (value, usual) in VARIABLES.into_iter().filter_map(|(name, usual)| Some((variable(name)?, usual))) {
+        let variables = VARIABLES.lines().filter_map(|line| line.split_once("=~/"));
+        for (value, usual) in variables.filter_map(|(name, usual)| Some((variable(name)?, usual))) {
             // A shell leaves a `~` in quotes as it is, and some tools then expand it.
-            let expand = |path: PathBuf| path.strip_prefix("~").map_or(path.clone(), |rest| home.join(rest));
-            bases.extend(std::env::split_paths(&value).map(expand).filter(|it| it.is_absolute()).map(|it| (it, usual)));
+            let expand = |path: PathBuf| path.strip_prefix("~").map_or(start.join(&path), |rest| home.join(rest));
+            let paths = std::env::split_paths(&value).filter(|path| !path.as_os_str().is_empty());
+            bases.extend(paths.map(|path| (expand(path), usual)));
         }
         let keys = home.join(".ssh").read_dir().into_iter().flatten().flatten().take(1000);
         let keys = keys.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
@@ -111,12 +87,13 @@ mod tests {
         let at = |path: &str| root.join(path).to_string_lossy().into_owned();
         let variables = [
             ("CODEX_HOME", at("cx")),
-            ("KUBECONFIG", format!("{}:{}", at("k/a"), at("k/b"))),
+            ("KUBECONFIG", format!("{}::./k/b", at("k/a"))),
             ("DOCKER_CONFIG", "~/d".into()),
             ("GNUPGHOME", at("home")),
             ("NETRC", "/dev/null".into()),
         ];
-        let moved = Moved::find(&home, |name| variables.iter().find(|it| it.0 == name).map(|it| it.1.clone().into()));
+        let moved =
+            Moved::find(&home, &root, |name| variables.iter().find(|it| it.0 == name).map(|it| it.1.clone().into()));
         for path in "cloud/credentials cloud/sso/cache/a dots/netrc dots/work cx/auth.json cx/* k/b home/d/config.json"
             .split(' ')
         {

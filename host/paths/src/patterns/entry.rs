@@ -121,8 +121,10 @@ impl Entry {
         let mut own = vec![project.unwrap_or(first), start];
         own.dedup();
         let in_each = |folder: &Path| match folder.strip_prefix(first) {
-            Ok(inside) => roots.iter().map(|root| root.join(inside)).collect(),
-            Err(_) => vec![folder.to_owned()],
+            Ok(inside) if crate::tidy(&folder.join(&self.fixed)).starts_with(first) => {
+                roots.iter().map(|root| root.join(inside)).collect()
+            }
+            _ => vec![folder.to_owned()],
         };
         match self.start {
             Start::Home => Vec::from_iter(home.map(Into::into)),

@@ -75,11 +75,23 @@ impl PathList {
 
     /// Whether the list names this absolute path, or a folder above it. The last entry that matches decides.
     pub fn has(&self, path: &str) -> bool {
-        self.0.iter().rev().find(|rule| rule.matches(path)).is_some_and(|rule| !rule.excepts)
+        self.has_in(path, path.find("/.git/").map(|at| at + "/.git".len()))
+    }
+
+    /// The same for a path whose first `made` bytes name a folder that a tool fills.
+    fn has_in(&self, path: &str, made: Option<usize>) -> bool {
+        let mut rules = self.0.iter().rev().filter(|rule| rule.looks_into(path, made));
+        rules.find(|rule| rule.matches(path)).is_some_and(|rule| !rule.excepts)
     }
 }
 
 impl Rule {
+    /// `*.lock` means the user's files, and not those of git or of dependencies.
+    fn looks_into(&self, path: &str, made: Option<usize>) -> bool {
+        let floats = !self.fixed.is_empty() && self.rest.as_ref().is_some_and(|rest| rest.starts_with("**/"));
+        made.is_none_or(|made| !floats || self.fixed.len() >= made || self.matches(&path[..made]))
+    }
+
     fn matches(&self, path: &str) -> bool {
         if self.fixed.is_empty() {
             return self.rest.iter().any(|glob| glob_match(glob, path.rsplit('/').next().unwrap_or(path)));

@@ -63,8 +63,16 @@ impl PathList {
     }
 
     fn is_on_disk(&self, start: String, glob: &[&str]) -> Result<bool, TooMany> {
-        let (mut open, mut seen) = (vec![(start, 0)], 0);
-        while let Some((folder, at)) = open.pop() {
+        let root = self.0.iter().filter(|rule| below(&start, &rule.fixed).is_some()).map(|rule| rule.fixed.len()).max();
+        let mut above = start.match_indices('/').map(|(end, _)| end).filter(|end| Some(*end) > root);
+        let made = above.find(|end| is_made(&start[..*end]));
+        let (mut open, mut seen) = (vec![(start, 0, made)], 0);
+        while let Some((folder, at, made)) = open.pop() {
+            let made = made.or_else(|| is_made(&folder).then_some(folder.len()));
+            let is_near = |rule: &Rule| rule.rest.is_some() || below(&rule.fixed, &folder).is_some();
+            if made.is_some() && !self.0.iter().any(|rule| is_near(rule) && rule.looks_into(&folder, made)) {
+                continue;
+            }
             let is_deep = glob[at] == DEEP;
             let after = at + usize::from(is_deep);
             for entry in fs::read_dir(format!("{folder}/")).into_iter().flatten().flatten() {
@@ -76,19 +84,25 @@ impl PathList {
                 let path = format!("{folder}/{name}");
                 if glob.get(after).is_none_or(|part| matches(part, &name, is_deep)) {
                     match glob.get(after + 1..).unwrap_or_default() {
-                        [] | [DEEP] if self.has(&path) => return Ok(true),
+                        [] | [DEEP] if self.has_in(&path, made) => return Ok(true),
                         [] => {}
-                        _ if kind.is_some_and(|kind| !kind.is_file()) => open.push((path.clone(), after + 1)),
+                        _ if kind.is_some_and(|kind| !kind.is_file()) => open.push((path.clone(), after + 1, made)),
                         _ => {}
                     }
                 }
                 if is_deep && kind.is_some_and(|kind| kind.is_dir()) {
-                    open.push((path, at));
+                    open.push((path, at, made));
                 }
             }
         }
         Ok(false)
     }
+}
+
+/// Whether a tool fills this folder, and can fill it again.
+fn is_made(folder: &str) -> bool {
+    ["/node_modules", "/.git"].iter().any(|name| folder.ends_with(name))
+        || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|sign| fs::exists(format!("{folder}/{sign}")).unwrap_or(false))
 }
 
 fn is_wild(part: &str) -> bool {

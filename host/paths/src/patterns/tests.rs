@@ -63,6 +63,36 @@ fn a_glob_reaches_a_named_path_that_does_not_exist() {
 }
 
 #[test]
+fn a_bare_name_is_not_looked_for_in_what_tools_make() {
+    let folder = tempfile::tempdir().unwrap();
+    let roots = [folder.path().canonicalize().unwrap()];
+    let files = "node_modules/a/b/yarn.lock node_modules/kept/a env/pyvenv.cfg env/.lock web/target/CACHEDIR.TAG \
+                 web/target/a/b.lock data/target/a.lock";
+    for path in files.split_whitespace().map(|path| roots[0].join(path)) {
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(&path, "")).unwrap();
+    }
+    let anchors = Anchors { home: None, start: &roots[0], project: None, roots: &roots };
+    let has_any = |entry, glob: &str| {
+        PathList::new([entry], PROTECTS, anchors).has_any(&format!("{}/{glob}", roots[0].display())).unwrap()
+    };
+    for glob in ["node_modules/**", "node_modules/a/**", "node_modules/*/**", "env/**", "web/**", ".git/index.lock"] {
+        assert!(!has_any("*.lock", glob), "{glob}");
+    }
+    assert!(has_any("*.lock", "data/**") && has_any("target", "web/**") && has_any(".git", ".git/index"));
+    for entry in ["node_modules/kept", "*/kept", "node_modules/**/yarn.lock"] {
+        assert!(has_any(entry, "node_modules/**"), "{entry}");
+    }
+}
+
+#[test]
+fn a_path_above_the_repository_is_the_same_for_each_worktree() {
+    let roots = ["/r".into(), "/r/trees/a".into()];
+    let anchors = Anchors { home: None, start: "/r/api".as_ref(), project: None, roots: &roots };
+    let list = PathList::new(["../side"], PROTECTS, anchors);
+    assert_eq!(["/side", "/r/trees/a/side", "/r/trees/side"].map(|path| list.has(path)), [true, true, false]);
+}
+
+#[test]
 fn the_disk_tells_what_a_folder_holds() {
     let folder = tempfile::tempdir().unwrap();
     let roots = [folder.path().canonicalize().unwrap()];

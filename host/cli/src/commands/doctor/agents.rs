@@ -182,7 +182,7 @@ fn setup(dirs: &Dirs, agent: Agent, health: Option<&Health>) -> String {
 }
 
 /// Runs the command in the agent's settings, as the agent would.
-async fn answers(dirs: &Dirs, agent: Agent, Health { file, command, .. }: &Health, again: &str) -> Finding {
+async fn answers(dirs: &Dirs, agent: Agent, Health { file, command, project, .. }: &Health, again: &str) -> Finding {
     let (name, file) = (agent.name(), file.display());
     let Some(command) = command else {
         return Finding::warning(
@@ -195,7 +195,10 @@ async fn answers(dirs: &Dirs, agent: Agent, Health { file, command, .. }: &Healt
     let command = Command::shell(&Shell::sh(), command).stdin(event).environment(Environment::inherit());
     let finished = command.cwd("/").timeout(Duration::from_secs(20)).run().await;
     let (answer, own) = (finished.stdout.text().parse::<Value>().unwrap_or_default(), probe::identity(Some(dirs)));
-    if !answer["version"].is_string() {
+    if project.is_some() && crate::commands::setup::on_path().is_empty() {
+        let message = format!("The hook in {file} looks for `hookwell` on your PATH, and does not find it");
+        Finding::problem(name, message, "Add the folder of this program to your PATH.")
+    } else if !answer["version"].is_string() {
         let cause = finished.stderr.text().lines().next().unwrap_or("it prints nothing").to_owned();
         Finding::problem(name, format!("The hook in {file} does not answer: {cause}"), again)
     } else if answer != own {

@@ -37,7 +37,7 @@ fn own_path() -> Result<PathBuf> {
 }
 
 /// Each program of this name on the PATH.
-pub(super) fn on_path() -> Vec<PathBuf> {
+pub(crate) fn on_path() -> Vec<PathBuf> {
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let all = std::env::split_paths(&folders).map(|folder| folder.join("hookwell"));
     all.filter(|path| path.is_absolute() && path.is_file()).collect()

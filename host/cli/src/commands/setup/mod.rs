@@ -10,7 +10,8 @@ use std::path::Path;
 use anyhow::Result;
 use hookwell_agents::Agent;
 use hookwell_agents::setup::Level;
-use launcher::{on_path, wiring};
+pub(super) use launcher::on_path;
+use launcher::wiring;
 
 use super::say;
 use crate::args::agent_parser;
