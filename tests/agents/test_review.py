@@ -278,6 +278,8 @@ def test_codex_is_not_available_with_a_key_that_it_does_not_read(machine, unwire
 
     def is_available(variable):
         run = machine.attempt("/usr/bin/env", f"{variable}={DUMMY_KEY}", unwired.binary, "runners", "--json")
-        return next(it for it in json.loads(run.output[run.output.index("{") :])["runners"] if it["name"] == "codex-cli")["available"]
+        return next(
+            it for it in json.loads(run.output[run.output.index("{") :])["runners"] if it["name"] == "codex-cli"
+        )["available"]
 
     assert [is_available("OPENAI_API_KEY"), is_available("CODEX_API_KEY")] == [False, True]

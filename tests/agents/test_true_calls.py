@@ -74,7 +74,11 @@ def test_an_output_that_is_too_large_to_check_is_withheld(machine, hookwell):
 def test_the_log_and_the_user_are_told_when_a_key_reached_the_model(machine, hookwell, key):
     def last_decision(step):
         run = machine.run(step)
-        return run.sent(key), "reached the model" in run.output, json.loads(hookwell("log", "--json", "-n1"))["decision"]
+        return (
+            run.sent(key),
+            "reached the model" in run.output,
+            json.loads(hookwell("log", "--json", "-n1"))["decision"],
+        )
 
     assert last_decision(Shell("cat notes.txt; exit 3")) == (True, True, "ignored")
     assert last_decision(Read("notes.txt")) == (False, False, "rewrite")

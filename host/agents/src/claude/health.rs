@@ -17,8 +17,9 @@ const PROVIDERS: &str = "BEDROCK VERTEX FOUNDRY MANTLE GATEWAY ANTHROPIC_AWS ANT
 /// Settings with text in them that names no program, server or plugin.
 const INERT: &str = "permissions model outputStyle language attribution companyAnnouncements cleanupPeriodDays \
     enabledMcpjsonServers disabledMcpjsonServers effortLevel spinnerVerbs availableModels";
+type Fits = fn(&Value) -> bool;
 /// Settings that people often mistype. With a value of another type, it drops the whole file.
-const TYPES: [(&str, fn(&Value) -> bool, &str); 5] = [
+const TYPES: [(&str, Fits, &str); 5] = [
     ("a number", Value::is_number, "cleanupPeriodDays"),
     ("an object", Value::is_object, "statusLine env permissions enabledPlugins sandbox attribution fileSuggestion"),
     ("a string", Value::is_string, "model apiKeyHelper outputStyle language"),

@@ -45,8 +45,7 @@ pub(super) struct Claim {
 pub(super) fn take_turn(dirs: &Dirs, event: &HookEvent, workspace: &Path, by_project: bool) -> Turn {
     // The two may run different versions or read different configs. Then each has its own say.
     let judge = || crate::probe::identity(Some(dirs)).to_string();
-    let path =
-        || dirs.twins().join(fingerprint(&[event.agent.name().as_ref(), judge().as_ref(), event.payload_text()]));
+    let path = || dirs.twins().join(fingerprint(&[event.agent.name(), &judge(), event.payload_text()]));
     let Some(path) = may_have_twin(dirs, event, workspace, by_project).then(path) else { return Turn::Judge(None) };
     let Ok(mut file) = files::open_private(&path) else { return Turn::Judge(None) };
     let arrived = SystemTime::now();
