@@ -253,6 +253,11 @@ pub(crate) fn is_name(name: &str) -> bool {
 
 /// A description with more lines could pose as the rest of a consent screen.
 fn one_line(text: &str) -> String {
+    // Every hook reads every manifest, and most descriptions need nothing.
+    let is_plain = text.len() <= 200 && text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    if is_plain && text.trim().len() == text.len() && !text.contains("  ") {
+        return text.into();
+    }
     text::cut_middle(&text::plain(text).split_whitespace().collect::<Vec<_>>().join(" "), 200).into_owned()
 }
 

@@ -107,7 +107,7 @@ impl Walk<'_> {
 
     fn look_up(&mut self) {
         // The links below /proc would describe this process, not the agent's.
-        if self.missing > 0 || self.links_left == 0 || self.done == Path::new("/proc") {
+        if self.missing > 0 || self.links_left == 0 || self.done.as_os_str() == "/proc" {
             self.missing += 1;
             return;
         }
