@@ -68,7 +68,7 @@ impl Layers {
             let path = self.env_file(folders, folder)?;
             // Line by line, as it does not mind a stray quote in another one.
             let text = hookwell_host::disk::read_to_string(&path).ok()?;
-            let pairs = text.lines().flat_map(|line| dotenvy::from_read_iter(line.as_bytes())).flatten();
+            let pairs = text.split(['\r', '\n']).flat_map(|line| dotenvy::from_read_iter(line.as_bytes())).flatten();
             let (_, value) = pairs.filter(|(name, _)| name == SANDBOX).last()?;
             (!value.is_empty()).then(|| (value, format!("{SANDBOX} in {}", path.display())))
         };
