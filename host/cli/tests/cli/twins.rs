@@ -59,7 +59,7 @@ fn an_allowance_for_one_call_covers_both_hooks_and_no_retry() {
 fn a_pass_under_another_config_is_not_repeated() {
     let rig = wired_twice("claude");
     let event = denied_call(&rig, "claude");
-    rig.write("other/config.toml", "");
+    rig.write("other/config.toml", "mode = \"shadow\"");
     let mut other = rig.command(&["--dirs"]);
     other.args(["other", "hw/data", "hw/cache"].map(|folder| rig.path(folder))).env_remove("HOOKWELL_HOME");
     assert_eq!(run(other.args(["hook", "claude", "--project"]), &event).answer(), json!({}));
