@@ -72,6 +72,7 @@ def test_a_mistyped_setting_that_drops_the_file_is_found(machine, doctor, hook_f
 
 @only("claude")
 def test_a_mistyped_setting_of_a_project_is_found_and_none_of_its_programs_runs(machine, unwired, draft):
+    (machine.programs / "hookwell").symlink_to(unwired.binary)
     unwired.setup("--project")
     file, marker = machine.work / ".claude/settings.json", machine.home / "started"
     settings = json.loads(file.read_text()) | {"apiKeyHelper": f"touch {marker}"}
