@@ -3,7 +3,7 @@
 
 use nix::libc;
 
-/// A little less than every hook uses.
+/// A little less than the default guards use.
 const USED: usize = 256 << 10;
 const GROWTH: i32 = 512 << 10;
 const PAGE: usize = 4 << 10;

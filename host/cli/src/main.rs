@@ -48,10 +48,6 @@ fn main() -> ExitCode {
         tracing_subscriber::fmt().with_max_level(level).with_span_events(closes).with_writer(std::io::stderr).init();
     }
     let is_hook = matches!(args.command, args::Command::Hook(_));
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    if is_hook {
-        heap::prepare();
-    }
     let run = || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let result = runtime.block_on(commands::run(args));

@@ -59,6 +59,10 @@ pub(crate) async fn run(dirs: Result<Dirs>, Args { agent, project }: Args) -> Re
     if let Some(printed) = probe::answer(&event) {
         return print(Some(&printed));
     }
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if event.moment == Moment::BeforeTool {
+        crate::heap::prepare();
+    }
     let place = workspace::place(&event);
     let claim = match dirs.as_ref().map(|dirs| twins::take_turn(dirs, &event, place.workspace(), project)) {
         Ok(twins::Turn::Repeat(printed)) => return print(printed.as_ref()),
