@@ -1,4 +1,4 @@
-"""Where an agent ignores redaction, as docs/secrets.md lists.
+"""Where an agent ignores redaction, as docs/extensions/secrets.md lists.
 
 If a test here fails after an agent's upgrade, a gap may have closed: update that page.
 """

@@ -180,7 +180,7 @@ typedef struct {
     bool success;
 } hw_reply;
 
-// Contributors. The component exports those that you define; docs/contract.md says what each may do.
+// Contributors. The component exports those that you define; docs/reference/contract.md says what each may do.
 
 hw_decision HW_CONTRIBUTOR(hw_guard)(const hw_tool_call *call);
 hw_decision HW_CONTRIBUTOR(hw_prompt_guard)(const hw_prompt *prompt);

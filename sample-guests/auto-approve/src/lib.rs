@@ -1,4 +1,4 @@
-//! Approves shell commands that only read the workspace. The manual is `docs/auto-approve.md`.
+//! Approves shell commands that only read the workspace. The manual is `docs/extensions/auto-approve.md`.
 //!
 //! Every check lists what is allowed, so what nobody thought of goes to the user.
 //! Only this file talks to the host, so the rest runs in native tests.

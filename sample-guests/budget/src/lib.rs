@@ -1,4 +1,4 @@
-//! Warns the model, then denies its tool calls, as a thread passes its token limits. The manual is `docs/budget.md`.
+//! Warns the model, then denies its tool calls, as a thread passes its token limits. The manual is `docs/extensions/budget.md`.
 //!
 //! Only this file and `commands` talk to the host, so the rest runs in native tests.
 

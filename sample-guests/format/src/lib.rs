@@ -1,4 +1,4 @@
-//! Runs the project's formatter on edited files. The manual is `docs/format.md`.
+//! Runs the project's formatter on edited files. The manual is `docs/extensions/format.md`.
 
 mod black;
 mod cargo;

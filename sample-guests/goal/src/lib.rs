@@ -1,4 +1,4 @@
-//! Keeps a thread working towards the user's objective. The manual is `docs/goal.md`.
+//! Keeps a thread working towards the user's objective. The manual is `docs/extensions/goal.md`.
 //!
 //! `goal` has the rules and `prompts` the words. Neither talks to the host, so both run in native tests.
 

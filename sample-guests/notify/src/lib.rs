@@ -1,4 +1,4 @@
-//! Tells the user when the agent waits or has finished. The manual is `docs/notify.md`.
+//! Tells the user when the agent waits or has finished. The manual is `docs/extensions/notify.md`.
 
 use std::time::SystemTime;
 

@@ -1,5 +1,5 @@
 //! Keeps the agent away from credentials and from Hookwell's own files. The
-//! manual is `docs/path-guard.md`.
+//! manual is `docs/extensions/path-guard.md`.
 
 mod agents;
 mod hookwell;

@@ -1,4 +1,4 @@
-//! Tells the model where the project stands. The manual is `docs/project-context.md`.
+//! Tells the model where the project stands. The manual is `docs/extensions/project-context.md`.
 
 use hookwell_guest::exec::Command;
 use hookwell_guest::workspace::{self, EntryKind};

@@ -1,4 +1,4 @@
-//! Has another family of model review what a turn changed. The manual is `docs/second-opinion.md`.
+//! Has another family of model review what a turn changed. The manual is `docs/extensions/second-opinion.md`.
 //!
 //! `thread` has the rules and `prompts` the words. Neither talks to the host, so both run in native tests.
 

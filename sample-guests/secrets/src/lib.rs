@@ -1,4 +1,4 @@
-//! Keeps keys out of files and out of the model's sight. The manual is `docs/secrets.md`.
+//! Keeps keys out of files and out of the model's sight. The manual is `docs/extensions/secrets.md`.
 //!
 //! Only this file talks to the host, so the rest runs in native tests.
 

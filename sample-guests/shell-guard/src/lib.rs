@@ -1,4 +1,4 @@
-//! Denies shell commands that lose work for good. The manual is `docs/shell-guard.md`.
+//! Denies shell commands that lose work for good. The manual is `docs/extensions/shell-guard.md`.
 
 mod delete;
 mod disk;

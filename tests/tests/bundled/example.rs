@@ -168,9 +168,9 @@ fn it_has_no_default_endpoint() {
 fn its_hookwell_part_is_short_and_is_what_the_manual_shows() {
     let code = LOOP.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//"));
     assert!(code.count() < 60);
-    let manual = include_str!("../../../docs/embedding.md");
+    let manual = include_str!("../../../docs/guides/embedding.md");
     for function in LOOP.split_inclusive("\n}\n") {
         let from_signature = &function[function.find("async fn").unwrap()..];
-        assert!(manual.contains(from_signature), "docs/embedding.md lacks:\n{from_signature}");
+        assert!(manual.contains(from_signature), "docs/guides/embedding.md lacks:\n{from_signature}");
     }
 }

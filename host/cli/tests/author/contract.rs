@@ -1,4 +1,4 @@
-//! Writes `docs/contract.md` from the comments in `wit/`.
+//! Writes `docs/reference/contract.md` from the comments in `wit/`.
 
 use std::fs;
 
@@ -8,12 +8,12 @@ use crate::rig::checkout;
 
 #[test]
 fn the_reference_is_current() {
-    let (path, page) = (checkout("docs/contract.md"), page());
+    let (path, page) = (checkout("docs/reference/contract.md"), page());
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(&path, &page).unwrap();
     }
     let advice = "run `UPDATE_DOCS=1 cargo test --workspace --test author contract`";
-    assert!(fs::read_to_string(path).is_ok_and(|kept| kept == page), "docs/contract.md is stale: {advice}");
+    assert!(fs::read_to_string(path).is_ok_and(|kept| kept == page), "docs/reference/contract.md is stale: {advice}");
 }
 
 fn page() -> String {

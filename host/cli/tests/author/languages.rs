@@ -30,7 +30,7 @@ fn reads_text(rig: &Rig) {
 /// Writes each block that follows a file's name, and runs each line of an `sh` block.
 fn follow_tutorial(language: &str) {
     let (mut rig, mut printed) = (Rig::empty(), String::new());
-    let page = fs::read_to_string(checkout(&format!("docs/tutorial-{language}.md"))).unwrap();
+    let page = fs::read_to_string(checkout(&format!("docs/guides/tutorial-{language}.md"))).unwrap();
     let pieces: Vec<_> = page.split("```").collect();
     for pair in pieces.chunks_exact(2) {
         let (kind, code) = pair[1].split_once('\n').unwrap();

@@ -1,4 +1,4 @@
-//! A small coding agent that embeds Hookwell. `docs/embedding.md` walks through it.
+//! A small coding agent that embeds Hookwell. `docs/guides/embedding.md` walks through it.
 //!
 //! ```sh
 //! export OPENAI_BASE_URL=http://localhost:8080/v1 OPENAI_API_KEY=... OPENAI_MODEL=...

@@ -1,4 +1,4 @@
-//! The one syntax for lists of paths in settings. `docs/configuration.md` describes it.
+//! The one syntax for lists of paths in settings. `docs/reference/configuration.md` describes it.
 
 mod entry;
 mod search;

@@ -21,7 +21,7 @@ fn every_format_is_known_at_its_length_and_not_below() {
 
 #[test]
 fn the_manual_lists_every_kind() {
-    let manual = include_str!("../../../../docs/secrets.md");
+    let manual = include_str!("../../../../docs/extensions/secrets.md");
     for kind in formats::kinds() {
         assert!(manual.contains(&format!("`{kind}`")), "{kind}");
     }

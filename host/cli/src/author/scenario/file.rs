@@ -1,4 +1,4 @@
-//! A scenario's file, as `docs/authoring.md` describes it.
+//! A scenario's file, as `docs/guides/authoring.md` describes it.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
