@@ -4,7 +4,7 @@ A test gets a `Machine`, sets Hookwell up on it as a user would, and runs the
 agent on a script of steps. The `Run` tells what the model was sent.
 """
 
-from rig.agents import AGENTS
+from rig.agents import AGENTS, ALL_AGENTS
 from rig.hookwell import Hookwell, built_guest
 from rig.machine import Machine
 from rig.reviewer import Reviewer, structured
@@ -13,6 +13,7 @@ from rig.script import Code, Edit, Fail, Follow, Hang, Mcp, Read, Reply, Say, Sh
 
 __all__ = [
     "AGENTS",
+    "ALL_AGENTS",
     "Code",
     "Edit",
     "Fail",

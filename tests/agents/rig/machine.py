@@ -46,7 +46,9 @@ class Machine:
         self.install(agent)
 
     def trust_project(self) -> None:
-        """Codex reads a project's settings only then, and opens with no question about it."""
+        """Codex and Copilot CLI read a project's settings only then, and open with no question about it."""
+        if self.agent.name == "copilot":
+            self.write(self.home / ".copilot/config.json", json.dumps({"trustedFolders": [str(self.work)]}))
         if self.agent.name == "codex":
             with (self.home / ".codex/config.toml").open("a") as config:
                 config.write(f'\n[projects.{json.dumps(str(self.work))}]\ntrust_level = "trusted"\n')
