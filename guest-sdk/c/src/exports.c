@@ -2,25 +2,13 @@
 
 #include "glue.h"
 
-struct hw_fragments {
-    exports_wit_context_list_fragment_t list;
-};
-
-static bool has_failed;
-static hw_error failure;
-
-void hw_fail(hw_error error) {
-    // The first is the cause.
-    if (!has_failed) failure = (hw_error){strdup(error.code ?: "failed"), strdup(error.message ?: "")};
-    has_failed = true;
-}
-
 // Ends an export, whose answer is in `result->val.ok` by now if it has one.
-#define FINISH(result)                                                                                          \
-    do {                                                                                                        \
-        fflush(stdout);                                                                                         \
-        (result)->is_err = has_failed;                                                                          \
-        if (has_failed) (result)->val.err = (wit_types_error_t){string(failure.code), string(failure.message)}; \
+#define FINISH(result)                                                                                      \
+    do {                                                                                                    \
+        fflush(stdout);                                                                                     \
+        (result)->is_err = hw__has_failed;                                                                  \
+        if (hw__has_failed)                                                                                 \
+            (result)->val.err = (wit_types_error_t){string(hw__failure.code), string(hw__failure.message)}; \
     } while (0)
 
 #define ANSWER(result, ...)                                             \
@@ -36,19 +24,7 @@ void hw_fail(hw_error error) {
         FINISH(result);                      \
     } while (0)
 
-hw_decision hw_pass(void) { return (hw_decision){HW_PASS}; }
-hw_decision hw_ask(const char *reason, ...) { return (hw_decision){HW_ASK, FORMATTED(reason)}; }
-hw_decision hw_deny(const char *reason, ...) { return (hw_decision){HW_DENY, FORMATTED(reason)}; }
-hw_reply hw_success(const char *text, ...) { return (hw_reply){FORMATTED(text), true}; }
-hw_reply hw_failure(const char *text, ...) { return (hw_reply){FORMATTED(text), false}; }
-
-void hw_add_fragment(hw_fragments *fragments, const char *slot, const char *text, ...) {
-    exports_wit_context_list_fragment_t *list = &fragments->list;
-    if (!(list->ptr = realloc(list->ptr, (list->len + 1) * sizeof *list->ptr))) abort();
-    list->ptr[list->len++] = (exports_wit_context_fragment_t){string(strdup(slot)), string(FORMATTED(text))};
-}
-
-static const hw_file *files(const wit_types_file_t *given, size_t count) {
+static const hw_file *file_list(const wit_types_file_t *given, size_t count) {
     hw_file *files = NEW(hw_file, count);
     for (size_t i = 0; i < count; i++, given++) {
         files[i] = (hw_file){TEXT(given->path), TEXT(given->named_path), TEXT(given->access), MAYBE(given->text),
@@ -69,7 +45,7 @@ static const hw_tool_call *tool_call(const wit_types_tool_call_t *given) {
                            TEXT(given->name),
                            TEXT(given->kind),
                            MAYBE(given->command) ?: "",
-                           files(given->files.ptr, given->files.len),
+                           file_list(given->files.ptr, given->files.len),
                            given->files.len,
                            MAYBE(given->cwd),
                            TEXT(given->input),
@@ -105,7 +81,7 @@ void exports_wit_guard_check(wit_types_tool_call_t *call, exports_wit_guard_resu
 
 void exports_wit_prompt_guard_check(exports_wit_prompt_guard_prompt_t *given,
                                     exports_wit_prompt_guard_result_verdict_error_t *result) {
-    hw_prompt prompt = {TEXT(given->text), files(given->files.ptr, given->files.len), given->files.len};
+    hw_prompt prompt = {TEXT(given->text), file_list(given->files.ptr, given->files.len), given->files.len};
     ANSWER(result, decision(hw_prompt_guard(&prompt)));
 }
 

@@ -17,6 +17,14 @@
 #include "../generated/wit.h"
 #include "hookwell.h"
 
+struct hw_fragments {
+    exports_wit_context_list_fragment_t list;
+};
+
+// What hw_fail() was first given.
+extern bool hw__has_failed;
+extern hw_error hw__failure;
+
 char *hw__format(const char *format, va_list arguments);
 const char *hw__text(wit_string_t string);
 

@@ -3,7 +3,7 @@
 use shell_walk::host::Host;
 use shell_walk::path;
 
-use crate::judge::Doubt;
+use crate::doubt::Doubt;
 
 /// Each `cd` may double them.
 const MOST_FOLDERS: usize = 8;

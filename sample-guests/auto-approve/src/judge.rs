@@ -4,6 +4,7 @@ use serde::Deserialize;
 use shell_walk::Start;
 
 use crate::bounds::Bounds;
+use crate::doubt::Doubt;
 use crate::rule::Rule;
 use crate::{literal, programs};
 
@@ -13,19 +14,6 @@ use crate::{literal, programs};
 pub(crate) struct Settings {
     pub(crate) commands: Vec<String>,
     pub(crate) extra_commands: Vec<String>,
-}
-
-/// Why a command line is left to the user. It is logged, so it quotes nothing: a command may hold a key.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Doubt {
-    /// It has more than simple commands of literal words.
-    Syntax,
-    /// A command is not on the list.
-    Unlisted,
-    /// An option or operand is not known to be read-only.
-    Argument,
-    /// A word could name a file out of bounds.
-    Path,
 }
 
 pub(crate) fn check(line: &str, settings: &Settings, mut bounds: Bounds) -> Result<(), Doubt> {

@@ -4,6 +4,7 @@
 //! Only this file talks to the host, so the rest runs in native tests.
 
 mod bounds;
+mod doubt;
 mod judge;
 mod literal;
 mod programs;

@@ -6,7 +6,8 @@ use proptest::test_runner::RngSeed;
 use test_host::TestHost;
 
 use crate::bounds::Bounds;
-use crate::judge::{self, Doubt, Settings};
+use crate::doubt::Doubt;
+use crate::judge::{self, Settings};
 use crate::programs;
 
 const APPROVED: &[&str] = &[

@@ -8,6 +8,7 @@ mod interactive;
 mod judge;
 mod settings;
 mod shape;
+mod shell;
 #[cfg(test)]
 mod tests;
 
@@ -19,7 +20,7 @@ struct ShellGuard;
 impl Guard for ShellGuard {
     fn check(tool: &ToolCall) -> Result<Decision> {
         let settings = hookwell_guest::settings::all()?;
-        Ok(judge::command_line(tool.command(), tool.cwd.as_deref(), &call::place(), &settings, &shell_walk::host::Real))
+        Ok(shell::command_line(tool.command(), tool.cwd.as_deref(), &call::place(), &settings, &shell_walk::host::Real))
     }
 }
 

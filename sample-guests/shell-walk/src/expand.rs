@@ -4,7 +4,7 @@ use crate::scan::Scanner;
 use crate::scope::Scope;
 use crate::walker::{STEP, Walker};
 use crate::word::{self, BREAK, NAME, STAR, UNKNOWN};
-use crate::{Result, path};
+use crate::{Result, outline, path};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Quoting {
@@ -95,7 +95,7 @@ impl Walker<'_> {
             return Ok(false);
         }
         self.spend(word.len())?;
-        let (mut scanner, mut at) = (Scanner::new(word), 0);
+        let (mut scanner, mut at) = (outline::scanner(word), 0);
         // The offsets of the braces that are open, and of the commas inside them.
         let mut marks: Vec<usize> = Vec::new();
         while let Some(byte) = scanner.byte(at) {
@@ -128,7 +128,7 @@ impl Walker<'_> {
         self.spend(text.len())?;
         self.deeper(|walker| {
             let is_quoted = matches!(quoting, Quoting::Double | Quoting::Document);
-            let mut scanner = Scanner::new(text);
+            let mut scanner = outline::scanner(text);
             let mut at = if is_quoted { 0 } else { tilde(text, scope, fields) };
             while at < text.len() {
                 let rest = &text[at..];

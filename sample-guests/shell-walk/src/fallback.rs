@@ -4,17 +4,10 @@
 
 use std::rc::Rc;
 
-use crate::scope::Scope;
-use crate::tree::Node;
-use crate::walker::{Walker, program};
-use crate::word::{self, DEEP};
-use crate::{Options, path};
+use crate::path;
 
 /// Beyond this, the newest folders are forgotten.
 const MAX_FALLBACKS: usize = 6;
-const MAX_EXISTING: usize = 1024;
-/// What keeps the next command from running. The last few are the usual names of functions that exit.
-pub(crate) const LEAVES: &str = "exit return continue break exec die fail fatal abort";
 
 /// How far the script has got past a failure.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -29,7 +22,7 @@ pub(crate) enum Stage {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fallbacks {
-    folders: Vec<(Rc<str>, Stage)>,
+    pub(crate) folders: Vec<(Rc<str>, Stage)>,
     /// `set -e`.
     pub(crate) exits_on_error: bool,
 }
@@ -65,6 +58,11 @@ impl Fallbacks {
         self.folders.clear();
     }
 
+    /// Removes and gives the folders in which the last status is a failure.
+    pub(crate) fn take_failed(&mut self) -> impl Iterator<Item = Rc<str>> {
+        self.folders.extract_if(.., |(_, stage)| *stage != Stage::Ignored).map(|(folder, _)| folder)
+    }
+
     /// Another command starts, and nothing has looked at the status of the last.
     pub(crate) fn go_on(&mut self) {
         self.folders.retain(|(_, stage)| !self.exits_on_error || *stage != Stage::Failed);
@@ -89,79 +87,5 @@ impl Fallbacks {
                 self.exits_on_error = arg.starts_with('-');
             }
         }
-    }
-}
-
-/// The script looks at the last status: removes and gives the folders in which that is a failure.
-pub(crate) fn take_failed(scopes: &mut [Scope]) -> Vec<Rc<str>> {
-    let failed = scopes
-        .iter_mut()
-        .flat_map(|scope| scope.fallbacks.folders.extract_if(.., |(_, stage)| *stage != Stage::Ignored));
-    failed.map(|(folder, _)| folder).collect()
-}
-
-impl Walker<'_> {
-    /// A `cd` or `pushd`, which may fail unless the folder is known to exist.
-    pub(crate) fn enter(&mut self, folder: &str, scope: &mut Scope) -> crate::Result<()> {
-        let origins = || scope.fallbacks.folders.iter().map(|(origin, _)| origin).chain([&scope.cwd]);
-        self.spend(origins().map(|origin| origin.len() + folder.len()).sum())?;
-        let failed: Vec<_> = origins().filter(|origin| !self.can_enter(origin, folder)).cloned().collect();
-        scope.change_folder(folder);
-        let moved = std::mem::take(&mut scope.fallbacks.folders);
-        scope.fallbacks.add(&failed, Stage::Failed);
-        moved.into_iter().for_each(|(folder, stage)| scope.fallbacks.add(&[folder], stage));
-        Ok(())
-    }
-
-    fn can_enter(&self, origin: &str, folder: &str) -> bool {
-        let target = path::normalize(&path::join(origin, folder));
-        let (start, inside) = (self.start, format!("{target}/"));
-        let given = [origin, start.cwd, start.workspace].into_iter().chain(start.home).chain(start.temp);
-        target.contains(DEEP)
-            || given.into_iter().any(|known| path::below(known, &target).is_some())
-            || self.existing.range(inside.clone()..).next().is_some_and(|known| known.starts_with(&inside))
-    }
-
-    /// Remembers the folders that a command makes or tests for.
-    pub(crate) fn note_folders(&mut self, program: &str, args: &[String], scope: &Scope) {
-        let temp;
-        let folders = match program {
-            "mkdir" => Options::parse(args, "-m|--mode=").operands,
-            "mktemp" => {
-                temp = crate::programs::mktemp(args, scope);
-                vec![temp.as_str()]
-            }
-            "install" if args.iter().any(|arg| arg == "-d") => Options::parse(args, "-m= -o= -g=").operands,
-            "test" | "[" | "[[" => args.windows(2).filter(|pair| pair[0] == "-d").map(|pair| &*pair[1]).collect(),
-            "git" => match Options::parse(args, "-b|-B|--branch= --depth= -c= -o=").operands[..] {
-                ["clone", url] => vec![path::name(url).trim_end_matches(".git")],
-                ["clone", _, folder] | ["init", folder] | ["worktree", "add", folder, ..] => vec![folder],
-                _ => return,
-            },
-            _ => return,
-        };
-        for folder in folders.into_iter().take(MAX_EXISTING.saturating_sub(self.existing.len())) {
-            self.existing.insert(path::normalize(&path::join(&scope.cwd, folder)) + "/");
-        }
-    }
-
-    /// Whether `node`, or a function that it calls, names one of `programs` outside any subshell or conditional.
-    pub(crate) fn runs(&self, node: &Node, programs: &str) -> bool {
-        let is_listed = |name: &str| word::is_in(name, programs);
-        any_program(node, &|name| match self.functions.get(name) {
-            Some(body) => any_program(body, &is_listed),
-            None => is_listed(name),
-        })
-    }
-}
-
-fn any_program(node: &Node, test: &dyn Fn(&str) -> bool) -> bool {
-    // What ends a block is near its end, and the limit keeps a long one cheap in a loop.
-    const LAST: usize = 4;
-    match node {
-        Node::Simple(_) => test(program(node)),
-        Node::Redirected(body, _) | Node::Group(body) => any_program(body, test),
-        Node::List(items) => items.iter().rev().take(LAST).any(|(node, _)| any_program(node, test)),
-        _ => false,
     }
 }

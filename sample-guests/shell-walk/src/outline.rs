@@ -62,6 +62,10 @@ pub(crate) struct Outline<'a> {
     previous: &'a str,
 }
 
+pub(crate) fn scanner(source: &str) -> Scanner<'_> {
+    Scanner::new(source, Outline::skip_substitution)
+}
+
 impl<'a> Outline<'a> {
     pub(crate) fn new(scanner: Scanner<'a>) -> Self {
         let (chunk, open, documents) = Default::default();
@@ -69,7 +73,7 @@ impl<'a> Outline<'a> {
     }
 
     /// The offset after the `)` that ends the commands at `at`.
-    pub(crate) fn skip_substitution(scanner: Scanner<'a>, at: usize) -> Result<usize> {
+    fn skip_substitution(scanner: Scanner<'a>, at: usize) -> Result<usize> {
         let mut outline = Self { at, ..Self::new(scanner) };
         loop {
             let is_open = outline.open.iter().any(|open| matches!(open, Open::Paren | Open::Case));

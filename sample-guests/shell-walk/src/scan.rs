@@ -4,20 +4,23 @@
 //! here-documents, backticks or `${…}`, so expansion needs these extents. They
 //! also let `outline` measure the nesting before the parser recurses into it.
 
-use crate::outline::Outline;
 use crate::{Problem, Result};
 
 const MAX_DEPTH: usize = 40;
+
+/// Gives the offset after the `)` that ends the commands at an offset. That takes the grammar, which `outline` has.
+type SkipCommands<'a> = fn(Scanner<'a>, usize) -> Result<usize>;
 
 /// Each method takes the offset at which something starts, and gives the offset just after it.
 pub(crate) struct Scanner<'a> {
     pub(crate) source: &'a str,
     depth: usize,
+    skip_commands: SkipCommands<'a>,
 }
 
 impl<'a> Scanner<'a> {
-    pub(crate) fn new(source: &'a str) -> Self {
-        Self { source, depth: 0 }
+    pub(crate) fn new(source: &'a str, skip_commands: SkipCommands<'a>) -> Self {
+        Self { source, depth: 0, skip_commands }
     }
 
     pub(crate) fn byte(&self, at: usize) -> Option<u8> {
@@ -82,7 +85,7 @@ impl<'a> Scanner<'a> {
         if depth > MAX_DEPTH {
             return Err(Problem::TooComplex);
         }
-        Outline::skip_substitution(Scanner { source: self.source, depth }, at)
+        (self.skip_commands)(Self { depth, ..*self }, at)
     }
 
     pub(crate) fn is_nested(&self) -> bool {

@@ -136,3 +136,8 @@ pub(crate) fn join(scopes: Vec<Scope>) -> Vec<Scope> {
     }
     joined
 }
+
+/// The script looks at the last status: removes and gives the folders in which that is a failure.
+pub(crate) fn take_failed(scopes: &mut [Scope]) -> Vec<Rc<str>> {
+    scopes.iter_mut().flat_map(|scope| scope.fallbacks.take_failed()).collect()
+}

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::fallback::{LEAVES, Stage, take_failed};
-use crate::outline::Outline;
-use crate::scan::Scanner;
-use crate::scope::{Scope, join};
+use crate::fallback::Stage;
+use crate::outline::{self, Outline};
+use crate::scope::{Scope, join, take_failed};
 use crate::tree::{self, Node, Redirection, Target, Then};
 use crate::word::{self, UNKNOWN};
 use crate::{Command, Problem, Redirect, Result, Start, Summary, path};
@@ -16,6 +15,8 @@ const FUEL: usize = 24 << 20;
 /// What a word or a node costs, besides its bytes.
 pub(crate) const STEP: usize = 24;
 const MAX_DEPTH: usize = 96;
+/// What keeps the next command from running. The last few are the usual names of functions that exit.
+const LEAVES: &str = "exit return continue break exec die fail fatal abort";
 
 /// The scopes that a command may leave behind.
 pub(crate) type Flow = Result<Vec<Scope>>;
@@ -103,7 +104,7 @@ impl<'a> Walker<'a> {
     /// Runs `source` in the current shell. A syntax error ends only this script, as in Bash.
     pub(crate) fn script(&mut self, source: &str, scope: Scope) -> Flow {
         self.spend(2 * source.len() + STEP)?;
-        let mut outline = Outline::new(Scanner::new(source));
+        let mut outline = Outline::new(outline::scanner(source));
         let mut scopes = vec![scope];
         loop {
             match outline.next_chunk().and_then(|chunk| chunk.as_ref().map(tree::parse).transpose()) {
@@ -264,6 +265,15 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Whether `node`, or a function that it calls, names one of `programs` outside any subshell or conditional.
+    fn runs(&self, node: &Node, programs: &str) -> bool {
+        let is_listed = |name: &str| word::is_in(name, programs);
+        any_program(node, &|name| match self.functions.get(name) {
+            Some(body) => any_program(body, &is_listed),
+            None => is_listed(name),
+        })
+    }
+
     fn branches(&mut self, test: &Node, arms: &[Node], scope: Scope) -> Flow {
         let mut scopes = self.node(test, scope)?;
         let failed = take_failed(&mut scopes);
@@ -376,12 +386,23 @@ pub(crate) fn take_input(stdin: &mut Option<Rc<str>>) -> Rc<str> {
 }
 
 /// The first program of a node, as it is written.
-pub(crate) fn program(node: &Node) -> &str {
+fn program(node: &Node) -> &str {
     match node {
         Node::Simple(words) => words.iter().find(|word| !word.contains('=')).map_or("", String::as_str),
         Node::Redirected(body, _) => program(body),
         Node::List(items) => items.first().map_or("", |(node, _)| program(node)),
         _ => "",
+    }
+}
+
+fn any_program(node: &Node, test: &dyn Fn(&str) -> bool) -> bool {
+    // What ends a block is near its end, and the limit keeps a long one cheap in a loop.
+    const LAST: usize = 4;
+    match node {
+        Node::Simple(_) => test(program(node)),
+        Node::Redirected(body, _) | Node::Group(body) => any_program(body, test),
+        Node::List(items) => items.iter().rev().take(LAST).any(|(node, _)| any_program(node, test)),
+        _ => false,
     }
 }
 

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use test_host::TestHost;
 
-use crate::judge;
+use crate::shell;
 
 const CASES: &str = include_str!("cases.txt");
 
@@ -17,7 +17,7 @@ fn host(home: &str, overrides: &str) -> TestHost {
 }
 
 fn decide(command: &str, host: &TestHost) -> Decision {
-    judge::command_line(command, None, &host.place, &host.settings(), host)
+    shell::command_line(command, None, &host.place, &host.settings(), host)
 }
 
 fn by_default(command: &str) -> Decision {

@@ -1,6 +1,6 @@
 //! What `find` finds, and what it runs on that.
 
-use super::Inner;
+use super::inner::Inner;
 use crate::walker::{STEP, Walker};
 use crate::word::{self, DEEP, NAME, STAR};
 use crate::{Result, path};

@@ -2,25 +2,19 @@
 
 mod builtins;
 mod find;
+mod folders;
+mod inner;
 mod output;
 mod shells;
 mod wrappers;
 
-pub(crate) use self::output::mktemp;
+use self::inner::Inner;
 pub use self::shells::is_shell;
 use crate::expand::name_length;
-use crate::scan::Scanner;
 use crate::scope::Scope;
 use crate::walker::{Flow, Walker};
 use crate::word::{BREAK, UNKNOWN};
-use crate::{Result, path};
-
-/// What a wrapper runs.
-enum Inner {
-    Command(Vec<String>),
-    /// Source for a new shell, with its `$0` and arguments.
-    Script(String, Vec<String>),
-}
+use crate::{Result, outline, path};
 
 impl Walker<'_> {
     pub(crate) fn simple(&mut self, words: &[String], mut scope: Scope) -> Flow {
@@ -191,7 +185,7 @@ fn assignment(word: &str) -> Option<(&str, &str, &str)> {
 
 /// The words of an array's source.
 fn split_words(source: &str) -> Result<Vec<String>> {
-    let (mut scanner, mut words, mut at) = (Scanner::new(source), Vec::new(), 0);
+    let (mut scanner, mut words, mut at) = (outline::scanner(source), Vec::new(), 0);
     while let Some(byte) = scanner.byte(at) {
         let end = if byte == b'#' { scanner.line_end(at) } else { scanner.word(at)? };
         if end > at && byte != b'#' {

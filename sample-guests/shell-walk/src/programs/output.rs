@@ -150,7 +150,7 @@ fn echo(args: &[String]) -> String {
     if has('n') { text } else { text + "\n" }
 }
 
-pub(crate) fn mktemp(args: &[String], scope: &Scope) -> String {
+pub(super) fn mktemp(args: &[String], scope: &Scope) -> String {
     let options = Options::parse(args, "-p= --tmpdir -t --suffix=");
     let template = options.operands.first().map_or("tmp.", |template| template.trim_end_matches('X'));
     match options.value("-p").or(options.value("--tmpdir")) {

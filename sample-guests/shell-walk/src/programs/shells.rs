@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Inner;
+use super::inner::Inner;
 use crate::path;
 use crate::scope::Scope;
 use crate::walker::{Walker, take_input};

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Inner;
+use super::inner::Inner;
 use crate::scope::Scope;
 use crate::walker::{STEP, Walker, take_input};
 use crate::word::UNKNOWN;
