@@ -4,14 +4,14 @@
 //! answered. Runs need a tokio runtime with I/O and time.
 //!
 //! ```no_run
-//! use hookwell_runners::{Input, Kind, Options, Request, Runner, Verdict};
+//! use hookwell_runners::{Input, Kind, Options, Request, Runner, ReviewVerdict};
 //!
 //! # async fn review() {
 //! let mut request = Request::new(Input::Changes, "/work/project");
 //! request.model = Some("gpt-6.1-sol".into());
 //! request.native_model = Some("claude-opus-5-5".into());
 //! let record = Runner::new(Kind::CodexCli, Options::default()).run(&request).await;
-//! if record.verdict != Some(Verdict::Clean) {
+//! if record.verdict != Some(ReviewVerdict::Clean) {
 //!     println!("{:?} {:?}", record.reason, record.findings);
 //! }
 //! # }
@@ -34,7 +34,7 @@ pub use family::Families;
 pub use fault::{Fault, Reason};
 pub use hookwell_executor::Cancel;
 pub use kind::{Access, Capabilities, Kind, UnknownKind};
-pub use record::{Auth, Finding, Record, Severity, Status, Usage, Verdict};
+pub use record::{Auth, Finding, Record, ReviewVerdict, Severity, Status, Usage};
 pub use request::{Input, Options, Provider, Request};
 pub use runner::Runner;
 pub use schema::Schema;
@@ -61,7 +61,7 @@ fn without_bom(text: &str) -> &str {
 pub fn read_verdict(answer: &str) {
     if let Ok(reading) = verdict::read(answer) {
         let blocks = reading.findings.iter().any(|finding| finding.severity.blocks());
-        assert!(!(blocks && reading.verdict().is_ok_and(|verdict| verdict == Verdict::Clean)));
+        assert!(!(blocks && reading.verdict().is_ok_and(|verdict| verdict == ReviewVerdict::Clean)));
     }
 }
 
@@ -75,7 +75,7 @@ macro_rules! display_as_serialized {
         }
     )*};
 }
-display_as_serialized!(Access, Auth, Kind, Reason, Severity, Status, Verdict);
+display_as_serialized!(Access, Auth, Kind, Reason, Severity, Status, ReviewVerdict);
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

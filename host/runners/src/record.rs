@@ -29,7 +29,7 @@ pub enum Status {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Verdict {
+pub enum ReviewVerdict {
     /// It has only P2 and P3 findings, or says that it has none.
     Clean,
     /// It has a P0 or P1 finding.
@@ -164,7 +164,7 @@ pub struct Record {
     /// The CLI's exit code, if it ran and no signal ended it.
     pub exit: Option<i32>,
     /// `None` if the request had a schema.
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<ReviewVerdict>,
     /// Why the status is not `Completed`.
     pub reason: Option<Reason>,
     /// The same for a person.
@@ -212,7 +212,11 @@ impl Record {
 
     pub(crate) fn fail(&mut self, Fault { reason, detail }: Fault) {
         self.status = reason.status();
-        self.verdict = Some(if self.status == Status::Unverified { Verdict::Unverified } else { Verdict::Unavailable });
+        self.verdict = Some(if self.status == Status::Unverified {
+            ReviewVerdict::Unverified
+        } else {
+            ReviewVerdict::Unavailable
+        });
         (self.reason, self.detail) = (Some(reason), Some(detail));
     }
 }

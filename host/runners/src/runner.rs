@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tracing::Instrument;
 
-use crate::backends::{self, Backend, Job, MAX_ANSWER, Reply};
+use crate::backends::{self, Backend, Job, MAX_ANSWER, Received};
 use crate::deadline::Deadline;
 use crate::fault::{Fault, Reason, Result};
 use crate::redact::Keys;
@@ -103,15 +103,15 @@ impl Runner {
             request,
             deadline,
         };
-        let (reply, outcome) = ask(&*backend, &job, record).await;
-        if reply.answer.len() > MAX_ANSWER {
+        let (received, outcome) = ask(&*backend, &job, record).await;
+        if received.answer.len() > MAX_ANSWER {
             return Err(backends::too_large("the answer", MAX_ANSWER));
         }
-        record.output = keys.mask(&reply.answer);
+        record.output = keys.mask(&received.answer);
         record.output_sha256 = (outcome.is_ok() || !record.output.is_empty()).then(|| crate::sha256(&record.output));
         outcome?;
         // A CLI may change models on the way, and a gateway may serve another than was asked for.
-        for reported in &reply.models {
+        for reported in &received.models {
             differs(Some(reported)).inspect_err(|_| record.model = Some(reported.clone()))?;
         }
         differs(record.model.as_deref())?;
@@ -121,7 +121,7 @@ impl Runner {
         if let Some(schema) = &request.schema {
             return deadline.bound(schema.check(&record.output)).await?;
         }
-        if let Some(cause) = reply.unreadable {
+        if let Some(cause) = received.unreadable {
             return Err(Reason::RepositoryUnreadable.because(format!("the reviewer could not read any file: {cause}")));
         }
         let reading = verdict::read(&record.output)?;
@@ -169,25 +169,25 @@ async fn prompt<'a>(request: &'a Request, deadline: &Deadline) -> Result<Cow<'a,
 }
 
 /// Returns the last attempt, and counts them all in the record.
-async fn ask(backend: &dyn Backend, job: &Job<'_>, record: &mut Record) -> (Reply, Result<()>) {
+async fn ask(backend: &dyn Backend, job: &Job<'_>, record: &mut Record) -> (Received, Result<()>) {
     loop {
-        let mut reply = Reply::default();
-        let outcome = backend.ask(job, &mut reply).await;
+        let mut received = Received::default();
+        let outcome = backend.ask(job, &mut received).await;
         record.attempts += 1;
-        record.usage.add(reply.usage);
-        record.model = reply.models.last().cloned().or(record.model.take());
-        (record.auth, record.exit) = (reply.auth, reply.exit);
+        record.usage.add(received.usage);
+        record.model = received.models.last().cloned().or(record.model.take());
+        (record.auth, record.exit) = (received.auth, received.exit);
 
-        let wait = backoff(record.attempts).max(reply.retry_after.unwrap_or_default());
+        let wait = backoff(record.attempts).max(received.retry_after.unwrap_or_default());
         let is_limited = outcome.as_ref().is_err_and(|fault| fault.reason == Reason::RateLimited);
         // An attempt with next to no time left would only hide the cause behind a timeout.
-        let needed = wait.saturating_add(reply.took).saturating_add(FIRST_WAIT / 4);
+        let needed = wait.saturating_add(received.took).saturating_add(FIRST_WAIT / 4);
         if !is_limited || record.attempts == ATTEMPTS || needed >= job.deadline.left() {
-            return (reply, outcome);
+            return (received, outcome);
         }
         (job.request.on_retry)(wait);
         if let Err(fault) = job.deadline.bound(tokio::time::sleep(wait)).await {
-            return (reply, Err(fault));
+            return (received, Err(fault));
         }
     }
 }

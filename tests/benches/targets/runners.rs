@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use hookwell_runners::{Input, Kind, Options, Request, Runner, Status, Verdict};
+use hookwell_runners::{Input, Kind, Options, Request, ReviewVerdict, Runner, Status};
 use nix::sys::signal::kill;
 use nix::unistd::Pid;
 
@@ -40,7 +40,7 @@ pub(crate) fn run() -> Vec<Row> {
             200,
             [
                 &mut || bare(&program, &prompt),
-                &mut || assert_eq!(runtime.block_on(runner.run(&request)).verdict, Some(Verdict::Clean)),
+                &mut || assert_eq!(runtime.block_on(runner.run(&request)).verdict, Some(ReviewVerdict::Clean)),
                 &mut || assert!(command.output().unwrap().status.success()),
             ],
         );

@@ -37,7 +37,7 @@ pub(crate) struct Job<'a> {
 
 /// What an attempt showed, as far as it got.
 #[derive(Debug, Default)]
-pub(crate) struct Reply {
+pub(crate) struct Received {
     pub answer: String,
     /// Those that the provider named, the one that answered last.
     pub models: Vec<String>,
@@ -72,7 +72,7 @@ pub(crate) trait Backend: Send + Sync {
         Ok(())
     }
 
-    async fn ask(&self, job: &Job<'_>, reply: &mut Reply) -> Result<()>;
+    async fn ask(&self, job: &Job<'_>, received: &mut Received) -> Result<()>;
 }
 
 pub(crate) async fn open(

@@ -8,7 +8,7 @@ use std::time::Duration;
 use hookwell_executor::{Command, Environment, Finished, Labels, Outcome};
 use semver::Version;
 
-use super::{Job, MAX_OUTPUT, Reply, too_large};
+use super::{Job, MAX_OUTPUT, Received, too_large};
 use crate::deadline::Deadline;
 use crate::fault::{Fault, Reason, Result};
 use crate::{MARKER, Options};
@@ -83,10 +83,10 @@ impl Program {
     }
 
     /// Runs a review. Whatever the exit code, what it printed is for the caller to read.
-    pub(super) async fn run(&self, command: Command, job: &Job<'_>, reply: &mut Reply) -> Result<Finished> {
+    pub(super) async fn run(&self, command: Command, job: &Job<'_>, received: &mut Received) -> Result<Finished> {
         let command = command.cwd(&job.request.workspace).output_limit(MAX_OUTPUT);
         let finished = self.started(job.deadline.run(command, Duration::MAX).await?)?;
-        (reply.exit, reply.took) = (finished.exit_code, finished.duration);
+        (received.exit, received.took) = (finished.exit_code, finished.duration);
         if finished.stdout.omitted() > 0 {
             return Err(too_large(&format!("the output of {}", self.name), MAX_OUTPUT));
         }

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use async_trait::async_trait;
 
-use super::{Backend, Job, MAX_ANSWER, Reply, too_large};
+use super::{Backend, Job, MAX_ANSWER, Received, too_large};
 use crate::fault::{Reason, Result};
 
 pub(super) struct Subagent;
@@ -16,7 +16,7 @@ impl Backend for Subagent {
         "the result file of the agent's own subagent".into()
     }
 
-    async fn ask(&self, job: &Job<'_>, reply: &mut Reply) -> Result<()> {
+    async fn ask(&self, job: &Job<'_>, received: &mut Received) -> Result<()> {
         let unnamed = || Reason::InvalidInput.because("host-subagent needs the file that the subagent wrote");
         let path = job.request.result.as_ref().ok_or_else(unnamed)?;
         let name = path.display().to_string();
@@ -30,7 +30,7 @@ impl Backend for Subagent {
             return Err(too_large(&name, MAX_ANSWER));
         }
         let garbled = |error| Reason::GarbledOutput.because(format!("{name} is not UTF-8 text: {error}"));
-        reply.answer = String::from_utf8(bytes).map_err(garbled)?;
+        received.answer = String::from_utf8(bytes).map_err(garbled)?;
         Ok(())
     }
 }

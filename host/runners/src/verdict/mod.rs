@@ -8,7 +8,7 @@ mod tests;
 pub(crate) use structured::schema;
 
 use crate::fault::{Reason, Result};
-use crate::{Access, Capabilities, Finding, Verdict};
+use crate::{Access, Capabilities, Finding, ReviewVerdict};
 
 const SEVERITIES: &str = "You are an outside reviewer. Change nothing. Give each finding a severity: P0 breaks the \
     product, loses data or opens a security hole; P1 must be fixed before the work is used; P2 should be fixed; P3 is \
@@ -33,11 +33,11 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    pub(crate) fn verdict(&self) -> Result<Verdict> {
+    pub(crate) fn verdict(&self) -> Result<ReviewVerdict> {
         if self.findings.iter().any(|finding| finding.severity.blocks()) {
-            Ok(Verdict::Findings)
+            Ok(ReviewVerdict::Findings)
         } else if self.is_whole {
-            Ok(Verdict::Clean)
+            Ok(ReviewVerdict::Clean)
         } else {
             Err(Reason::NoVerdict
                 .because("the answer neither ranks all its findings P0 to P3 nor says that it has none"))

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Dialect;
-use crate::backends::{Job, Reply, check_stop, garbled, items, tokens};
+use crate::backends::{Job, Received, check_stop, garbled, items, tokens};
 use crate::fault::Result;
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -29,11 +29,11 @@ fn body(job: &Job<'_>, model: &str) -> Value {
     body
 }
 
-fn read(body: &str, reply: &mut Reply) -> Result<()> {
+fn read(body: &str, received: &mut Received) -> Result<()> {
     let message = serde_json::from_str::<Value>(body).ok().filter(|message| message["content"].is_array());
     let message = message.ok_or_else(|| garbled("the response is not a message", body))?;
-    reply.models.extend(message["model"].as_str().map(String::from));
-    reply.usage = tokens(&message["usage"]);
-    reply.answer = items(&message["content"]).iter().filter_map(|block| block["text"].as_str()).collect();
+    received.models.extend(message["model"].as_str().map(String::from));
+    received.usage = tokens(&message["usage"]);
+    received.answer = items(&message["content"]).iter().filter_map(|block| block["text"].as_str()).collect();
     check_stop(&message["stop_reason"])
 }

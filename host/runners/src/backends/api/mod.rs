@@ -11,7 +11,7 @@ use reqwest::header::{HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::{Client, Url, redirect};
 use serde_json::Value;
 
-use super::{Backend, Job, MAX_OUTPUT, Reply, too_large};
+use super::{Backend, Job, MAX_OUTPUT, Received, too_large};
 use crate::fault::{Fault, Reason, Result};
 use crate::{Auth, Options, Provider, Request, family, variable};
 
@@ -28,7 +28,7 @@ struct Dialect {
     headers: &'static [(&'static str, &'static str)],
     model: &'static str,
     body: fn(&Job<'_>, &str) -> Value,
-    read: fn(&str, &mut Reply) -> Result<()>,
+    read: fn(&str, &mut Received) -> Result<()>,
 }
 
 pub(super) struct Api {
@@ -70,7 +70,7 @@ impl Api {
         Reason::ProviderError.because(format!("no answer from {}: {}", self.origin(), cause.unwrap_or(&error)))
     }
 
-    async fn exchange(&self, job: &Job<'_>, reply: &mut Reply) -> Result<()> {
+    async fn exchange(&self, job: &Job<'_>, received: &mut Received) -> Result<()> {
         // It fails only if one is installed already.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -91,7 +91,7 @@ impl Api {
         let mut response = request.send().await.map_err(|error| self.unreachable(error))?;
 
         let wait = response.headers().get(RETRY_AFTER).and_then(|wait| wait.to_str().ok()?.parse().ok());
-        reply.retry_after = wait.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        received.retry_after = wait.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(error))? {
             body.extend_from_slice(&chunk);
@@ -101,7 +101,7 @@ impl Api {
         }
         let (status, body) = (response.status(), String::from_utf8_lossy(&body));
         if status.is_success() {
-            return (self.dialect.read)(&body, reply);
+            return (self.dialect.read)(&body, received);
         }
         let error = &serde_json::from_str::<Value>(&body).unwrap_or_default()["error"];
         // An empty account has the status of a rate limit, but waiting does not help it.
@@ -145,11 +145,11 @@ impl Backend for Api {
         Some(self.dialect.model)
     }
 
-    async fn ask(&self, job: &Job<'_>, reply: &mut Reply) -> Result<()> {
-        reply.auth = Some(Auth::ApiKey);
-        let outcome = job.deadline.bound(self.exchange(job, reply)).await;
-        if reply.models.is_empty() {
-            reply.models.push(job.model.unwrap_or(self.dialect.model).into());
+    async fn ask(&self, job: &Job<'_>, received: &mut Received) -> Result<()> {
+        received.auth = Some(Auth::ApiKey);
+        let outcome = job.deadline.bound(self.exchange(job, received)).await;
+        if received.models.is_empty() {
+            received.models.push(job.model.unwrap_or(self.dialect.model).into());
         }
         outcome?
     }

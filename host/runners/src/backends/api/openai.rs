@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Dialect;
-use crate::backends::{Job, Reply, cut_off, garbled, items, text, tokens};
+use crate::backends::{Job, Received, cut_off, garbled, items, text, tokens};
 use crate::fault::{Reason, Result};
 
 pub(super) const DIALECT: Dialect = Dialect {
@@ -30,15 +30,15 @@ fn body(job: &Job<'_>, model: &str) -> Value {
     body
 }
 
-fn read(body: &str, reply: &mut Reply) -> Result<()> {
+fn read(body: &str, received: &mut Received) -> Result<()> {
     let response = serde_json::from_str(body).ok().or_else(|| streamed(body));
     let response = response.filter(|response: &Value| response["output"].is_array());
     let response = response.ok_or_else(|| garbled("the response has no output", body))?;
-    reply.models.extend(response["model"].as_str().map(String::from));
-    reply.usage = tokens(&response["usage"]);
+    received.models.extend(response["model"].as_str().map(String::from));
+    received.usage = tokens(&response["usage"]);
     let message = items(&response["output"]).iter().rfind(|item| item["type"] == "message");
     let parts = message.map_or(&[][..], |message| items(&message["content"]));
-    reply.answer = parts.iter().filter_map(|part| part["text"].as_str()).collect();
+    received.answer = parts.iter().filter_map(|part| part["text"].as_str()).collect();
     if let Some(refusal) = parts.iter().find_map(|part| part["refusal"].as_str()) {
         return Err(Reason::Refusal.because(format!("the model declined to answer: {refusal}")));
     }

@@ -7,7 +7,7 @@ use semver::Version;
 use serde_json::{Value, json};
 
 use super::program::Program;
-use super::{Backend, Job, Reply};
+use super::{Backend, Job, Received};
 use crate::deadline::Deadline;
 use crate::fault::{Fault, Reason, Result};
 use crate::{Auth, Options, variable};
@@ -121,7 +121,7 @@ impl Backend for Claude {
         if status["loggedIn"] == false { Err(not_logged_in()) } else { Ok(()) }
     }
 
-    async fn ask(&self, job: &Job<'_>, reply: &mut Reply) -> Result<()> {
+    async fn ask(&self, job: &Job<'_>, received: &mut Received) -> Result<()> {
         // With hooks off, `path-guard` no longer stands before these.
         let settings = json!({"disableAllHooks": true, "permissions": {"deny": ["Read(**/.env)", "Read(**/.env.*)"]}});
         let retries = variable("CLAUDE_CODE_MAX_RETRIES").and_then(|count| count.parse().ok()).unwrap_or(RETRIES);
@@ -136,9 +136,9 @@ impl Backend for Claude {
             .args(job.instructions.iter().flat_map(|text| ["--append-system-prompt", text]))
             .args(job.schema.iter().flat_map(|schema| ["--json-schema".into(), schema.to_string()]))
             .stdin([lead, job.prompt].concat().into_bytes());
-        reply.auth = self.auth();
-        let finished = self.program.run(command, job, reply).await?;
-        let read = output::read(&finished.stdout.text(), job.request.schema.is_some(), reply);
+        received.auth = self.auth();
+        let finished = self.program.run(command, job, received).await?;
+        let read = output::read(&finished.stdout.text(), job.request.schema.is_some(), received);
         self.program.conclude(&finished, read)
     }
 }

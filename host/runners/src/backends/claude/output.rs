@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::backends::{Reply, check_stop, garbled, items, text, tokens};
+use crate::backends::{Received, check_stop, garbled, items, text, tokens};
 use crate::fault::{Fault, Reason, Result};
 use crate::{Auth, Usage};
 
-pub(super) fn read(stdout: &str, needs_structure: bool, reply: &mut Reply) -> Result<()> {
+pub(super) fn read(stdout: &str, needs_structure: bool, received: &mut Received) -> Result<()> {
     // A wrapper may print a line of its own first.
     let parsed = serde_json::from_str(stdout).or_else(|_| serde_json::from_str(stdout.lines().last().unwrap_or("")));
     let messages = match parsed.unwrap_or_default() {
@@ -15,16 +15,16 @@ pub(super) fn read(stdout: &str, needs_structure: bool, reply: &mut Reply) -> Re
     };
     let result = messages.iter().rfind(|message| message["type"] == "result");
     let result = result.ok_or_else(|| garbled("claude printed no result", stdout))?;
-    reply.usage = Usage { usd: result["total_cost_usd"].as_f64(), ..tokens(&result["usage"]) };
-    reply.models = models(&messages, result);
+    received.usage = Usage { usd: result["total_cost_usd"].as_f64(), ..tokens(&result["usage"]) };
+    received.models = models(&messages, result);
     if let Some(fault) = failure(&messages, result) {
-        reply.auth = auth(&messages, result, reply.auth).filter(|_| fault.reason != Reason::NoKey);
+        received.auth = auth(&messages, result, received.auth).filter(|_| fault.reason != Reason::NoKey);
         return check_stop(&result["stop_reason"]).and(Err(fault));
     }
-    reply.auth = auth(&messages, result, reply.auth);
-    reply.unreadable = unreadable(&messages, result);
+    received.auth = auth(&messages, result, received.auth);
+    received.unreadable = unreadable(&messages, result);
     let structured = result.get("structured_output").filter(|output| !output.is_null());
-    reply.answer = structured.map_or_else(|| prose(&messages, result), Value::to_string);
+    received.answer = structured.map_or_else(|| prose(&messages, result), Value::to_string);
     check_stop(&result["stop_reason"])?;
     if needs_structure && structured.is_none() {
         return Err(Reason::MissingStructuredOutput.because("the model answered, but gave no structured output"));
@@ -111,19 +111,22 @@ mod tests {
     use super::*;
     use crate::backends::fixture;
 
-    fn reading(name: &str, needs_structure: bool) -> (Reply, Option<Reason>) {
-        let mut reply = Reply::default();
-        let outcome = read(&fixture(&format!("claude/{name}.json")), needs_structure, &mut reply);
-        (reply, outcome.err().map(|fault| fault.reason))
+    fn reading(name: &str, needs_structure: bool) -> (Received, Option<Reason>) {
+        let mut received = Received::default();
+        let outcome = read(&fixture(&format!("claude/{name}.json")), needs_structure, &mut received);
+        (received, outcome.err().map(|fault| fault.reason))
     }
 
     #[test]
     fn the_object_and_the_array_give_the_same_facts() {
         for (name, answer) in [("success", "Looks fine."), ("success-verbose", "done")] {
-            let (reply, reason) = reading(name, false);
-            assert_eq!((reason, &*reply.answer, &reply.models[..]), (None, answer, &["claude-opus-5-5".into()][..]));
-            assert_eq!((reply.usage.input_tokens, reply.usage.output_tokens), (Some(150), Some(15)));
-            assert!((reply.usage.usd.unwrap() - 0.000786).abs() < 1e-9);
+            let (received, reason) = reading(name, false);
+            assert_eq!(
+                (reason, &*received.answer, &received.models[..]),
+                (None, answer, &["claude-opus-5-5".into()][..])
+            );
+            assert_eq!((received.usage.input_tokens, received.usage.output_tokens), (Some(150), Some(15)));
+            assert!((received.usage.usd.unwrap() - 0.000786).abs() < 1e-9);
         }
         assert_eq!(reading("structured", true).0.answer, r#"{"verdict":"pass"}"#);
     }
@@ -151,7 +154,7 @@ mod tests {
 
         #[test]
         fn output_that_was_cut_short_is_garbled(cut in 0..4900usize) {
-            let outcome = read(&fixture("claude/success-verbose.json")[..cut], false, &mut Reply::default());
+            let outcome = read(&fixture("claude/success-verbose.json")[..cut], false, &mut Received::default());
             prop_assert_eq!(outcome.unwrap_err().reason, Reason::GarbledOutput);
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::backends::{Reply, garbled, text, tokens};
+use crate::backends::{Received, garbled, text, tokens};
 use crate::fault::{Fault, Reason, Result};
 
 /// How a command's output begins when the sandbox does not start. Codex exits with 0 all the same.
@@ -10,7 +10,7 @@ const BROKEN_SANDBOX: [&str; 2] = ["bwrap: ", "sandbox-exec: "];
 /// What it logs when no command can be started at all.
 const BROKEN_TOOLS: [&str; 4] = ["gRPC code-mode", "code-mode host", "Failed to create unified exec", "Landlock"];
 
-pub(super) fn read(stdout: &str, stderr: &str, reply: &mut Reply) -> Result<()> {
+pub(super) fn read(stdout: &str, stderr: &str, received: &mut Received) -> Result<()> {
     // Warnings and retries are errors too, so only the end of the turn tells.
     let mut end = None;
     let (mut has_read, mut broken) = (false, broken_tools(stderr));
@@ -19,9 +19,9 @@ pub(super) fn read(stdout: &str, stderr: &str, reply: &mut Reply) -> Result<()> 
         let item = &event["item"];
         match (text(&event["type"]), text(&item["type"])) {
             ("turn.started", _) => end = None,
-            ("turn.completed", _) => (end, reply.usage) = (Some(Ok(())), tokens(&event["usage"])),
+            ("turn.completed", _) => (end, received.usage) = (Some(Ok(())), tokens(&event["usage"])),
             ("turn.failed", _) => end = Some(Err(failure(text(&event["error"]["message"])))),
-            ("item.completed", "agent_message") => reply.answer = text(&item["text"]).into(),
+            ("item.completed", "agent_message") => received.answer = text(&item["text"]).into(),
             ("item.completed", "command_execution") if item["exit_code"] == 0 => has_read = true,
             ("item.completed", "command_execution") => {
                 broken = broken.or(broken_tools(text(&item["aggregated_output"])))
@@ -29,7 +29,7 @@ pub(super) fn read(stdout: &str, stderr: &str, reply: &mut Reply) -> Result<()> 
             _ => {}
         }
     }
-    reply.unreadable = broken.filter(|_| !has_read);
+    received.unreadable = broken.filter(|_| !has_read);
     end.unwrap_or_else(|| Err(garbled("codex printed no end of its turn", stdout)))
 }
 
@@ -59,18 +59,18 @@ mod tests {
     use super::*;
     use crate::backends::fixture;
 
-    fn reading(names: &[&str]) -> (Reply, Option<Reason>) {
+    fn reading(names: &[&str]) -> (Received, Option<Reason>) {
         let stdout: String = names.iter().map(|name| fixture(&format!("codex/{name}.jsonl"))).collect();
-        let mut reply = Reply::default();
-        let outcome = read(&stdout, "", &mut reply);
-        (reply, outcome.err().map(|fault| fault.reason))
+        let mut received = Received::default();
+        let outcome = read(&stdout, "", &mut received);
+        (received, outcome.err().map(|fault| fault.reason))
     }
 
     #[test]
     fn the_last_message_and_the_last_total_count_and_a_retry_is_no_failure() {
-        let (reply, reason) = reading(&["429-retry-after", "success"]);
-        assert_eq!((reason, &*reply.answer, reply.unreadable), (None, "Looks fine.", None));
-        assert_eq!((reply.usage.input_tokens, reply.usage.output_tokens), (Some(240), Some(30)));
+        let (received, reason) = reading(&["429-retry-after", "success"]);
+        assert_eq!((reason, &*received.answer, received.unreadable), (None, "Looks fine.", None));
+        assert_eq!((received.usage.input_tokens, received.usage.output_tokens), (Some(240), Some(30)));
         assert_eq!(reading(&["429-retry-after"]).1, None);
     }
 

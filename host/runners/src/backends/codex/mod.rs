@@ -11,7 +11,7 @@ use semver::Version;
 
 use self::settings::{Login, Settings};
 use super::program::Program;
-use super::{Backend, Job, Reply};
+use super::{Backend, Job, Received};
 use crate::deadline::Deadline;
 use crate::fault::{Reason, Result};
 use crate::{Auth, MARKER, Options};
@@ -85,7 +85,7 @@ impl Backend for Codex {
         self.settings.variables.clone()
     }
 
-    async fn ask(&self, job: &Job<'_>, reply: &mut Reply) -> Result<()> {
+    async fn ask(&self, job: &Job<'_>, received: &mut Received) -> Result<()> {
         if job.prompt.len() > MAX_CHARACTERS && job.prompt.chars().count() > MAX_CHARACTERS {
             return Err(Reason::PromptTooLarge.because(format!("Codex takes at most {MAX_CHARACTERS} characters")));
         }
@@ -109,9 +109,9 @@ impl Backend for Codex {
             .args(job.model.iter().flat_map(|model| ["--model", model]))
             .args(schema.iter().flat_map(|file| ["--output-schema".as_ref(), file.path()]))
             .stdin(job.prompt.as_bytes());
-        reply.auth = self.auth;
-        let finished = self.program.run(command, job, reply).await?;
-        let read = events::read(&finished.stdout.text(), &finished.stderr.text(), reply);
+        received.auth = self.auth;
+        let finished = self.program.run(command, job, received).await?;
+        let read = events::read(&finished.stdout.text(), &finished.stderr.text(), received);
         self.program.conclude(&finished, read)
     }
 }
