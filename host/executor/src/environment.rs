@@ -14,17 +14,16 @@ const BASE: &[&str] = if cfg!(windows) {
     &["PATH", "HOME", "USER", "LOGNAME", "SHELL", "TMPDIR", "TZ", "TERM", "LANG", "LANGUAGE", "LC_*"]
 };
 
-/// Model providers' and agents' prefixes. Their variables are withheld if they also hold one of [`SECRET_WORDS`].
+/// Model providers' prefixes. Their variables, like agents', are withheld if they also hold one of [`SECRET_WORDS`].
 #[rustfmt::skip]
 const PROVIDERS: &[&str] = &[
-    "AI_GATEWAY_", "ANTHROPIC_", "AWS_BEARER_", "AZURE_AI_", "AZURE_OPENAI_", "CEREBRAS_", "CHATGPT_", "CLAUDE_",
-    "CODEX_", "COHERE_", "COPILOT_", "CURSOR_", "DASHSCOPE_", "DEEPSEEK_", "FIREWORKS_", "GEMINI_",
-    "GOOGLE_GENERATIVE_AI_", "GROK_", "GROQ_", "HF_", "HUGGINGFACE_", "HUGGING_FACE_", "KIMI_", "LITELLM_", "LLAMA_",
-    "MINIMAX_", "MISTRAL_", "MOONSHOT_", "OLLAMA_", "OPENAI_", "OPENROUTER_", "PERPLEXITY_", "QWEN_", "REPLICATE_",
-    "TOGETHER_", "XAI_", "ZAI_", "ZHIPUAI_",
+    "AI_GATEWAY_", "ANTHROPIC_", "AWS_BEARER_", "AZURE_AI_", "AZURE_OPENAI_", "CEREBRAS_", "CHATGPT_", "COHERE_",
+    "DASHSCOPE_", "DEEPSEEK_", "FIREWORKS_", "GOOGLE_GENERATIVE_AI_", "GROK_", "GROQ_", "HF_", "HUGGINGFACE_",
+    "HUGGING_FACE_", "KIMI_", "LITELLM_", "LLAMA_", "MINIMAX_", "MISTRAL_", "MOONSHOT_", "OLLAMA_", "OPENAI_",
+    "OPENROUTER_", "PERPLEXITY_", "QWEN_", "REPLICATE_", "TOGETHER_", "XAI_", "ZAI_", "ZHIPUAI_",
 ];
 
-/// Whole words between underscores, so that `CLAUDE_CODE_MAX_OUTPUT_TOKENS` is no secret.
+/// Whole words between underscores, so that `OPENAI_MAX_OUTPUT_TOKENS` is no secret.
 const SECRET_WORDS: &[&str] = &["KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PASSPHRASE", "HEADERS"];
 
 /// Secrets that the rule above misses.
@@ -76,7 +75,8 @@ fn is_base(name: &OsStr) -> bool {
 }
 
 fn is_secret(name: &str) -> bool {
+    let agents = hookwell_footprints::ALL.iter().flat_map(|agent| agent.variable_prefixes);
     SECRETS.contains(&name)
         || name.split('_').any(|word| SECRET_WORDS.contains(&word))
-            && PROVIDERS.iter().any(|provider| name.starts_with(provider))
+            && PROVIDERS.iter().chain(agents).any(|prefix| name.starts_with(prefix))
 }

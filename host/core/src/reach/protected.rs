@@ -5,12 +5,13 @@ use std::path::Path;
 use crate::paths::credentials::{folded, is_likely};
 
 /// With all that is below them.
-const SETTINGS: [&str; 10] =
-    [".git", ".hg", ".jj", ".claude", ".claude.json", ".codex", ".gemini", ".mcp.json", ".hookwell", ".hookwell.toml"];
+const SETTINGS: [&str; 6] = [".git", ".hg", ".jj", ".mcp.json", ".hookwell", ".hookwell.toml"];
 
 /// Whether a path in a workspace must be named by itself.
 pub(crate) fn is_protected(relative: &Path) -> bool {
-    is_likely(relative) || relative.iter().any(|part| SETTINGS.contains(&folded(&part.to_string_lossy()).as_str()))
+    let parts: Vec<_> = relative.iter().map(|part| folded(&part.to_string_lossy())).collect();
+    let has = |place: &&str| parts.windows(place.split('/').count()).any(|run| place.split('/').eq(run));
+    is_likely(relative) || hookwell_footprints::ALL.iter().flat_map(|agent| agent.settings).chain(&SETTINGS).any(has)
 }
 
 #[cfg(test)]
@@ -26,6 +27,7 @@ mod tests {
             "sub/.git",
             "a/tls.pem",
             ".claude/x/y",
+            "a/.github/Hooks/x.json",
             ".config/gh/hosts.yml",
             ".dev.vars",
         ] {

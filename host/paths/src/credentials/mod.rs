@@ -12,14 +12,12 @@ pub use moved::Moved;
 use names::is_in;
 
 /// Files and folders that hold credentials wherever they lie, as a dotfiles repository or a backup may have them.
-const ANYWHERE: [&str; 23] = [
+const ANYWHERE: [&str; 20] = [
     ".aws/credentials",
     ".aws/sso/cache",
     ".aws/cli/cache",
     ".cargo/credentials",
     ".cargo/credentials.toml",
-    ".claude/.credentials.json",
-    ".codex/auth.json",
     ".config/containers/auth.json",
     ".config/doctl",
     ".config/gcloud",
@@ -29,7 +27,6 @@ const ANYWHERE: [&str; 23] = [
     ".config/sops/age",
     ".docker/config.json",
     ".gem/credentials",
-    ".gemini/oauth_creds.json",
     ".gnupg",
     ".kube/config",
     ".oci/sessions",
@@ -81,6 +78,11 @@ pub fn folded(name: &str) -> String {
     name.trim_end_matches(['.', ' ']).to_lowercase()
 }
 
+/// [`ANYWHERE`], and the agents' logins.
+fn places<'a>() -> impl Iterator<Item = &'a str> {
+    ANYWHERE.iter().chain(hookwell_footprints::ALL.iter().flat_map(|agent| agent.logins)).copied()
+}
+
 fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     path.split('/').filter(|part| !part.is_empty())
 }
@@ -91,14 +93,14 @@ fn is_in_known_place(path: &str) -> bool {
         if !part.starts_with('.') && part != "Library" {
             continue;
         }
-        let is_here = |place: &&str| {
+        let is_here = |place: &str| {
             let (mut rest, mut wanted) = (parts.clone(), place.split('/'));
             wanted.next() == Some(part) && wanted.all(|name| rest.next().is_some_and(|it| names::could_be(it, name)))
         };
         let found = match parts.clone().next_back() {
             None if is_in(part, FOLDERS) => true,
             Some(name) if part == ".ssh" => !is_public_ssh_file(name) && parts.clone().next() != Some("config.d"),
-            _ => ANYWHERE.iter().any(is_here),
+            _ => places().any(is_here),
         };
         if found {
             return true;
@@ -118,7 +120,7 @@ mod tests {
     #[test]
     fn each_sure_one_is_likely_too() {
         let sure = ".dev.vars a/.env-prod .s3cfg k/a.ppk service-account.json .codex/auth.json .gem/credentials";
-        for path in sure.split(' ').chain(ANYWHERE) {
+        for path in sure.split(' ').chain(places()) {
             assert!(is_sure(path, None) && is_likely(path.as_ref()), "{path}");
         }
         for path in [".envrc", "a/.npmrc", "prod.tfvars", "fullchain.pem", ".aws/config", ".ENV.", ".env/lib/a.py"] {

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{ANYWHERE, IN_HOME, is_sure, names, parts};
+use super::{IN_HOME, is_sure, names, parts, places};
 use crate::Resolver;
 
 /// Each variable, and what it stands for in the home folder. Its value may be a list, as `KUBECONFIG` is.
@@ -19,6 +19,7 @@ impl Moved {
     pub fn find(home: &Path, start: &Path, variable: impl Fn(&str) -> Option<OsString>) -> Self {
         let mut bases = vec![(home.to_owned(), "")];
         let variables = VARIABLES.lines().filter_map(|line| line.split_once("=~/"));
+        let variables = variables.chain(hookwell_footprints::ALL.iter().filter_map(|agent| agent.moved()));
         for (value, usual) in variables.filter_map(|(name, usual)| Some((variable(name)?, usual))) {
             // A shell leaves a `~` in quotes as it is, and some tools then expand it.
             let expand = |path: PathBuf| path.strip_prefix("~").map_or(start.join(&path), |rest| home.join(rest));
@@ -29,7 +30,7 @@ impl Moved {
         let keys = keys.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
         let keys: Vec<_> = keys.map(|entry| format!(".ssh/{}", entry.file_name().to_string_lossy())).collect();
         let hidden = names::NAMES.split(' ').filter(|name| name.starts_with('.'));
-        let usual = ANYWHERE.into_iter().chain(IN_HOME.split(' ')).chain(hidden).chain([".ssh"]);
+        let usual = places().chain(IN_HOME.split(' ')).chain(hidden).chain([".ssh"]);
 
         let (mut resolver, mut moved) = (Resolver::default(), Vec::new());
         for usual in usual.chain(keys.iter().map(String::as_str)) {

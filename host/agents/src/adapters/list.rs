@@ -1,0 +1,8 @@
+agents! {
+    Claude => claude,
+    Codex => codex,
+    Gemini => gemini,
+    Copilot => copilot,
+    Cursor => cursor,
+    VsCode => vscode,
+}
