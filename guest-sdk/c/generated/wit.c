@@ -42,6 +42,9 @@ extern void __wasm_import_wit_call_workspace_folders(uint8_t *);
 __attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("is-credential")))
 extern int32_t __wasm_import_wit_call_is_credential(uint8_t *, size_t);
 
+__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("agent-fact")))
+extern void __wasm_import_wit_call_agent_fact(int32_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
+
 __attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("show")))
 extern void __wasm_import_wit_call_show(uint8_t *, size_t);
 
@@ -1128,6 +1131,27 @@ void wit_call_workspace_folders(wit_list_string_t *ret) {
 bool wit_call_is_credential(wit_string_t *path) {
   int32_t ret = __wasm_import_wit_call_is_credential((uint8_t *) (*path).ptr, (*path).len);
   return ret;
+}
+
+void wit_call_agent_fact(wit_option_string_t *agent, wit_string_t *key, wit_string_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(2*sizeof(void*))];
+  int32_t option;
+  uint8_t * option1;
+  size_t option2;
+  if ((*agent).is_some) {
+    const wit_string_t *payload0 = &(*agent).val;
+    option = 1;
+    option1 = (uint8_t *) (*payload0).ptr;
+    option2 = (*payload0).len;
+  } else {
+    option = 0;
+    option1 = 0;
+    option2 = 0;
+  }
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_call_agent_fact(option, option1, option2, (uint8_t *) (*key).ptr, (*key).len, ptr);
+  *ret = (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + 0))), (*((size_t*) (ptr + sizeof(void*)))) };
 }
 
 void wit_call_show(wit_string_t *message) {

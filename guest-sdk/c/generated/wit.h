@@ -200,7 +200,7 @@ typedef wit_types_extra_t wit_call_extra_t;
 typedef struct wit_call_place_t {
   // This extension's name.
   wit_string_t   extension;
-  // `claude`, `codex`, `gemini`, or the name that an embedder chose.
+  // The agent's name in `hookwell setup`, or the name that an embedder chose.
   wit_string_t   agent;
   // As in `thread-config`.
   wit_option_string_t   model;
@@ -1075,6 +1075,36 @@ extern void wit_call_workspace_folders(wit_list_string_t *ret);
 // followed. One with a `*` or `?` counts if it aims at credentials, as `.env*`
 // does, and not if it merely could match one, as `*.json` could.
 extern bool wit_call_is_credential(wit_string_t *path);
+// What the host knows of an agent under a key, as words separated by spaces.
+// With no agent, the words of all the agents that it knows. The answer is empty
+// for an agent or a key that it does not know. Later hosts may know more of both.
+// 
+// - `name`: as in `place`.
+// - `programs`: its programs, and the packages by whose names `npx` runs it.
+// - `editors`: those of its programs that only open an editor.
+// - `npm-scope`: what comes before its package's name, as in `@scope/`.
+// - `errands`: the subcommands that start no agent.
+// - `options`: its options, as in `-m|--model=`. A `|` joins spellings, and a
+//   final `=` says that it takes a value. The last spelling may be a role that
+//   the program itself does not accept: `--no-hooks` drops the user's hooks,
+//   unless `--keep-hooks` is given; `--sandbox` runs where they are missing;
+//   `--settings` takes JSON or its file; `--setting-sources` takes a list that
+//   must hold `user`; `--config` takes `key=value`; `--disable` takes a
+//   feature; `--all` stands for every name; with `--help` nothing runs.
+// - `hooks-path`: the file or folder of the user's hooks, from the home folder.
+// - `folder-variable`: the variable that moves its folder, and what that
+//   stands for, as `NAME=~/folder`.
+// - `hook-features`: the features without which no hook runs.
+// - `hook-keys`: the settings that hold or enable its hooks, as `a` or `a.b`.
+// - `off-keys`, `off-variables`: the settings and variables that switch hooks
+//   off when they are true.
+// - `on-variables`: the variables that do so when they are `false`.
+// - `settings-variables`: the variables that name other files of settings.
+// - `branch-folders`: what comes before the `/` in the branches that it makes.
+// - `traits`: `feeds-commands` if it can write to a running command with no
+//   hook called; `waits-silently` if a request for approval is its only sign
+//   that it waits for the user.
+extern void wit_call_agent_fact(wit_option_string_t *agent, wit_string_t *key, wit_string_t *ret);
 // Shows the user, and not the model, a message labelled with the
 // extension's name. It counts towards the limit on log output.
 extern void wit_call_show(wit_string_t *message);

@@ -248,6 +248,8 @@ bool hw_resolve_path(const char *path, const char **resolved) HW_CHECKED;
 hw_texts hw_workspace_folders(void);
 // Whether a path is on the host's list of credentials. No link in it is followed.
 bool hw_is_credential(const char *path);
+// What the host knows of one agent, or with NULL of all, as words separated by spaces. The contract lists the keys.
+const char *hw_agent_fact(const char *agent, const char *key);
 // Shows the user, and not the model, a message.
 void hw_show(const char *message, ...) HW_PRINTF(1);
 // `level` is debug, info, warn or error.

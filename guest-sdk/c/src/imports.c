@@ -48,6 +48,13 @@ hw_texts hw_workspace_folders(void) {
 
 bool hw_is_credential(const char *path) { return wit_call_is_credential(STRING(path)); }
 
+const char *hw_agent_fact(const char *agent, const char *key) {
+    wit_option_string_t asked = optional(agent);
+    wit_string_t words;
+    wit_call_agent_fact(&asked, STRING(key), &words);
+    return TEXT(words);
+}
+
 void hw_show(const char *message, ...) { wit_call_show(STRING(FORMATTED(message))); }
 
 void hw_log(const char *level, const char *message, ...) { wit_log_write(STRING(level), STRING(FORMATTED(message))); }

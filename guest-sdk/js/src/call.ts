@@ -9,7 +9,7 @@ import type { Mode } from "./types.js";
 export interface Place {
   /** This extension's name. */
   extension: string;
-  /** `claude`, `codex`, `gemini`, or the name that an embedder chose. */
+  /** The agent's name in `hookwell setup`, or the name that an embedder chose. */
   agent: string;
   model?: string;
   mode?: Mode;
@@ -37,6 +37,10 @@ export const workspaceFolders = (): string[] => call(wit.workspaceFolders);
 
 /** Whether a path is on the host's list of credentials. No link in it is followed. */
 export const isCredential = (path: string): boolean => call(() => wit.isCredential(text(path)));
+
+/** What the host knows of one agent, or of all, as words separated by spaces. The contract lists the keys. */
+export const agentFact = (agent: string | null, key: string): string =>
+  call(() => wit.agentFact(agent == null ? null : text(agent), text(key)));
 
 /** Shows the user, and not the model, a message. */
 export function show(message: string): void {

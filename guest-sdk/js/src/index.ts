@@ -17,7 +17,7 @@
  */
 
 export { abort, allow, ask, deny, type Claim, type Decision } from "./answers.js";
-export { isCredential, place, resolvePath, show, workspaceFolders, type Place } from "./call.js";
+export { agentFact, isCredential, place, resolvePath, show, workspaceFolders, type Place } from "./call.js";
 export type { Command, Contributors, Tool } from "./contributors.js";
 export * as exec from "./exec.js";
 export { HookwellError } from "./host.js";

@@ -5,6 +5,7 @@ declare module "hookwell:extension/call@1.1.0" {
   export function resolvePath(path: string): string;
   export function workspaceFolders(): string[];
   export function isCredential(path: string): boolean;
+  export function agentFact(agent: string | null, key: string): string;
   export function show(message: string): void;
 }
 

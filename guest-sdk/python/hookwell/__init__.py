@@ -14,7 +14,7 @@ tables there, talk to the host only inside a contributor, and keep in `state` wh
 
 from . import exec, http, log, notify, runner, settings, state, workspace
 from ._answers import Abort, Allow, Ask, Claim, Decision, Deny, Fragment, Reply
-from ._call import Place, is_credential, place, resolve_path, show, workspace_folders
+from ._call import Place, agent_fact, is_credential, place, resolve_path, show, workspace_folders
 from ._contributors import (
     approval,
     config_changed,
@@ -112,6 +112,7 @@ __all__ = [
     "TurnStart",
     "TurnStop",
     "Usage",
+    "agent_fact",
     "approval",
     "command",
     "config_changed",

@@ -14,7 +14,7 @@ class Place:
     extension: str
     """This extension's name."""
     agent: str
-    """`claude`, `codex`, `gemini`, or the name that an embedder chose."""
+    """The agent's name in `hookwell setup`, or the name that an embedder chose."""
     model: str | None
     mode: Mode | None
     session_id: str | None
@@ -50,6 +50,11 @@ def workspace_folders() -> list[str]:
 def is_credential(path: str | PathLike[str]) -> bool:
     """Whether a path is on the host's list of credentials. No link in it is followed."""
     return bool(_host.interface("call").is_credential(_host.text(fspath(path))))
+
+
+def agent_fact(agent: str | None, key: str) -> str:
+    """What the host knows of one agent, or of all, as words separated by spaces. The contract lists the keys."""
+    return str(_host.interface("call").agent_fact(None if agent is None else _host.text(agent), _host.text(key)))
 
 
 def show(message: str) -> None:

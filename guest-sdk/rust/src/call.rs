@@ -10,7 +10,7 @@ use crate::{Error, Mode, Result};
 pub struct Place {
     /// This extension's name.
     pub extension: String,
-    /// `claude`, `codex`, `gemini`, or the name that an embedder chose.
+    /// The agent's name in `hookwell setup`, or the name that an embedder chose.
     pub agent: String,
     /// The model's id, if known.
     pub model: Option<String>,
@@ -67,6 +67,11 @@ pub fn workspace_folders() -> Vec<String> {
 /// Whether a path is on the host's list of credentials. No link in it is followed.
 pub fn is_credential(path: &str) -> bool {
     wit::is_credential(path)
+}
+
+/// What the host knows of one agent, or of all, as words separated by spaces. The contract lists the keys.
+pub fn agent_fact(agent: Option<&str>, key: &str) -> String {
+    wit::agent_fact(agent, key)
 }
 
 /// Shows the user, and not the model, a message.

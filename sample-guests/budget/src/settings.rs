@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 /// A model that cannot end its goal would be sent back to work, only to be denied again.
-/// Claude Code loads an MCP tool with ToolSearch before it can call it.
+/// An agent may have to load an MCP tool with ToolSearch before it can call it.
 const GOAL_TOOLS: [&str; 4] = ["goal_status", "goal_complete", "goal_block", "ToolSearch"];
 
 #[derive(Debug)]

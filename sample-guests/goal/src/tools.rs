@@ -45,7 +45,7 @@ impl Tools for Extension {
 /// Whether a call only served the goal's bookkeeping, by the name that any agent gives it.
 pub(crate) fn is_own(tool: &str) -> bool {
     let name = ["mcp__hookwell__", "mcp_hookwell_"].iter().find_map(|prefix| tool.strip_prefix(prefix)).unwrap_or(tool);
-    // Claude Code loads an MCP tool with ToolSearch before it can call it.
+    // An agent may have to load an MCP tool with ToolSearch before it can call it.
     matches!(name, "goal_status" | "goal_complete" | "goal_block" | "ToolSearch")
 }
 

@@ -72,8 +72,9 @@ impl Events for Notify {
 
 impl Approval for Notify {
     fn review(_: &ApprovalRequest) -> Result<Claim> {
+        let traits = call::agent_fact(Some(&call::place().agent), "traits");
         // A failure here would overrule another extension's approval.
-        if call::place().agent == "codex"
+        if traits.split(' ').any(|it| it == "waits-silently")
             && let Err(error) = tell("waiting", "is waiting for you")
         {
             call::show(&error.to_string());

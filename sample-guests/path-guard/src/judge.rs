@@ -28,7 +28,7 @@ pub(crate) struct Judge<'a> {
     /// Whether the reason is for the user who typed a prompt, and not for the model.
     pub(crate) is_prompt: bool,
     links: Links<'a>,
-    host: &'a dyn Host,
+    pub(crate) host: &'a dyn Host,
     action: Action,
     reason: String,
 }

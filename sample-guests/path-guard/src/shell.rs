@@ -11,7 +11,9 @@ const VARIABLES: &str = include_str!("variables.txt");
 
 pub(crate) fn check(source: &str, cwd: Option<&str>, judge: &mut Judge) {
     let place = judge.place;
-    let lines = VARIABLES.lines().take_while(|_| source.contains('$'));
+    let programs = judge.host.agent_fact(None, "programs");
+    let of_agents = source.contains('$').then(|| judge.host.agent_fact(None, "folder-variable"));
+    let lines = of_agents.iter().flat_map(|of_agents| VARIABLES.lines().chain(of_agents.split(' ')));
     let named = lines.filter_map(|line| line.split_once("=~")).filter(|(name, _)| source.contains(name));
     let variables: Vec<_> =
         named.filter_map(|(name, usual)| Some((name, [place.home.as_deref()?, usual].concat()))).collect();
@@ -36,7 +38,7 @@ pub(crate) fn check(source: &str, cwd: Option<&str>, judge: &mut Judge) {
         if command.program() == "hookwell" {
             hookwell::check(command.args(), judge);
         }
-        agents::check(command, judge);
+        agents::check(command, &programs, judge);
         uses::each(command, &mut |file, how| judge.shell_word(command.cwd, file, how));
     });
     if summary.problem.is_some() && !judge.is_settled() {

@@ -1,5 +1,6 @@
 //! Git commands that discard work which no commit holds, or overwrite a remote's history.
 
+use shell_walk::host::Host;
 use shell_walk::{Command, GIT_OPTIONS, Options, word};
 
 use crate::judge::Judge;
@@ -39,7 +40,7 @@ pub(crate) fn check(command: &Command, judge: &mut Judge) {
     if options.has("--help") || options.has("--dry-run") {
         return;
     }
-    if let Some((what, instead)) = discards_changes(subcommand, &options, &global) {
+    if let Some((what, instead)) = discards_changes(subcommand, &options, &global, judge.host) {
         judge.object(
             judge.settings.git_discard,
             format_args!("`git {what}` discards uncommitted work for good. {instead}"),
@@ -56,7 +57,12 @@ pub(crate) fn check(command: &Command, judge: &mut Judge) {
 }
 
 /// The offending form, and what to do instead.
-fn discards_changes(subcommand: &str, options: &Options, global: &Options) -> Option<(&'static str, &'static str)> {
+fn discards_changes(
+    subcommand: &str,
+    options: &Options,
+    global: &Options,
+    host: &dyn Host,
+) -> Option<(&'static str, &'static str)> {
     let is_forced = options.has("--force");
     let verb = options.operands.first().copied().unwrap_or("");
     // Taking one side of a conflict in named files is how a merge is resolved.
@@ -68,7 +74,9 @@ fn discards_changes(subcommand: &str, options: &Options, global: &Options) -> Op
         "checkout" | "restore" if resolves_conflict => return None,
         "checkout" if is_forced => ("checkout --force", STASH_FIRST),
         "checkout" if checks_out_paths(options) => ("checkout FILES", STASH_FILES),
-        "checkout" if lone_operand(options).is_some_and(shape::looks_like_path) => ("checkout FILES", SWITCH_OR_STASH),
+        "checkout" if lone_operand(options).is_some_and(|name| shape::looks_like_path(name, host)) => {
+            ("checkout FILES", SWITCH_OR_STASH)
+        }
         "switch" if is_forced || options.has("--discard-changes") => ("switch --discard-changes", STASH_FIRST),
         "restore" if options.has("--worktree") || !options.has("--staged") => ("restore", STASH_FILES),
         "clean" if !options.has("--interactive") && (is_forced || global.values("-c").any(waives_force)) => (

@@ -5,18 +5,14 @@ use shell_walk::{Command, Options, is_shell, path};
 
 use crate::judge::Judge;
 
-/// The agents that can write to a running command, and call no hook when they do.
-const FEEDING_AGENTS: &str = "codex";
 /// Shells whose scripts the walk cannot read.
 const OTHER_SHELLS: &str = "csh tcsh nu pwsh xonsh elvish";
 
 pub(crate) fn check(command: &Command, judge: &mut Judge) {
-    if !is_in(&judge.place.agent, FEEDING_AGENTS) {
-        return;
-    }
     // The walk hands a shell its script, so one that is yet to be typed turns up as a program's name.
     let is_script = command.argv.first().is_some_and(|program| program.starts_with(TYPED));
-    if is_script || (command.stdin.is_none_or(|text| text.contains(TYPED)) && opens_shell(command)) {
+    let waits = is_script || (command.stdin.is_none_or(|text| text.contains(TYPED)) && opens_shell(command));
+    if waits && is_in("feeds-commands", &judge.host.agent_fact(Some(&judge.place.agent), "traits")) {
         let reason = "This starts a shell that waits for input, and what is sent to it there cannot be checked. \
                       Run the commands one by one, each in a call of its own.";
         judge.object(judge.settings.interactive_shell, format_args!("{reason}"));

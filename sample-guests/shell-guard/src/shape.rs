@@ -1,11 +1,12 @@
 //! Whether a name is a path or a branch. Git asks the repository, but a guest can only go by its shape.
 
+use shell_walk::host::Host;
 use shell_walk::path;
 use shell_walk::word::{self, is_in};
 
 const BRANCH_FOLDERS: &str = "feature feat fix bug bugfix hotfix release releases chore refactor perf revert wip \
                               experiment spike task story issue topic support backport pr pull user users origin \
-                              upstream refs remotes heads tags dependabot renovate claude codex copilot cursor";
+                              upstream refs remotes heads tags dependabot renovate";
 const SOURCE_FOLDERS: &str = "src lib libs app apps pkg packages crates cmd internal include components pages public \
                               assets static scripts tests __tests__ spec vendor migrations templates examples";
 /// How a branch under `docs/` starts, and a page seldom does.
@@ -24,9 +25,10 @@ pub(crate) fn cannot_be_ref(name: &str) -> bool {
         || name.contains(|c| word::is_glob(c) || matches!(c, '*' | '?' | '[' | ' '))
 }
 
-pub(crate) fn looks_like_path(name: &str) -> bool {
+pub(crate) fn looks_like_path(name: &str, host: &dyn Host) -> bool {
     match name.split_once('/') {
         Some((folder, _)) if is_in(folder, BRANCH_FOLDERS) => false,
+        Some((folder, _)) if is_in(folder, &host.agent_fact(None, "branch-folders")) => false,
         Some(("docs" | "doc", rest)) if names_a_change(rest) => false,
         Some((folder, rest)) => is_in(folder, SOURCE_FOLDERS) || is_file_name(path::name(rest)),
         None => is_in(name, SOURCE_FOLDERS) || is_file_name(name),

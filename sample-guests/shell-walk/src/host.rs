@@ -1,10 +1,10 @@
-//! What a guard asks the host about paths. Its native tests answer in the host's place.
+//! What a guard asks the host about paths and agents. Its native tests answer in the host's place.
 
 use hookwell_guest::{call, settings};
 
 use crate::word::{self, DEEP, NAME};
 
-/// The host's knowledge of paths. See the SDK's functions of the same names.
+/// The host's knowledge of paths and agents. See the SDK's functions of the same names.
 pub trait Host {
     /// `None` if it fails.
     fn resolve_path(&self, path: &str) -> Option<String>;
@@ -12,6 +12,8 @@ pub trait Host {
     fn workspace_folders(&self) -> Vec<String>;
     /// Whether it is on the host's list of credentials.
     fn is_credential(&self, path: &str) -> bool;
+    /// What it knows of one agent, or of all.
+    fn agent_fact(&self, agent: Option<&str>, key: &str) -> String;
     /// Whether a setting names it.
     fn lists_path(&self, setting: &str, path: &str) -> bool;
     /// `None` if there is too much to look through.
@@ -32,6 +34,10 @@ impl Host for Real {
 
     fn is_credential(&self, path: &str) -> bool {
         call::is_credential(path)
+    }
+
+    fn agent_fact(&self, agent: Option<&str>, key: &str) -> String {
+        call::agent_fact(agent, key)
     }
 
     // It fails only for a path that is too long for any system to open.

@@ -10,7 +10,7 @@
 #[derive(Debug, Default)]
 pub struct Options<'a> {
     /// Each listed option that was given, in order, with its value or the empty string.
-    pub given: Vec<(&'static str, &'a str)>,
+    pub given: Vec<(&'a str, &'a str)>,
     /// The words that are neither options nor their values.
     pub operands: Vec<&'a str>,
     /// How many operands came before `--`, if there was one.
@@ -19,7 +19,7 @@ pub struct Options<'a> {
 
 impl<'a> Options<'a> {
     /// Parses options wherever they stand among the operands.
-    pub fn parse(args: &'a [String], spec: &'static str) -> Self {
+    pub fn parse(args: &'a [String], spec: &'a str) -> Self {
         let mut options = Self::default();
         let mut rest = args;
         while options.before_dashes.is_none() {
@@ -32,7 +32,7 @@ impl<'a> Options<'a> {
     }
 
     /// Parses the options before the first operand, and gives the words from there on.
-    pub fn leading(args: &'a [String], spec: &'static str) -> (Self, &'a [String]) {
+    pub fn leading(args: &'a [String], spec: &'a str) -> (Self, &'a [String]) {
         let mut options = Self::default();
         let rest = options.take(args, spec);
         (options, rest)
@@ -53,7 +53,7 @@ impl<'a> Options<'a> {
         self.given.iter().filter(move |(given, _)| *given == name).map(|(_, value)| *value)
     }
 
-    fn record(&mut self, name: &'static str, value: &'a str) {
+    fn record(&mut self, name: &'a str, value: &'a str) {
         // Every lookup reads the whole list, so it must stay short.
         const MAX_GIVEN: usize = 128;
         if value.is_empty() || self.given.len() >= MAX_GIVEN {
@@ -62,7 +62,7 @@ impl<'a> Options<'a> {
         self.given.push((name, value));
     }
 
-    fn take(&mut self, args: &'a [String], spec: &'static str) -> &'a [String] {
+    fn take(&mut self, args: &'a [String], spec: &'a str) -> &'a [String] {
         // Longer runs of letters are text that happens to start with a dash.
         const MAX_CLUSTER: usize = 24;
         let mut args = args.iter();
@@ -97,7 +97,7 @@ impl<'a> Options<'a> {
     }
 }
 
-fn find_long(spec: &'static str, long: &str) -> Option<(&'static str, bool)> {
+fn find_long<'a>(spec: &'a str, long: &str) -> Option<(&'a str, bool)> {
     find(spec, |spelling| spelling.strip_prefix("--") == Some(long)).or_else(|| {
         find(spec, |spelling| {
             !long.is_empty() && spelling.strip_prefix("--").is_some_and(|full| full.starts_with(long))
@@ -106,7 +106,7 @@ fn find_long(spec: &'static str, long: &str) -> Option<(&'static str, bool)> {
 }
 
 /// The name of the first option with such a spelling, and whether it takes a value.
-fn find(spec: &'static str, is_it: impl Fn(&str) -> bool) -> Option<(&'static str, bool)> {
+fn find(spec: &str, is_it: impl Fn(&str) -> bool) -> Option<(&str, bool)> {
     spec.split_ascii_whitespace().find_map(|entry| {
         let spellings = entry.trim_end_matches('=');
         spellings.split('|').any(&is_it).then(|| (spellings.rsplit('|').next().unwrap_or(""), entry.ends_with('=')))

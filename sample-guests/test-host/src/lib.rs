@@ -61,6 +61,10 @@ impl shell_walk::host::Host for TestHost {
         credentials::is_sure(&self.absolute(path), self.place.home.as_deref().map(AsRef::as_ref))
     }
 
+    fn agent_fact(&self, agent: Option<&str>, key: &str) -> String {
+        hookwell_footprints::fact(agent, key)
+    }
+
     fn lists_path(&self, setting: &str, path: &str) -> bool {
         self.list(setting).has(&self.absolute(path))
     }

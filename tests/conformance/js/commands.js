@@ -1,6 +1,7 @@
 // Does what ../rust/src/commands.rs does.
 
 import {
+  agentFact,
   exec,
   HookwellError,
   http,
@@ -36,6 +37,7 @@ const actions = {
   resolve: resolvePath,
   folders: () => workspaceFolders().join(","),
   credential: (one, other) => fields(isCredential(one), isCredential(other)),
+  fact: (agent, key) => fields(agentFact(agent, key), agentFact(null, key)),
   listed: (name, path, glob) => fields(settings.listsPath(name, path), settings.listsAny(name, glob)),
   show,
   log: (text) => [log.debug, log.info, log.warn, log.error].forEach((write) => write(text)),

@@ -30,6 +30,8 @@ def run(arguments: list[str]) -> str | None:
             return ",".join(hw.workspace_folders())
         case ["credential", one, other]:
             return fields(hw.is_credential(one), hw.is_credential(other))
+        case ["fact", agent, key]:
+            return fields(hw.agent_fact(agent, key), hw.agent_fact(None, key))
         case ["listed", name, path, glob]:
             return fields(settings.lists_path(name, path), settings.lists_any(name, glob))
         case ["show", text]:

@@ -17,6 +17,8 @@ fn settings(overrides: &str) -> TestHost {
     let protected = [
         "/home/me/.config/hookwell",
         "/home/me/.codex/hooks.json",
+        "/home/me/.copilot/hooks/hookwell.json",
+        "/home/me/.gemini/settings.json",
         "/app/.claude/settings.json",
         "/app/.hookwell.toml",
     ];

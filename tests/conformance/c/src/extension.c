@@ -263,6 +263,7 @@ static const char *run(const char **a, size_t count) {
     if (is(what, "resolve")) return hw_resolve_path(a[1], &text) ? text : NULL;
     if (is(what, "folders")) return joined(hw_workspace_folders(), ",");
     if (is(what, "credential")) return FIELDS(truth(hw_is_credential(a[1])), truth(hw_is_credential(a[2])));
+    if (is(what, "fact")) return FIELDS(hw_agent_fact(a[1], a[2]), hw_agent_fact(NULL, a[2]));
     if (is(what, "listed")) {
         bool path, any;
         return hw_lists_path(a[1], a[2], &path) && hw_lists_any(a[1], a[3], &any) ? FIELDS(truth(path), truth(any)) : NULL;

@@ -44,6 +44,7 @@ fn run(arguments: &[&str]) -> Result<String> {
         ["resolve", path] => call::resolve_path(path)?,
         ["folders"] => call::workspace_folders().join(","),
         ["credential", one, other] => fields!([call::is_credential(one)][call::is_credential(other)]),
+        ["fact", agent, key] => fields!([call::agent_fact(Some(agent), key)][call::agent_fact(None, key)]),
         ["listed", name, path, glob] => fields!([settings::lists_path(name, path)?][settings::lists_any(name, glob)?]),
         ["show", text] => {
             call::show(text);

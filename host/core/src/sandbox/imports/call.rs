@@ -75,6 +75,10 @@ impl call::Host for Data {
         self.absolute(&path).is_ok_and(|path| workspace.is_credential(named, &path))
     }
 
+    fn agent_fact(&mut self, agent: Option<String>, key: String) -> String {
+        hookwell_footprints::fact(agent.as_deref(), &key)
+    }
+
     fn show(&mut self, message: String) {
         self.call.show(&message);
     }
