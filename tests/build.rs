@@ -1,6 +1,6 @@
 //! Builds every test guest and every bundled extension.
 
-#[path = "../host/cli/guests.rs"]
+#[path = "../host/bundled/guests.rs"]
 mod guests;
 
 use std::path::Path;

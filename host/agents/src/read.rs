@@ -1,15 +1,18 @@
-//! Turns the bytes that an agent sent into an event.
+//! Turns the bytes that an agent sent into an event, and a response into the bytes that it obeys.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
+use hookwell_host::{AgentEvent, EventKind, EventType, Fragment, Response};
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
-use crate::fields::Fields;
-use crate::outline::Outline;
-use crate::{Agent, HookEvent, Moment};
+use crate::adapter::answer::{Answer, Decoded, MAX_CONTEXT, Printed};
+use crate::adapter::folders::variable;
+use crate::adapters::Agent;
+use crate::hooks::Spill;
+use crate::json::{Fields, Outline, Pieces, without_lone_surrogates};
 
 /// The most bytes that an event may have: 16 MiB.
 pub(crate) const MAX_EVENT: usize = 16 << 20;
@@ -20,22 +23,40 @@ const MAX_DRAINED: usize = 512 << 20;
 
 const NAME: &str = "hook_event_name";
 
+/// What an agent sent to a hook.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HookEvent {
+    /// The agent that sent it.
+    pub agent: Agent,
+    /// The agent that the hook was set up for. Some agents run another's hooks.
+    pub hook_of: Agent,
+    /// The agent's name for it.
+    pub name: String,
+    /// Its type, which is known even if the rest cannot be read.
+    pub event_type: EventType,
+    /// What happens.
+    pub event: AgentEvent,
+    /// The thread's transcript.
+    pub transcript: Option<PathBuf>,
+    pieces: Option<Pieces>,
+    /// As it came, for native hooks.
+    pub(crate) payload: Arc<Vec<u8>>,
+}
+
 /// An event that cannot be judged.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("cannot read the event: {cause}")]
 #[non_exhaustive]
 pub struct Unreadable {
-    /// The agent's name for it and its sort, if that much can be told.
-    pub known: Option<(String, Moment)>,
     /// What is wrong. It quotes nothing from the event.
     pub cause: String,
-    /// An event that is too large, without its long strings and lists. It tells whose call it is, and its output's shape.
-    pub outline: Option<Box<HookEvent>>,
+    /// As much as is known of it: its name, or all but the long strings and lists of one that is too large.
+    pub known: Option<Box<HookEvent>>,
 }
 
-#[doc(hidden)]
 impl Agent {
-    /// Reads one event, and stops where its JSON ends, as the input may stay open.
+    /// Reads one event for this agent's hook, and stops where its JSON ends, as the input may stay open.
     pub fn read_event(self, mut input: impl Read) -> Result<HookEvent, Unreadable> {
         let (mut bytes, mut outline) = (Vec::with_capacity(8 << 10), Outline::default());
         let read = read_to_its_end(&mut input, &mut outline, MAX_EVENT + 1, |piece| bytes.extend_from_slice(piece));
@@ -50,41 +71,86 @@ impl Agent {
             let _ = read_to_its_end(&mut input, &mut outline, MAX_DRAINED, |_| {});
             bytes = outline.into_json();
         }
-        let bytes = Arc::new(bytes);
-        let (cause, outline) = match (read, self.decode(&bytes)) {
-            (Err(error), _) => (error.to_string(), None),
-            (_, outline) if oversized => (format!("it is larger than {} MiB", MAX_EVENT >> 20), outline.ok()),
-            (_, Ok(event)) => return Ok(HookEvent { payload: bytes, ..event }),
-            (_, Err(cause)) => (cause, None),
+        let mut known = None;
+        let cause = match (read, self.decode(&bytes, &mut known), known.take_if(|_| !oversized)) {
+            (Ok(()), Ok(()), Some(event)) => return Ok(HookEvent { payload: Arc::new(bytes), ..event }),
+            (read, decoded, event) => {
+                known = known.or(event);
+                let size = oversized.then(|| format!("it is larger than {} MiB", MAX_EVENT >> 20));
+                read.err().map(|error| error.to_string()).or(size).or(decoded.err()).unwrap_or_default()
+            }
         };
-        let name = find_name(bytes.as_slice()).filter(|name| self.meant_for_another(name).is_none());
-        Err(Unreadable {
-            known: name.map(|name| (name.clone(), self.moment(&name))),
-            cause,
-            outline: outline.map(Box::new),
-        })
+        let named = || find_name(&bytes).filter(|name| self.meant_for_another(name).is_none());
+        Err(Unreadable { cause, known: known.or_else(|| Some(HookEvent::named(self, self, named()?))).map(Box::new) })
     }
 
-    fn decode(self, bytes: &[u8]) -> Result<HookEvent, String> {
-        let text = str::from_utf8(bytes).map_err(|error| format!("it is not UTF-8: {error}"))?;
-        let text = without_lone_surrogates(text);
+    /// `known` gets as much as can be read.
+    fn decode(self, bytes: &[u8], known: &mut Option<HookEvent>) -> Result<(), String> {
+        let text = without_lone_surrogates(str::from_utf8(bytes).map_err(|error| format!("it is not UTF-8: {error}"))?);
         let fields = Fields::parse(&text)?;
-        let name = fields.required(NAME)?;
-        if let Some(other) = self.meant_for_another(&name) {
+        let agent = self.caller(&fields);
+        let name = agent.adapter().event_name(&fields).ok_or(format!("`{NAME}` is missing or not a string"))?;
+        if let Some(other) = agent.meant_for_another(&name) {
             return Err(format!("it is {other}'s, and this hook is for {self}; run `hookwell setup {}`", other.name()));
         }
-        let moment = self.moment(&name);
-        HookEvent::new(self, name, moment, &fields)
+        let known = known.insert(HookEvent::named(agent, self, name));
+        Decoded { event: known.event, transcript: known.transcript, pieces: known.pieces } =
+            agent.adapter().decode(known.event_type, fields)?;
+        known.event.workspace =
+            agent.spec().workspace_variable.and_then(variable).map(Into::into).or(known.event.workspace.take());
+        Ok(())
     }
 
-    pub(crate) fn moment(self, name: &str) -> Moment {
-        self.facts().events.iter().find(|(known, _)| *known == name).map_or(Moment::Other, |&(_, moment)| moment)
+    /// Who calls this agent's hook. Only the event tells: one agent may run in another's shell, with its variables.
+    fn caller(self, fields: &Fields<'_>) -> Self {
+        let is_caller = |other: &Self| {
+            let (spec, adapter) = (other.spec(), other.adapter());
+            let is_known = |name: String| spec.event_type(&name) != EventType::Other;
+            spec.also_runs.iter().any(|it| it.0 == self.name())
+                && adapter.detect(fields)
+                && adapter.event_name(fields).is_some_and(is_known)
+        };
+        Self::ALL.iter().copied().find(is_caller).unwrap_or(self)
     }
 
     /// Letting another agent's tool call pass as an unknown event would leave that agent unguarded, with no sign.
     fn meant_for_another(self, name: &str) -> Option<Self> {
-        let unknown = self.moment(name) == Moment::Other;
-        Self::ALL.iter().copied().find(|other| unknown && other.moment(name) == Moment::BeforeTool)
+        let unknown = self.spec().event_type(name) == EventType::Other;
+        Self::ALL.iter().copied().find(|other| unknown && other.spec().event_type(name) == EventType::BeforeTool)
+    }
+}
+
+impl HookEvent {
+    fn named(agent: Agent, hook_of: Agent, name: String) -> Self {
+        let (event_type, event) = (agent.spec().event_type(&name), EventKind::Other.into());
+        Self { agent, hook_of, name, event_type, event, transcript: None, pieces: None, payload: Arc::default() }
+    }
+
+    /// A response that fits the agent's capabilities, in its format. If native hooks' context is too long for it,
+    /// `spill` keeps the whole.
+    pub fn encode(&self, response: &Response, spill: Option<&Spill>) -> Printed {
+        let whole = Fragment::join(&response.context, usize::MAX);
+        let spill = spill.filter(|_| whole.len() > MAX_CONTEXT && response.context.iter().any(Fragment::is_from_hook));
+        let spilled = spill.map(|spill| spill.keep(&whole)).unwrap_or_default();
+        // `join` counts a line end after the last fragment too.
+        let context =
+            spilled.clone() + &Fragment::join(&response.context, (MAX_CONTEXT + 1).saturating_sub(spilled.len()));
+        let takes_context = self.agent.spec().capabilities.takes_context(self.event_type);
+        let by_hook = response.native_output.as_ref().map(|output| Pieces::of(output.as_str()).0);
+        let mut answer = Answer {
+            name: &self.name,
+            event_type: self.event_type,
+            tool: self.event.kind.request().map_or("", |request| &request.name),
+            pieces: by_hook.as_ref().or(self.pieces.as_ref()),
+            context: Some(context).filter(|context| takes_context && !context.is_empty()),
+            printed: Printed::default(),
+            top: Default::default(),
+            specific: Default::default(),
+        };
+        self.agent.adapter().encode(response, &mut answer);
+        // After a tool, the exit code would take the place of a halt.
+        answer.printed.refusal.take_if(|_| self.event_type == EventType::AfterTool && response.halt.is_some());
+        answer.finish()
     }
 }
 
@@ -111,38 +177,9 @@ fn read_to_its_end(
     Ok(())
 }
 
-/// JavaScript writes half of a surrogate pair as an escape, which no Rust string
-/// can hold. It becomes U+FFFD, as it does when the agent passes the text on.
-pub fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
-    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let mut mended = Cow::Borrowed(text);
-    let mut next = 0;
-    for at in memchr::memchr_iter(b'\\', text.as_bytes()) {
-        if at >= next {
-            next = match unit(at) {
-                Some(0xd800..=0xdbff) if matches!(unit(at + 6), Some(0xdc00..=0xdfff)) => at + 12,
-                Some(0xd800..=0xdfff) => {
-                    mended.to_mut().replace_range(at..at + 6, "\\ufffd");
-                    at + 6
-                }
-                _ => at + 2,
-            };
-        }
-    }
-    mended
-}
-
 /// The event's name, from JSON that may be broken after it.
-fn find_name(input: impl Read) -> Option<String> {
+fn find_name(input: &[u8]) -> Option<String> {
     struct Finder<'a>(&'a mut Option<String>);
-
-    impl<'de> DeserializeSeed<'de> for Finder<'_> {
-        type Value = ();
-
-        fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-            deserializer.deserialize_map(self)
-        }
-    }
 
     impl<'de> Visitor<'de> for Finder<'_> {
         type Value = ();
@@ -162,6 +199,6 @@ fn find_name(input: impl Read) -> Option<String> {
 
     let mut name = None;
     // Stopping in the middle of the object is an error to the parser, but the name is out by then.
-    let _ = Finder(&mut name).deserialize(&mut serde_json::Deserializer::from_reader(input));
+    let _ = serde_json::Deserializer::from_slice(input).deserialize_map(Finder(&mut name));
     name
 }

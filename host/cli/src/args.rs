@@ -1,29 +1,33 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::fmt::Write;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Parser, Subcommand};
-use hookwell_agents::Agent;
+use clap::{CommandFactory, FromArgMatches, Parser};
+use hookwell_runtime::dirs::Dirs;
 
-use crate::author;
-use crate::commands::{
-    add, allow, config, doctor, hook, hooks, inspect, list, log, push, replay, review, run, runners, secret, setup,
-    threads, trust, try_out, uninstall, update,
-};
+use crate::commands::{self, Command, hook};
 
-/// Sandboxed WebAssembly extensions for Claude Code, Codex and Gemini CLI
+/// The commands, as `--help` lists them.
+const GROUPS: [(&str, &str); 7] = [
+    ("Get started", "setup try doctor"),
+    ("Every day", "log allow pause resume config threads replay run"),
+    ("Extensions", "list inspect add remove enable disable update trust secret"),
+    ("Hooks and reviews", "hooks review runners"),
+    ("Write an extension", "new build test dev pack push"),
+    ("This program", "completions uninstall help"),
+    ("Run by agents", "hook mcp"),
+];
+
+/// Sandboxed WebAssembly extensions for coding agents
 #[derive(Parser)]
-#[command(
-    name = "hookwell",
-    version,
-    after_help = "Examples:
-  hookwell try 'git reset --hard'   See what the guards would do
-  hookwell setup claude             Put them to work in Claude Code
-  hookwell add secrets              Keep keys from the model too"
-)]
+#[command(name = "hookwell", version, after_help = crate::ui::examples("  hookwell try 'git reset --hard'   See what the guards would do
+  hookwell setup AGENT             Put them to work in your agent
+  hookwell add secrets              Keep keys from the model too"))]
 pub(crate) struct Args {
     /// Keep all of Hookwell's files in this folder [default: $HOOKWELL_HOME, or the platform's folders]
     #[arg(long, global = true, value_name = "DIR")]
@@ -38,7 +42,8 @@ pub(crate) struct Args {
 impl Args {
     /// Parses the command line, and at a mistake says more than clap can.
     pub(crate) fn or_exit(words: &[OsString]) -> Self {
-        Self::try_parse().unwrap_or_else(|mut error| {
+        let matches = Self::command().help_template(grouped_help()).try_get_matches();
+        matches.and_then(|matches| Self::from_arg_matches(&matches)).unwrap_or_else(|mut error| {
             let has = |word: &str| words.iter().any(|it| it == word);
             let tip = match error.kind() {
                 ErrorKind::UnknownArgument if has("try") => {
@@ -53,6 +58,10 @@ impl Args {
             error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
             error.exit()
         })
+    }
+
+    pub(crate) async fn run(self) -> Result<ExitCode> {
+        commands::run(Dirs::find(self.home, self.dirs), self.command, Self::command).await
     }
 
     /// Reads `hook`'s command lines as `setup` writes them, for which setting up clap would be a tenth of the work.
@@ -73,89 +82,18 @@ impl Args {
     }
 }
 
-#[derive(Subcommand)]
-pub(crate) enum Command {
-    /// Show what the extensions would do with a command or an event, and run nothing
-    Try(try_out::Args),
-    /// Wire Hookwell into an agent's settings, or take it out again
-    Setup(setup::Args),
-    /// Install an extension: a bundled one, a file, or one from a registry
-    Add(add::Args),
-    /// Uninstall an extension, with its settings
-    Remove(Named),
-    /// Turn an installed extension on
-    Enable(Named),
-    /// Turn an extension off, and keep its settings
-    Disable(Named),
-    /// List the installed extensions, and the bundled ones that are not
-    List(list::Args),
-    /// Show what an extension could do, and run none of it
-    Inspect(inspect::Args),
-    /// Fetch extensions again from where they came, and ask if they want more
-    Update(update::Args),
-    /// Review this project's .hookwell.toml, and put it in force
-    Trust(trust::Args),
-    /// Keep the secrets that Hookwell attaches to an extension's requests
-    #[command(subcommand)]
-    Secret(secret::Command),
-    /// Let a denied call through
-    Allow(allow::Args),
-    /// Turn enforcement off for a while
-    Pause(allow::PauseArgs),
-    /// End a pause
-    Resume,
-    /// Show or change a setting
-    #[command(subcommand)]
-    Config(config::Command),
-    /// Show which extension or hook decided what, why, and in how long
-    Log(log::Args),
-    /// List the recent threads
-    Threads(threads::Args),
-    /// Show what the extensions would have done in past threads, and run nothing
-    Replay(replay::Args),
-    /// Check that Hookwell is in force, and say how to fix what is not
-    Doctor(doctor::Args),
-    /// Run an extension's command
-    Run(run::Args),
-    /// Work with the native hooks in an agent's settings
-    #[command(subcommand)]
-    Hooks(hooks::Command),
-    /// Ask another model to review the working tree's changes, or a prompt
-    Review(review::Args),
-    /// List the outside reviewers, what each can see, and whether it is available
-    Runners(runners::Args),
-    #[command(flatten)]
-    Author(author::Command),
-    /// Upload an extension to an OCI registry
-    Push(push::Args),
-    /// Put imported hooks back, and take Hookwell out of every agent
-    Uninstall(uninstall::Args),
-    /// Print a shell's completions for this command
-    #[command(after_help = "Example:\n  echo 'source <(hookwell completions bash)' >> ~/.bashrc")]
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-    /// Answer one event from an agent (the agent runs this)
-    Hook(hook::Args),
-    /// Serve extensions' tools over MCP on stdio (the agent runs this)
-    Mcp,
-    /// Supervise one async hook (`hook` runs this)
-    #[command(hide = true)]
-    Background,
-    /// Compile one component (`add` runs this, with limits)
-    #[command(hide = true)]
-    Compile,
-}
-
-#[derive(clap::Args)]
-pub(crate) struct Named {
-    /// The extension, as `hookwell list` names it
-    pub name: String,
-}
-
-pub(crate) fn agent_parser() -> impl TypedValueParser<Value = Agent> {
-    PossibleValuesParser::new(Agent::ALL.iter().map(|agent| agent.name())).try_map(|name| name.parse::<Agent>())
+/// clap has no groups of commands.
+fn grouped_help() -> String {
+    let (mut command, mut help) = (Args::command(), "{about}\n\n{usage-heading} {usage}\n".to_owned());
+    command.build();
+    let style = *command.get_styles().get_header();
+    for (heading, names) in GROUPS {
+        let _ = writeln!(help, "\n{style}{heading}:{style:#}");
+        for found in names.split(' ').filter_map(|name| command.find_subcommand(name)) {
+            let _ = writeln!(help, "  {:12} {}", found.get_name(), found.get_about().cloned().unwrap_or_default());
+        }
+    }
+    format!("{help}\n{style}Options:{style:#}\n{{options}}{{after-help}}")
 }
 
 #[cfg(test)]
@@ -170,7 +108,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
         #[test]
         fn the_short_way_reads_what_setup_writes_and_never_otherwise_than_clap(
             line in "(--home (a|hook|-h|) |--dirs a (b |-b |b b )?c )?(hook|try) (codex|other)( --project| -h)?",

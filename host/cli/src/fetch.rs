@@ -6,12 +6,12 @@ use anyhow::{Result, anyhow, bail};
 use hookwell_host::text::plain;
 use hookwell_host::{Component, Error};
 
-use crate::author::{MANIFEST, newer_source};
-use crate::bundled;
-use crate::embedded::Embedded;
-use crate::installed::{Record, Source};
-use crate::progress::step;
 use crate::registry::{self, Registry};
+use hookwell_author::{MANIFEST, newer_source};
+use hookwell_bundled as bundled;
+use hookwell_runtime::catalog::installed::{Record, SCHEME, Source};
+use hookwell_runtime::configured::ConfiguredHost;
+use hookwell_runtime::progress::step;
 
 /// A component, and the record that would install it with all that it asks for.
 pub(crate) struct Fetched {
@@ -25,7 +25,7 @@ impl Fetched {
         if let Some(bundled) = bundled::find(named) {
             return Ok(Self::new(bundled.component()?, Source::Bundled));
         }
-        if named.starts_with(registry::SCHEME) {
+        if named.starts_with(SCHEME) {
             let mut registry = Registry::open(registry::parse(named)?, "pull").await?;
             // With no tag in its record, `update` finds the newest version again.
             let mut reference = registry.reference.whole();
@@ -68,14 +68,14 @@ impl Fetched {
         Self { record: Record { name: manifest.name().into(), source, grants: manifest.grants.clone() }, component }
     }
 
-    /// Compiles and starts it, with what `embedded` has set for it.
-    pub(crate) async fn check(&self, embedded: &Embedded) -> Result<()> {
+    /// Compiles and starts it, with what `configured` has set for it.
+    pub(crate) async fn check(&self, configured: &ConfiguredHost) -> Result<()> {
         self.component.manifest().check_new()?;
         let check = async {
             if self.record.source.summary().is_some() {
-                crate::vet::compile(&embedded.dirs, &embedded.config, &self.component).await?;
+                crate::compile::compile(&configured.dirs, &configured.config, &self.component).await?;
             }
-            embedded.check(&self.record, self.component.clone()).await
+            Ok(configured.check(&self.record, self.component.clone()).await?)
         };
         step(&format!("Compiling {}", self.record.name), check).await
     }

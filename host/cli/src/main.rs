@@ -1,40 +1,18 @@
-//! The `hookwell` command: one more embedder of `hookwell-host`.
+//! The `hookwell` command. It parses, calls the libraries, and prints.
 
 #[macro_use]
-mod terminal;
+mod ui;
 
-mod allowances;
 mod args;
-mod author;
-mod background;
-mod bundled;
 mod commands;
-mod config;
-mod consent;
-mod decision_log;
-mod dirs;
-mod edit;
-mod embedded;
-mod expiry;
+mod compile;
 mod fetch;
-mod files;
-mod fingerprint;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
-mod installed;
+mod input;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod math;
-mod notifier;
-mod pause;
-mod probe;
-mod progress;
-mod project;
 mod registry;
-mod reviewers;
-mod scrub;
-mod secrets;
-mod threads;
-mod vet;
 
 use std::process::ExitCode;
 
@@ -47,10 +25,10 @@ fn main() -> ExitCode {
         let closes = tracing_subscriber::fmt::format::FmtSpan::CLOSE;
         tracing_subscriber::fmt().with_max_level(level).with_span_events(closes).with_writer(std::io::stderr).init();
     }
-    let is_hook = matches!(args.command, args::Command::Hook(_));
+    let is_hook = matches!(args.command, commands::Command::Hook(_));
     let run = || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let result = runtime.block_on(commands::run(args));
+        let result = runtime.block_on(args.run());
         // A compilation that outlasted its gate must not hold up the answer, and a hook has nothing else to end.
         if is_hook {
             std::mem::forget(runtime)
@@ -63,10 +41,4 @@ fn main() -> ExitCode {
         eprintln!("error: {}", plain(&format!("{error:#}")));
         ExitCode::FAILURE
     })
-}
-
-#[cfg(test)]
-fn seeded() -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Map, Value};
 
 use crate::clock::Clock;
-use crate::extension::Installed;
+use crate::extension::Added;
 use crate::host::Shared;
 use crate::report::Withheld;
 use crate::state::State;
@@ -26,7 +26,7 @@ pub struct Call(pub(crate) Arc<Inner>);
 pub(crate) struct Inner {
     pub host: Arc<Shared>,
     pub place: Arc<Place>,
-    pub extension: Arc<Installed>,
+    pub extension: Arc<Added>,
     pub manner: Manner,
     pub clock: Clock,
     pub notes: Mutex<Notes>,
@@ -142,7 +142,7 @@ impl Call {
         (log, notes.messages, notes.refusals)
     }
 
-    pub(crate) fn extension(&self) -> &Installed {
+    pub(crate) fn extension(&self) -> &Added {
         &self.0.extension
     }
 }

@@ -136,7 +136,7 @@ impl Extension {
         self
     }
 
-    pub(crate) fn install(mut self, sandbox: &Arc<Sandbox>, lacking: &[Contributor]) -> Result<Installed, Error> {
+    pub(crate) fn install(mut self, sandbox: &Arc<Sandbox>, lacking: &[Contributor]) -> Result<Added, Error> {
         let settings = Settings::new(&self.manifest.settings, self.settings)?;
         let permits = Permits::new(&self.manifest, &mut self.grants, &settings.values, self.narrowing)?;
         let (contributors, guest) = match self.code {
@@ -145,7 +145,7 @@ impl Extension {
                 (*contributors, None)
             }
             Code::Wasm(component) => {
-                let guest = Arc::new(Guest::new(sandbox.clone(), component));
+                let guest = Guest::new(sandbox, component);
                 (Contributors::of_guest(&guest), Some(guest))
             }
         };
@@ -155,7 +155,7 @@ impl Extension {
         if let Some(&gate) = lacking.iter().find(is_needed) {
             return Err(Error::MissingGate(gate));
         }
-        Ok(Installed {
+        Ok(Added {
             owner: format!("{}@{}", self.manifest.name(), self.source),
             manifest: self.manifest,
             contributors,
@@ -172,7 +172,7 @@ impl Extension {
 }
 
 /// An extension in a host. It never changes: a replacement is another one.
-pub(crate) struct Installed {
+pub(crate) struct Added {
     pub manifest: Arc<Manifest>,
     /// Whose state is whose.
     pub owner: String,
@@ -187,7 +187,7 @@ pub(crate) struct Installed {
     pub shadow: bool,
 }
 
-impl Installed {
+impl Added {
     pub(crate) fn name(&self) -> &str {
         self.manifest.name()
     }

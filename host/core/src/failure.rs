@@ -42,14 +42,6 @@ pub enum Failure {
     /// Its code could not be loaded.
     #[error("it could not be loaded: {0}")]
     Load(String),
-    /// It answered, but is in shadow mode. No report has this as its failure.
-    #[doc(hidden)]
-    #[error("it is in shadow mode")]
-    Shadow,
-    /// It needed an effect that a dry run does not allow. No report has this as its failure.
-    #[doc(hidden)]
-    #[error("it was not evaluated")]
-    NotEvaluated,
 }
 
 impl Failure {
@@ -70,8 +62,6 @@ impl Failure {
             Self::BadResult(_) => "bad-result",
             Self::NotGranted(_) => "not-granted",
             Self::Load(_) => "load",
-            Self::Shadow => "shadow",
-            Self::NotEvaluated => crate::Report::NOT_EVALUATED,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Native hooks: commands that run outside the sandbox, with the user's rights.
 //!
 //! The host starts no process. It tells a [`NativeHooks`] what happens, and merges the answers with the
-//! extensions'. `hookwell-agents` has one that runs hooks written for Claude Code, Codex or Gemini CLI.
+//! extensions'. `hookwell-agents` has one that runs hooks written for the agents that it knows.
 
 use std::time::Duration;
 
@@ -105,6 +105,8 @@ pub struct HookAnswer {
     pub warnings: Vec<String>,
     /// Why it gave no answer. The messages tell of it too.
     pub failure: Option<String>,
+    /// That failure is an exit code which blocks, so that the decision stands.
+    pub blocks_by_exit: bool,
     /// How long it ran.
     pub duration: Duration,
 }

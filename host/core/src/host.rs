@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::extension::Installed;
+use crate::extension::Added;
 use crate::hooks::{HookAnswer, NativeHooks};
 use crate::reach::{Exec, Network, Notifier, Outside, Runners};
 use crate::sandbox::{self, Sandbox};
-use crate::scopes::OpenThreads;
 use crate::state::{MemoryStore, Store};
+use crate::thread::handles::OpenThreads;
 use crate::workspace::Landmarks;
 use crate::{Contributor, Error, Extension, Gates, Place, Report, Session, Toolset, lock};
 
@@ -19,7 +19,7 @@ use crate::{Contributor, Error, Extension, Gates, Place, Report, Session, Toolse
 #[derive(Clone)]
 pub struct Host(pub(crate) Arc<Shared>);
 
-pub(crate) type Extensions = Arc<[Arc<Installed>]>;
+pub(crate) type Extensions = Arc<[Arc<Added>]>;
 type Observer = Box<dyn Fn(Report) + Send + Sync>;
 type HookObserver = Box<dyn Fn(&Place, HookAnswer) + Send + Sync>;
 
@@ -43,23 +43,15 @@ pub(crate) struct Shared {
 /// Sets up a [`Host`].
 #[must_use]
 pub struct HostBuilder {
-    agent: String,
-    landmarks: Landmarks,
-    toolset: Box<dyn Toolset>,
-    store: Option<Arc<dyn Store>>,
-    observer: Option<Observer>,
-    hooks: Option<Arc<dyn NativeHooks>>,
-    hook_observer: Option<HookObserver>,
-    outside: Outside,
-    gate_time: Duration,
-    lacking: Vec<Contributor>,
+    host: Shared,
     sandbox: sandbox::Options,
+    shared_sandbox: Option<Arc<Sandbox>>,
 }
 
 impl HostBuilder {
     /// Where extensions' state lives. Default: in memory.
     pub fn store(mut self, store: Arc<dyn Store>) -> Self {
-        self.store = Some(store);
+        self.host.store = store;
         self
     }
 
@@ -73,51 +65,51 @@ impl HostBuilder {
     /// Is told of every call, with its answer, failure, log and messages for
     /// the user. It must not block. Default: none.
     pub fn observer(mut self, observer: impl Fn(Report) + Send + Sync + 'static) -> Self {
-        self.observer = Some(Box::new(observer));
+        self.host.observer = Some(Box::new(observer));
         self
     }
 
     /// What runs native hooks. Default: there are none.
     pub fn hooks(mut self, hooks: Arc<dyn NativeHooks>) -> Self {
-        self.hooks = Some(hooks);
+        self.host.hooks = Some(hooks);
         self
     }
 
     /// Is told of every native hook's answer. Show the user its messages and
     /// warnings, or a failed hook goes unnoticed. It must not block. Default: none.
     pub fn hook_observer(mut self, observer: impl Fn(&Place, HookAnswer) + Send + Sync + 'static) -> Self {
-        self.hook_observer = Some(Box::new(observer));
+        self.host.hook_observer = Some(Box::new(observer));
         self
     }
 
     /// What runs the commands that extensions were granted. Default: nothing.
     pub fn exec(mut self, exec: impl Exec) -> Self {
-        self.outside.exec = Some(Box::new(exec));
+        self.host.outside.exec = Some(Box::new(exec));
         self
     }
 
     /// What carries extensions' HTTP requests. Default: with the feature `http`, the real
     /// network, which needs the runtime's I/O driver.
     pub fn network(mut self, network: impl Network) -> Self {
-        self.outside.network = Some(Box::new(network));
+        self.host.outside.network = Some(Box::new(network));
         self
     }
 
     /// What shows extensions' notifications. Default: nothing.
     pub fn notifier(mut self, notifier: impl Notifier) -> Self {
-        self.outside.notifier = Some(Box::new(notifier));
+        self.host.outside.notifier = Some(Box::new(notifier));
         self
     }
 
     /// What asks outside models for extensions. Default: nothing.
     pub fn runners(mut self, runners: impl Runners) -> Self {
-        self.outside.runners = Some(Box::new(runners));
+        self.host.outside.runners = Some(Box::new(runners));
         self
     }
 
     /// In a dry run extensions can read files, and have no other effect outside. Default: off.
     pub fn dry_run(mut self, dry_run: bool) -> Self {
-        self.outside.dry_run = dry_run;
+        self.host.outside.dry_run = dry_run;
         self
     }
 
@@ -125,26 +117,26 @@ impl HostBuilder {
     /// A relative path is taken from each workspace's root, and from the folder in which the agent started.
     /// Default: none.
     pub fn protect(mut self, path: impl Into<PathBuf>) -> Self {
-        self.landmarks.protected.push(path.into());
+        self.host.landmarks.protected.push(path.into());
         self
     }
 
     /// The user's home folder, as guests are told of it. Default: this process's.
     pub fn user_home(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.landmarks.home = Some(folder.into());
+        self.host.landmarks.home = Some(folder.into());
         self
     }
 
     /// How long one [`Gates`] may take in all. Unfinished guards deny. Default: 10 minutes.
     pub fn gate_time(mut self, time: Duration) -> Self {
-        self.gate_time = time;
+        self.host.gate_time = time;
         self
     }
 
     /// Names a gate that this agent never reaches, so that an extension that
     /// needs it, or would guard or rewrite there, is refused. Default: it reaches all.
     pub fn lacking(mut self, gate: Contributor) -> Self {
-        self.lacking.push(gate);
+        self.host.lacking.push(gate);
         self
     }
 
@@ -166,23 +158,17 @@ impl HostBuilder {
         self
     }
 
+    /// Uses another host's engine, with its `cache`, `pooling` and `alarm`, and the code that it has loaded. A host
+    /// is then cheap enough to be made for each event. Default: an engine of its own.
+    pub fn sharing_code_with(mut self, other: &Host) -> Self {
+        self.shared_sandbox = Some(other.0.sandbox.clone());
+        self
+    }
+
     /// Makes the host. The WebAssembly engine starts only when a component needs it.
     pub fn build(self) -> Host {
-        Host(Arc::new(Shared {
-            agent: self.agent,
-            landmarks: self.landmarks,
-            toolset: self.toolset,
-            store: self.store.unwrap_or_else(|| Arc::new(MemoryStore::new())),
-            observer: self.observer,
-            hooks: self.hooks,
-            hook_observer: self.hook_observer,
-            outside: self.outside,
-            gate_time: self.gate_time,
-            threads: OpenThreads::default(),
-            lacking: self.lacking,
-            sandbox: Arc::new(Sandbox::new(self.sandbox)),
-            extensions: Mutex::new(Arc::new([])),
-        }))
+        let sandbox = self.shared_sandbox.unwrap_or_else(|| Arc::new(Sandbox::new(self.sandbox)));
+        Host(Arc::new(Shared { sandbox, ..self.host }))
     }
 }
 
@@ -194,19 +180,27 @@ impl Host {
         if cfg!(unix) {
             temp.extend(["/tmp".into(), "/var/tmp".into()]);
         }
-        HostBuilder {
+        let sandbox = || sandbox::Options { cache: None, pooling: true, alarm: false };
+        let host = Shared {
             agent: agent.into(),
             landmarks: Landmarks { home: std::env::home_dir(), temp, protected: Vec::new() },
             toolset: Box::new(toolset),
-            store: None,
+            store: Arc::new(MemoryStore::new()),
             observer: None,
             hooks: None,
             hook_observer: None,
-            outside: Outside::new(),
+            outside: Outside {
+                #[cfg(feature = "http")]
+                network: Some(Box::new(crate::reach::Internet)),
+                ..Outside::default()
+            },
+            threads: OpenThreads::default(),
             gate_time: Duration::from_secs(600),
             lacking: Vec::new(),
-            sandbox: sandbox::Options { cache: None, pooling: true, alarm: false },
-        }
+            sandbox: Arc::new(Sandbox::new(sandbox())),
+            extensions: Mutex::new(Arc::new([])),
+        };
+        HostBuilder { host, sandbox: sandbox(), shared_sandbox: None }
     }
 
     /// Compiles and checks an extension, and adds it after the others, or in
@@ -249,7 +243,7 @@ impl Host {
         lock(&self.0.extensions).clone()
     }
 
-    fn insert(&self, extension: Arc<Installed>) {
+    fn insert(&self, extension: Arc<Added>) {
         let mut extensions = lock(&self.0.extensions);
         let mut list = extensions.to_vec();
         match list.iter_mut().find(|old| old.name() == extension.name()) {

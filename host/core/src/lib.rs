@@ -26,18 +26,18 @@
 //! # Ok(()) }
 //! ```
 //!
-//! An embedder that lives for only one event, as the `hookwell` command does,
-//! uses [`Gates`] and keeps track of scopes itself.
+//! A program that cannot hold handles gives each [`AgentEvent`] to a [`Pipeline`], as the handles do.
+//! `hookwell-runtime` does that for you, and adds the default guards and the user's configuration.
 #![expect(clippy::result_large_err, reason = "callers match on an `Objection` in an error, which a box would prevent")]
 
 mod call;
 mod clock;
 mod component;
-#[doc(hidden)]
 pub mod disk;
 mod error;
 mod extension;
 mod failure;
+pub mod files;
 mod gates;
 mod grants;
 pub mod hooks;
@@ -47,18 +47,16 @@ mod json;
 mod limits;
 mod manifest;
 pub mod native;
-#[doc(hidden)]
 pub mod patience;
 mod place;
 pub mod reach;
 mod report;
 mod sandbox;
-mod scopes;
 mod settings;
 pub mod state;
-#[doc(hidden)]
 pub mod syntax;
 pub mod text;
+mod thread;
 mod tool;
 mod words;
 mod workspace;
@@ -90,19 +88,22 @@ pub use limits::Limits;
 pub use manifest::Manifest;
 pub use place::{Place, ThreadConfig};
 pub use report::Report;
-#[doc(hidden)]
 pub use sandbox::audit_cache;
-pub use scopes::{
+pub use settings::Setting;
+pub use thread::event::{AgentEvent, EventKind, EventType, Opening, ToolResult};
+pub use thread::handles::{
     Admission, Aftermath, Completion, PendingWork, Question, RunningTool, ScopeError, Session, Thread, Turn,
 };
-pub use settings::Setting;
+pub use thread::pipeline::{Keeper, Pipeline, StateChange};
+pub use thread::response::{Action, Capabilities, Response};
+pub use thread::state::{OpenCall, Step, ThreadState};
 pub use tool::{Effects, File, McpTool, ToolCall, ToolOutput, ToolRequest, Toolset};
 pub use words::{
     AbortReason, Access, Contributor, EventName, ItemKind, Mode, OnFailure, Scope, Slot, Source, ToolKind, UnknownWord,
 };
 
-/// Locks a mutex. Nothing here leaves its data half changed, so a panic elsewhere poisons nothing.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+/// Locks a mutex. Nothing in Hookwell leaves its data half changed, so a panic elsewhere poisons nothing.
+pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 

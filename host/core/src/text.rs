@@ -37,6 +37,31 @@ pub fn cut_middle(text: &str, max: usize) -> Cow<'_, str> {
     [&text[..head], GAP, &text[tail..]].concat().into()
 }
 
+/// Anyone's text as one harmless line.
+pub fn one_line(text: &str) -> String {
+    plain(text).replace('\n', "\\n")
+}
+
+/// A number with its noun, in the plural if need be.
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// How long ago something was, roughly.
+pub fn ago(age: std::time::Duration) -> String {
+    let seconds = age.as_secs();
+    let unit = [(86_400, "day"), (3_600, "hour"), (60, "minute")].into_iter().find(|(length, _)| seconds >= *length);
+    unit.map_or("just now".into(), |(length, name)| format!("{} ago", count((seconds / length) as usize, name)))
+}
+
+/// Quotes a word for `sh`. A `$` is set apart, since some agents expand `$NAME` in their settings, quoted or not.
+pub fn quote(word: &str) -> String {
+    if !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-:@".contains(&byte)) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''").replace('$', "$''"))
+}
+
 /// A guest's reason, message or error, fit to be shown.
 pub(crate) fn reason(text: &str) -> String {
     cut_middle(&plain(text.trim()), MAX_REASON).into_owned()

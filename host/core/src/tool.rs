@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Access, BoxError, Json, Source, ToolKind, paths};
 
 /// Tells the host what an agent's tools do. The host asks again after each
@@ -23,10 +25,16 @@ pub trait Toolset: Send + Sync + 'static {
     fn mcp_tool(&self, _tool: &str) -> Option<McpTool> {
         None
     }
+
+    /// What a call of the kind `other` looks like, such as a shell command. Guards then judge it as that, and no
+    /// rewriter or approver hears of the guess. Default: nothing.
+    fn guess(&self, _tool: &str, _input: &Json) -> Option<(ToolKind, Effects)> {
+        None
+    }
 }
 
 /// A tool of an MCP server, by names that are the same in every agent.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct McpTool {
     /// The server's name in the agent's settings.
@@ -78,7 +86,7 @@ impl Effects {
 
 /// A file that a tool call or a prompt names. Give the path as it was named;
 /// the host resolves it, and `~` too.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct File {
     /// Absolute, with `.`, `..` and links resolved.
@@ -120,7 +128,7 @@ impl File {
 }
 
 /// A tool call as the model made it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ToolRequest {
     /// Unique within the thread.
@@ -213,7 +221,7 @@ impl ToolCall {
 }
 
 /// What a tool gave back.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ToolOutput {
     /// Each piece of text, in order. Rewriters change the pieces, never their number.

@@ -1,6 +1,7 @@
 //! Measures Hookwell against its speed and memory targets, and fails if one is missed.
 //!
 //! Run it with `scripts/bench`. Arguments pick sections by name.
+#![expect(clippy::print_stdout, clippy::print_stderr, reason = "a benchmark prints its figures")]
 
 mod embedded;
 mod executor;

@@ -46,7 +46,7 @@ async fn until(mut is_so: impl AsyncFnMut() -> bool) {
 
 #[tokio::test]
 async fn each_agents_hooks_deny_rewrite_add_context_and_block_a_stop() {
-    for &agent in Agent::ALL {
+    for &agent in Agent::ALL.iter().filter(|agent| agent.spec().has_native_hooks) {
         let [tool, prompt, stop] = match agent {
             Agent::Gemini => ["BeforeTool", "BeforeAgent", "AfterAgent"],
             _ => ["PreToolUse", "UserPromptSubmit", "Stop"],

@@ -10,8 +10,10 @@ use serde_json::{Map, Value, json};
 
 use super::{NativeHook, command};
 use crate::Agent;
-use crate::answer::MAX_CONTEXT;
-use crate::setup::{Folders, is_ours};
+use crate::adapter::answer::MAX_CONTEXT;
+use crate::adapter::folders::Folders;
+use crate::adapter::health::Skip;
+use crate::adapter::wiring::{gate_time, is_ours};
 
 /// Fields that change nothing about a run.
 const DESCRIPTIVE: [&str; 2] = ["description", "statusMessage"];
@@ -32,10 +34,9 @@ pub struct Handler {
     pub hook: Result<NativeHook, String>,
 }
 
-#[doc(hidden)]
 impl Agent {
-    /// Every handler in a settings file but Hookwell's own, in order.
-    pub fn handlers(self, settings: &Value) -> Vec<Handler> {
+    /// Every handler in the settings of this file but Hookwell's own, in order.
+    pub fn handlers(self, folders: &Folders, file: &Path, settings: &Value) -> Vec<Handler> {
         let list = |value: &Value| value.as_array().cloned().unwrap_or_default().into_iter().enumerate();
         let mut handlers = Vec::new();
         for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
@@ -44,8 +45,11 @@ impl Agent {
                     list(&content["hooks"]).filter(|(_, it)| !it["command"].as_str().is_some_and(is_ours))
                 {
                     let title = handler["command"].as_str().or(handler["type"].as_str()).unwrap_or("?").into();
-                    let hook = (self.facts().hooks.stays)(settings, event, &handler)
-                        .map_or_else(|| self.adopt(event, &content, &handler), Err);
+                    let stays = match self.adapter().skips(folders, file, (event, group, index), &handler) {
+                        Some(Skip::TurnedOff(_)) => Some(format!("it is turned off in {self}")),
+                        _ => (self.spec().hooks.stays)(settings, event, &handler),
+                    };
+                    let hook = stays.map_or_else(|| self.adopt(event, &content, &handler), Err);
                     handlers.push(Handler { event: event.clone(), group, index, title, hook });
                 }
             }
@@ -53,16 +57,8 @@ impl Agent {
         handlers
     }
 
-    /// Tells whether the user turned a handler of this file off elsewhere, as Codex's `/hooks` does.
-    pub fn switched_off(self, folders: &Folders, file: &Path) -> impl Fn(&Handler) -> bool + use<> {
-        let off = if self == Self::Codex { crate::codex::hook_states(folders, file) } else { Vec::new() };
-        move |handler| {
-            off.iter().any(|state| !state.enabled && state.is_for(&handler.event, handler.group, handler.index))
-        }
-    }
-
     fn adopt(self, event: &str, group: &Value, handler: &Value) -> Result<NativeHook, String> {
-        let rules = &self.facts().hooks;
+        let rules = &self.spec().hooks;
         let (Some("command"), Some(command)) = (handler["type"].as_str(), handler["command"].as_str()) else {
             return Err("it is no command".into());
         };
@@ -92,7 +88,7 @@ impl Agent {
         let withheld = command::variables(command).filter(|name| !Environment::inherit().passes(name));
         hook.pass_env = Some(withheld.map(String::from).collect::<Vec<_>>()).filter(|names| !names.is_empty());
         hook.can_run()?;
-        let most = self.moment(event).gate_time();
+        let most = gate_time(self.spec().event_type(event));
         if !hook.is_background() && hook.timeout() > most {
             let (own, most) = (hook.timeout().as_secs(), most.as_secs());
             return Err(format!("it may take {own} s, and Hookwell has {most} s at {event}; lower its timeout"));
@@ -108,11 +104,10 @@ fn typed<T: serde::de::DeserializeOwned>(key: &str, value: &Value) -> Result<T, 
     T::deserialize(value).map_err(|error| format!("its `{key}` is wrong: {error}"))
 }
 
-#[doc(hidden)]
 impl NativeHook {
     /// The keys that it has and that [`handler`](Self::handler) cannot carry.
     pub fn keys_without_field(&self) -> Vec<&'static str> {
-        let lacks = |field| !self.agent.facts().hooks.handler_fields.contains(&field);
+        let lacks = |field| !self.agent.spec().hooks.handler_fields.contains(&field);
         let keys = [
             ("args", self.args.is_some() && lacks("args")),
             ("async", self.is_background() && lacks("async")),
@@ -128,7 +123,7 @@ impl NativeHook {
 
     /// The same as a handler in its agent's settings, without what that agent has no field for.
     pub fn handler(&self) -> Value {
-        let rules = &self.agent.facts().hooks;
+        let rules = &self.agent.spec().hooks;
         let mut handler = Map::from_iter([("type".into(), json!("command")), ("command".into(), json!(self.command))]);
         if let Some(ms) = self.timeout_ms.map(NonZeroU32::get) {
             let unit = rules.timeout_unit.as_millis() as u32;

@@ -1,10 +1,11 @@
 //! Async hooks: they run beside the agent, and their answers arrive at a later gate.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use hookwell_executor::Cancel;
 use hookwell_host::hooks::HookAnswer;
+use hookwell_host::lock;
 use tokio::sync::Semaphore;
 use tokio::task::JoinSet;
 
@@ -40,10 +41,6 @@ pub(super) struct Tasks {
 struct Finished {
     answers: VecDeque<(String, HookAnswer)>,
     dropped: usize,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Tasks {

@@ -27,7 +27,7 @@ struct Expansion<'a> {
 }
 
 pub(super) fn mistakes(agent: Agent, command: &str) -> BTreeSet<String> {
-    let rules = &agent.facts().hooks;
+    let rules = &agent.spec().hooks;
     let mistake = |Expansion { name, splits, has_fallback }| {
         if splits && rules.path_variables.contains(&name) {
             return Some(format!(

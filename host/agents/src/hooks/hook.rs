@@ -5,18 +5,18 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use hookwell_host::OnFailure;
 use hookwell_host::text::{cut_middle, plain};
+use hookwell_host::{EventType, OnFailure};
 use serde::{Deserialize, Serialize};
 
 use super::matcher;
-use crate::{Agent, Moment};
+use crate::Agent;
 
 const DEFAULT_CONTEXT_TOKENS: u32 = 2_500;
 const BYTES_PER_TOKEN: usize = 4;
 
 /// One native hook, as a `[[hooks]]` table of Hookwell's config has it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 #[non_exhaustive]
 pub struct NativeHook {
@@ -24,7 +24,7 @@ pub struct NativeHook {
     pub agent: Agent,
     /// That agent's name for the event.
     pub event: String,
-    /// By that agent's rule. Default: it matches all.
+    /// Which tools or causes it runs for, by that agent's rules. Default: all.
     pub matcher: Option<String>,
     /// A command line, or a program if there are `args`.
     pub command: String,
@@ -34,14 +34,15 @@ pub struct NativeHook {
     pub shell: Option<Vec<String>>,
     /// What messages call it. Default: its command.
     pub name: Option<String>,
-    /// Default: the agent's for this event.
+    /// How long it may run. Default: the agent's limit for this event.
     pub timeout_ms: Option<NonZeroU32>,
     /// Whether it runs in the background, and so decides nothing. Default: no.
     #[serde(rename = "async")]
     pub background: Option<bool>,
-    /// Default: pass, as in the agents.
+    /// What happens to the call if the hook fails. Default: `pass`, as in the agents.
+    #[schemars(with = "Option<String>", extend("enum" = OnFailure::ALL))]
     pub on_failure: Option<OnFailure>,
-    /// Default: yes.
+    /// Whether it runs. Default: yes.
     pub enabled: Option<bool>,
     /// Whether it gets every variable but providers' keys and agents' tokens, or only a few. Default: every.
     pub inherit_env: Option<bool>,
@@ -74,26 +75,14 @@ pub struct InvalidHook {
 impl NativeHook {
     /// A command line for this agent's event, with every default.
     pub fn new(agent: Agent, event: impl Into<String>, command: impl Into<String>) -> Self {
-        Self {
-            agent,
-            event: event.into(),
-            matcher: None,
-            command: command.into(),
-            args: None,
-            shell: None,
-            name: None,
-            timeout_ms: None,
-            background: None,
-            on_failure: None,
-            enabled: None,
-            inherit_env: None,
-            pass_env: None,
-            env: None,
-            context_tokens: None,
-            imported_from: None,
-            kept: None,
-            source: String::new(),
-        }
+        let (matcher, args, shell, name, timeout_ms, background, on_failure, enabled) = Default::default();
+        let (inherit_env, pass_env, env, context_tokens, imported_from, kept, source) = Default::default();
+        let (event, command) = (event.into(), command.into());
+        #[rustfmt::skip]
+        return Self {
+            agent, event, matcher, command, args, shell, name, timeout_ms, background, on_failure, enabled,
+            inherit_env, pass_env, env, context_tokens, imported_from, kept, source,
+        };
     }
 
     /// Fails for a hook that is on and could never run.
@@ -104,8 +93,11 @@ impl NativeHook {
 
     pub(super) fn can_run(&self) -> Result<(), String> {
         let agent = self.agent;
-        if agent.moment(&self.event) == Moment::Other {
-            let names: Vec<_> = agent.facts().events.iter().map(|(name, _)| *name).collect();
+        if !agent.spec().has_native_hooks {
+            return Err(format!("Hookwell cannot run hooks that were written for {agent}"));
+        }
+        if agent.spec().event_type(&self.event) == EventType::Other {
+            let names: Vec<_> = agent.spec().events.iter().map(|(name, _)| *name).collect();
             return Err(format!("Hookwell gets no {:?} event from {agent}, only {}", self.event, names.join(", ")));
         }
         let cause = match self {
@@ -140,14 +132,13 @@ impl NativeHook {
     }
 
     pub(super) fn timeout(&self) -> Duration {
-        let default = || (self.agent.facts().hooks.default_timeout)(&self.event);
+        let default = || (self.agent.spec().hooks.default_timeout)(&self.event);
         self.timeout_ms.map_or_else(default, |ms| Duration::from_millis(ms.get().into()))
     }
 
     /// How long it really gets, if its `timeout-ms` is past the end of a gate that may take `gate_time`.
-    #[doc(hidden)]
     pub fn cut_short(&self, gate_time: Duration) -> Option<Duration> {
-        let most = self.agent.moment(&self.event).gate_time().min(gate_time);
+        let most = crate::gate_time(self.agent.spec().event_type(&self.event)).min(gate_time);
         let is_late = self.timeout_ms.is_some() && self.timeout() > most;
         (is_late && self.enabled != Some(false) && !self.is_background()).then_some(most)
     }

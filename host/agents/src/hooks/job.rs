@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use hookwell_executor::{Cancel, Command, Environment, Finished, Labels, Outcome, Shell};
+use hookwell_host::EventType;
 use hookwell_host::hooks::{HookAnswer, HookDecision};
 use hookwell_host::text::{cut_middle, plain};
 use serde::{Deserialize, Serialize};
 
-use super::said::{Said, excerpt};
 use super::{NativeHook, Spill};
-use crate::Moment;
-use crate::fields::Fields;
-use crate::read::without_lone_surrogates;
+use crate::adapter::said::{Said, excerpt};
+use crate::json::Fields;
+use crate::json::without_lone_surrogates;
 
 /// How much more than its input a hook may print. A rewrite repeats the input.
 const MAX_OUTPUT: usize = 8 << 20;
@@ -74,15 +74,15 @@ impl Job {
         self.finish(self.failed(cause))
     }
 
-    fn moment(&self) -> Moment {
-        self.hook.agent.moment(&self.hook.event)
+    fn event_type(&self) -> EventType {
+        self.hook.agent.spec().event_type(&self.hook.event)
     }
 
     fn command(&self) -> Command {
-        let (hook, rules) = (&self.hook, &self.hook.agent.facts().hooks);
+        let (hook, rules) = (&self.hook, &self.hook.agent.spec().hooks);
         let command = match (&hook.args, hook.shell.as_deref()) {
             (Some(args), _) => {
-                // With no shell to do it, Claude Code fills these in itself.
+                // With no shell to do it, the agent fills these in itself.
                 let fill = |word: &String| {
                     self.variables
                         .iter()
@@ -101,8 +101,12 @@ impl Job {
         };
         let mut labels = Labels::new(&hook.event, "command");
         labels.mode = if hook.is_background() { "async" } else { "sync" }.into();
-        labels.scope =
-            if matches!(self.moment(), Moment::SessionStart | Moment::SessionEnd) { "thread" } else { "turn" }.into();
+        labels.scope = if matches!(self.event_type(), EventType::SessionStart | EventType::SessionEnd) {
+            "thread"
+        } else {
+            "turn"
+        }
+        .into();
         (labels.source, labels.order) = (self.source.clone(), self.order);
         let variables = self.variables.iter().chain(hook.env.iter().flatten());
         let command = variables.fold(command, |command, (name, value)| command.env(name, value));
@@ -128,7 +132,7 @@ impl Job {
             }
             Outcome::Cancelled => return Err("was cancelled".into()),
             Outcome::SpawnError => {
-                let (hook, usual) = (&self.hook, self.hook.agent.facts().hooks.shell);
+                let (hook, usual) = (&self.hook, self.hook.agent.spec().hooks.shell);
                 let shell = hook.shell.iter().flatten().next().map_or(usual, String::as_str);
                 let with = if hook.args.is_some() { String::new() } else { format!(" with {shell}") };
                 return Err(format!("could not be started{with}: {}", error()));
@@ -136,20 +140,29 @@ impl Job {
             _ => return Err(format!("failed: {}", error())),
         }
         let (payload, stdout) = (without_lone_surrogates(&self.payload), without_lone_surrogates(&stdout));
-        let (event, moment, payload) = (&self.hook.event, self.moment(), &Fields::parse(&payload)?);
-        let said = Said { event, moment, payload, exit: finished.exit_code, stdout: &stdout, stderr: &stderr };
-        (self.hook.agent.facts().hooks.read)(&said, answer)
+        let (event, event_type, payload) = (&self.hook.event, self.event_type(), &Fields::parse(&payload)?);
+        let takes_context = self.hook.agent.spec().capabilities.takes_context(event_type);
+        let said = Said {
+            event,
+            event_type,
+            takes_context,
+            payload,
+            exit: finished.exit_code,
+            stdout: &stdout,
+            stderr: &stderr,
+        };
+        (self.hook.agent.spec().hooks.read)(&said, answer)
     }
 
     /// Even a hook that fails closed never blocks a stop.
     fn failed(&self, cause: &str) -> HookAnswer {
         let mut answer = HookAnswer::new(&self.title);
         let reason = format!("This needs {}, which {cause}", self.title);
-        match self.moment() {
+        match self.event_type() {
             _ if !self.hook.fails_closed() => {}
-            Moment::Prompt | Moment::BeforeTool => answer.decision = HookDecision::Deny(reason),
-            Moment::Permission => answer.decision = HookDecision::Ask(reason),
-            Moment::AfterTool => {
+            EventType::Prompt | EventType::BeforeTool => answer.decision = HookDecision::Deny(reason),
+            EventType::Permission => answer.decision = HookDecision::Ask(reason),
+            EventType::AfterTool => {
                 answer.output = Some(vec![format!("The tool ran, but its output is withheld. {reason}")]);
                 answer.withholds = true;
             }
@@ -164,10 +177,8 @@ impl Job {
         if self.hook.is_background() {
             let decided = std::mem::take(&mut answer.decision) != HookDecision::Pass;
             let changes = [answer.halt.take().is_some(), answer.input.take().is_some(), answer.output.take().is_some()];
-            answer.response = None;
-            if let Some(cause) = &mut answer.failure {
-                *cause = cause.trim_start_matches("blocked this, as it ").into();
-            } else if decided || changes.contains(&true) {
+            (answer.response, answer.blocks_by_exit) = (None, false);
+            if answer.failure.is_none() && (decided || changes.contains(&true)) {
                 answer.warnings.push("runs in the background, so what it decided has no effect".into());
             }
         }
@@ -187,10 +198,10 @@ impl Job {
             *message = plain(&cut_middle(message.trim(), MAX_MESSAGE)).into_owned();
         }
         answer.warnings.iter_mut().for_each(|warning| *warning = format!("{subject} {warning}"));
-        if let Some(cause) = &answer.failure {
-            let remedy =
-                if self.source.is_empty() { "" } else { "\nTo turn it off, add `enabled = false` to it there." };
-            answer.messages.push(format!("{subject} {}{remedy}", plain(cause)));
+        if let Some(cause) = &mut answer.failure {
+            cause.insert_str(0, if answer.blocks_by_exit { "blocked this, as it " } else { "" });
+            let fix = if self.source.is_empty() { "" } else { "\nTo turn it off, add `enabled = false` to it there." };
+            answer.messages.push(format!("{subject} {}{fix}", plain(cause)));
         }
         answer
     }

@@ -2,8 +2,8 @@
 
 use regex_lite::Regex;
 
-use super::rules::{Matching, Subject};
 use crate::Agent;
+use crate::adapter::rules::{Matching, Subject};
 
 enum Matcher<'a> {
     All,
@@ -17,7 +17,7 @@ enum Matcher<'a> {
 impl<'a> Matcher<'a> {
     fn new(agent: Agent, subject: Subject, text: &'a str) -> Self {
         let is_name = |c: char| c.is_ascii_alphanumeric() || "_- ".contains(c);
-        match agent.facts().hooks.matching {
+        match agent.spec().hooks.matching {
             _ if matches!(text.trim(), "" | "*") => Self::All,
             Matching::Names(separators) if text.chars().all(|c| is_name(c) || separators.contains(&c)) => {
                 Self::Names(text.split(separators).map(str::trim).filter(|name| !name.is_empty()).collect())
@@ -26,7 +26,7 @@ impl<'a> Matcher<'a> {
             _ => match Regex::new(text) {
                 Ok(regex) => Self::Regex(regex),
                 Err(_)
-                    if agent != Agent::Codex
+                    if agent.spec().hooks.has_javascript_regex
                         && ["(?=", "(?!", "(?<=", "(?<!", "\\1"].iter().any(|it| text.contains(it)) =>
                 {
                     Self::JavaScript
@@ -48,16 +48,16 @@ impl<'a> Matcher<'a> {
 
 /// Whether a hook with this matcher runs. An event with no subject matches all.
 pub(super) fn fires(agent: Agent, event: &str, text: Option<&str>, subject: Option<&str>) -> bool {
-    let sort = agent.facts().hooks.subject(event).filter(|sort| *sort != Subject::Nothing);
+    let sort = agent.spec().hooks.subject(event).filter(|sort| *sort != Subject::Nothing);
     let (Some(sort), Some(text), Some(subject)) = (sort, text, subject) else { return true };
-    let aliases: &[&str] = if (agent, subject) == (Agent::Codex, "apply_patch") { &["Edit", "Write"] } else { &[] };
+    let aliases = agent.spec().hooks.aliases.iter().filter(|(tool, _)| *tool == subject).map(|(_, alias)| *alias);
     let matcher = Matcher::new(agent, sort, text);
-    aliases.iter().chain([&subject]).any(|name| matcher.may_match(name))
+    aliases.chain([subject]).any(|name| matcher.may_match(name))
 }
 
 /// Fails for a matcher that Hookwell cannot run.
 pub(super) fn check(agent: Agent, event: &str, text: &str) -> Result<(), String> {
-    let sort = agent.facts().hooks.subject(event).filter(|sort| *sort != Subject::Nothing);
+    let sort = agent.spec().hooks.subject(event).filter(|sort| *sort != Subject::Nothing);
     match sort.map(|sort| Matcher::new(agent, sort, text)) {
         Some(Matcher::JavaScript) => Err(format!("only JavaScript can run its matcher {text:?}")),
         Some(Matcher::Broken(error)) => Err(format!("its matcher {text:?} is no valid regex ({error})")),
@@ -77,8 +77,8 @@ pub(super) fn mistakes(agent: Agent, event: &str, subject: Subject, text: &str) 
         }
         (_, Matcher::Broken(error)) => vec![format!("{never}, as it is no valid regex ({error})")],
         (Subject::Word(words), _) if !words.iter().any(|word| matcher.may_match(word)) => {
-            let whole = if agent.facts().hooks.matching == Matching::Regex { ", and it must equal one" } else { "" };
-            vec![format!("{never}: at {event} {agent} holds it against {}{whole}", words.join(", "))]
+            let whole = if agent.spec().hooks.matching == Matching::Regex { ", and it must equal one" } else { "" };
+            vec![format!("{never}: at {event} {agent} compares it with {}{whole}", words.join(", "))]
         }
         (Subject::Tool, _) => tool_mistakes(agent, &matcher, text),
         _ => Vec::new(),
@@ -86,7 +86,7 @@ pub(super) fn mistakes(agent: Agent, event: &str, subject: Subject, text: &str) 
 }
 
 fn tool_mistakes(agent: Agent, matcher: &Matcher<'_>, text: &str) -> Vec<String> {
-    let tools = agent.facts().hooks.tools;
+    let tools = agent.spec().hooks.tools;
     if let Some((tool, _)) =
         text.strip_suffix(')').and_then(|rule| rule.split_once('(')).filter(|(tool, _)| tools.contains(tool))
     {
@@ -115,13 +115,13 @@ fn tool_mistakes(agent: Agent, matcher: &Matcher<'_>, text: &str) -> Vec<String>
                 "{name:?} in the matcher never matches, as it must be a tool's whole name; use \"{server}__.*\""
             ));
         }
-        let (before, after) = agent.facts().mcp_affixes;
+        let (before, after) = agent.spec().tools.mcp_affixes;
         if name.starts_with("mcp__") && before != "mcp__" {
             return Some(format!(
                 "{name:?} in the matcher never matches: {agent} names such tools {before}SERVER{after}TOOL"
             ));
         }
-        let owner = Agent::ALL.iter().find(|other| other.facts().hooks.tools.contains(&name))?;
+        let owner = Agent::ALL.iter().find(|other| other.spec().hooks.tools.contains(&name))?;
         Some(format!("{name:?} in the matcher is {owner}'s tool, and {agent} has none of that name"))
     };
     names.into_iter().filter_map(mistake).collect()

@@ -9,23 +9,21 @@ mod job;
 mod matcher;
 mod payload;
 mod read;
-pub(crate) mod rules;
 mod runner;
-pub(crate) mod said;
 mod spill;
 mod tree;
 
-use std::path::Path;
 use std::time::Duration;
 
-pub use background::{MAX_RUNNING, MAX_WAITING};
+pub use adopt::Handler;
+pub use background::{Background, MAX_RUNNING, MAX_WAITING, queue_is_full};
 pub use hook::{InvalidHook, NativeHook};
+pub use job::Job;
 pub use runner::Hooks;
 pub use spill::Spill;
-#[doc(hidden)]
-pub use {adopt::Handler, background::Background, background::queue_is_full, job::Job};
 
 use crate::Agent;
+pub use crate::json::Syntax;
 
 /// The hooks in one file, and what is likely wrong with it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -70,28 +68,13 @@ pub struct Problem {
     pub message: String,
     /// Whether it keeps all of the file's hooks from running.
     pub fatal: bool,
+    /// Whether it does so for every other file too.
+    pub(crate) is_switch: bool,
 }
 
 impl Problem {
     fn fatal(line: usize, message: String) -> Self {
-        Self { line, message, fatal: true }
-    }
-}
-
-/// How a settings file is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Syntax {
-    /// Any agent's settings, and a plugin's hooks.
-    Json,
-    /// Codex's `config.toml`.
-    Toml,
-}
-
-impl Syntax {
-    /// TOML if the file's name ends so, else JSON.
-    pub fn of(path: &Path) -> Self {
-        if path.extension().is_some_and(|extension| extension == "toml") { Self::Toml } else { Self::Json }
+        Self { line, message, fatal: true, is_switch: false }
     }
 }
 
@@ -101,16 +84,33 @@ impl Agent {
     pub fn list_hooks(self, text: &str, syntax: Syntax) -> Result<Listing, Problem> {
         read::list(self, text, syntax)
     }
+
+    /// What keeps it from running any of a file's hooks.
+    pub(crate) fn fatal_problems(self, text: &str, syntax: Syntax) -> impl Iterator<Item = Problem> + use<> {
+        let listed = match self.spec().has_native_hooks {
+            true => self.list_hooks(text, syntax),
+            false => tree::json(text.trim_start_matches('\u{feff}'), false, false).map(|_| Listing::default()),
+        };
+        listed.map_or_else(|problem| vec![problem], |listing| listing.problems).into_iter().filter(|it| it.fatal)
+    }
 }
 
 /// Reads what a hook printed as each agent would, at each event and with each sort of exit.
 #[cfg(fuzzing)]
 pub fn read_in_every_way(printed: &str) {
     let payload =
-        &crate::Fields::parse(r#"{"tool_name": "Bash", "tool_response": {"stdout": "a"}}"#).expect("it is JSON");
-    for facts in Agent::ALL.iter().map(|agent| agent.facts()) {
-        for (&(event, moment), exit) in facts.events.iter().flat_map(|event| [(event, Some(0)), (event, Some(2))]) {
-            let said = said::Said { event, moment, payload, exit, stdout: printed, stderr: "" };
+        &crate::json::Fields::parse(r#"{"tool_name": "Bash", "tool_response": {"stdout": "a"}}"#).expect("it is JSON");
+    for facts in Agent::ALL.iter().map(|agent| agent.spec()) {
+        for (&(event, event_type), exit) in facts.events.iter().flat_map(|event| [(event, Some(0)), (event, Some(2))]) {
+            let said = crate::adapter::said::Said {
+                event,
+                event_type,
+                takes_context: true,
+                payload,
+                exit,
+                stdout: printed,
+                stderr: "",
+            };
             let _ = (facts.hooks.read)(&said, &mut Default::default());
         }
     }

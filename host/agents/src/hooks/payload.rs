@@ -1,26 +1,26 @@
 //! What a hook is sent, for an embedder that is not the hook's agent.
 
 use hookwell_host::hooks::Occasion;
-use hookwell_host::{EventName, Mode, Place};
+use hookwell_host::{EventName, EventType, Mode, Place};
 use serde_json::{Value, json};
 
-use crate::{Agent, Moment};
+use crate::Agent;
 
 /// The agent's name for an occasion, if it has such an event.
 pub(super) fn event_name(agent: Agent, occasion: Occasion<'_>) -> Option<&'static str> {
-    let moment = match occasion {
-        Occasion::ThreadStart | Occasion::ThreadResume | Occasion::Compacted => Moment::SessionStart,
-        Occasion::Prompt(_) => Moment::Prompt,
-        Occasion::BeforeTool(_) => Moment::BeforeTool,
-        Occasion::Permission(_) => Moment::Permission,
-        Occasion::AfterTool(..) => Moment::AfterTool,
-        Occasion::Stop { .. } => Moment::Stop,
-        Occasion::Abort(reason) => Moment::Abort(reason),
-        Occasion::Event(event) => Moment::Notice(event.name),
-        Occasion::ThreadStop => Moment::SessionEnd,
+    let event_type = match occasion {
+        Occasion::ThreadStart | Occasion::ThreadResume | Occasion::Compacted => EventType::SessionStart,
+        Occasion::Prompt(_) => EventType::Prompt,
+        Occasion::BeforeTool(_) => EventType::BeforeTool,
+        Occasion::Permission(_) => EventType::Permission,
+        Occasion::AfterTool(..) => EventType::AfterTool,
+        Occasion::Stop { .. } => EventType::Stop,
+        Occasion::Abort(reason) => EventType::Abort(reason),
+        Occasion::Event(event) => EventType::Notice(event.name),
+        Occasion::ThreadStop => EventType::SessionEnd,
         _ => return None,
     };
-    let mut names = agent.facts().events.iter().filter(|(_, it)| *it == moment).map(|(name, _)| *name);
+    let mut names = agent.spec().events.iter().filter(|(_, it)| *it == event_type).map(|(name, _)| *name);
     // An agent with an event of its own for a tool that failed lists it last.
     if matches!(occasion, Occasion::AfterTool(_, output) if !output.success) { names.next_back() } else { names.next() }
 }
@@ -63,6 +63,6 @@ pub(super) fn payload(agent: Agent, name: &str, place: &Place, occasion: Occasio
     for (key, value) in [("model", &place.config.model), ("agent_id", &place.subagent_id)] {
         value.iter().for_each(|value| payload[key] = json!(value));
     }
-    (agent.facts().hooks.own_fields)(&mut payload, place, occasion);
+    (agent.spec().hooks.own_fields)(&mut payload, place, occasion);
     payload
 }

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use super::rules::{Rules, Subject};
 use super::tree::{self, Node, Value};
 use super::{Hook, Listing, Problem, Syntax, command, matcher};
 use crate::Agent;
+use crate::adapter::rules::{Rules, Subject};
 
 const SHAPE: &str = r#"[{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]"#;
 
@@ -23,7 +23,7 @@ struct Reader {
 pub(super) fn list(agent: Agent, text: &str, syntax: Syntax) -> Result<Listing, Problem> {
     let mut reader = Reader {
         agent,
-        rules: &agent.facts().hooks,
+        rules: &agent.spec().hooks,
         listing: Listing::default(),
         seen: HashMap::new(),
         disabled: HashSet::new(),
@@ -44,7 +44,7 @@ pub(super) fn list(agent: Agent, text: &str, syntax: Syntax) -> Result<Listing, 
 
 impl Reader {
     fn problem(&mut self, line: usize, message: impl Into<String>) {
-        self.listing.problems.push(Problem { line, message: message.into(), fatal: false });
+        self.listing.problems.push(Problem { fatal: false, ..Problem::fatal(line, message.into()) });
     }
 
     fn fatal(&mut self, line: usize, message: String) {
@@ -81,7 +81,8 @@ impl Reader {
         let (keys, off) = self.rules.switch;
         let switch = keys.iter().try_fold(root, |node, key| node.get(key));
         if let Some(node) = switch.filter(|node| matches!(node.value, Value::Flag(flag) if flag == off)) {
-            self.fatal(node.line, format!("{} is {off}, so no hook runs", keys.join(".")));
+            let problem = Problem::fatal(node.line, format!("{} is {off}, so no hook runs", keys.join(".")));
+            self.listing.problems.push(Problem { is_switch: true, ..problem });
         }
         for (key, node) in self.last_of_each(root) {
             match &node.value {
@@ -126,9 +127,9 @@ impl Reader {
     fn unknown_event(&self, event: &str) -> String {
         let letters = |name: &str| name.replace(['_', '-'], "").to_lowercase();
         let misspelt = self.rules.events.iter().map(|(name, _)| *name).find(|name| letters(name) == letters(event));
-        let moments = Agent::ALL.iter().flat_map(|other| other.facts().events).filter(|(name, _)| *name == event);
-        let mut ours =
-            moments.flat_map(|(_, moment)| self.agent.facts().events.iter().filter(move |(_, ours)| ours == moment));
+        let moments = Agent::ALL.iter().flat_map(|other| other.spec().events).filter(|(name, _)| *name == event);
+        let mut ours = moments
+            .flat_map(|(_, event_type)| self.agent.spec().events.iter().filter(move |(_, ours)| ours == event_type));
         let advice =
             misspelt.or(ours.next().map(|(name, _)| *name)).map_or(String::new(), |name| format!(" (use {name})"));
         format!("{} has no event {event:?}{advice}", self.agent)

@@ -13,8 +13,8 @@ use hookwell_host::{Place, ToolRequest};
 
 use super::background::Tasks;
 use super::{Background, InvalidHook, Job, NativeHook, Spill, Syntax, matcher, payload};
-use crate::fields::Fields;
-use crate::read::without_lone_surrogates;
+use crate::json::Fields;
+use crate::json::without_lone_surrogates;
 use crate::{Agent, HookEvent};
 
 /// Runs native hooks on the executor, each in the protocol of the agent that it was written for.
@@ -31,7 +31,8 @@ pub struct Hooks {
 
 struct Caller {
     agent: Agent,
-    event: String,
+    /// `None` if another agent runs this one's hooks.
+    event: Option<String>,
     payload: Arc<Vec<u8>>,
     settings: Vec<PathBuf>,
 }
@@ -46,16 +47,15 @@ impl Hooks {
     /// For a process that an agent started for this event. Its hooks get the event as the agent
     /// sent it, but for a rewritten input. One that the agent runs itself, from one of these
     /// settings files, is left out.
-    #[doc(hidden)]
     #[must_use]
     pub fn answering(mut self, event: &HookEvent, settings: Vec<PathBuf>) -> Self {
-        let (agent, payload) = (event.agent, event.payload.clone());
-        self.caller = Some(Caller { agent, event: event.name.clone(), payload, settings });
+        let (agent, payload) = (event.hook_of, event.payload.clone());
+        let name = (event.agent == agent).then(|| event.name.clone());
+        self.caller = Some(Caller { agent, event: name, payload, settings });
         self
     }
 
     /// Who runs async hooks. Default: tasks of this process.
-    #[doc(hidden)]
     #[must_use]
     pub fn background(mut self, background: impl Background) -> Self {
         self.elsewhere = Some(Box::new(background));
@@ -82,8 +82,9 @@ impl Hooks {
 
     fn event_name(&self, agent: Agent, occasion: Occasion<'_>) -> Option<&str> {
         match &self.caller {
-            Some(caller) => (caller.agent == agent).then_some(&caller.event),
-            None => payload::event_name(agent, occasion),
+            Some(caller) if caller.agent != agent => None,
+            Some(Caller { event: Some(name), .. }) => Some(name),
+            _ => payload::event_name(agent, occasion),
         }
     }
 
@@ -115,7 +116,7 @@ impl Hooks {
             if !fires(hook.matcher.as_deref()) {
                 continue;
             }
-            let repeats = hook.agent.facts().hooks.runs_duplicates;
+            let repeats = hook.agent.spec().hooks.runs_duplicates;
             let same = |command: &String, args: &Option<Vec<String>>| (command, args) == (&hook.command, &hook.args);
             let listed_before = |job: &Job| job.hook.does_all_of(hook);
             // An agent that runs a command once for each listing is left only the listing that was imported.
@@ -151,7 +152,7 @@ impl Hooks {
 
     /// The hooks for this event that the calling agent finds in its own settings.
     fn agents_own(&self) -> Vec<(PathBuf, super::Hook)> {
-        let Some(Caller { agent, event, settings, .. }) = &self.caller else { return Vec::new() };
+        let Some(Caller { agent, event: Some(event), settings, .. }) = &self.caller else { return Vec::new() };
         let listed = |path: &PathBuf| {
             let listing = agent.list_hooks(&std::fs::read_to_string(path).ok()?, Syntax::of(path)).ok()?;
             let hooks = listing.problems.iter().all(|problem| !problem.fatal).then_some(listing.hooks)?;
@@ -162,7 +163,7 @@ impl Hooks {
     }
 
     fn variables(&self, agent: Agent, place: &Place) -> BTreeMap<String, String> {
-        let rules = &agent.facts().hooks;
+        let rules = &agent.spec().hooks;
         let workspace = Some(place.workspace().to_string_lossy().into_owned());
         let known = rules.workspace_variables.iter().map(|name| (name, &workspace));
         let known = known.chain(rules.thread_variables.iter().map(|name| (name, &place.thread_id)));
@@ -188,7 +189,7 @@ fn request(occasion: Occasion<'_>) -> Option<&ToolRequest> {
 }
 
 fn folder(agent: Agent, place: &Place, occasion: Occasion<'_>) -> PathBuf {
-    let own = request(occasion).and_then(|request| request.cwd.as_ref()).filter(|_| agent.facts().hooks.cwd_moves);
+    let own = request(occasion).and_then(|request| request.cwd.as_ref()).filter(|_| agent.spec().hooks.cwd_moves);
     own.map_or_else(|| place.workspace().into(), |folder| place.workspace().join(folder))
 }
 

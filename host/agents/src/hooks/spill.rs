@@ -42,10 +42,7 @@ impl Spill {
     }
 
     fn write(&self, text: &str) -> io::Result<PathBuf> {
-        let mut folder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&self.0)?;
+        hookwell_host::files::create_private_folder(&self.0)?;
         self.remove_old();
         let mut file = tempfile::Builder::new().prefix(PREFIX).suffix(".txt").tempfile_in(&self.0)?;
         file.write_all(text.as_bytes())?;

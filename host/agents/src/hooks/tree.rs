@@ -64,19 +64,9 @@ impl Lines {
 
 /// Parses JSON, with or without comments and trailing commas. A blank file has no value.
 pub(super) fn json(text: &str, comments: bool, trailing_commas: bool) -> Result<Option<Node>, Problem> {
-    let options = ParseOptions {
-        allow_comments: comments,
-        allow_trailing_commas: trailing_commas,
-        allow_loose_object_property_names: false,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        allow_hexadecimal_numbers: false,
-        allow_unary_plus_numbers: false,
-        allow_bare_decimal_point_numbers: false,
-        allow_non_finite_numbers: false,
-        allow_extended_string_escapes: false,
-    };
-    let text = &*crate::without_lone_surrogates(text);
+    let options =
+        ParseOptions { allow_comments: comments, allow_trailing_commas: trailing_commas, ..crate::json::AS_EDITED };
+    let text = &*crate::json::without_lone_surrogates(text);
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options)
         .map_err(|error| Problem::fatal(error.line_display(), error.kind().to_string()))?;
     Ok(parsed.value.map(|value| from_json(value.start(), value, &Lines::of(text))))

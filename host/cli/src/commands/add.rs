@@ -2,12 +2,13 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::{say, trust};
-use crate::consent;
-use crate::dirs::Dirs;
-use crate::embedded::{Embedded, Purpose};
+use super::trust;
 use crate::fetch::Fetched;
-use crate::installed::{self, Installed, Record};
+use crate::ui::consent;
+use crate::ui::output::say;
+use hookwell_runtime::catalog::installed::{Installed, Record};
+use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
+use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -33,12 +34,12 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         return trust::add(dirs, fetched, args.yes).await.with_context(cannot);
     }
     let Fetched { component, record } = &fetched;
-    let embedded = Embedded::empty(dirs, Purpose::dry_run(None))?;
-    refuse_namesake(dirs, &embedded.installed, record).with_context(cannot)?;
+    let configured = ConfiguredHost::empty(dirs, HostOptions::dry_run(None))?;
+    refuse_same_name(dirs, &configured.installed, record).with_context(cannot)?;
 
     eprintln!("{}\n", consent::screen(component));
     consent::require(args.yes, &format!("Add {}?", record.name), &format!("{} was not added", record.name))?;
-    fetched.check(&embedded).await.with_context(cannot)?;
+    fetched.check(&configured).await.with_context(cannot)?;
 
     let _lock = dirs.lock()?;
     install(dirs, &fetched)?;
@@ -48,7 +49,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
 }
 
 /// A stranger's file must not take the place, and the settings, of an extension that the user trusts.
-fn refuse_namesake(dirs: &Dirs, installed: &Installed, record: &Record) -> Result<()> {
+fn refuse_same_name(dirs: &Dirs, installed: &Installed, record: &Record) -> Result<()> {
     let Record { name, source, .. } = record;
     match installed.find(name).map(|old| old.source.id()) {
         Some(old) if old != source.id() => {
@@ -62,13 +63,13 @@ fn refuse_namesake(dirs: &Dirs, installed: &Installed, record: &Record) -> Resul
 /// The record is the one step that installs, so an interruption leaves the old state whole. Hold the lock on edits.
 pub(super) fn install(dirs: &Dirs, Fetched { component, record }: &Fetched) -> Result<()> {
     let mut installed = Installed::load(dirs)?;
-    refuse_namesake(dirs, &installed, record)?;
+    refuse_same_name(dirs, &installed, record)?;
     record.keep_copy(dirs, component)?;
     match installed.extensions.iter_mut().find(|old| old.name == record.name) {
         Some(old) => old.clone_from(record),
         None => installed.extensions.push(record.clone()),
     }
     installed.save(dirs)?;
-    installed::discard_unused(dirs);
+    hookwell_runtime::catalog::discard_unused(dirs);
     Ok(())
 }

@@ -7,11 +7,11 @@ use hookwell_agents::Agent;
 use hookwell_host::text::plain;
 use serde_json::json;
 
-use super::output::{print_json, say};
-use crate::allowances::Allowance;
-use crate::decision_log::Entry;
-use crate::dirs::Dirs;
-use crate::pause;
+use crate::ui::output::{print_json, say};
+use hookwell_runtime::allowances::Allowance;
+use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::log::Entry;
+use hookwell_runtime::pause;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -77,8 +77,8 @@ pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
     refuse_agents("allow")?;
     let _lock = dirs.lock()?;
     let allowance = Allowance::grant(dirs, id, args.always)?;
-    let (extension, id) = (Some(allowance.extension.as_str()), Some(allowance.id.as_str()));
-    Entry { event: Some("allow"), decision: "command", extension, id, ..Entry::default() }.append(dirs);
+    let (extension, id) = (Some(allowance.extension.clone()), Some(allowance.id.clone()));
+    Entry { extension, id, ..Entry::new("allow", "command") }.append(dirs, &[], &[]);
     Ok(say!(
         "Allowed {}: {}. Ask the agent to try again.",
         if args.always { "always" } else { "once" },
@@ -103,7 +103,7 @@ fn list(dirs: &Dirs, json: bool) -> Result<()> {
 pub(crate) fn pause(dirs: &Dirs, PauseArgs { duration }: PauseArgs) -> Result<()> {
     refuse_agents("pause")?;
     pause::start(dirs, duration)?;
-    Entry { event: Some("pause"), decision: "command", ..Entry::default() }.append(dirs);
+    Entry::new("pause", "command").append(dirs, &[], &[]);
     Ok(say!("{}", pause::notice(dirs, duration))?)
 }
 
@@ -111,6 +111,6 @@ pub(crate) fn resume(dirs: &Dirs) -> Result<()> {
     if !pause::end(dirs)? {
         return Ok(say!("Hookwell was not paused.")?);
     }
-    Entry { event: Some("resume"), decision: "command", ..Entry::default() }.append(dirs);
+    Entry::new("resume", "command").append(dirs, &[], &[]);
     Ok(say!("Hookwell enforces again.")?)
 }

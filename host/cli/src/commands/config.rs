@@ -1,27 +1,15 @@
 //! `hookwell config`.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use hookwell_agents::setup::quote;
+use hookwell_host::text::quote;
 use serde_json::{Value, json};
 
-use super::output::{harmless_json, one_line, print_json, say};
-use crate::config::{self, Config, Mode, defaults};
-use crate::dirs::Dirs;
-use crate::embedded::{Embedded, Purpose};
-
-const TOP_KEYS: [&str; 10] = [
-    "version",
-    "mode",
-    "order",
-    "gate-time-ms",
-    "compile-time-ms",
-    "keep-threads-days",
-    "agents",
-    "review",
-    "extensions",
-    "hooks",
-];
-const EXTENSION_KEYS: [&str; 8] = ["enabled", "mode", "on-failure", "revoke", "only", "pass-env", "limits", "settings"];
+use crate::ui::output::{harmless_json, print_json, say};
+use hookwell_host::text::one_line;
+use hookwell_runtime::catalog::project::ProjectFile;
+use hookwell_runtime::config::{self, Config, Mode};
+use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
+use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Subcommand)]
 #[command(
@@ -55,6 +43,12 @@ pub(crate) enum Command {
         /// The key
         key: String,
     },
+    /// Print a JSON Schema of config.toml, for an editor
+    Schema {
+        /// That of a project's .hookwell.toml instead
+        #[arg(long)]
+        project: bool,
+    },
 }
 
 pub(super) fn run(dirs: &Dirs, command: Command) -> Result<()> {
@@ -62,50 +56,85 @@ pub(super) fn run(dirs: &Dirs, command: Command) -> Result<()> {
         Command::Get { key, json } => get(dirs, key.as_deref(), json),
         Command::Set { key, value } => set(dirs, &key, &value).with_context(|| format!("{key} is not changed")),
         Command::Unset { key } => unset(dirs, &key),
+        Command::Schema { project } => {
+            Ok(print_json(&if project { schema::<ProjectFile>() } else { schema::<Config>() })?)
+        }
     }
+}
+
+fn schema<T: schemars::JsonSchema>() -> Value {
+    let settings = schemars::generate::SchemaSettings::draft07().with(|it| it.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<T>().into()
+}
+
+/// A table as it is when nothing is set. A key with no default is null.
+fn defaults(schema: &Value) -> Value {
+    let keys = schema["properties"].as_object().filter(|_| schema["default"].is_null());
+    keys.map_or(schema["default"].clone(), |keys| keys.iter().map(|(key, it)| (key.clone(), defaults(it))).collect())
+}
+
+/// The keys at the top, and those of an extension.
+fn all_defaults() -> [Value; 2] {
+    let schema = schema::<Config>();
+    [defaults(&schema), defaults(&schema["properties"]["extensions"]["additionalProperties"])]
 }
 
 /// The whole path for a key.
 fn path_of<'a>(dirs: &Dirs, key: &'a str) -> Result<Vec<&'a str>> {
     let path: Vec<_> = key.split('.').collect();
     ensure!(!path.contains(&""), "{key:?} is no key; write one such as shell-guard.git-delete-branch");
-    // The config may be broken, and this the way to mend it.
-    let embedded = Embedded::in_project(dirs, Purpose { config: Some(""), ..Purpose::dry_run(None) })?;
+    // The config may be broken, and this the way to fix it.
+    let configured = ConfiguredHost::in_project(dirs, HostOptions { config: Some(""), ..HostOptions::dry_run(None) })?;
+    let [top, of_extension] = all_defaults();
     let (name, rest) = match &path[..] {
         ["extensions", name, rest @ ..] => (*name, rest),
-        [top, ..] if TOP_KEYS.contains(top) => return Ok(path),
+        [first, ..] if top.get(first).is_some() => return Ok(path),
         _ => (path[0], &path[1..]),
     };
-    let Some(record) = embedded.find(name) else {
-        bail!("{}. The other keys are: {}", embedded.installed.not_installed(dirs, name), TOP_KEYS.join(", "))
+    let Some(record) = configured.find(name) else {
+        bail!("{}. The other keys are: {}", configured.installed.not_installed(dirs, name), keys(&top))
     };
     let is_setting = match rest {
         [one] if path[0] != "extensions" && record.component(dirs)?.manifest().settings.contains_key(*one) => true,
-        _ => rest.first().is_some_and(|first| !EXTENSION_KEYS.contains(first)),
+        _ => rest.first().is_some_and(|first| of_extension.get(first).is_none()),
     };
     Ok(["extensions", name].into_iter().chain(is_setting.then_some("settings")).chain(rest.iter().copied()).collect())
 }
 
-fn get(dirs: &Dirs, key: Option<&str>, json: bool) -> Result<()> {
-    let path = key.map_or(Ok(Vec::new()), |key| path_of(dirs, key))?;
-    let embedded = Embedded::in_project(dirs, Purpose::dry_run(None))?;
-    let mut all = defaults::top();
-    overlay(&mut all, embedded.config.origin.parse()?);
-    all["gate-time-ms"] = json!(embedded.config.gate_time(hookwell_agents::Moment::BeforeTool.gate_time()).as_millis());
-    for record in embedded.in_order() {
-        let Ok(component) = record.component(dirs) else { continue };
-        let mut table = defaults::extension(component.manifest());
-        for (_, origin) in embedded.tables(&record.name) {
+fn keys(table: &Value) -> String {
+    table.as_object().into_iter().flat_map(|it| it.keys().map(String::as_str)).collect::<Vec<_>>().join(", ")
+}
+
+/// Every value as it is in force.
+fn in_force(configured: &ConfiguredHost) -> Result<Value> {
+    let [mut all, mut of_extension] = all_defaults();
+    for table in [&mut all, &mut of_extension].into_iter().filter_map(Value::as_object_mut) {
+        table.retain(|key, _| !matches!(&**key, "version" | "hooks" | "source" | "sha256"));
+    }
+    for agent in hookwell_agents::Agent::ALL.iter().filter(|agent| agent.spec().asks_if_allowed) {
+        all["agents"][agent.name()]["ask"] = false.into();
+    }
+    let most = std::time::Duration::from_millis(all["gate-time-ms"].as_u64().unwrap_or_default());
+    overlay(&mut all, configured.config.origin.parse()?);
+    all["gate-time-ms"] = json!(configured.config.gate_time(most).as_millis());
+    for record in configured.in_order() {
+        let (Ok(component), mut table) = (record.component(&configured.dirs), of_extension.clone()) else { continue };
+        table["settings"] =
+            component.manifest().settings.iter().map(|(name, it)| (name.clone(), json!(it.default))).collect();
+        for (_, origin) in configured.tables(&record.name) {
             overlay(&mut table, origin.parse::<Value>()?["extensions"][&record.name].take());
         }
-        table["mode"] = if embedded.is_in_shadow(&record.name) { "shadow" } else { "enforce" }.into();
+        table["mode"] = if configured.is_in_shadow(&record.name) { "shadow" } else { "enforce" }.into();
         all["extensions"][&record.name] = table;
     }
+    Ok(all)
+}
+
+fn get(dirs: &Dirs, key: Option<&str>, json: bool) -> Result<()> {
+    let path = key.map_or(Ok(Vec::new()), |key| path_of(dirs, key))?;
+    let all = in_force(&ConfiguredHost::in_project(dirs, HostOptions::dry_run(None))?)?;
     let value = path.iter().try_fold(&all, |table, key| {
-        let known = || table.as_object().into_iter().flat_map(|it| it.keys().map(String::as_str)).collect::<Vec<_>>();
-        table
-            .get(key)
-            .ok_or_else(|| anyhow!("{} is not set; beside it there are: {}", path.join("."), known().join(", ")))
+        table.get(key).ok_or_else(|| anyhow!("{} is not set; beside it there are: {}", path.join("."), keys(table)))
     })?;
     match value {
         _ if json => print_json(value)?,
@@ -142,10 +171,11 @@ fn set(dirs: &Dirs, key: &str, typed: &str) -> Result<()> {
     let fits = |value: &Value| {
         let mut text = config::open(&dirs.config_file())?;
         text.set(table, last, value)?;
-        let embedded = Embedded::load(dirs, Purpose { config: Some(&text.text()), ..Purpose::dry_run(None) })?;
+        let configured =
+            ConfiguredHost::load(dirs, HostOptions { config: Some(&text.text()), ..HostOptions::dry_run(None) })?;
         // One that is off was not loaded.
-        let extension = path.get(1).filter(|_| path[0] == "extensions").and_then(|name| embedded.find(name));
-        extension.map_or(Ok(()), |record| embedded.check_settings(record))
+        let extension = path.get(1).filter(|_| path[0] == "extensions").and_then(|name| configured.find(name));
+        anyhow::Ok(extension.map_or(Ok(()), |record| configured.check_settings(record))?)
     };
     // Only the key's type can tell `3` from `"3"`, and a word from a list of one.
     let as_toml = typed.parse::<toml::Value>().ok().filter(|it| !it.is_datetime()).map(|it| json!(it));
@@ -154,13 +184,14 @@ fn set(dirs: &Dirs, key: &str, typed: &str) -> Result<()> {
     let mut readings: Vec<_> = as_toml.clone().into_iter().chain([json!(typed)]).collect();
     readings.extend((!is_list).then(|| json!([as_toml.filter(Value::is_string).unwrap_or(json!(typed))])));
     let Some(value) = readings.iter().find(|value| fits(value).is_ok()) else {
-        let faults: Vec<_> = readings.iter().filter_map(|value| fits(value).err()).collect();
-        // A fault in the value says more than one in its type.
-        let is_of_type = |fault: &anyhow::Error| {
-            ["invalid type", "expected a list"].iter().any(|it| format!("{fault:#}").contains(it))
-        };
-        let best = faults.iter().position(|fault| !is_of_type(fault)).unwrap_or(0);
-        let fault = faults.into_iter().nth(best).unwrap_or_else(|| anyhow!("the config has changed meanwhile"));
+        // A fault in the value says more than one in its type, which is that of the key's default.
+        let usual = in_force(&ConfiguredHost::in_project(
+            dirs,
+            HostOptions { config: Some(""), ..HostOptions::dry_run(None) },
+        )?)?;
+        let usual = std::mem::discriminant(path.iter().fold(&usual, |table, key| &table[key]));
+        let best = readings.iter().find(|it| std::mem::discriminant(*it) == usual).unwrap_or(&readings[0]);
+        let fault = fits(best).err().unwrap_or_else(|| anyhow!("the config has changed meanwhile"));
         return Err(if is_bare_list {
             anyhow!(r#"{fault:#}; quote a list for the shell, as in '["a", "b"]'"#)
         } else {

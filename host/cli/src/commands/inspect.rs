@@ -3,11 +3,11 @@
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::output::{print_json, say};
-use crate::consent;
-use crate::dirs::Dirs;
-use crate::embedded::{Embedded, Purpose};
 use crate::fetch::Fetched;
+use crate::ui::consent;
+use crate::ui::output::{print_json, say};
+use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
+use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -25,9 +25,9 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     // A broken config is no reason not to look at a file.
-    let embedded = Embedded::in_project(dirs, Purpose::dry_run(None)).ok();
-    let Fetched { component, record } = match embedded.as_ref().and_then(|it| it.find(&args.extension)) {
-        Some(record) => record.component(dirs).map(|component| Fetched::new(component, record.source.clone())),
+    let configured = ConfiguredHost::in_project(dirs, HostOptions::dry_run(None)).ok();
+    let Fetched { component, record } = match configured.as_ref().and_then(|it| it.find(&args.extension)) {
+        Some(record) => record.component(dirs).map(|it| Fetched::new(it, record.source.clone())).map_err(Into::into),
         None => Fetched::from(&args.extension, "".as_ref()).await,
     }
     .with_context(|| format!("cannot inspect {}", args.extension))?;

@@ -9,11 +9,12 @@ use hookwell_host::{Component, Contributor, Grant};
 use serde::Serialize;
 use serde_json::json;
 
-use super::output::{print_json, say};
-use crate::dirs::Dirs;
-use crate::embedded::{Embedded, Purpose};
-use crate::installed::{Record, Source};
-use crate::{bundled, pause};
+use crate::ui::output::{print_json, say};
+use hookwell_bundled as bundled;
+use hookwell_runtime::catalog::installed::{Record, Source};
+use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
+use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::pause;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -53,20 +54,20 @@ impl Row {
         }
     }
 
-    fn installed(embedded: &Embedded, record: &Record) -> Self {
-        let row = record.component(&embedded.dirs).map_or_else(
+    fn installed(configured: &ConfiguredHost, record: &Record) -> Self {
+        let row = record.component(&configured.dirs).map_or_else(
             |error| Self { description: format!("Unusable: {error:#}"), source: record.source.id(), ..Self::default() },
             |component| Self::new(&component, &record.source),
         );
         Self {
             name: record.name.clone(),
-            enabled: embedded.is_enabled(&record.name),
-            shadow: embedded.is_in_shadow(&record.name),
-            project: embedded.installed.find(&record.name).is_none(),
+            enabled: configured.is_enabled(&record.name),
+            shadow: configured.is_in_shadow(&record.name),
+            project: configured.installed.find(&record.name).is_none(),
             grants: record
                 .grants
                 .iter()
-                .filter(|grant| embedded.tables(&record.name).all(|(table, _)| !table.takes(grant)))
+                .filter(|grant| configured.tables(&record.name).all(|(table, _)| !table.takes(grant)))
                 .cloned()
                 .collect(),
             ..row
@@ -75,14 +76,13 @@ impl Row {
 }
 
 pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
-    let embedded = Embedded::in_project(dirs, Purpose::dry_run(None))?;
-    let extensions: Vec<_> = embedded.in_order().map(|record| Row::installed(&embedded, record)).collect();
-    let available = bundled::ALL.iter().filter(|bundled| embedded.find(bundled.name).is_none());
+    let configured = ConfiguredHost::in_project(dirs, HostOptions::dry_run(None))?;
+    let extensions: Vec<_> = configured.in_order().map(|record| Row::installed(&configured, record)).collect();
+    let available = bundled::ALL.iter().filter(|bundled| configured.find(bundled.name).is_none());
     let available =
         available.map(|bundled| Ok(Row::new(&bundled.component()?, &Source::Bundled))).collect::<Result<Vec<_>>>()?;
 
-    let (config, project) = (&embedded.config, &embedded.project.file);
-    let hooks = [config.origin.hooks(&config.hooks)?, project.origin.hooks(&project.hooks)?].concat();
+    let hooks = configured.hooks()?;
 
     if args.json {
         let hook = |hook: &NativeHook| {
@@ -121,7 +121,9 @@ pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
     }
     // A list that says "on" while every call is denied would mislead.
     let paused = pause::left(dirs).map(|left| pause::notice(dirs, left));
-    let notices = Embedded::load(dirs, Purpose::dry_run(None))?.notices;
-    notices.iter().chain(&paused).for_each(|notice| eprintln!("note: {}", plain(notice)));
+    ConfiguredHost::load(dirs, HostOptions::dry_run(None))?
+        .all_notices()
+        .chain(&paused)
+        .for_each(|notice| eprintln!("note: {}", plain(notice)));
     Ok(())
 }

@@ -2,12 +2,12 @@
 
 use anyhow::{Result, bail};
 
-use super::say;
-use crate::config::Config;
-use crate::dirs::Dirs;
-use crate::installed::{self, Installed};
-use crate::project;
-use crate::secrets::Secrets;
+use crate::ui::output::say;
+use hookwell_runtime::catalog::installed::Installed;
+use hookwell_runtime::catalog::project;
+use hookwell_runtime::catalog::secrets::Secrets;
+use hookwell_runtime::config::Config;
+use hookwell_runtime::dirs::Dirs;
 
 /// The extension's secrets go. Its state stays, for the day that it is added again from the same source.
 pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
@@ -26,7 +26,7 @@ pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
         Some(index) => {
             let record = installed.extensions.remove(index);
             installed.save(dirs)?;
-            installed::discard_unused(dirs);
+            hookwell_runtime::catalog::discard_unused(dirs);
             if let Ok(mut secrets) = Secrets::load(dirs)
                 && !std::mem::take(secrets.of(&record)).is_empty()
             {
@@ -60,8 +60,8 @@ fn is_a_projects(dirs: &Dirs, name: &str) -> bool {
 
 /// On is the default, so it is written only over an `enabled` that is there.
 pub(super) fn set_enabled(dirs: &Dirs, name: &str, on: bool) -> Result<()> {
-    Config::edit(dirs, |config| match on && config.value()?["extensions"][name]["enabled"].is_null() {
+    Ok(Config::edit(dirs, |config| match on && config.value()?["extensions"][name]["enabled"].is_null() {
         true => Ok(()),
         false => config.set(&["extensions", name], "enabled", on),
-    })
+    })?)
 }

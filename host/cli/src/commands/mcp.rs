@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use hookwell_agents::Agent;
-use hookwell_host::{Json, Place, Reply, RunError, ToolRequest};
+use hookwell_host::{Json, OpenCall, Place, Reply, ToolRequest};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
     GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams, Prompt, PromptMessage,
@@ -14,13 +14,12 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Map, Value};
 
-use super::errand::Errand;
-use crate::decision_log::Entry;
-use crate::dirs::Dirs;
-use crate::embedded::{Embedded, Purpose};
-use crate::threads::{self, ThreadRecord};
+use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
+use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::log::Entry;
+use hookwell_runtime::threads::{self, ThreadRecord};
 
-/// Gemini CLI reports a server that offers nothing as broken, and the default guards have no tools.
+/// Some agents report a server that offers nothing as broken, and the default guards have no tools.
 /// Unlike a tool or a resource, a prompt costs the model nothing until the user picks it.
 const PROMPT: &str = "hookwell";
 const PROMPT_DESCRIPTION: &str = "Tell the model that Hookwell checks its tool calls";
@@ -89,12 +88,11 @@ impl ServerHandler for Server {
 
 impl Server {
     async fn tools(&self) -> Result<Vec<Tool>> {
-        let embedded = Embedded::load(&self.dirs, Purpose::live(None))?;
-        let tools = embedded.host.gates(Place::new(".")).tools().await;
-        let mut failures = embedded.take_reports();
+        let gates = ConfiguredHost::load(&self.dirs, HostOptions::live(None))?.gates(Place::new("."));
+        let (tools, (mut failures, _)) = (gates.tools().await, gates.take_recorded());
         failures.retain(|report| report.failure.is_some());
         if !failures.is_empty() {
-            Entry { event: Some("mcp"), decision: "pass", reports: &failures, ..Entry::default() }.append(&self.dirs);
+            Entry::new("mcp", "pass").append(&self.dirs, &failures, &[]);
         }
         let tool = |tool: hookwell_host::Tool| {
             let schema: Map<String, Value> = tool.input_schema.parse()?;
@@ -106,18 +104,13 @@ impl Server {
 
     async fn call(&self, tool: &str, input: &Json, meta: &Map<String, Value>) -> Result<Reply> {
         let record = self.caller(tool, input, meta)?;
-        let errand = Errand::new(&self.dirs, record.as_ref())?;
-        let mut place = errand.place();
-        place.subagent_id = record.as_ref().and_then(|record| {
+        let subagent = record.as_ref().and_then(|record| {
             let id = Agent::ids_of_mcp_call(meta).1.unwrap_or_default();
-            record.subagent_of(&ToolRequest::new(id, record.agent.extension_tool(tool), input.clone()))
+            record.state.open_call(&ToolRequest::new(id, name_in(record, tool)?, input.clone()))?.subagent.clone()
         });
-        let ran = errand.embedded.host.gates(place).run_tool(tool, input).await;
-        errand.log(Entry { event: Some("mcp"), tool: Some(tool), decision: "pass", ..Entry::default() });
-        match ran {
-            Err(RunError::Failed(objection)) => Ok(Reply::new(objection.for_model(), false)),
-            ran => Ok(ran?),
-        }
+        Ok(ConfiguredHost::for_thread(&self.dirs, record.as_ref())?
+            .run_tool(record.as_ref(), subagent, tool, input)
+            .await)
     }
 
     /// The thread that made a call. MCP does not say, but the hook saw the same
@@ -125,12 +118,20 @@ impl Server {
     fn caller(&self, tool: &str, input: &Json, meta: &Map<String, Value>) -> Result<Option<ThreadRecord>> {
         let (thread_id, call_id) = Agent::ids_of_mcp_call(meta);
         if let Some(id) = thread_id {
-            return Agent::ALL.iter().find_map(|&agent| threads::read(&self.dirs, agent, id).transpose()).transpose();
+            return Ok(Agent::ALL
+                .iter()
+                .find_map(|agent| threads::read(&self.dirs, agent.name(), id).transpose())
+                .transpose()?);
         }
-        let open = threads::open(&self.dirs).filter(|record| call_id.is_none_or(|id| record.has_open_call(id)));
+        let has_call =
+            |record: &ThreadRecord| call_id.is_none_or(|id| record.state.open_calls.iter().any(|it| it.key == id));
+        let (open, input) = (threads::open(&self.dirs).filter(has_call), input.fingerprint());
         // A call id settles it, even if the agent changed the input on the way.
         let likeness = |record: &ThreadRecord| {
-            record.open_call_like(&record.agent.extension_tool(tool), input).or(call_id.map(|_| false))
+            let is_alike =
+                |call: &&OpenCall| Some(&call.run.name) == name_in(record, tool).as_ref() && call.input == input;
+            let alike = record.state.open_calls.iter().filter(is_alike);
+            alike.map(|call| call.process_group == threads::process_group()).max().or(call_id.map(|_| false))
         };
         let mut alike: Vec<_> = open.filter_map(|record| Some((likeness(&record)?, record))).collect();
         if alike.iter().any(|(same_group, _)| *same_group) {
@@ -138,4 +139,9 @@ impl Server {
         }
         Ok(alike.pop().filter(|_| alike.is_empty()).map(|(_, record)| record))
     }
+}
+
+/// What a thread's agent calls an extension's tool.
+fn name_in(thread: &ThreadRecord, tool: &str) -> Option<String> {
+    Some(thread.about.agent.parse::<Agent>().ok()?.spec().tools.extension_tool(tool))
 }

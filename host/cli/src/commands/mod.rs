@@ -1,98 +1,180 @@
 //! One file for each subcommand.
 
-pub(crate) mod add;
-pub(crate) mod allow;
-pub(crate) mod config;
-pub(crate) mod doctor;
-mod errand;
+mod add;
+mod allow;
+mod author;
+mod config;
+mod doctor;
 pub(crate) mod hook;
-pub(crate) mod hooks;
-pub(crate) mod inspect;
-pub(crate) mod list;
-pub(crate) mod log;
+mod hooks;
+mod inspect;
+mod list;
+mod log;
 mod manage;
 mod mcp;
-pub(crate) mod output;
-pub(crate) mod push;
-pub(crate) mod replay;
-pub(crate) mod review;
-pub(crate) mod run;
-pub(crate) mod runners;
-pub(crate) mod secret;
-pub(crate) mod setup;
-pub(crate) mod threads;
-pub(crate) mod trust;
-pub(crate) mod try_out;
-pub(crate) mod uninstall;
-pub(crate) mod update;
+mod push;
+mod replay;
+mod review;
+mod run;
+mod runners;
+mod secret;
+mod setup;
+mod threads;
+mod trust;
+mod try_out;
+mod uninstall;
+mod update;
 
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use futures_util::future::LocalBoxFuture;
-use output::say;
+use hookwell_runtime::Error;
+use hookwell_runtime::dirs::Dirs;
 
-use crate::args::{Args, Command};
-use crate::dirs::Dirs;
+use crate::ui;
 
-pub(crate) async fn run(args: Args) -> Result<ExitCode> {
-    let dirs = Dirs::find(args.home, args.dirs);
-    match args.command {
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Show what the extensions would do with a command or an event, and run nothing
+    Try(try_out::Args),
+    /// Add Hookwell to an agent's settings, or take it out again
+    Setup(setup::Args),
+    /// Install an extension: a bundled one, a file, or one from a registry
+    Add(add::Args),
+    /// Uninstall an extension, with its settings
+    Remove(Named),
+    /// Turn an installed extension on
+    Enable(Named),
+    /// Turn an extension off, and keep its settings
+    Disable(Named),
+    /// List the installed extensions, and the bundled ones that are not
+    List(list::Args),
+    /// Show what an extension could do, and run none of it
+    Inspect(inspect::Args),
+    /// Fetch extensions again from where they came, and ask if they want more
+    Update(update::Args),
+    /// Review this project's .hookwell.toml, and put it in force
+    Trust(trust::Args),
+    /// Keep the secrets that Hookwell attaches to an extension's requests
+    #[command(subcommand)]
+    Secret(secret::Command),
+    /// Let a denied call through
+    Allow(allow::Args),
+    /// Turn enforcement off for a while
+    Pause(allow::PauseArgs),
+    /// End a pause
+    Resume,
+    /// Show or change a setting
+    #[command(subcommand)]
+    Config(config::Command),
+    /// Show which extension or hook decided what, why, and in how long
+    Log(log::Args),
+    /// List the recent threads
+    Threads(threads::Args),
+    /// Show what the extensions would have done in past threads, and run nothing
+    Replay(replay::Args),
+    /// Check that Hookwell is in force, and say how to fix what is not
+    Doctor(doctor::Args),
+    /// Run an extension's command
+    Run(run::Args),
+    /// Work with the native hooks in an agent's settings
+    #[command(subcommand)]
+    Hooks(hooks::Command),
+    /// Ask another model to review the working tree's changes, or a prompt
+    Review(review::Args),
+    /// List the outside reviewers, what each can see, and whether it is available
+    Runners(runners::Args),
+    #[command(flatten)]
+    Author(author::Command),
+    /// Upload an extension to an OCI registry
+    Push(push::Args),
+    /// Put imported hooks back, and take Hookwell out of every agent
+    Uninstall(uninstall::Args),
+    /// Print a shell's completions for this command
+    #[command(after_help = "Example:\n  echo 'source <(hookwell completions bash)' >> ~/.bashrc")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Answer one event from an agent
+    Hook(hook::Args),
+    /// Serve extensions' tools over MCP on stdio
+    Mcp,
+    /// Supervise one async hook (`hook` runs this)
+    #[command(hide = true)]
+    Background,
+    /// Compile one component (`add` runs this, with limits)
+    #[command(hide = true)]
+    Compile,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Named {
+    /// The extension, as `hookwell list` names it
+    name: String,
+}
+
+/// `whole` describes the whole command line.
+pub(crate) async fn run(dirs: Result<Dirs, Error>, command: Command, whole: fn() -> clap::Command) -> Result<ExitCode> {
+    match command {
         // It has its own answer to every error.
         Command::Hook(args) => until_signal(hook::run(dirs, args)).await,
-        command => others(dirs, command).await,
+        Command::Completions { shell } => {
+            // The generator would panic at a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut whole(), "hookwell", &mut script);
+            Ok(ui::output::print_verbatim(&String::from_utf8(script)?).map(|()| ExitCode::SUCCESS)?)
+        }
+        command => others(dirs?, command).await,
     }
 }
 
 /// Kept apart, so that a hook touches none of their stack.
 #[inline(never)]
-fn others(dirs: Result<Dirs>, command: Command) -> LocalBoxFuture<'static, Result<ExitCode>> {
-    Box::pin(dispatch(dirs, command))
+fn others(dirs: Dirs, command: Command) -> LocalBoxFuture<'static, Result<ExitCode>> {
+    hookwell_runtime::progress::SHOWN_BY.get_or_init(|| &ui::progress::Terminal);
+    Box::pin(async move { dispatch(&dirs, command).await })
 }
 
-async fn dispatch(dirs: Result<Dirs>, command: Command) -> Result<ExitCode> {
+async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match command {
-        Command::Hook(_) => unreachable!("`run` takes it"),
-        Command::Run(args) => until_signal(run::run(&dirs?, args)).await,
-        Command::Try(args) => done(try_out::run(&dirs?, args).await),
-        Command::Setup(args) => done(setup::run(&dirs?, args).await),
-        Command::Add(args) => done(add::run(&dirs?, args).await),
-        Command::Inspect(args) => done(inspect::run(&dirs?, args).await),
-        Command::Update(args) => update::run(&dirs?, args).await,
-        Command::Trust(args) => done(trust::run(&dirs?, args).await),
-        Command::Secret(command) => done(secret::run(&dirs?, &command)),
-        Command::Push(args) => until_signal(async { done(push::run(&dirs?, args).await) }).await,
-        Command::Allow(args) => done(allow::run(&dirs?, args)),
-        Command::Pause(args) => done(allow::pause(&dirs?, args)),
-        Command::Resume => done(allow::resume(&dirs?)),
-        Command::Config(command) => done(config::run(&dirs?, command)),
-        Command::Log(args) => done(log::run(&dirs?, &args)),
-        Command::Threads(args) => done(threads::run(&dirs?, &args)),
-        Command::Replay(args) => done(replay::run(&dirs?, args).await),
-        Command::Doctor(args) => until_signal(doctor::run(&dirs?, &args)).await,
-        Command::Uninstall(args) => done(uninstall::run(&dirs?, &args).await),
-        Command::Completions { shell } => done(completions(shell)),
-        Command::Remove(named) => done(manage::remove(&dirs?, &named.name)),
-        Command::Enable(named) => done(manage::switch(&dirs?, &named.name, true)),
-        Command::Disable(named) => done(manage::switch(&dirs?, &named.name, false)),
-        Command::List(args) => done(list::run(&dirs?, args)),
-        Command::Hooks(command) => done(hooks::run(&dirs?, command).await),
-        Command::Review(args) => review::run(&dirs?, args).await,
-        Command::Runners(args) => done(runners::run(&dirs?, args).await),
-        Command::Author(command) => crate::author::run(&dirs?, command).await,
-        Command::Mcp => until_signal(async { done(mcp::run(dirs?).await) }).await,
-        Command::Background => done(crate::background::supervise(&dirs?).await),
-        Command::Compile => done(crate::vet::serve(&dirs?).await),
+        Command::Hook(_) | Command::Completions { .. } => unreachable!("`run` takes them"),
+        Command::Run(args) => until_signal(run::run(dirs, args)).await,
+        Command::Try(args) => done(try_out::run(dirs, args).await),
+        Command::Setup(args) => done(setup::run(dirs, args).await),
+        Command::Add(args) => done(add::run(dirs, args).await),
+        Command::Inspect(args) => done(inspect::run(dirs, args).await),
+        Command::Update(args) => update::run(dirs, args).await,
+        Command::Trust(args) => done(trust::run(dirs, args).await),
+        Command::Secret(command) => done(secret::run(dirs, &command)),
+        Command::Push(args) => until_signal(async { done(push::run(dirs, args).await) }).await,
+        Command::Allow(args) => done(allow::run(dirs, args)),
+        Command::Pause(args) => done(allow::pause(dirs, args)),
+        Command::Resume => done(allow::resume(dirs)),
+        Command::Config(command) => done(config::run(dirs, command)),
+        Command::Log(args) => done(log::run(dirs, &args)),
+        Command::Threads(args) => done(threads::run(dirs, &args)),
+        Command::Replay(args) => done(replay::run(dirs, args).await),
+        Command::Doctor(args) => until_signal(doctor::run(dirs, &args)).await,
+        Command::Uninstall(args) => done(uninstall::run(dirs, &args).await),
+        Command::Remove(named) => done(manage::remove(dirs, &named.name)),
+        Command::Enable(named) => done(manage::switch(dirs, &named.name, true)),
+        Command::Disable(named) => done(manage::switch(dirs, &named.name, false)),
+        Command::List(args) => done(list::run(dirs, args)),
+        Command::Hooks(command) => done(hooks::run(dirs, command).await),
+        Command::Review(args) => review::run(dirs, args).await,
+        Command::Runners(args) => done(runners::run(dirs, args).await),
+        Command::Author(command) => until_signal(author::run(dirs, command)).await,
+        Command::Mcp => until_signal(async { done(mcp::run(dirs.clone()).await) }).await,
+        Command::Compile => done(crate::compile::serve(dirs).await),
+        Command::Background => {
+            let job = serde_json::from_reader(std::io::stdin().lock()).context("this is for `hookwell hook` to run")?;
+            done(Ok(hookwell_runtime::services::supervise(dirs, job, hookwell_executor::termination()).await?))
+        }
     }
-}
-
-fn completions(shell: clap_complete::Shell) -> Result<()> {
-    // The generator would panic at a closed pipe.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut <Args as clap::CommandFactory>::command(), "hookwell", &mut script);
-    Ok(output::print(format_args!("{}", String::from_utf8(script)?))?)
 }
 
 /// Whether one folder is the other, or inside it.

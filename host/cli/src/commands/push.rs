@@ -6,10 +6,11 @@ use anyhow::{Context, Result, ensure};
 use hookwell_host::Component;
 use oci_client::Reference;
 
-use super::say;
-use crate::author::{self, MANIFEST};
-use crate::dirs::Dirs;
-use crate::registry::{self, Registry, SCHEME};
+use crate::registry::{self, Registry};
+use crate::ui::output::say;
+use hookwell_author::{self as author, MANIFEST};
+use hookwell_runtime::catalog::installed::SCHEME;
+use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Args)]
 #[command(

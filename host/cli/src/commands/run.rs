@@ -5,14 +5,13 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use hookwell_agents::Agent;
 use hookwell_host::text::{labelled, plain};
-use hookwell_host::{Gates, Reply, RunError};
+use hookwell_runtime::commands;
 
-use super::errand::Errand;
-use super::say;
-use crate::decision_log::Entry;
-use crate::dirs::Dirs;
-use crate::embedded::Embedded;
-use crate::threads::{self, ThreadRecord};
+use crate::ui::output::say;
+use hookwell_runtime::configured::ConfiguredHost;
+use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::log::Entry;
+use hookwell_runtime::threads::{self, ThreadRecord};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -37,12 +36,12 @@ pub(crate) async fn run(dirs: &Dirs, mut args: Args) -> Result<ExitCode> {
         &take_option(&mut args.words, "--home").map_or(Ok(dirs.clone()), |home| Dirs::find(Some(home.into()), None))?;
     let candidates = candidates(dirs, thread.as_deref())?;
     let record = if let [only] = &candidates[..] { Some(only) } else { None };
-    let errand = Errand::new(dirs, record)?;
-
-    let gates = errand.embedded.host.gates(errand.place());
-    let reply = command(&errand.embedded, &gates, &args.extension, &args.words).await;
-    let extension = errand.embedded.find(&args.extension).map(|record| record.name.as_str());
-    let reports = errand.log(Entry { event: Some("run"), extension, decision: "command", ..Entry::default() });
+    let configured = ConfiguredHost::for_thread(dirs, record)?;
+    let entry =
+        Entry { extension: configured.find(&args.extension).map(|it| it.name.clone()), ..Entry::new("run", "command") };
+    let (reply, reports) = configured
+        .call(record, None, entry, async |gates| commands::run(&configured, gates, &args.extension, &args.words).await)
+        .await;
     reports
         .iter()
         .flat_map(|report| &report.messages)
@@ -55,7 +54,7 @@ pub(crate) async fn run(dirs: &Dirs, mut args: Args) -> Result<ExitCode> {
     if candidates.len() > 1 {
         eprintln!("It ran outside any thread, as there are several. Name one with --thread; the latest is first:");
         for record in &candidates {
-            eprintln!("  {} ({})", plain(record.id.as_deref().unwrap_or_default()), record.agent);
+            eprintln!("  {} ({})", plain(record.about.id.as_deref().unwrap_or_default()), record.about.agent);
         }
     }
     Ok(ExitCode::FAILURE)
@@ -73,18 +72,19 @@ fn take_option(words: &mut Vec<String>, name: &str) -> Option<String> {
 
 /// The threads that the command may be meant for.
 fn candidates(dirs: &Dirs, named: Option<&str>) -> Result<Vec<ThreadRecord>> {
-    let in_variable = |agent: Agent| std::env::var(agent.thread_variable()).ok().filter(|id| !id.is_empty());
+    let in_variable = |agent: Agent| std::env::var(agent.spec().thread_variable?).ok().filter(|id| !id.is_empty());
     let mut known = Vec::new();
     for &agent in Agent::ALL {
         let id = named.map(String::from).or_else(|| in_variable(agent));
-        known.extend(id.map(|id| threads::read(dirs, agent, &id)).transpose()?.flatten());
+        known.extend(id.map(|id| threads::read(dirs, agent.name(), &id)).transpose()?.flatten());
     }
     if !known.is_empty() {
         return Ok(known);
     }
     if let Some(start) = named {
-        let starts =
-            |record: &ThreadRecord| record.id.as_ref().is_some_and(|id| !start.is_empty() && id.starts_with(start));
+        let starts = |record: &ThreadRecord| {
+            record.about.id.as_ref().is_some_and(|id| !start.is_empty() && id.starts_with(start))
+        };
         known.extend(threads::open(dirs).filter(starts));
         if known.len() != 1 {
             bail!("{} threads have an id that starts with {start:?}; give a whole id", known.len());
@@ -93,104 +93,22 @@ fn candidates(dirs: &Dirs, named: Option<&str>) -> Result<Vec<ThreadRecord>> {
     }
     let here =
         std::env::current_dir().and_then(|here| here.canonicalize()).context("cannot find the current folder")?;
-    // Codex sends no event before the first prompt, and the command is not meant for a neighbour of that thread.
-    let unseen = |&agent: &Agent| Some(ThreadRecord::new(agent, Some(in_variable(agent)?), here.clone()));
+    // Some agents send no event before the first prompt, and the command is not meant for a neighbour of that thread.
+    let unseen = |&agent: &Agent| Some(ThreadRecord::new(agent.name(), Some(in_variable(agent)?), here.clone()));
     known.extend(Agent::ALL.iter().filter_map(unseen));
     if !known.is_empty() {
         return Ok(known);
     }
     // The nearest workspace that holds this folder, so that a thread in the home folder does not answer for all.
-    known.extend(threads::open(dirs).filter(|record| here.starts_with(&record.workspace)));
-    let nearest = known.iter().map(|record| record.workspace.clone()).max();
-    known.retain(|record| Some(&record.workspace) == nearest.as_ref());
+    known.extend(threads::open(dirs).filter(|record| here.starts_with(&record.about.workspace)));
+    let nearest = known.iter().map(|record| record.about.workspace.clone()).max();
+    known.retain(|record| Some(&record.about.workspace) == nearest.as_ref());
     Ok(known)
-}
-
-/// Runs a command, or with no words lists them. Whatever goes wrong is in the reply.
-pub(super) async fn command(embedded: &Embedded, gates: &Gates, extension: &str, words: &[String]) -> Reply {
-    let failure = |text: String| Reply::new(plain(&text), false);
-    if embedded.find(extension).is_none() {
-        return failure(embedded.installed.not_installed(&embedded.dirs, extension));
-    }
-    if !embedded.is_enabled(extension) {
-        return failure(format!("{extension} is off; run {}", embedded.dirs.advice(&format!("enable {extension}"))));
-    }
-    let ran = match words {
-        [name, arguments @ ..] => gates.run_command(extension, name, arguments).await,
-        [] => Err(RunError::Unknown(String::new())),
-    };
-    let listed = match ran {
-        Ok(reply) => return reply,
-        Err(RunError::Unknown(_)) => gates.commands(extension).await,
-        Err(error) => Err(error),
-    };
-    match listed {
-        Ok(commands) => {
-            let line = |it: &hookwell_host::Command| {
-                format!("  {}\n      {}", format!("{} {}", it.name, it.usage).trim_end(), it.description)
-            };
-            let lines: Vec<_> = commands.iter().map(line).collect();
-            let unknown = words.first().map_or(String::new(), |name| format!("There is no command {name:?}. "));
-            Reply::new(format!("{unknown}The commands of {extension} are:\n{}", lines.join("\n")), words.is_empty())
-        }
-        Err(RunError::Unknown(_)) => failure(format!("{extension} has no commands")),
-        Err(error) => failure(error.to_string()),
-    }
-}
-
-/// The words after `hookwell run`, if a prompt starts so.
-///
-/// A prompt is prose, so a quote counts only around whole words: `don't` keeps its apostrophe.
-pub(super) fn in_prompt(prompt: &str) -> Option<Vec<String>> {
-    let mut words = Vec::new();
-    let mut rest = prompt
-        .trim_start()
-        .strip_prefix("hookwell run")
-        .filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))?;
-    // A quote that found no end once will find none later.
-    let mut quotes = vec!['"', '\''];
-    while let Some(first) = rest.trim_start().chars().next() {
-        rest = rest.trim_start();
-        let ends_word = |at: &usize| rest[at + 1..].chars().next().is_none_or(char::is_whitespace);
-        let close =
-            quotes.contains(&first).then(|| rest.match_indices(first).skip(1).map(|(at, _)| at).find(ends_word));
-        let (word, taken) = match close.flatten() {
-            Some(close) => (&rest[1..close], close + 1),
-            None => {
-                quotes.retain(|&quote| quote != first);
-                let end = rest.find(char::is_whitespace).unwrap_or(rest.len());
-                (&rest[..end], end)
-            }
-        };
-        words.push(word.into());
-        rest = &rest[taken..];
-    }
-    Some(words)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_prompt_is_split_as_prose() {
-        for (prompt, expected) in [
-            (
-                " hookwell run goal set don't break\nBob's  $HOME",
-                Some(&["goal", "set", "don't", "break", "Bob's", "$HOME"][..]),
-            ),
-            ("hookwell run goal set 'it's  fine' \"a b\" 'open", Some(&["goal", "set", "it's  fine", "a b", "'open"])),
-            ("hookwell run", Some(&[])),
-            ("hookwell runs slowly", None),
-            ("please: hookwell run goal status", None),
-        ] {
-            assert_eq!(
-                in_prompt(prompt),
-                expected.map(|words| words.iter().map(|&word| word.into()).collect()),
-                "{prompt}"
-            );
-        }
-    }
 
     #[test]
     fn an_option_is_taken_only_before_the_separator() {

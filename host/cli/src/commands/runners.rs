@@ -6,9 +6,9 @@ use hookwell_host::text::plain;
 use hookwell_runners::{Capabilities, Kind, Reason};
 use serde::Serialize;
 
-use super::output::{print_json, say};
-use crate::config::Config;
-use crate::dirs::Dirs;
+use crate::ui::output::{print_json, say};
+use hookwell_runtime::config::Config;
+use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -5,11 +5,11 @@ use std::io::{IsTerminal, Read};
 use anyhow::{Context, Result, bail, ensure};
 use hookwell_host::Grant;
 
-use super::say;
-use crate::dirs::Dirs;
-use crate::embedded::{Embedded, Purpose};
-use crate::installed::Record;
-use crate::secrets::Secrets;
+use crate::ui::output::say;
+use hookwell_runtime::catalog::installed::Record;
+use hookwell_runtime::catalog::secrets::Secrets;
+use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
+use hookwell_runtime::dirs::Dirs;
 
 const MAX_SIZE: u64 = 16 << 10;
 
@@ -42,8 +42,8 @@ fn granted(record: &Record) -> impl Iterator<Item = (&String, &String)> {
 
 pub(crate) fn run(dirs: &Dirs, command: &Command) -> Result<()> {
     let (Command::Set(Named { extension, name }) | Command::Remove(Named { extension, name })) = command;
-    let embedded = Embedded::in_project(dirs, Purpose::dry_run(None))?;
-    let record = embedded.find(extension).with_context(|| embedded.installed.not_installed(dirs, extension))?;
+    let configured = ConfiguredHost::in_project(dirs, HostOptions::dry_run(None))?;
+    let record = configured.find(extension).with_context(|| configured.installed.not_installed(dirs, extension))?;
     let value = match (command, granted(record).find(|(granted, _)| *granted == name)) {
         (Command::Remove(_), _) => None,
         (Command::Set(_), Some((_, host))) => Some(read_value(&format!("{name}, for requests to {host}: "))?),
@@ -78,8 +78,8 @@ fn read_value(prompt: &str) -> Result<String> {
 
 /// Tells how to give an extension the secrets, or the runner, that it lacks.
 pub(super) fn remind(dirs: &Dirs, record: &Record) -> std::io::Result<()> {
-    if crate::config::Config::load(dirs).is_ok_and(|config| config.review.fails(record)) {
-        say!("It has no runner to ask yet. {}", crate::reviewers::how_to_choose(dirs))?;
+    if hookwell_runtime::config::Config::load(dirs).is_ok_and(|config| config.review.fails(&record.grants)) {
+        say!("It has no runner to ask yet. {}", hookwell_runtime::config::how_to_choose(dirs))?;
     }
     let mut secrets = Secrets::load(dirs).unwrap_or_default();
     granted(record).filter(|(name, _)| !secrets.of(record).contains_key(*name)).try_for_each(|(name, host)| {

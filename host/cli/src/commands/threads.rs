@@ -3,9 +3,10 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::output::{ago, one_line, print_json, say};
-use crate::dirs::Dirs;
-use crate::threads;
+use crate::ui::output::{print_json, say};
+use hookwell_host::text::{ago, one_line};
+use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::threads;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hookwell threads --here\n  hookwell log --thread 0199a2ae")]
@@ -23,16 +24,16 @@ pub(crate) struct Args {
 
 pub(super) fn run(dirs: &Dirs, args: &Args) -> Result<()> {
     let here = args.here.then(std::env::current_dir).transpose()?;
-    let near =
-        threads::recent(dirs).filter(|(_, it)| here.as_ref().is_none_or(|here| super::is_near(here, &it.workspace)));
+    let near = threads::recent(dirs)
+        .filter(|(_, it)| here.as_ref().is_none_or(|here| super::is_near(here, &it.about.workspace)));
     let listed: Vec<_> = near.take(args.limit).collect();
     if args.json {
         let row = |(age, record): &(_, threads::ThreadRecord)| {
             json!({
-                "id": record.id,
-                "agent": record.agent,
-                "workspace": record.workspace.to_string_lossy(),
-                "model": record.config.model,
+                "id": record.about.id,
+                "agent": record.about.agent,
+                "workspace": record.about.workspace.to_string_lossy(),
+                "model": record.state.config.model,
                 "open": record.is_open(),
                 "last_active": jiff::Timestamp::now().checked_sub::<std::time::Duration>(*age).ok().map(|it| format!("{it:.0}")),
             })
@@ -44,9 +45,9 @@ pub(super) fn run(dirs: &Dirs, args: &Args) -> Result<()> {
     }
     for (age, record) in listed {
         let (id, state) =
-            (one_line(record.id.as_deref().unwrap_or_default()), if record.is_open() { "open" } else { "ended" });
-        let workspace = one_line(&record.workspace.to_string_lossy());
-        say!("{id:36.80}  {:6}  {state:5}  {:14}  {workspace}", record.agent.name(), ago(age))?;
+            (one_line(record.about.id.as_deref().unwrap_or_default()), if record.is_open() { "open" } else { "ended" });
+        let workspace = one_line(&record.about.workspace.to_string_lossy());
+        say!("{id:36.80}  {:7}  {state:5}  {:14}  {workspace}", one_line(&record.about.agent), ago(age))?;
     }
     Ok(())
 }

@@ -5,16 +5,16 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hookwell_host::text::plain;
 
-use super::say;
-use crate::config::{self, ExtensionConfig, Origin};
-use crate::consent::{self, Difference};
-use crate::dirs::Dirs;
-use crate::embedded::{Embedded, Purpose};
 use crate::fetch::Fetched;
-use crate::files::{self, Care};
-use crate::installed::{self, Installed, Record, Source};
-use crate::project::{InForce, Project, ProjectFile, Trusted};
-use crate::{bundled, registry};
+use crate::ui::consent::{self, Difference};
+use crate::ui::output::say;
+use hookwell_bundled as bundled;
+use hookwell_host::files::{self, Care};
+use hookwell_runtime::catalog::installed::{Installed, Record, SCHEME, Source};
+use hookwell_runtime::catalog::project::{InForce, Project, ProjectFile, Trusted};
+use hookwell_runtime::config::{self, ExtensionConfig, Origin};
+use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
+use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -33,7 +33,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     if args.revoke {
         let _lock = dirs.lock()?;
         let root = Project::distrust(dirs)?.context("no project here is trusted")?;
-        installed::discard_unused(dirs);
+        hookwell_runtime::catalog::discard_unused(dirs);
         return Ok(say!("{} is no longer trusted, and its extensions and hooks are off.", root.display())?);
     }
     let project = Project::here(dirs)?;
@@ -103,7 +103,7 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
 }
 
 fn parse(project: &Project, text: &str) -> Result<ProjectFile> {
-    ProjectFile::parse(Origin { path: project.path(), text: text.into() })
+    Ok(ProjectFile::parse(Origin { path: project.path(), text: text.into() })?)
 }
 
 /// Gets each extension that the file pins, but for one that is at hand.
@@ -128,7 +128,7 @@ async fn fetch(dirs: &Dirs, project: &Project, name: &str, table: &ExtensionConf
         None => bail!("it needs a `source`; `hookwell add --project` writes one"),
     };
     let pin = table.sha256.as_ref().map(|pin| pin.get_ref().trim_start_matches("sha256:").to_ascii_lowercase());
-    let is_remote = source.starts_with(registry::SCHEME);
+    let is_remote = source.starts_with(SCHEME);
     // Trusting a change to the file should not need the network.
     let is_same = |it: &&Record| it.location() == source && it.source.summary().map(|it| it.sha256()) == pin.as_deref();
     let stored = project.latest().and_then(|copy| copy.extensions.iter().find(is_same)).filter(|_| is_remote);
@@ -195,15 +195,15 @@ fn screen(dirs: &Dirs, project: &Project, text: &str, fetched: &[Fetched]) -> Re
 async fn put_in_force(dirs: &Dirs, project: Project, text: &str, fetched: &[Fetched], write: bool) -> Result<()> {
     let extensions: Vec<_> = fetched.iter().map(|it| it.record.clone()).collect();
     let in_force = InForce { file: parse(&project, text)?, extensions: extensions.clone(), notices: Vec::new() };
-    let embedded = Embedded::with(dirs, Purpose::dry_run(None), in_force)?;
+    let configured = ConfiguredHost::with(dirs, HostOptions::dry_run(None), in_force)?;
     for one in fetched {
-        one.check(&embedded).await.map_err(|error| anyhow!("cannot use {}: {error:#}", one.record.name))?;
+        one.check(&configured).await.map_err(|error| anyhow!("cannot use {}: {error:#}", one.record.name))?;
     }
     let (_lock, path) = (dirs.lock()?, project.path());
     let staged = write.then(|| files::stage(Path::new(&path), text.as_bytes(), Care::Shared)).transpose()?;
     fetched.iter().try_for_each(|it| it.record.keep_copy(dirs, &it.component))?;
     project.trust(dirs, text, extensions)?;
     staged.map(files::Staged::commit).transpose()?;
-    installed::discard_unused(dirs);
+    hookwell_runtime::catalog::discard_unused(dirs);
     Ok(())
 }

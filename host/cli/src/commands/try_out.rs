@@ -4,21 +4,21 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use hookwell_agents::{Agent, EventKind, HookEvent, Moment, Opening};
+use hookwell_agents::{Agent, HookEvent};
 use hookwell_host::text::plain;
-use hookwell_host::{Fragment, Gates, Json, Outcome, OutputChange, Place, Report, Ruling, ToolRequest, Verdict};
+use hookwell_host::{
+    Action, AgentEvent, Capabilities, EventKind, Fragment, Pipeline, Place, Report, Response, ThreadState, ToolRequest,
+};
 use serde_json::json;
 
-use super::output::{painted, print_json, say};
-use crate::args::agent_parser;
-use crate::dirs::Dirs;
-use crate::embedded::{Embedded, Purpose};
-use crate::pause;
+use crate::ui::agent_parser;
+use crate::ui::output::{painted, print_json, say};
+use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
+use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::pause;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  hookwell try 'git reset --hard'
-  hookwell try --event event.json --agent codex --json")]
+#[command(after_help = crate::ui::examples("  hookwell try 'git reset --hard'\n  hookwell try --event event.json --agent AGENT --json"))]
 pub(crate) struct Args {
     /// A shell command, in quotes. It is judged as if the agent ran it in this folder
     #[arg(required_unless_present = "event", conflicts_with = "event")]
@@ -26,7 +26,7 @@ pub(crate) struct Args {
     /// A file with one hook event, or - for standard input
     #[arg(long, value_name = "FILE", requires = "agent")]
     event: Option<PathBuf>,
-    /// The agent whose event or command it is [default for a command: claude]
+    /// The agent whose event or command it is [default for a command: the first]
     #[arg(long, value_parser = agent_parser())]
     agent: Option<Agent>,
     /// Print JSON
@@ -35,51 +35,61 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
-    let agent = args.agent.unwrap_or(Agent::Claude);
-    let (kind, mut place) = match &args.event {
-        Some(path) => {
-            let event = read(agent, path).with_context(|| path.display().to_string())?;
-            if event.moment == Moment::Other {
-                eprintln!("warning: Hookwell knows no {:?} event of {agent}, and lets it pass.", event.name);
-            }
-            let mut place = Place::new(event.cwd.unwrap_or_else(|| ".".into()));
-            place.config = event.config;
-            (event.kind, place)
+    let (mut agent, mut place) = (args.agent.unwrap_or(Agent::ALL[0]), Place::new("."));
+    let mut kind =
+        EventKind::BeforeTool(ToolRequest::new("try", agent.spec().tools.first(), json!({"command": args.command})));
+    if let Some(path) = &args.event {
+        let hook = read(agent, path).with_context(|| path.display().to_string())?;
+        let AgentEvent { workspace, cwd, config, .. } = hook.event;
+        (agent, kind, place) =
+            (hook.agent, hook.event.kind, Place::new(cwd.or(workspace).unwrap_or_else(|| ".".into())));
+        place.config = config;
+        if matches!(kind, EventKind::Other) {
+            eprintln!("warning: Hookwell knows no {:?} event of {agent}, and lets it pass.", hook.name);
         }
-        None => {
-            let request = ToolRequest::new("try", agent.shell_tool(), json!({"command": args.command}));
-            (EventKind::BeforeTool(request), Place::new("."))
-        }
-    };
-    [place.session_id, place.thread_id, place.turn_id] = ["try"; 3].map(|id| Some(id.into()));
-
-    let embedded =
-        Embedded::load(dirs, Purpose { workspace: Some(place.workspace()), ..Purpose::dry_run(Some(agent)) })?;
+    }
+    let configured = ConfiguredHost::load(
+        dirs,
+        HostOptions { workspace: Some(place.workspace()), ..HostOptions::dry_run(Some(agent)) },
+    )?;
     let paused = pause::left(dirs).map(|left| pause::notice(dirs, left));
-    embedded.notices.iter().chain(&paused).for_each(|notice| eprintln!("note: {}", plain(notice)));
+    configured.all_notices().chain(&paused).for_each(|notice| eprintln!("note: {notice}"));
     // So that the times are the calls' own. An extension that cannot load fails at its gate too.
-    embedded.warm_up().await;
-    let can_ask = match kind {
-        EventKind::Prompt(_) => false,
-        // Claude Code asks whenever somebody is there.
-        EventKind::BeforeTool(_) => agent == Agent::Claude || agent.can_ask(embedded.config.gemini_may_ask()),
-        _ => true,
-    };
-    let Judged { verdict, input, output, context, continuation, is_approved } =
-        judge(&embedded.host.gates(place), kind).await;
-    let reports = embedded.take_reports();
-    let (decision, objection) = match &verdict {
-        Verdict::Pass if continuation.is_some() => ("continue", None),
-        Verdict::Pass if is_approved => ("allow", None),
-        Verdict::Pass if !reports.iter().all(|it| it.is_evaluated() || it.shadow) => (Report::NOT_EVALUATED, None),
-        Verdict::Pass => ("pass", None),
-        Verdict::Ask(objection) => ("ask", Some(objection)),
-        Verdict::Deny(objection) => ("deny", Some(objection)),
-    };
-    let remedy = objection.and_then(|objection| embedded.remedy_for(objection));
+    configured.warm_up().await;
 
+    // The thread is just where it would be at such an event.
+    let scopes = match kind {
+        EventKind::SessionStart(opening) if opening != hookwell_host::Opening::Compaction => 1,
+        EventKind::Prompt(_) | EventKind::SessionEnd => 2,
+        _ => 3,
+    };
+    [place.thread_id, place.session_id, place.turn_id] = [0, 1, 2].map(|depth| (depth < scopes).then(|| "try".into()));
+    let is_fixed = matches!(&mut kind, EventKind::AfterTool(_, result) if !result.replaceable);
+    if let EventKind::AfterTool(_, result) = &mut kind {
+        result.replaceable = true;
+    }
+    let (gates, event) = (configured.gates(place), AgentEvent::from(kind));
+    let response = Pipeline::run(&mut ThreadState::at(&gates), &gates, &event, Capabilities::ALL).await;
+    let Response { action, reason, objection, input, output, context, reports, .. } = response;
+    let decision = match action {
+        Action::Pass if objection.is_some() => "ask",
+        Action::Pass if !reports.iter().all(|it| it.is_evaluated() || it.shadow) => Report::NOT_EVALUATED,
+        Action::Abort => "deny",
+        action => Response::new(action, "").decision(),
+    };
+    if is_fixed && output.is_some() {
+        eprintln!("note: this agent lets no hook change this output.");
+    }
+    let can_ask = agent.spec().capabilities.ask || agent.capabilities(configured.config.lets_ask(agent)).ask;
+    if action == Action::Ask && !can_ask && !args.json {
+        eprintln!("note: {agent} cannot ask about this, so its hook denies it.");
+    }
+    let (objection, output) = (objection.as_ref(), output.filter(|_| action != Action::Deny));
+    let (fix, continuation) =
+        (objection.and_then(|it| configured.advice_for(it)), (action == Action::Continue).then_some(reason));
+    let context: Vec<_> = context.iter().map(Fragment::for_model).collect();
     if args.json {
-        let reason = objection.map(|it| [it.reason.clone()].into_iter().chain(remedy).collect::<Vec<_>>().join(" "));
+        let reason = objection.map(|it| [it.reason.clone()].into_iter().chain(fix).collect::<Vec<_>>().join(" "));
         let extension = objection.and_then(|objection| objection.extension.as_ref());
         let calls: Vec<_> = reports.iter().map(call_json).collect();
         let result = json!({"decision": decision, "extension": extension, "reason": reason, "input": input, "output": output, "context": context, "continuation": continuation, "calls": calls});
@@ -94,106 +104,15 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     }
     context.iter().try_for_each(|text| say!("for the model: {text}"))?;
     continuation.iter().try_for_each(|prompt| say!("next prompt: {prompt}"))?;
-    if decision == "ask" && !can_ask {
-        eprintln!("note: {agent} cannot ask about this, so its hook denies it.");
-    }
     match objection {
         Some(objection) => say!("\n{}: {objection}", painted(decision))?,
         None => say!("\n{}", painted(&decision.replace('-', " ")))?,
     }
-    Ok(remedy.iter().try_for_each(|remedy| say!("{remedy}"))?)
+    Ok(fix.iter().try_for_each(|fix| say!("{fix}"))?)
 }
 
 fn read(agent: Agent, path: &std::path::Path) -> Result<HookEvent> {
     Ok(if path.as_os_str() == "-" { agent.read_event(std::io::stdin()) } else { agent.read_event(File::open(path)?) }?)
-}
-
-/// The verdict, what was rewritten, and what the model would get.
-struct Judged {
-    verdict: Verdict,
-    input: Option<Json>,
-    output: Option<Vec<String>>,
-    context: Vec<String>,
-    continuation: Option<String>,
-    is_approved: bool,
-}
-
-async fn judge(gates: &Gates, kind: EventKind) -> Judged {
-    let (mut input, mut output, mut context, mut continuation, mut is_approved) = (None, None, Vec::new(), None, false);
-    let verdict = match kind {
-        EventKind::BeforeTool(mut request) => {
-            let before = request.input.clone();
-            let verdict = gates.before_tool(&mut request).await;
-            input = Some(request.input).filter(|input| *input != before);
-            verdict
-        }
-        EventKind::Prompt(prompt) => {
-            let verdict = gates.check_prompt(&prompt).await;
-            if verdict == Verdict::Pass {
-                context = gates.context_at_turn_start(Some(&prompt.text)).await;
-            }
-            verdict
-        }
-        EventKind::AfterTool(request, mut ran) => {
-            gates.tool_finish(&gates.tool_run(&request), Outcome::Completed { success: ran.output.success }).await;
-            let change = gates.rewrite_output(&request, &mut ran.output).await;
-            context = gates.context_after_tool(&request, &ran.output).await;
-            if change != OutputChange::Kept && !ran.replaceable {
-                eprintln!("note: this agent lets no hook change a failed tool's output.");
-            }
-            output = (change == OutputChange::Rewritten).then_some(ran.output.parts);
-            if let OutputChange::Withheld(objection) = change { Verdict::Deny(objection) } else { Verdict::Pass }
-        }
-        EventKind::Permission(mut request, question) => match gates.review(&mut request, &question, false).await {
-            Ruling::Deny(objection) | Ruling::Abort(objection) => Verdict::Deny(objection),
-            Ruling::Ask(objection) => objection.map_or(Verdict::Pass, Verdict::Ask),
-            Ruling::Allow => {
-                is_approved = true;
-                Verdict::Pass
-            }
-        },
-        other => {
-            (context, continuation) = notify(gates, other).await;
-            Verdict::Pass
-        }
-    };
-    Judged {
-        verdict,
-        input,
-        output,
-        context: context.iter().map(Fragment::for_model).collect(),
-        continuation,
-        is_approved,
-    }
-}
-
-/// Calls the gates of an event that nothing can deny. Returns the context, and the prompt of an idle turn.
-async fn notify(gates: &Gates, kind: EventKind) -> (Vec<Fragment>, Option<String>) {
-    match kind {
-        EventKind::SessionStart(Opening::Compaction) => return (gates.context_after_compaction().await, None),
-        EventKind::SessionStart(opening) => {
-            if opening == Opening::Resume {
-                gates.thread_resume().await
-            } else {
-                gates.thread_start().await
-            }
-            return (gates.context_at_thread_start().await, None);
-        }
-        EventKind::Stop(last_message) => {
-            gates.turn_stop(last_message.as_deref()).await;
-            gates.thread_idle().await;
-            if let Some(offer) = gates.propose(0).await
-                && gates.confirm(&offer).await
-            {
-                return (Vec::new(), Some(offer.prompt().text().into()));
-            }
-        }
-        EventKind::Abort(reason) => gates.turn_abort(reason).await,
-        EventKind::Notice(notice) => gates.event(&notice).await,
-        EventKind::SessionEnd => gates.thread_stop().await,
-        _ => {}
-    }
-    (Vec::new(), None)
 }
 
 fn call_json(report: &Report) -> serde_json::Value {

@@ -8,14 +8,15 @@ use hookwell_agents::Agent;
 use hookwell_executor::{Command, Environment};
 use hookwell_paths::repository;
 
-use super::say;
 use super::setup::remove;
-use crate::dirs::Dirs;
-use crate::{config, consent};
+use crate::ui::consent;
+use crate::ui::output::say;
+use hookwell_runtime::config;
+use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  hookwell uninstall               Unwire every agent, and ask whether to delete Hookwell's files
+  hookwell uninstall               Take it out of every agent, and ask whether to delete Hookwell's files
   hookwell uninstall --keep-data")]
 pub(crate) struct Args {
     /// Delete the config, extensions, state, secrets, log and cache without a question
@@ -27,7 +28,7 @@ pub(crate) struct Args {
 }
 
 pub(super) async fn run(dirs: &Dirs, args: &Args) -> Result<()> {
-    let (folders, mut unwired, mut kept) = (crate::dirs::agent_folders()?, true, Vec::new());
+    let (folders, mut unwired, mut kept) = (hookwell_runtime::dirs::agent_folders()?, true, Vec::new());
     for &agent in Agent::ALL {
         let projects = remove::wired_projects(dirs, &folders, agent);
         for file in projects.iter().flat_map(|(_, files)| files) {
@@ -50,7 +51,7 @@ pub(super) async fn run(dirs: &Dirs, args: &Args) -> Result<()> {
         kept.iter().try_for_each(|file| say!("  {}", file.display()))?;
         say!("To take Hookwell out of a project for everyone, run `hookwell setup AGENT --project --remove` in it.")?;
     }
-    ensure!(unwired, "an agent is still wired, so nothing was deleted; fix the above, and run this again");
+    ensure!(unwired, "Hookwell is still in an agent, so nothing was deleted; fix the above, and run this again");
     if let Some(file) = remove::still_wired(dirs) {
         bail!(
             "{} still has Hookwell's hooks, so nothing was deleted; take them out, and run this again",

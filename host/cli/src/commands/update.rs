@@ -4,13 +4,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{add, say};
-use crate::consent::{self, Difference};
-use crate::dirs::Dirs;
-use crate::embedded::{Embedded, Purpose};
+use super::add;
 use crate::fetch::Fetched;
-use crate::installed::{Record, Source};
 use crate::registry::{self, Registry};
+use crate::ui::consent::{self, Difference};
+use crate::ui::output::say;
+use hookwell_runtime::catalog::installed::{Record, Source};
+use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
+use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -26,10 +27,10 @@ pub(crate) struct Args {
 
 /// One that cannot be updated stays as it is, and holds up no other.
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
-    let embedded = Embedded::empty(dirs, Purpose::dry_run(None))?;
-    let installed = &embedded.installed;
+    let configured = ConfiguredHost::empty(dirs, HostOptions::dry_run(None))?;
+    let installed = &configured.installed;
     if let Some(name) = args.names.iter().find(|name| installed.find(name).is_none()) {
-        let here = Embedded::in_project(dirs, Purpose::dry_run(None)).ok();
+        let here = ConfiguredHost::in_project(dirs, HostOptions::dry_run(None)).ok();
         let Some(record) = here.as_ref().and_then(|here| here.find(name)) else {
             bail!(installed.not_installed(dirs, name))
         };
@@ -40,7 +41,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
     let mut code = ExitCode::SUCCESS;
     for old in installed.extensions.iter().filter(|it| args.names.is_empty() || args.names.contains(&it.name)) {
         if let Err(error) =
-            update(&embedded, old, args.yes).await.with_context(|| format!("{} stays as it is", old.name))
+            update(&configured, old, args.yes).await.with_context(|| format!("{} stays as it is", old.name))
         {
             eprintln!("error: {error:#}");
             code = ExitCode::FAILURE;
@@ -49,8 +50,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
     Ok(code)
 }
 
-async fn update(embedded: &Embedded, old: &Record, yes: bool) -> Result<()> {
-    let (dirs, name) = (&embedded.dirs, &old.name);
+async fn update(configured: &ConfiguredHost, old: &Record, yes: bool) -> Result<()> {
+    let (dirs, name) = (&configured.dirs, &old.name);
     let fetched = Fetched::from(&old.location(), "".as_ref()).await?;
     let (Fetched { component, record }, before) = (&fetched, old.component(dirs)?);
     ensure!(record.name == *name, "its source now has an extension named {}", record.name);
@@ -72,7 +73,7 @@ async fn update(embedded: &Embedded, old: &Record, yes: bool) -> Result<()> {
         eprintln!("Its code is new, and it has grants that need your full trust.\n");
         consent::require(yes, &format!("Trust the new code of {name}?"), "you did not trust its new code")?;
     }
-    fetched.check(embedded).await?;
+    fetched.check(configured).await?;
     let _lock = dirs.lock()?;
     add::install(dirs, &fetched)?;
     say!("Updated {name} to {version}{}.", record.source.pin())?;

@@ -9,7 +9,7 @@ use hookwell_executor::{Command, Environment, Outcome};
 use oci_client::secrets::RegistryAuth;
 use serde::Deserialize;
 
-use crate::files;
+use hookwell_host::files;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -10,7 +10,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use futures_util::StreamExt;
 use hookwell_host::Component;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use hookwell_runtime::catalog::installed::SCHEME;
+use indicatif::ProgressBar;
 use login::Login;
 use oci_client::client::{ClientConfig, ClientProtocol};
 use oci_client::errors::{OciDistributionError, OciErrorCode};
@@ -20,7 +21,6 @@ use oci_client::{Client, Reference};
 use semver::Version;
 use sha2::{Digest, Sha256};
 
-pub(crate) const SCHEME: &str = "oci://";
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";
 const TAGS_A_PAGE: usize = 100;
@@ -187,12 +187,10 @@ fn newest(tags: &[String]) -> Option<&String> {
     versions.max_by_key(|(version, _)| (version.pre.is_empty(), version.clone())).map(|(_, tag)| tag)
 }
 
-/// It shows only on a terminal.
-fn bar(doing: &'static str, size: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}").expect("the template is valid");
-    let bar = ProgressBar::new(size as u64).with_style(style).with_message(doing).with_finish(ProgressFinish::AndClear);
-    if bar.is_hidden() {
-        eprintln!("{doing} {}...", indicatif::HumanBytes(size as u64));
-    }
-    bar
+fn bar(doing: &str, size: usize) -> ProgressBar {
+    crate::ui::progress::bar(
+        &format!("{doing} {}", indicatif::HumanBytes(size as u64)),
+        "{msg} {wide_bar} {percent}%",
+        size as u64,
+    )
 }

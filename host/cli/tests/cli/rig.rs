@@ -20,7 +20,7 @@ const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 const AMPLE_MS: i64 = 120_000;
 
 pub(crate) fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/fixtures").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../agents/fixtures").join(name)
 }
 
 /// Asserts that a text has all of these parts.

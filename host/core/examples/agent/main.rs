@@ -7,6 +7,7 @@
 //!
 //! Each component gets all the grants that it asks for, so name only those that you trust.
 //! `hookwell` passes the gates. The other modules are what any agent has.
+#![expect(clippy::print_stdout, clippy::print_stderr, reason = "it is a program")]
 
 mod chat;
 mod hookwell;

@@ -1,7 +1,7 @@
 //! `approval`: deny or abort beats ask, and ask beats allow.
 
 use super::Gates;
-use super::dispatch::{Digest, Gate, found};
+use super::dispatch::{Digest, Gate, NoAnswer, found};
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Grant, Objection, ToolCall, ToolRequest};
 
@@ -86,13 +86,12 @@ impl Gates {
                 }
             };
             let next = match self.call(extension, gate, digest, review).await {
-                _ if extension.shadow => Ruling::Ask(None),
-                Ok(Claim::Abstain) | Err(Failure::NotEvaluated) => Ruling::Ask(None),
+                Ok(Claim::Abstain) | Err(NoAnswer::SetAside) => Ruling::Ask(None),
                 Ok(Claim::Allow) => Ruling::Allow,
                 Ok(Claim::Ask(reason)) => Ruling::Ask(Some(Objection::of(extension, &reason))),
                 Ok(Claim::Deny(reason)) => Ruling::Deny(Objection::of(extension, &reason)),
                 Ok(Claim::Abort(reason)) => Ruling::Abort(Objection::of(extension, &reason)),
-                Err(failure) => Ruling::Ask(Some(Objection::of_failure(extension, failure))),
+                Err(NoAnswer::Failed(failure)) => Ruling::Ask(Some(Objection::of_failure(extension, failure))),
             };
             ruling = ruling.or_weightier(next);
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Gates;
 use super::dispatch::{Gate, found};
 use crate::call::Manner;
-use crate::extension::Installed;
+use crate::extension::Added;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Reply, RunError, text};
 
@@ -62,7 +62,7 @@ impl Gates {
         Ok(Reply::new(text::plain(&reply.text), reply.success))
     }
 
-    fn commander(&self, name: &str) -> Result<&Arc<Installed>, RunError> {
+    fn commander(&self, name: &str) -> Result<&Arc<Added>, RunError> {
         self.named(name).filter(|it| it.wants(Contributor::Commands, None)).ok_or_else(|| RunError::unknown(name))
     }
 }

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use super::Gates;
 use super::dispatch::{Gate, found};
 use crate::native::{Call, async_trait};
@@ -31,11 +29,12 @@ pub struct ConfigChange {
 }
 
 /// What a thread's extensions last knew of its configuration and their settings.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ConfigSnapshot {
-    config: ThreadConfig,
+    /// The model and the mode.
+    pub config: ThreadConfig,
     /// Of each extension that has the contributor, by its name and source.
-    settings: BTreeMap<String, Json>,
+    pub settings: BTreeMap<String, Json>,
 }
 
 impl Gates {

@@ -2,7 +2,7 @@
 
 use super::Gates;
 use super::dispatch::{Gate, found};
-use crate::extension::Installed;
+use crate::extension::Added;
 use crate::limits::BYTES_PER_TOKEN;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Grant, Slot, ToolCall, ToolOutput, ToolRequest, text};
@@ -98,7 +98,7 @@ fn share(mut budget: usize, wants: &[usize]) -> Vec<usize> {
 }
 
 /// One fragment for each slot that has text, so that markers cannot multiply the budget.
-fn fragments(extension: &Installed, given: Vec<(Slot, String)>) -> Result<Vec<Fragment>, Failure> {
+fn fragments(extension: &Added, given: Vec<(Slot, String)>) -> Result<Vec<Fragment>, Failure> {
     let mut fragments = Vec::new();
     for &slot in Slot::ALL {
         let texts = given.iter().filter(|(to, text)| *to == slot && !text.trim().is_empty());

@@ -11,7 +11,7 @@ use tracing::Instrument;
 use super::Gates;
 use crate::call::{Call, Inner, Manner};
 use crate::clock::{self, Clock};
-use crate::extension::Installed;
+use crate::extension::Added;
 use crate::native::Contributors;
 use crate::{Contributor, Failure, Grant, Report, ToolKind, lock, text};
 
@@ -38,6 +38,14 @@ impl<'a> Gate<'a> {
     }
 }
 
+/// Why a call changes nothing.
+#[derive(PartialEq, Eq)]
+pub(super) enum NoAnswer {
+    Failed(Failure),
+    /// The extension is in shadow mode, or it needed an effect that a dry run does not allow.
+    SetAside,
+}
+
 /// An answer as a [`Report`] gives it: one word, and a reason.
 pub(super) type Digest<'a> = (&'static str, Option<&'a str>);
 
@@ -59,7 +67,7 @@ impl Call {
 
 impl Gates {
     /// The extensions to call at a gate, in order.
-    pub(super) fn each(&self, gate: Gate<'_>) -> impl Iterator<Item = &Arc<Installed>> + use<'_> {
+    pub(super) fn each(&self, gate: Gate<'_>) -> impl Iterator<Item = &Arc<Added>> + use<'_> {
         self.wanting(gate.contributor, gate.tool.map(|(_, kind)| kind))
     }
 
@@ -77,11 +85,11 @@ impl Gates {
     /// Calls one extension. The future is boxed, so that a gate that nobody wants stays small and cheap.
     pub(super) fn call<'a, T, F>(
         &'a self,
-        extension: &'a Arc<Installed>,
+        extension: &'a Arc<Added>,
         gate: Gate<'a>,
         digest: fn(&T) -> Digest<'_>,
         run: impl FnOnce(Call) -> F,
-    ) -> BoxFuture<'a, Result<T, Failure>>
+    ) -> BoxFuture<'a, Result<T, NoAnswer>>
     where
         T: Send + 'a,
         F: Future<Output = Result<T, Failure>> + Send + 'a,
@@ -115,9 +123,9 @@ impl Gates {
                 (None, Err(failure)) => (Some(failure), ("failed", None)),
             };
             span.record("answer", answer).record("failure", failure.map(Failure::kind));
-            if let Some(observer) = &self.host.observer {
+            if self.host.observer.is_some() || self.recorded.is_some() {
                 let (log, messages, refusals) = call.take_notes();
-                observer(Report {
+                let report = Report {
                     extension: extension.name().into(),
                     contributor: gate.contributor,
                     function: gate.function,
@@ -131,26 +139,24 @@ impl Gates {
                     messages,
                     refusals,
                     shadow,
-                });
+                };
+                self.recorded.iter().for_each(|recorded| lock(recorded).0.push(report.clone()));
+                self.host.observer.iter().zip([report]).for_each(|(observer, report)| observer(report));
             }
-            match () {
-                () if shadow => Err(Failure::Shadow),
-                () if unknown.is_some() => Err(Failure::NotEvaluated),
-                () => result,
-            }
+            if shadow || unknown.is_some() { Err(NoAnswer::SetAside) } else { result.map_err(NoAnswer::Failed) }
         })
     }
 
     /// Loads and starts an extension, and calls none of its contributors. This is
     /// no gate, so compiling may take as long as it must.
-    pub(crate) async fn try_out(&self, extension: &Arc<Installed>) -> Result<(), Failure> {
+    pub(crate) async fn try_out(&self, extension: &Arc<Added>) -> Result<(), Failure> {
         let Some(guest) = &extension.guest else { return Ok(()) };
         let unhurried = Self { end: clock::after(Duration::MAX), ..self.clone() };
         let call = unhurried.start_call(extension, Manner { long: false, read_only: true });
         contained(&call, guest.try_out(&call)).await
     }
 
-    fn start_call(&self, extension: &Arc<Installed>, manner: Manner) -> Call {
+    fn start_call(&self, extension: &Arc<Added>, manner: Manner) -> Call {
         let budget = if manner.long { extension.limits.tool_time } else { extension.limits.time };
         Call(Arc::new(Inner {
             host: self.host.clone(),

@@ -13,7 +13,7 @@ pub trait Events: Send + Sync {
 }
 
 /// A rarer event.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Event {
     /// What happened.

@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::Gates;
-use super::dispatch::{Digest, Gate, found};
-use crate::extension::Installed;
+use super::dispatch::{Digest, Gate, NoAnswer, found};
+use crate::extension::Added;
 use crate::native::{Call, async_trait};
-use crate::{Access, Contributor, Failure, File, OnFailure, ToolCall, ToolRequest, text};
+use crate::{Access, Contributor, Failure, File, OnFailure, ToolCall, ToolKind, ToolRequest, text};
 
 /// Judges a tool call before it runs.
 #[async_trait]
@@ -80,21 +80,21 @@ impl Objection {
         Self { extension: None, hook: Some(hook.into()), reason: reason.into(), failure: None }
     }
 
-    pub(super) fn of(extension: &Installed, reason: &str) -> Self {
+    pub(super) fn of(extension: &Added, reason: &str) -> Self {
         // Some agents ignore a denial that has no reason.
         let reason = if reason.trim().is_empty() { "It gave no reason." } else { reason };
         Self { extension: Some(extension.name().into()), ..Self::of_host(reason) }
     }
 
-    pub(super) fn of_failure(extension: &Installed, failure: Failure) -> Self {
+    pub(super) fn of_failure(extension: &Added, failure: Failure) -> Self {
         let objection = Self::of(extension, &format!("The extension failed: {failure}."));
         Self { failure: Some(failure), ..objection }
     }
 
     /// What a guard's or rewriter's failure means under the extension's policy.
-    pub(super) fn by_policy(extension: &Installed, failure: Failure) -> Option<Self> {
-        let counts = !extension.shadow && failure != Failure::NotEvaluated;
-        (counts && extension.on_failure == OnFailure::Deny).then(|| Self::of_failure(extension, failure))
+    pub(super) fn by_policy(extension: &Added, why: NoAnswer) -> Option<Self> {
+        let NoAnswer::Failed(failure) = why else { return None };
+        (extension.on_failure == OnFailure::Deny).then(|| Self::of_failure(extension, failure))
     }
 }
 
@@ -108,7 +108,7 @@ impl fmt::Display for Objection {
 }
 
 /// What the user submitted.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Prompt {
     /// As it was typed.
@@ -133,7 +133,7 @@ impl Prompt {
 
 impl Verdict {
     /// Takes in the next guard's answer. Of equal answers, the first stands.
-    fn merge(self, extension: &Installed, answer: Result<Decision, Failure>) -> Self {
+    fn merge(self, extension: &Added, answer: Result<Decision, NoAnswer>) -> Self {
         match (self, answer) {
             (denied @ Self::Deny(_), _) => denied,
             (_, Ok(Decision::Deny(reason))) => Self::Deny(Objection::of(extension, &reason)),
@@ -175,16 +175,20 @@ impl Gates {
 
     /// Adds every guard's answer to a verdict. `tool` is the request's description, if there is one yet.
     pub(super) async fn judge(&self, request: &ToolRequest, tool: Option<ToolCall>, mut verdict: Verdict) -> Verdict {
-        let gate = Gate::new(Contributor::Guard, "check").about(&request.name, self.kind(request));
-        if self.each(gate).next().is_none() {
-            return verdict;
-        }
-        let tool = &match tool.map_or_else(|| self.describe_for_guards(request), |tool| Ok(Some(tool))) {
-            Ok(Some(tool)) => tool,
-            Ok(None) => return verdict,
-            Err(objection) => return Verdict::Deny(objection),
+        let kind = self.kind(request);
+        let guess = (kind == ToolKind::Other && self.has(Contributor::Guard)).then(|| self.guess(request)).flatten();
+        let is_wanted = self.wanting(Contributor::Guard, Some(kind)).next().is_some();
+        let tool = match tool {
+            None if is_wanted => match self.describe_for_guards(request) {
+                Ok(tool) => tool,
+                Err(objection) => return Verdict::Deny(objection),
+            },
+            tool => tool,
         };
-        for extension in self.each(gate) {
+        for extension in self.wanting(Contributor::Guard, None) {
+            let is_its = |tool: &&ToolCall| extension.wants(Contributor::Guard, Some(tool.kind));
+            let Some(tool) = guess.iter().chain(&tool).find(is_its) else { continue };
+            let gate = Gate::new(Contributor::Guard, "check").about(&request.name, tool.kind);
             let check = |call: Call| async move { found(&call.contributors().guard).check(&call, tool).await };
             verdict = verdict.merge(extension, self.call(extension, gate, digest, check).await);
         }

@@ -69,6 +69,7 @@ impl Gates {
 
     fn merged(&self, mut answers: Vec<HookAnswer>) -> Hooked {
         let hooked = merge(&mut answers);
+        self.recorded.iter().for_each(|recorded| crate::lock(recorded).1.extend(answers.iter().cloned()));
         if let Some(observer) = &self.host.hook_observer {
             answers.into_iter().for_each(|answer| observer(&self.place, answer));
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Gates;
 use super::dispatch::{Gate, found};
 use crate::call::Manner;
-use crate::extension::Installed;
+use crate::extension::Added;
 use crate::limits::BYTES_PER_TOKEN;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Grant, Item, Mode, text};
@@ -54,7 +54,7 @@ impl IdlePrompt {
 /// A proposal, and whose it is.
 #[derive(Clone)]
 pub struct Offer {
-    pub(crate) extension: Arc<Installed>,
+    pub(crate) extension: Arc<Added>,
     proposal: Proposal,
 }
 

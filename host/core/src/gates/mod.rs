@@ -18,19 +18,22 @@ pub(crate) mod tools;
 pub(crate) mod turn_item;
 pub(crate) mod turn_lifecycle;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::extension::Installed;
+use crate::extension::Added;
+use crate::hooks::HookAnswer;
 use crate::host::{Extensions, Shared};
 use crate::state::{Space, StoreError};
-use crate::{Contributor, Effects, Place, Scope, ToolCall, ToolKind, ToolRequest, clock};
+use crate::{Contributor, Effects, Place, Report, Scope, ToolCall, ToolKind, ToolRequest, clock, lock};
+
+type Recorded = (Vec<Report>, Vec<HookAnswer>);
 
 /// The gates at one place and moment, from [`Host::gates`](crate::Host::gates).
 ///
 /// It holds the extensions that the host had when it was made, and its time
 /// runs from then. It does not know in which order gates come: that is the
-/// work of [`Session`](crate::Session) and the handles below it.
+/// work of the [`Pipeline`](crate::Pipeline).
 ///
 /// Extensions are called one after another, in the order in which they were
 /// added, so no result depends on timing.
@@ -42,11 +45,12 @@ pub struct Gates {
     end: Instant,
     /// False once the thread has stopped.
     with_hooks: bool,
+    recorded: Option<Arc<Mutex<Recorded>>>,
 }
 
 impl Gates {
     pub(crate) fn new(host: Arc<Shared>, extensions: Extensions, place: Arc<Place>) -> Self {
-        Self { end: clock::after(host.gate_time), host, extensions, place, with_hooks: true }
+        Self { end: clock::after(host.gate_time), host, extensions, place, with_hooks: true, recorded: None }
     }
 
     /// Gates that call nothing.
@@ -63,6 +67,16 @@ impl Gates {
     pub fn without(&self, names: &[&str]) -> Self {
         let others = self.extensions.iter().filter(|extension| !names.contains(&extension.name()));
         Self { extensions: others.cloned().collect(), ..self.clone() }
+    }
+
+    /// The same gates. They, and all that are made from them, keep what observers are told.
+    pub fn recording(&self) -> Self {
+        Self { recorded: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// The reports and the native hooks' answers since this was last asked.
+    pub fn take_recorded(&self) -> Recorded {
+        self.recorded.as_ref().map(|recorded| std::mem::take(&mut *lock(recorded))).unwrap_or_default()
     }
 
     /// The same gates, with their time running from now.
@@ -85,11 +99,11 @@ impl Gates {
         self.clear(Scope::Session).await;
     }
 
-    fn wanting(&self, contributor: Contributor, kind: Option<ToolKind>) -> impl Iterator<Item = &Arc<Installed>> {
+    fn wanting(&self, contributor: Contributor, kind: Option<ToolKind>) -> impl Iterator<Item = &Arc<Added>> {
         self.extensions.iter().filter(move |extension| extension.wants(contributor, kind))
     }
 
-    fn named(&self, name: &str) -> Option<&Arc<Installed>> {
+    fn named(&self, name: &str) -> Option<&Arc<Added>> {
         self.extensions.iter().find(|extension| extension.name() == name)
     }
 
@@ -102,6 +116,12 @@ impl Gates {
         let folder = self.place.workspace().join(request.cwd.as_deref().unwrap_or("".as_ref()));
         let effects = self.host.toolset.effects_in(&folder, &request.name, &request.input);
         Ok(self.shape(request, effects.map_err(|error| error.to_string())?))
+    }
+
+    /// What a call of an unknown tool looks like. Only guards get this.
+    fn guess(&self, request: &ToolRequest) -> Option<ToolCall> {
+        let (kind, effects) = self.host.toolset.guess(&request.name, &request.input)?;
+        Some(ToolCall { kind, ..self.shape(request, effects) })
     }
 
     /// After the tool has run, an input that cannot be read is no reason to skip a gate.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Gates;
 use super::dispatch::{Gate, found, rewritten};
-use crate::extension::Installed;
+use crate::extension::Added;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Grant, Objection, ToolCall, ToolOutput, ToolRequest};
 
@@ -31,7 +31,7 @@ pub enum OutputChange {
     Withheld(Objection),
 }
 
-impl Installed {
+impl Added {
     /// As much of a call as this extension may see.
     pub(super) fn view<'a>(&self, tool: &'a ToolCall) -> Cow<'a, ToolCall> {
         if self.has(&Grant::SeeToolInput) { Cow::Borrowed(tool) } else { Cow::Owned(tool.public_part()) }

@@ -22,7 +22,7 @@ pub trait ToolLifecycle: Send + Sync {
 }
 
 /// A tool call without its payload, from [`Gates::tool_run`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ToolRun {
     /// Unique within the thread.
@@ -36,7 +36,8 @@ pub struct ToolRun {
 }
 
 /// How a tool call ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Outcome {
     /// The handler ran to its end.
@@ -53,6 +54,12 @@ pub enum Outcome {
     },
     /// It was cancelled, or its end was never reported.
     Aborted,
+}
+
+impl Default for ToolRun {
+    fn default() -> Self {
+        Self { id: String::new(), name: String::new(), kind: ToolKind::Other, source: Source::Direct }
+    }
 }
 
 fn gate<'a>(function: &'static str, run: &'a ToolRun) -> Gate<'a> {

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Gates;
-use super::dispatch::{Gate, found};
+use super::dispatch::{Gate, NoAnswer, found};
 use crate::call::Manner;
-use crate::extension::Installed;
+use crate::extension::Added;
 use crate::limits::BYTES_PER_TOKEN;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Json, text};
@@ -86,8 +86,11 @@ impl RunError {
         Self::Unknown(text::reason(name))
     }
 
-    pub(super) fn failed(extension: &Installed, failure: Failure) -> Self {
-        Self::Failed(crate::Objection::of_failure(extension, failure))
+    pub(super) fn failed(extension: &Added, why: NoAnswer) -> Self {
+        Self::Failed(match why {
+            NoAnswer::Failed(failure) => crate::Objection::of_failure(extension, failure),
+            NoAnswer::SetAside => crate::Objection::of(extension, "It is in shadow mode or a dry run, and cannot act."),
+        })
     }
 }
 
@@ -137,7 +140,7 @@ impl Gates {
         Ok(Reply { text: text::label(prefix, &reply.text, MAX_REPLY), ..reply })
     }
 
-    async fn tools_of(&self, extension: &Arc<Installed>) -> Result<Vec<Tool>, Failure> {
+    async fn tools_of(&self, extension: &Arc<Added>) -> Result<Vec<Tool>, NoAnswer> {
         let gate = Gate::new(Contributor::Tools, "describe").manner(Manner { long: false, read_only: true });
         let describe = |call: Call| async move {
             offered(extension.name(), found(&call.contributors().tools).tools(&call).await?).map_err(Failure::BadResult)

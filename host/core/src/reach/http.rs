@@ -4,24 +4,12 @@ use url::Url;
 
 use super::{HttpRequest, HttpResponse, ReachError, hosts, provided};
 use crate::call::Call;
-use crate::text::Size;
 use crate::{Grant, patience};
 
 const MAX_REDIRECTS: usize = 5;
 const MAX_HEADERS: usize = 64;
 /// TRACE would send a secret back, and CONNECT would open a way to any host.
 const METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"];
-/// These say where and how a request travels, which is the host's business.
-const RESERVED: [&str; 8] = [
-    "host",
-    "connection",
-    "content-length",
-    "transfer-encoding",
-    "upgrade",
-    "te",
-    "accept-encoding",
-    "proxy-authorization",
-];
 const MASK: &[u8] = b"[secret]";
 
 impl Call {
@@ -72,7 +60,7 @@ impl Call {
             }
             let response = network.send(hop).await?;
             if response.body.len() > request.body_limit {
-                return Err(too_large(request.body_limit));
+                return Err(ReachError::too_large(request.body_limit));
             }
             let location = response.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("location"));
             let Some((_, location)) = location.filter(|_| matches!(response.status, 301..=303 | 307 | 308)) else {
@@ -108,22 +96,12 @@ impl Call {
     }
 }
 
-pub(super) fn too_large(limit: usize) -> ReachError {
-    ReachError::new("limit", format!("the response is larger than {}", Size(limit)))
-}
-
-/// Whether a guest or a manifest may set a header of this name, which is in lower case.
-pub(super) fn is_free_header(name: &str) -> bool {
-    let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);
-    !name.is_empty() && name.bytes().all(is_token) && !RESERVED.contains(&name)
-}
-
 fn checked(headers: Vec<(String, String)>) -> Result<Vec<(String, String)>, ReachError> {
     if headers.len() > MAX_HEADERS {
         return Err(ReachError::new("limit", format!("a request may have {MAX_HEADERS} headers")));
     }
     let check = |(name, value): (String, String)| match name.to_ascii_lowercase() {
-        name if is_free_header(&name) && !value.contains(char::is_control) => Ok((name, value)),
+        name if hosts::is_free_header(&name) && !value.contains(char::is_control) => Ok((name, value)),
         name => Err(ReachError::invalid(format!("the header {name:?} is the host's own, or is not one line of text"))),
     };
     headers.into_iter().map(check).collect()

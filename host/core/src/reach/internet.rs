@@ -6,11 +6,11 @@ use std::net::SocketAddr;
 use reqwest::redirect::Policy;
 use reqwest::{Client, Method};
 
-use super::{HttpRequest, HttpResponse, Network, ReachError, hosts, http};
+use super::{HttpRequest, HttpResponse, Network, ReachError, hosts};
 use crate::native::async_trait;
 
 /// It uses no proxy, which would look names up itself and so get past the check of addresses.
-pub(super) struct Internet;
+pub(crate) struct Internet;
 
 #[async_trait]
 impl Network for Internet {
@@ -42,7 +42,7 @@ impl Network for Internet {
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(of_client)? {
             if body.len() + chunk.len() > request.body_limit {
-                return Err(http::too_large(request.body_limit));
+                return Err(ReachError::too_large(request.body_limit));
             }
             body.extend(chunk);
         }

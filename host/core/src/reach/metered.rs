@@ -1,4 +1,4 @@
-//! The `notify` and `runner` imports. Their use is counted in the store, so that the count holds across processes.
+//! What a call may do outside, and how often. Notifications and reviews are counted in the store, across processes.
 
 use std::time::SystemTime;
 
@@ -11,6 +11,25 @@ use crate::{Grant, Scope};
 const WINDOW_SECS: u64 = 60;
 
 impl Call {
+    /// Fails where a call may change nothing outside.
+    pub(super) fn may_act(&self) -> Result<(), ReachError> {
+        let why = match () {
+            () if self.0.host.outside.dry_run => "a dry run",
+            () if self.extension().shadow => "an extension in shadow mode",
+            () if self.0.manner.read_only => "this call",
+            () => return Ok(()),
+        };
+        Err(ReachError::new("read-only", format!("{why} can have no effect outside")))
+    }
+
+    /// Waits count towards no time of the extension's, so their number is what bounds a loop.
+    pub(super) fn count_wait(&self) -> Result<(), ReachError> {
+        const MAX_WAITS: usize = 64;
+        let within = self.0.waits.fetch_add(1, std::sync::atomic::Ordering::Relaxed) < MAX_WAITS;
+        let cause = || format!("one call may make {MAX_WAITS} commands, requests and notifications");
+        within.then_some(()).ok_or_else(|| ReachError::new("limit", cause()))
+    }
+
     pub(crate) async fn notify(&self, channel: &str, title: &str, body: &str) -> Result<(), ReachError> {
         let extension = self.extension();
         extension.has(&Grant::Notify).then_some(()).ok_or_else(|| ReachError::lacks(&Grant::Notify))?;

@@ -23,12 +23,14 @@ use std::time::Duration;
 
 pub(crate) use globs::check as check_glob;
 pub(crate) use hosts::HostRule;
+#[cfg(feature = "http")]
+pub(crate) use internet::Internet;
 pub(crate) use permits::{Narrowing, Permits};
 pub(crate) use protected::is_protected;
 pub(crate) use template::Template;
 
-use crate::call::Call;
 use crate::native::async_trait;
+use crate::text::Size;
 use crate::{Grant, Json, Place};
 
 /// Runs the commands of the `exec` import.
@@ -204,6 +206,10 @@ impl ReachError {
         Self::new("invalid", message)
     }
 
+    fn too_large(limit: usize) -> Self {
+        Self::new("limit", format!("the response is larger than {}", Size(limit)))
+    }
+
     fn lacks(grant: &Grant) -> Self {
         Self::new("not-granted", format!("this extension lacks the grant `{grant}`"))
     }
@@ -229,37 +235,6 @@ pub(crate) struct Outside {
     pub notifier: Option<Box<dyn Notifier>>,
     pub runners: Option<Box<dyn Runners>>,
     pub dry_run: bool,
-}
-
-impl Outside {
-    pub(crate) fn new() -> Self {
-        Self {
-            #[cfg(feature = "http")]
-            network: Some(Box::new(internet::Internet)),
-            ..Self::default()
-        }
-    }
-}
-
-impl Call {
-    /// Fails where a call may change nothing outside.
-    fn may_act(&self) -> Result<(), ReachError> {
-        let why = match () {
-            () if self.0.host.outside.dry_run => "a dry run",
-            () if self.extension().shadow => "an extension in shadow mode",
-            () if self.0.manner.read_only => "this call",
-            () => return Ok(()),
-        };
-        Err(ReachError::new("read-only", format!("{why} can have no effect outside")))
-    }
-
-    /// Waits count towards no time of the extension's, so their number is what bounds a loop.
-    fn count_wait(&self) -> Result<(), ReachError> {
-        const MAX_WAITS: usize = 64;
-        let within = self.0.waits.fetch_add(1, std::sync::atomic::Ordering::Relaxed) < MAX_WAITS;
-        let cause = || format!("one call may make {MAX_WAITS} commands, requests and notifications");
-        within.then_some(()).ok_or_else(|| ReachError::new("limit", cause()))
-    }
 }
 
 fn provided<'a, T: ?Sized>(means: &'a Option<Box<T>>, import: &str) -> Result<&'a T, ReachError> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 
 use super::globs::{self, FileRules};
-use super::{HostRule, http};
+use super::{HostRule, hosts};
 use crate::{Error, Grant, Manifest};
 
 /// What the user gave an extension besides its grants, and took from them.
@@ -127,7 +127,7 @@ impl Permits {
     }
 
     pub(crate) fn is_free_header(name: &str) -> bool {
-        http::is_free_header(name)
+        hosts::is_free_header(name)
     }
 }
 

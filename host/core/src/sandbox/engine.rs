@@ -1,7 +1,9 @@
 //! The engine that all of a host's guests share.
 
+use std::any::Any;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use tokio::sync::Semaphore;
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Strategy};
@@ -24,6 +26,8 @@ const LONG_SLOTS: u32 = 32;
 pub(crate) struct Sandbox {
     options: Options,
     running: OnceLock<Result<Arc<Running>, Failure>>,
+    /// What `Guest` keeps of each component that is in use, by its digest.
+    pub(super) loaded: Mutex<BTreeMap<String, Weak<dyn Any + Send + Sync>>>,
 }
 
 /// See `HostBuilder`.
@@ -44,7 +48,7 @@ pub(super) struct Running {
 
 impl Sandbox {
     pub(crate) fn new(options: Options) -> Self {
-        Self { options, running: OnceLock::new() }
+        Self { options, running: OnceLock::new(), loaded: Mutex::default() }
     }
 
     pub(super) fn running(&self) -> Result<&Arc<Running>, Failure> {

@@ -10,18 +10,16 @@ use wasmtime::{Store, Trap, UpdateDeadline};
 use super::bindings::exported;
 use super::engine::{Running, Sandbox};
 use super::imports::Data;
+use super::limiter::MAX_HANDLES;
 use super::ticker::Ticking;
 use crate::call::Call;
 use crate::native::each_contributor;
 use crate::{Component, Contributor, Failure};
 
-/// Handles to WASI's resources, and to the guest's own.
-pub(super) const MAX_HANDLES: usize = 1024;
-
 pub(crate) struct Guest {
     sandbox: Arc<Sandbox>,
     component: Component,
-    loaded: OnceCell<Loaded>,
+    loaded: Arc<OnceCell<Loaded>>,
 }
 
 pub(super) struct Loaded {
@@ -80,8 +78,14 @@ fn misfit(contributor: Contributor) -> String {
 }
 
 impl Guest {
-    pub(crate) fn new(sandbox: Arc<Sandbox>, component: Component) -> Self {
-        Self { sandbox, component, loaded: OnceCell::new() }
+    /// A component that any host of this sandbox still has is not loaded again.
+    pub(crate) fn new(sandbox: &Arc<Sandbox>, component: Component) -> Arc<Self> {
+        let mut all = crate::lock(&sandbox.loaded);
+        all.retain(|_, loaded| loaded.strong_count() > 0);
+        let known = all.get(component.summary().sha256()).and_then(|loaded| loaded.upgrade()?.downcast().ok());
+        let loaded: Arc<OnceCell<Loaded>> = known.unwrap_or_default();
+        all.insert(component.summary().sha256().into(), Arc::downgrade(&loaded) as _);
+        Arc::new(Self { sandbox: sandbox.clone(), component, loaded })
     }
 
     pub(crate) fn exports(&self, contributor: Contributor) -> bool {

@@ -7,6 +7,8 @@ pub(super) const MAX_INSTANCES: u32 = 256;
 pub(super) const MAX_MEMORIES: u32 = 8;
 pub(super) const MAX_TABLES: u32 = 16;
 pub(super) const MAX_TABLE_ELEMENTS: usize = 1 << 18;
+/// Handles to WASI's resources, and to the guest's own.
+pub(super) const MAX_HANDLES: usize = 1024;
 
 pub(super) struct Limiter {
     limit: usize,

@@ -8,19 +8,18 @@ use hookwell_agents::hooks::{Hook, Listing, Problem, Syntax};
 use hookwell_host::text::cut_middle;
 use serde_json::json;
 
-use crate::args::agent_parser;
-use crate::commands::output::{count, one_line, print_json, say};
-use crate::files;
+use crate::ui::output::{print_json, say};
+use crate::ui::{examples, native_hooks_parser};
+use hookwell_host::files;
+use hookwell_host::text::{count, one_line};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  hookwell hooks check ~/.claude/settings.json --agent claude
-  hookwell hooks check .codex/config.toml --agent codex --json")]
+#[command(after_help = examples("  hookwell hooks check settings.json --agent AGENT --json"))]
 pub(crate) struct Args {
     /// The file: TOML if it ends in .toml, else JSON
     file: PathBuf,
     /// The agent that reads it
-    #[arg(long, value_parser = agent_parser())]
+    #[arg(long, value_parser = native_hooks_parser())]
     agent: Agent,
     /// Print JSON
     #[arg(long)]

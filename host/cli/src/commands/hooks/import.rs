@@ -2,21 +2,24 @@
 
 use anyhow::{Result, bail, ensure};
 use hookwell_agents::hooks::{Listing, Syntax};
-use hookwell_agents::setup::is_ours;
+use hookwell_agents::is_ours;
 use hookwell_host::text::cut_middle;
 
 use super::Whose;
 use super::moving::{Ends, Move, hooks_in, read_settings};
-use crate::commands::output::{count, one_line, say};
 use crate::commands::setup;
-use crate::config::{self, Config};
-use crate::consent;
-use crate::dirs::Dirs;
-use crate::files::{self, Care};
+use crate::ui::consent;
+use crate::ui::output::say;
+use hookwell_host::files::{self, Care};
+use hookwell_host::text::{count, one_line};
+use hookwell_runtime::config::{self, Config};
+use hookwell_runtime::dirs::Dirs;
 
 pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
-    let (agent, ends) =
-        (whose.agent, Ends::new(dirs, crate::dirs::agent_folders()?, whose.agent, whose.folder()?.as_deref())?);
+    let (agent, ends) = (
+        whose.agent,
+        Ends::new(dirs, hookwell_runtime::dirs::agent_folders()?, whose.agent, whose.folder()?.as_deref())?,
+    );
     // With a broken config, the hooks would not run.
     Config::load(dirs)?;
     ends.require_trusted(dirs)?;
@@ -26,7 +29,7 @@ pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
         Err(problem) => bail!("{file}, {problem}"),
     };
     if let Some(problem) = listing.problems.iter().find(|problem| problem.fatal) {
-        bail!("{file}, {problem}; mend that first");
+        bail!("{file}, {problem}; fix that first");
     }
     let shown = ends.plan(&text)?;
     show(&ends, &shown, &listing)?;
@@ -36,7 +39,7 @@ pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
     let is_wired =
         shown.hooks.iter().all(|hook| listing.hooks.iter().any(|it| it.event == hook.event && is_ours(&it.command)));
     if !is_wired {
-        eprintln!("Hookwell is not wired into these settings, so `hookwell setup {}` comes first.", agent.name());
+        eprintln!("Hookwell is not set up in these settings, so `hookwell setup {}` comes first.", agent.name());
     }
     consent::require(yes, "Move them?", "nothing was imported")?;
     if !is_wired {
@@ -69,7 +72,7 @@ pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
         dirs.advice(&format!("hooks restore {}{}", agent.name(), if whose.project { " --project" } else { "" }));
     say!("Moved {} to {}.", count(hooks.len(), "hook"), target.display())?;
     say!("The old settings are in {}, and {restore} puts the hooks back.", backup.display())?;
-    if shifts && agent.trusts_by_position() {
+    if shifts && agent.spec().trusts_by_position {
         say!("\nA hook that stays has moved up in its group. {agent} skips it until you review it again.")?;
     }
     Ok(())
@@ -90,12 +93,8 @@ fn show(ends: &Ends, Move { hooks, staying, .. }: &Move, listing: &Listing) -> R
         .map(|(it, reason)| format!("{}: {}\n      {}", line(&it.event), line(&it.title), line(reason)))
         .collect();
     let here = ends.root().map_or_else(std::env::current_dir, |root| Ok(root.into()))?;
-    let others =
-        ends.agent.hook_files(&ends.folders).into_iter().filter(|path| ends.root().is_none() || path.is_relative());
-    let mut others: Vec<_> = others.map(|path| here.join(path)).filter(|path| *path != ends.settings).collect();
-    others.sort();
-    others.dedup();
-    for path in others {
+    let others = ends.folders.hook_files_in(ends.agent.spec(), &here).into_iter();
+    for path in others.filter(|path| *path != ends.settings && (ends.root().is_none() || path.starts_with(&here))) {
         let listing = files::read_text(&path)
             .ok()
             .flatten()

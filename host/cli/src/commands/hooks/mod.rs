@@ -9,18 +9,16 @@ use anyhow::Result;
 use hookwell_agents::Agent;
 pub(crate) use restore::restore;
 
-use super::say;
-use crate::args::agent_parser;
-use crate::dirs::Dirs;
+use crate::ui::output::say;
+use crate::ui::{examples, native_hooks_parser};
+use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// List the hooks in a settings or plugin file, and their likely mistakes. Nothing is run
     Check(check::Args),
     /// Move an agent's command hooks under Hookwell
-    #[command(after_help = "Examples:
-  hookwell hooks import claude
-  hookwell hooks import codex --project --yes")]
+    #[command(after_help = examples("  hookwell hooks import AGENT\n  hookwell hooks import AGENT --project --yes"))]
     Import {
         #[command(flatten)]
         whose: Whose,
@@ -29,14 +27,14 @@ pub(crate) enum Command {
         yes: bool,
     },
     /// Put imported hooks back into the agent's settings
-    #[command(after_help = "Example:\n  hookwell hooks restore claude")]
+    #[command(after_help = examples("  hookwell hooks restore AGENT"))]
     Restore(Whose),
 }
 
 #[derive(Clone, Copy, clap::Args)]
 pub(crate) struct Whose {
     /// The agent
-    #[arg(value_parser = agent_parser())]
+    #[arg(value_parser = native_hooks_parser())]
     pub agent: Agent,
     /// Take this project's shared hooks and its .hookwell.toml, and not your own
     #[arg(long)]
@@ -56,7 +54,7 @@ pub(super) async fn run(dirs: &Dirs, command: Command) -> Result<()> {
         Command::Import { whose, yes } => import::run(dirs, whose, yes).await,
         Command::Restore(whose) => {
             let _lock = dirs.lock()?;
-            if restore(dirs, &crate::dirs::agent_folders()?, whose.agent, whose.folder()?.as_deref())? == 0 {
+            if restore(dirs, &hookwell_runtime::dirs::agent_folders()?, whose.agent, whose.folder()?.as_deref())? == 0 {
                 say!("There is no imported hook of {}'s to put back.", whose.agent)?;
             }
             Ok(())

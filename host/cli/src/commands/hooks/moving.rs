@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use hookwell_agents::Agent;
+use hookwell_agents::Folders;
 use hookwell_agents::hooks::{Handler, NativeHook};
-use hookwell_agents::setup::{Folders, Wiring};
 use serde_json::Value;
 
-use crate::dirs::Dirs;
-use crate::edit::{JsonText, TomlText};
-use crate::files::{self, Care};
-use crate::fingerprint::fingerprint;
-use crate::project::Project;
+use hookwell_agents::install::{JsonText, TomlText};
+use hookwell_host::files::fingerprint;
+use hookwell_host::files::{self, Care};
+use hookwell_runtime::catalog::project::Project;
+use hookwell_runtime::dirs::Dirs;
 
 pub(super) struct Ends {
     pub agent: Agent,
@@ -37,11 +37,9 @@ pub(super) struct Move {
 impl Ends {
     pub(super) fn new(dirs: &Dirs, folders: Folders, agent: Agent, project: Option<&Path>) -> Result<Self> {
         let project = project.map(|folder| Project::at(dirs, folder)).transpose()?;
-        let mut wiring = Wiring::new(vec!["hookwell".into()]);
-        wiring.project = project.as_ref().map(|project| project.root.clone());
-        let settings = agent.settings(&folders, &wiring).swap_remove(0).path;
+        let settings = folders.hook_file(agent.spec(), project.as_ref().map(|project| project.root.as_path()));
         ensure!(
-            project.is_none() || settings != agent.user_hook_file(&folders),
+            project.is_none() || settings != folders.hook_file(agent.spec(), None),
             "here the project's settings are your own"
         );
         Ok(Self { agent, folders, settings, ours: project.as_ref().map_or(dirs.config_file(), Project::path), project })
@@ -61,7 +59,7 @@ impl Ends {
     }
 
     pub(super) fn require_trusted(&self, dirs: &Dirs) -> Result<()> {
-        self.project.iter().try_for_each(|project| project.require_trusted(dirs))
+        Ok(self.project.iter().try_for_each(|project| project.require_trusted(dirs))?)
     }
 
     /// Stages both files, and returns the step that writes each. The trust in a project's file follows the change.
@@ -88,7 +86,7 @@ impl Ends {
                     project.trust(dirs, &text, extensions)?;
                 }
             }
-            ours.commit()
+            Ok(ours.commit()?)
         };
         Ok((of_agent, write_ours))
     }
@@ -96,11 +94,9 @@ impl Ends {
     pub(super) fn plan(&self, text: &str) -> Result<Move> {
         let mut json = JsonText::parse(&self.settings, text)?;
         let before = json.value()?;
-        let switched_off = self.agent.switched_off(&self.folders, &self.settings);
         let (mut moving, mut staying) = (Vec::new(), Vec::new());
-        for handler in self.agent.handlers(&before) {
+        for handler in self.agent.handlers(&self.folders, &self.settings, &before) {
             match handler.hook.clone() {
-                _ if switched_off(&handler) => staying.push((handler, format!("it is turned off in {}", self.agent))),
                 Ok(hook) => moving.push((handler, hook)),
                 Err(reason) => staying.push((handler, reason)),
             }
@@ -114,7 +110,7 @@ impl Ends {
             let left = groups[group]["hooks"].as_array().map_or(0, Vec::len);
             shifts |= left > *index;
             // An empty group keeps those after it, Hookwell's among them, in their places.
-            let holds_a_place = self.agent.trusts_by_position() && groups.get(group + 1).is_some();
+            let holds_a_place = self.agent.spec().trusts_by_position && groups.get(group + 1).is_some();
             if left == 0 && !holds_a_place {
                 json.remove(&path[..if groups.as_array().is_some_and(|it| it.len() == 1) { 2 } else { 3 }])?;
             }

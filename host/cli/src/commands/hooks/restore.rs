@@ -4,17 +4,18 @@ use std::path::Path;
 
 use anyhow::Result;
 use hookwell_agents::Agent;
+use hookwell_agents::Folders;
 use hookwell_agents::hooks::NativeHook;
-use hookwell_agents::setup::Folders;
 use serde_json::json;
 
 use super::moving::{Ends, hooks_in, read_settings};
-use crate::commands::output::{count, say};
-use crate::config;
-use crate::dirs::Dirs;
-use crate::edit::JsonText;
-use crate::files::{self, Care};
-use crate::fingerprint::fingerprint;
+use crate::ui::output::say;
+use hookwell_agents::install::JsonText;
+use hookwell_host::files::fingerprint;
+use hookwell_host::files::{self, Care};
+use hookwell_host::text::count;
+use hookwell_runtime::config;
+use hookwell_runtime::dirs::Dirs;
 
 /// Puts the imported hooks back as they are now, and tells how many. Hold the lock on edits.
 pub(crate) fn restore(dirs: &Dirs, folders: &Folders, agent: Agent, project: Option<&Path>) -> Result<usize> {
@@ -52,7 +53,7 @@ pub(crate) fn restore(dirs: &Dirs, folders: &Folders, agent: Agent, project: Opt
     settings.commit()?;
     write_ours()?;
     say!("Put {} back into {}.", count(hooks.len(), "hook"), file.display())?;
-    if !is_exact && agent.trusts_by_position() {
+    if !is_exact && agent.spec().trusts_by_position {
         say!("{agent} skips a hook that has changed or moved until you review it again.")?;
     }
     Ok(hooks.len())

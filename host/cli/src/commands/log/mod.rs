@@ -1,6 +1,5 @@
 //! `hookwell log`.
 
-mod read;
 mod stats;
 
 use std::collections::VecDeque;
@@ -8,14 +7,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use hookwell_agents::Agent;
+use hookwell_runtime::log::{Call, Entry, Logged, Reader};
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo, Timestamp};
-pub(super) use read::{Logged, Reader};
 
-use super::output::{count, harmless_json, is_read, one_line, painted, print_json, say};
-use crate::args::agent_parser;
-use crate::dirs::Dirs;
+use crate::ui::output::{harmless_json, is_read, painted, print_json, say};
+use hookwell_host::text::{count, one_line};
+use hookwell_runtime::dirs::Dirs;
 
 const POLL: Duration = Duration::from_millis(100);
 #[rustfmt::skip]
@@ -31,8 +29,8 @@ const DECISIONS: [&str; 13] = [
   hookwell log --stats")]
 pub(crate) struct Args {
     /// Only this agent's events
-    #[arg(long, value_parser = agent_parser())]
-    agent: Option<Agent>,
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
     /// Only events at which this extension was called, or a hook with this in its name
     #[arg(long, value_name = "NAME")]
     extension: Option<String>,
@@ -77,12 +75,13 @@ fn since(text: &str) -> Result<Timestamp, &'static str> {
 }
 
 impl Args {
-    fn wants(&self, entry: &Logged, here: Option<&Path>) -> bool {
-        let is_named = |name: &str, part: &read::Part| match part.contributor {
-            Some(_) => part.extension == name,
-            None => part.extension.contains(name),
+    fn wants(&self, entry: &Entry, here: Option<&Path>) -> bool {
+        let is_named = |name: &str, part: &Call| match part.contributor.is_empty() {
+            false => part.extension == name,
+            true => part.extension.contains(name),
         };
-        let parts = || entry.parts().filter(|part| self.extension.as_ref().is_none_or(|name| is_named(name, part)));
+        let parts =
+            || entry.calls.iter().filter(|part| self.extension.as_ref().is_none_or(|name| is_named(name, part)));
         // With an extension named, it is its own answer that is meant.
         let is_decided = |word: &String| match self.extension {
             Some(_) => parts().any(|part| part.answer == *word),
@@ -93,33 +92,33 @@ impl Args {
                     })
             }
         };
-        self.agent.is_none_or(|agent| entry.agent.as_deref() == Some(agent.name()))
+        (self.agent.is_none() || entry.agent == self.agent)
             && (self.extension.is_none() || parts().next().is_some())
             && (self.decision.is_empty() || self.decision.iter().any(is_decided))
             && self.thread.as_ref().is_none_or(|start| entry.thread.as_ref().is_some_and(|id| id.starts_with(start)))
             && self.tool.as_ref().is_none_or(|name| entry.tool.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(name)))
             && self.since.is_none_or(|since| entry.time.parse().is_ok_and(|time: Timestamp| time >= since))
-            && here.is_none_or(|here| entry.workspace.as_ref().is_some_and(|it| super::is_near(here, it)))
+            && here.is_none_or(|here| entry.workspace.as_ref().is_some_and(|it| super::is_near(here, it.as_ref())))
     }
 
-    fn print(&self, entry: &Logged) -> std::io::Result<()> {
+    fn print(&self, Logged { entry, line }: &Logged) -> std::io::Result<()> {
         if self.json {
-            return say!("{}", harmless_json(&entry.line));
+            return say!("{}", harmless_json(line));
         }
         let time = entry.time.parse::<Timestamp>().map(|time| time.to_zoned_datetime(TimeZone::system()));
         let time = time.map_or(String::new(), |time| time.strftime("%m-%d %H:%M:%S").to_string());
         let text = |field: &Option<String>| one_line(field.as_deref().unwrap_or_default());
         let about = if entry.decision == "command" && entry.tool.is_none() { &entry.extension } else { &entry.tool };
         let what = format!("{} {}", text(&entry.event), text(about));
-        let took = Duration::from_micros(entry.parts().map(|part| part.micros).fold(0, u64::saturating_add));
+        let took = Duration::from_micros(entry.calls.iter().map(|part| part.micros).fold(0, u64::saturating_add));
         let decision = painted(&format!("{:8}", one_line(&entry.decision)));
         let id = entry.id.as_ref().map_or(String::new(), |id| format!("  id {}", one_line(id)));
-        say!("{time}  {:6}  {:8.8}  {decision}  {what:24}  {took:>8.1?}{id}", text(&entry.agent), text(&entry.thread))?;
+        say!("{time}  {:7}  {:8.8}  {decision}  {what:24}  {took:>8.1?}{id}", text(&entry.agent), text(&entry.thread))?;
         let decider = entry.extension.as_ref().or(entry.hook.as_ref());
         if entry.reason.is_some() {
             say!("    {}: {}", one_line(decider.map_or("Hookwell", String::as_str)), text(&entry.reason))?;
         }
-        for part in entry.parts() {
+        for part in entry.calls.iter() {
             let is_told = Some(&part.extension) == decider && !part.shadow;
             let is_notable = matches!(
                 &*part.answer,
@@ -143,12 +142,12 @@ impl Args {
 pub(super) fn run(dirs: &Dirs, args: &Args) -> Result<()> {
     let here = args.here.then(std::env::current_dir).transpose()?;
     let (mut log, mut latest, mut stats, mut found) = (Reader::new(dirs)?, VecDeque::new(), stats::Stats::default(), 0);
-    let wanted = |entry: &Logged| args.wants(entry, here.as_deref());
-    while let Some(entry) = log.next()? {
+    let wanted = |logged: &Logged| args.wants(&logged.entry, here.as_deref());
+    while let Some(entry) = log.next_entry()? {
         if wanted(&entry) {
             found += 1;
             if args.stats {
-                stats.add(&entry);
+                stats.add(&entry.entry);
             } else if args.all {
                 args.print(&entry)?;
             } else {
@@ -175,7 +174,7 @@ pub(super) fn run(dirs: &Dirs, args: &Args) -> Result<()> {
         _ => {}
     }
     while args.follow && is_read() {
-        match log.next()? {
+        match log.next_entry()? {
             Some(entry) if wanted(&entry) => args.print(&entry)?,
             Some(_) => {}
             None => std::thread::sleep(POLL),

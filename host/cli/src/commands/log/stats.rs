@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::read::Logged;
-use crate::commands::output::{count, one_line, say};
+use crate::ui::output::say;
+use hookwell_host::text::{count, one_line};
+use hookwell_runtime::log::Entry;
 
 const BAR: usize = 24;
 
@@ -31,9 +32,9 @@ impl Tally {
 }
 
 impl Stats {
-    pub(super) fn add(&mut self, entry: &Logged) {
+    pub(super) fn add(&mut self, entry: &Entry) {
         *self.decisions.entry(entry.decision.clone()).or_default() += 1;
-        for part in entry.parts() {
+        for part in entry.calls.iter() {
             let tally = self.parts.entry(part.extension.clone()).or_default();
             *tally.answers.entry(part.answer.clone()).or_default() += 1;
             tally.micros.push(part.micros);

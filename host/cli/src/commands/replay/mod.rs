@@ -9,13 +9,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use hookwell_agents::{Agent, History};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use report::Report;
 use side::Side;
 
-use super::output::count;
-use crate::dirs::{self, Dirs};
 use crate::fetch::Fetched;
+use hookwell_host::text::count;
+use hookwell_runtime::dirs::{self, Dirs};
 
 const RECENT: Duration = Duration::from_hours(30 * 24);
 const MAX_RECENT: usize = 50;
@@ -24,12 +23,12 @@ const MAX_RECENT: usize = 50;
 #[command(after_help = "Examples:
   hookwell replay                          What the extensions make of this project's recent threads
   hookwell replay --with ./my_guard.wasm   What would change if that were added
-  hookwell replay ~/.codex/sessions/2026/12/*/*.jsonl --json")]
+  hookwell replay transcripts/*.jsonl --json")]
 pub(crate) struct Args {
-    /// Transcripts of Claude Code, Codex or Gemini CLI [default: this project's of the last 30 days]
+    /// Agents' transcripts [default: this project's of the last 30 days]
     #[arg(value_name = "TRANSCRIPT")]
     transcripts: Vec<PathBuf>,
-    /// Add this extension for the replay, in the place of any namesake, and show what differs
+    /// Add this extension for the replay, in the place of any with the same name, and show what differs
     #[arg(long, value_name = "NAME|FILE|oci://REF")]
     with: Option<String>,
     /// Print JSON
@@ -56,7 +55,8 @@ pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
             }
         }
     }
-    let (bar, mut done) = (progress(paths.len(), size), 0);
+    let doing = format!("Replaying {}", count(paths.len(), "transcript"));
+    let (bar, mut done) = (crate::ui::progress::bar(&doing, "{msg} {wide_bar} {percent}%", size), 0);
     let mut report = Report::start(args.json, candidate.map(|it| it.record.name))?;
     for (index, path) in paths.iter().enumerate() {
         let mut history = History::open(path).with_context(|| cannot(path))?;
@@ -65,12 +65,12 @@ pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
             side.start(format!("replay-{index}"), history.workspace().unwrap_or(".".as_ref())).await;
         }
         while let Some((line, past)) = history.next().transpose().with_context(|| cannot(path))? {
-            let mut rulings = Vec::new();
+            let mut findings = Vec::new();
             for side in &mut *sides {
-                rulings.push(side.judge(&past).await);
+                findings.push(side.judge(&past).await);
             }
-            if report.count(&past, &rulings[0], rulings.get(1)) {
-                bar.suspend(|| report.print((path, line), &past, &rulings[0], rulings.get(1)))?;
+            if report.count(&past, &findings[0], findings.get(1)) {
+                bar.suspend(|| report.print((path, line), &past, &findings[0], findings.get(1)))?;
             }
             bar.set_position(done + history.offset());
         }
@@ -86,7 +86,7 @@ pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
 /// The latest transcripts whose threads started in this repository, or else in this folder. The oldest is first.
 fn recent() -> Result<Vec<PathBuf>> {
     let (folders, here) = (dirs::agent_folders()?, std::env::current_dir()?);
-    let root = crate::project::repository(&here).unwrap_or(&here);
+    let root = hookwell_runtime::catalog::project::repository(&here).unwrap_or(&here);
     let mut all: Vec<_> = Agent::ALL.iter().flat_map(|agent| agent.transcripts(&folders)).collect();
     all.retain(|(time, _)| time.elapsed().unwrap_or_default() < RECENT);
     all.sort();
@@ -98,15 +98,4 @@ fn recent() -> Result<Vec<PathBuf>> {
     ensure!(!found.is_empty(), "no agent has a transcript of the last 30 days for {}; name one", root.display());
     found.reverse();
     Ok(found)
-}
-
-fn progress(transcripts: usize, size: u64) -> ProgressBar {
-    let doing = format!("Replaying {}", count(transcripts, "transcript"));
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%").expect("the template is valid");
-    let bar =
-        ProgressBar::new(size).with_style(style).with_message(doing.clone()).with_finish(ProgressFinish::AndClear);
-    if bar.is_hidden() {
-        eprintln!("{doing}...");
-    }
-    bar
 }

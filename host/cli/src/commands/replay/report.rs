@@ -4,12 +4,14 @@ use std::io;
 use std::path::Path;
 
 use hookwell_agents::Past;
+use hookwell_host::EventKind;
 use serde::Serialize;
 use serde_json::json;
 
-use super::side::Ruling;
-use crate::commands::output::{count, harmless_json, one_line, painted, say};
-use crate::scrub::{scrub, summary};
+use super::side::Finding;
+use crate::ui::output::{harmless_json, painted, say};
+use hookwell_host::text::{count, one_line};
+use hookwell_runtime::log::scrub::{scrub, summary};
 
 #[derive(Default, Serialize)]
 pub(super) struct Report {
@@ -42,25 +44,25 @@ impl Report {
         Ok(Self { json, candidate, ..Self::default() })
     }
 
-    /// Counts what happened, and tells whether it is a finding. `before` is the ruling without the candidate.
-    pub(super) fn count(&mut self, past: &Past, ruling: &Ruling, before: Option<&Ruling>) -> bool {
+    /// Counts what happened, and tells whether it is a finding. `before` is the found without the candidate.
+    pub(super) fn count(&mut self, past: &Past, found: &Finding, before: Option<&Finding>) -> bool {
         match past {
-            Past::Prompt(_) => self.prompts += 1,
-            Past::Call(_) => self.calls += 1,
+            Past::Event(EventKind::Prompt(_)) => self.prompts += 1,
+            Past::Event(EventKind::BeforeTool(_)) => self.calls += 1,
             Past::Partial => self.partial_calls += 1,
             Past::Skipped => self.skipped_lines += 1,
             _ => {}
         }
-        let differs = before.is_some_and(|before| before.differs_from(ruling));
+        let differs = before.is_some_and(|before| before.differs_from(found));
         self.differing += usize::from(differs);
-        match ruling.decision {
+        match found.decision {
             "deny" => self.denied += 1,
             "ask" => self.asked += 1,
             "rewrite" => self.changed += 1,
             hookwell_host::Report::NOT_EVALUATED => {
                 self.not_evaluated += 1;
                 self.unknown
-                    .extend(ruling.extension.iter().zip(&ruling.reason).map(|(name, why)| format!("{name}: {why}")));
+                    .extend(found.extension.iter().zip(&found.reason).map(|(name, why)| format!("{name}: {why}")));
                 return false;
             }
             _ => return differs,
@@ -72,15 +74,15 @@ impl Report {
         &mut self,
         at: (&Path, usize),
         past: &Past,
-        ruling: &Ruling,
-        before: Option<&Ruling>,
+        found: &Finding,
+        before: Option<&Finding>,
     ) -> io::Result<()> {
         let (subject, request) = match past {
-            Past::Call(request) => ("call", Some(request)),
-            Past::Output(request, _) => ("output", Some(request)),
+            Past::Event(EventKind::BeforeTool(request)) => ("call", Some(request)),
+            Past::Event(EventKind::AfterTool(request, _)) => ("output", Some(request)),
             _ => ("prompt", None),
         };
-        let (file, line, differs) = (at.0.to_string_lossy(), at.1, before.is_some_and(|it| it.differs_from(ruling)));
+        let (file, line, differs) = (at.0.to_string_lossy(), at.1, before.is_some_and(|it| it.differs_from(found)));
         let (tool, summary) = request.map(|request| (scrub(&request.name), summary(request))).unzip();
         self.findings += 1;
         if self.json {
@@ -91,9 +93,9 @@ impl Report {
                 "tool": tool,
                 "call": request.map(|request| &request.id),
                 "summary": summary,
-                "decision": ruling.decision,
-                "extension": ruling.extension,
-                "reason": ruling.reason,
+                "decision": found.decision,
+                "extension": found.extension,
+                "reason": found.reason,
                 "installed": before,
                 "differs": differs,
             });
@@ -105,9 +107,9 @@ impl Report {
             None => "a prompt".into(),
         };
         let was = before.filter(|_| differs).map_or(String::new(), |it| format!("  (differs: now {})", it.decision));
-        say!("{}  {}{was}", painted(ruling.decision), one_line(what.trim_end()))?;
-        if let Some(extension) = ruling.extension.as_deref().or(ruling.reason.as_ref().map(|_| "Hookwell")) {
-            say!("    {extension}: {}", one_line(ruling.reason.as_deref().unwrap_or("changes it")))?;
+        say!("{}  {}{was}", painted(found.decision), one_line(what.trim_end()))?;
+        if let Some(extension) = found.extension.as_deref().or(found.reason.as_ref().map(|_| "Hookwell")) {
+            say!("    {extension}: {}", one_line(found.reason.as_deref().unwrap_or("changes it")))?;
         }
         say!("    {}:{line}", one_line(&file))
     }

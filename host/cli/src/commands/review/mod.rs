@@ -11,14 +11,15 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hookwell_runners::{Kind, Reason, Record, Request, Status, Verdict};
+use hookwell_runners::{Kind, Reason, Record, Request, ReviewVerdict, Status};
 
 use self::show::Progress;
-use super::output::print_json;
-use crate::config::Config;
-use crate::dirs::Dirs;
-use crate::files::{self, Care};
-use crate::reviewers::{self, ReviewConfig};
+use crate::ui::output::print_json;
+use hookwell_host::files::{self, Care};
+use hookwell_runtime::config::Config;
+use hookwell_runtime::config::ReviewConfig;
+use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::services::ask_in_turn;
 
 const USAGE: u8 = 2;
 
@@ -93,7 +94,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
 
     // Each is tried whatever became of the other, since a review costs money.
     let written = args.out.as_ref().filter(|_| out.is_ok()).map_or(Ok(()), |path| {
-        files::write(path, (serde_json::to_string_pretty(&record)? + "\n").as_bytes(), Care::Private)
+        files::write(path, format!("{:#}\n", serde_json::json!(record)).as_bytes(), Care::Private)
     });
     let shown = if args.json { print_json(&serde_json::to_value(&record)?) } else { show::record(&record) };
     written?;
@@ -115,7 +116,7 @@ async fn ask(
     request.on_retry = Arc::new(move |wait| retries.note(&format!("rate limited; trying again in {wait:.1?}")));
     progress.asking(kind);
     let others = fallback.map(|kind| (kind, config.runner(kind, dirs)));
-    let review = reviewers::ask_in_turn(config.runner(kind, dirs), others, request, |before, next, request| {
+    let review = ask_in_turn(config.runner(kind, dirs), others, request, |before, next, request| {
         progress.note(&format!("{kind}: {}", before.detail.as_deref().unwrap_or_default()));
         progress.note(&format!("{kind} unavailable; using {next}"));
         progress.asking(next);
@@ -144,7 +145,7 @@ fn exit_code(record: &Record, signal: Option<i32>, must_be_clean: bool) -> u8 {
     );
     match record.status {
         _ if is_usage => USAGE,
-        _ if must_be_clean => u8::from(record.verdict != Some(Verdict::Clean)),
+        _ if must_be_clean => u8::from(record.verdict != Some(ReviewVerdict::Clean)),
         Status::Completed | Status::Unverified => 0,
         Status::Unavailable => 3,
         Status::Timeout => 124,

@@ -7,7 +7,7 @@ use hookwell_host::text::plain;
 use hookwell_runners::{Kind, Record, Status};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::commands::output::say;
+use crate::ui::output::say;
 
 /// A spinner on a terminal, and lines elsewhere. It is cleared when the last clone is dropped.
 #[derive(Clone)]

@@ -3,17 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use hookwell_agents::Agent;
-use hookwell_agents::setup::{Folders, Wiring, quote};
+use hookwell_agents::{Agent, Folders, Wiring, on_path};
+use hookwell_host::text::quote;
 
-use crate::dirs::Dirs;
-use crate::files::{self, Care};
+use hookwell_host::files::{self, Care};
+use hookwell_runtime::dirs::Dirs;
 
 pub(super) fn wiring(dirs: &Dirs, folders: &Folders, agent: Agent, project: Option<&Path>) -> Result<Wiring> {
     ensure!(cfg!(unix), "the hooks that `setup` writes need a POSIX shell; on Windows, use WSL");
-    let mut wiring = Wiring::new(if project.is_some() { vec!["hookwell".into()] } else { launcher(dirs)? });
-    wiring.project = project.map(Into::into);
-    let is_own = agent.settings(folders, &wiring)[0].path == agent.user_hook_file(folders);
+    let mut wiring = Wiring::new(project);
+    if project.is_none() {
+        wiring.launcher = launcher(dirs)?;
+    }
+    let is_own = folders.hook_file(agent.spec(), project) == folders.hook_file(agent.spec(), None);
     ensure!(project.is_none() || !is_own, "here the project's settings are your own; run this in a project's folder");
     Ok(wiring)
 }
@@ -36,17 +38,10 @@ fn own_path() -> Result<PathBuf> {
     std::env::current_exe().and_then(|path| path.canonicalize()).context("cannot find Hookwell's own program")
 }
 
-/// Each program of this name on the PATH.
-pub(crate) fn on_path() -> Vec<PathBuf> {
-    let folders = std::env::var_os("PATH").unwrap_or_default();
-    let all = std::env::split_paths(&folders).map(|folder| folder.join("hookwell"));
-    all.filter(|path| path.is_absolute() && path.is_file()).collect()
-}
-
 /// A path to this program that an upgrade will keep, such as a link on the PATH. There is none in a folder that
 /// is named after a version, or behind a version manager's shim.
 fn lasting_path() -> Result<Option<PathBuf>> {
-    let (own, found) = (own_path()?, on_path());
+    let (own, found) = (own_path()?, on_path("hookwell"));
     let is_own = |path: &&PathBuf| path.canonicalize().is_ok_and(|path| path == own);
     let link = found.iter().filter(is_own).find(|path| versioned_folder(path).is_none());
     Ok(link.cloned().or_else(|| (found.is_empty() && versioned_folder(&own).is_none()).then_some(own)))
@@ -64,7 +59,7 @@ fn versioned_folder(program: &Path) -> Option<&Path> {
 }
 
 /// Writes the script that [`launcher`] names, if it names one. The hooks' text then stays the same through
-/// upgrades, and with it Codex's trust.
+/// upgrades, and with it an agent's trust in them.
 pub(super) fn write_script(dirs: &Dirs) -> Result<()> {
     if lasting_path()?.is_some() {
         return Ok(());
@@ -89,12 +84,12 @@ pub(super) fn write_script(dirs: &Dirs) -> Result<()> {
             word(own.strip_prefix(folder)?)?
         );
     }
-    for shim in on_path().iter().filter(|path| **path != own) {
+    for shim in on_path("hookwell").iter().filter(|path| **path != own) {
         script += &format!("runs \"$program\" || program={}\n", word(shim)?);
     }
     script += "runs \"$program\" || program=$(command -v hookwell)\nruns \"$program\" && exec \"$program\" \"$@\"\n";
     script += "echo 'Hookwell has moved. Run `hookwell setup` for this agent again.' >&2\nexit 127\n";
-    files::write(&dirs.launcher_file(), script.as_bytes(), Care::Private)
+    Ok(files::write(&dirs.launcher_file(), script.as_bytes(), Care::Private)?)
 }
 
 /// Whether another user could put a program there.

@@ -1,6 +1,5 @@
 //! `hookwell setup`.
 
-mod entries;
 mod launcher;
 mod receipts;
 pub(super) mod remove;
@@ -8,27 +7,23 @@ pub(super) mod remove;
 use std::path::Path;
 
 use anyhow::Result;
-use hookwell_agents::Agent;
-use hookwell_agents::setup::Level;
-pub(super) use launcher::on_path;
+use hookwell_agents::install::{self, Plan};
+use hookwell_agents::{Agent, on_path};
 use launcher::wiring;
 
-use super::say;
-use crate::args::agent_parser;
-use crate::config::{Config, Mode};
-use crate::consent;
-use crate::dirs::{Dirs, agent_folders};
-use crate::embedded::{Embedded, Purpose};
-use crate::files::Care;
-use crate::project::Project;
+use crate::ui::agent_parser;
+use crate::ui::consent;
+use crate::ui::output::say;
+use hookwell_host::files::Care;
+use hookwell_runtime::catalog::project::Project;
+use hookwell_runtime::config::{Config, Mode};
+use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
+use hookwell_runtime::dirs::{Dirs, agent_folders};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  hookwell setup claude
-  hookwell setup codex --yes
-  hookwell setup gemini --remove")]
+#[command(after_help = crate::ui::examples("  hookwell setup AGENT\n  hookwell setup AGENT --project --yes\n  hookwell setup AGENT --remove"))]
 pub(crate) struct Args {
-    /// The agent to wire
+    /// The agent to guard
     #[arg(value_parser = agent_parser())]
     agent: Agent,
     /// Use this project's shared settings, and not your own
@@ -69,9 +64,9 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allo
     let folders = agent_folders()?;
     let mut wiring = wiring(dirs, &folders, agent, project)?;
     // Wiring a hook that denies every call would lock the user out.
-    let embedded = Embedded::load(dirs, Purpose::dry_run(Some(agent)))?;
+    let configured = ConfiguredHost::load(dirs, HostOptions::dry_run(Some(agent)))?;
     eprintln!("Compiling the extensions...");
-    embedded.warm_up().await.into_iter().next().map_or(Ok(()), Err)?;
+    configured.warm_up().await.into_iter().next().map_or(Ok(()), Err)?;
     wiring.version = agent.version().await;
     let question = format!("Let {agent} run extensions' own tools, such as goal's, without asking you each time?");
     wiring.allow_tools = allow_tools.map_or_else(|| consent::ask(&question), |it| Ok(Some(it)))? == Some(true);
@@ -81,38 +76,44 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allo
     let plans = agent
         .settings(&folders, &wiring)
         .into_iter()
-        .map(|file| entries::add(agent, file))
-        .collect::<Result<Vec<_>>>()?;
+        .map(|file| install::add(agent, file))
+        .collect::<Result<Vec<_>, _>>()?;
     receipts::Receipts::keep(dirs, &plans)?;
     project.map_or_else(|| launcher::write_script(dirs), |_| Ok(()))?;
-    entries::carry_out(&plans, if project.is_some() { Care::Shared } else { Care::Private })?;
+    carry_out(&plans, if project.is_some() { Care::Shared } else { Care::Private })?;
     let here = std::env::current_dir().unwrap_or_default();
     for ailment in agent.obstacles(&folders, &plans[0].path, &here) {
         eprintln!("warning: {}. {}", ailment.cause, ailment.fix.unwrap_or_default());
     }
 
-    let on: Vec<_> = embedded.enabled().map(|record| record.name.as_str()).collect();
+    let on: Vec<_> = configured.enabled().map(|record| record.name.as_str()).collect();
     say!(
-        "Hookwell is wired into {agent}'s new sessions. On: {}.",
+        "Hookwell is set up for {agent}'s new sessions. On: {}.",
         if on.is_empty() { "nothing".into() } else { on.join(", ") }
     )?;
     let tools = "To let extensions' own tools run without a question, run this again with --yes.".to_owned();
     let tools = (!wiring.allow_tools && !plans.iter().any(|plan| plan.was_wired)).then_some(tools);
-    let path = (project.is_some() && on_path().is_empty())
+    let path = (project.is_some() && on_path("hookwell").is_empty())
         .then(|| "This `hookwell` is not on your PATH, where the project's hooks look for it.".into());
     let only_at_root = (project.is_some() && is_open_below_root(agent)?).then(|| only_at_root(dirs, agent));
     let too_old = wiring.version.as_ref().and_then(|version| agent.too_old(version));
     let too_old = too_old.map(|it| format!("{}. {}", it.cause, it.fix.unwrap_or_default()));
-    for note in tools.into_iter().chain(path).chain(only_at_root).chain(too_old).chain(agent.notes_after_setup(&wiring))
-    {
+    let own = agent.spec().notes.iter().filter(|it| !it.0 || project.is_some()).map(|it| it.1.into());
+    for note in tools.into_iter().chain(path).chain(only_at_root).chain(too_old).chain(own) {
         say!("\n{note}")?;
     }
     Ok(())
 }
 
+fn carry_out(plans: &[Plan], care: Care) -> Result<()> {
+    install::carry_out(plans, care)?.iter().try_for_each(|(verb, path)| say!("{verb} {}", path.display()))?;
+    plans.iter().flat_map(|plan| &plan.warnings).for_each(|warning| eprintln!("warning: {warning}"));
+    Ok(())
+}
+
 /// Whether a project's hooks alone leave the agent unguarded when it starts in one of the project's folders.
 fn is_open_below_root(agent: Agent) -> Result<bool> {
-    Ok(!agent.finds_project_above() && agent.wired_in(&agent.user_hook_file(&agent_folders()?)).is_none())
+    Ok(!agent.spec().finds_project_above && !agent.is_set_up(&agent_folders()?, None))
 }
 
 pub(super) fn only_at_root(dirs: &Dirs, agent: Agent) -> String {
@@ -126,10 +127,7 @@ pub(super) fn only_at_root(dirs: &Dirs, agent: Agent) -> String {
 pub(super) async fn offer_own(dirs: &Dirs, project: &Path, yes: bool) -> Result<()> {
     let folders = agent_folders()?;
     for &agent in Agent::ALL {
-        let Ok(wiring) = wiring(dirs, &folders, agent, Some(project)) else { continue };
-        if agent.wired_in(&agent.settings(&folders, &wiring)[0].path) != Some(Level::Project)
-            || !is_open_below_root(agent)?
-        {
+        if !agent.is_set_up(&folders, Some(project)) || !is_open_below_root(agent)? {
             continue;
         }
         say!("\n{}", only_at_root(dirs, agent))?;

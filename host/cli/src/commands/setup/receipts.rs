@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::entries::{Plan, Receipt};
-use crate::dirs::Dirs;
-use crate::files::{self, Care};
+use hookwell_agents::install::{Plan, Receipt};
+use hookwell_host::files::{self, Care};
+use hookwell_runtime::dirs::Dirs;
 
 const FORMAT: u32 = 1;
 
@@ -28,12 +28,12 @@ impl Receipts {
     pub(super) fn keep(dirs: &Dirs, plans: &[Plan]) -> Result<()> {
         // Without its receipt, `--remove` only takes a few empty containers too many.
         let mut receipts: Self = match files::read_stored(&dirs.setup_file(), FORMAT) {
-            Err(error) if files::is_damage(&error) => Self::default(),
+            Err(error) if error.is_damage() => Self::default(),
             stored => stored?.unwrap_or_default(),
         };
         for plan in plans.iter().filter(|plan| !plan.was_wired) {
             receipts.files.insert(plan.path.clone(), plan.receipt.clone());
         }
-        files::write_stored(&dirs.setup_file(), FORMAT, &receipts, Care::Private)
+        Ok(files::write_stored(&dirs.setup_file(), FORMAT, &receipts, Care::Private)?)
     }
 }

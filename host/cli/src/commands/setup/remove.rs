@@ -3,16 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use hookwell_agents::Agent;
-use hookwell_agents::setup::{Folders, Level};
+use hookwell_agents::{Agent, Folders, Level, install};
 
-use super::entries;
 use super::launcher::wiring;
 use super::receipts::Receipts;
 use crate::commands::hooks;
-use crate::commands::output::say;
-use crate::dirs::Dirs;
-use crate::files::Care;
+use crate::ui::output::say;
+use hookwell_host::files::Care;
+use hookwell_runtime::dirs::Dirs;
 
 /// Takes Hookwell out of the user's settings, or this project's, and puts imported hooks back.
 /// The files in `kept` are not changed.
@@ -26,7 +24,7 @@ pub(crate) fn unwire(
     let mut files = agent.settings(folders, &wiring(dirs, folders, agent, project)?);
     // The way out must work whatever has become of Hookwell's own files.
     let _lock = dirs.is_in_use().then(|| dirs.lock().ok());
-    let both_ends = project.map(|root| [files[0].path.clone(), root.join(crate::project::FILE)]);
+    let both_ends = project.map(|root| [files[0].path.clone(), root.join(hookwell_runtime::catalog::project::FILE)]);
     if !both_ends.iter().flatten().any(|path| kept.contains(path))
         && let Err(error) = hooks::restore(dirs, folders, agent, project)
     {
@@ -38,18 +36,18 @@ pub(crate) fn unwire(
     }
     files.retain(|file| !kept.contains(&file.path));
     let receipts = Receipts::load(dirs);
-    let plan = |file: hookwell_agents::setup::SettingsFile| {
+    let plan = |file: hookwell_agents::SettingsFile| {
         let receipt = receipts.files.get(&file.path).cloned().unwrap_or_default();
-        entries::remove(file, &receipt)
+        install::remove(file, &receipt)
     };
-    let plans = files.into_iter().map(plan).collect::<Result<Vec<_>>>()?;
+    let plans = files.into_iter().map(plan).collect::<Result<Vec<_>, _>>()?;
     let there = project.map_or(String::new(), |root| format!(" in {}", root.display()));
     if !plans.iter().any(|plan| plan.was_wired) {
-        return Ok(say!("Hookwell was not wired into {agent}{there}.")?);
+        return Ok(say!("Hookwell was not set up in {agent}{there}.")?);
     }
-    entries::carry_out(&plans, Care::Private)?;
+    super::carry_out(&plans, Care::Private)?;
     say!("Hookwell is out of {agent}'s new sessions{there}.")?;
-    if agent.trusts_by_position() && plans.iter().any(|plan| plan.moved_other_hooks) {
+    if agent.spec().trusts_by_position && plans.iter().any(|plan| plan.moved_other_hooks) {
         say!("\nHooks that stood after Hookwell's have moved up. {agent} skips them until you review them again.")?;
     }
     Ok(())
@@ -63,10 +61,11 @@ fn wired_files(dirs: &Dirs, agent: Agent, level: Level) -> impl Iterator<Item = 
 /// The projects in which `setup --project` has wired this agent, each with all the files that this writes.
 pub(crate) fn wired_projects(dirs: &Dirs, folders: &Folders, agent: Agent) -> Vec<(PathBuf, Vec<PathBuf>)> {
     let project_of = |file: PathBuf| {
-        let root = file.parent()?.parent()?;
+        let root = file.ancestors().find(|root| folders.hook_file(agent.spec(), Some(root)) == file)?;
         let files = agent.settings(folders, &wiring(dirs, folders, agent, Some(root)).ok()?);
-        let files: Vec<_> = files.into_iter().map(|it| it.path).chain([root.join(crate::project::FILE)]).collect();
-        (files[0] == file).then(|| (root.into(), files))
+        let files: Vec<_> =
+            files.into_iter().map(|it| it.path).chain([root.join(hookwell_runtime::catalog::project::FILE)]).collect();
+        Some((root.into(), files))
     };
     wired_files(dirs, agent, Level::Project).filter_map(project_of).collect()
 }
@@ -79,7 +78,7 @@ pub(crate) fn other_profiles(dirs: &Dirs, folders: &Folders, agent: Agent) -> Ve
             wiring(dirs, profile, agent, None).map(|wiring| agent.settings(profile, &wiring)).unwrap_or_default();
         files.iter().all(|file| file.own_folder.is_some() || receipts.files.contains_key(&file.path))
     };
-    let files = wired_files(dirs, agent, Level::User).filter(|file| *file != agent.user_hook_file(folders));
+    let files = wired_files(dirs, agent, Level::User).filter(|file| *file != folders.hook_file(agent.spec(), None));
     files.flat_map(|file| agent.profiles_with(folders, &file)).filter(was_set_up).collect()
 }
 

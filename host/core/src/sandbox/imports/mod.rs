@@ -12,8 +12,7 @@ use wasmtime::component::ResourceTable;
 use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
 use super::bindings::{imported::types, no_extra};
-use super::guest::MAX_HANDLES;
-use super::limiter::Limiter;
+use super::limiter::{Limiter, MAX_HANDLES};
 use super::wasi;
 use crate::call::Call;
 use crate::paths::patterns::PathList;

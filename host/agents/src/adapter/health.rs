@@ -1,0 +1,97 @@
+//! What keeps an agent from calling Hookwell, and the headless run with which `doctor` sees whether it does.
+
+use std::path::{Path, PathBuf};
+
+use hookwell_executor::{Command, Environment};
+
+use super::spec::Spec;
+
+/// How Hookwell stands in an agent's settings.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Health {
+    /// The file that has its hooks.
+    pub file: PathBuf,
+    /// The project whose file that is, if it is not the user's own.
+    pub project: Option<PathBuf>,
+    /// The command that is run before a tool, if it is safe to run: a project's file could hold anything.
+    pub command: Option<String>,
+    /// What keeps the agent from calling it.
+    pub ailments: Vec<Ailment>,
+}
+
+/// Something that keeps an agent from calling Hookwell.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Ailment {
+    /// What is wrong. It may quote a file.
+    pub cause: String,
+    /// What the user can do, if that is not to run `setup` again.
+    pub fix: Option<String>,
+    /// It goes by what agents are known to do, so a probe that succeeds overrules it.
+    pub is_guess: bool,
+}
+
+impl Ailment {
+    pub(crate) fn new(cause: String, fix: impl Into<String>) -> Self {
+        Self { cause, fix: Some(fix.into()), is_guess: false }
+    }
+
+    /// An administrator's setting.
+    pub(crate) fn managed(file: &Path, setting: &str) -> Self {
+        let cause = format!("The managed settings in {} have {setting}, so your own hooks do not run", file.display());
+        Self::new(
+            cause,
+            "Ask your administrator to allow users' hooks, or to put Hookwell's hooks into the managed settings.",
+        )
+    }
+}
+
+/// Why an agent skips a handler, each with what the user can do.
+#[derive(Clone, Copy)]
+pub(crate) enum Skip {
+    TurnedOff(&'static str),
+    NotTrusted(&'static str),
+}
+
+/// What a probe is given.
+#[derive(Clone, Copy, Debug)]
+pub struct Stage<'a> {
+    /// An empty folder to start in.
+    pub work: &'a Path,
+    /// One for any files of the probe's own.
+    pub scratch: &'a Path,
+    /// A server on loopback. It takes the place of the provider, and of any proxy.
+    pub url: &'a str,
+    /// How the agent is set up.
+    pub health: &'a Health,
+}
+
+/// How to start the agent. It reads its prompt from standard input.
+pub struct Probe {
+    /// The command.
+    pub command: Command,
+    /// Folders of the user's in which the run may leave something that is named after its thread or its folder.
+    pub litters: Vec<PathBuf>,
+}
+
+impl Stage<'_> {
+    /// Whatever else the agent would fetch ends at the same server.
+    pub(crate) fn proxies(&self) -> impl Iterator<Item = (String, String)> {
+        let values = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"].map(|name| (name, self.url));
+        let both_cases = |(name, value): (&str, &str)| [name.into(), name.to_lowercase()].map(|it| (it, value.into()));
+        values.into_iter().chain([("NO_PROXY", "127.0.0.1")]).flat_map(both_cases)
+    }
+
+    pub(crate) fn command(&self, spec: &Spec) -> Result<Command, String> {
+        let program = spec.program().ok_or("it is not on your PATH")?;
+        let command = Command::new(program).cwd(self.work).environment(Environment::inherit()).env("PWD", self.work);
+        Ok(self.proxies().fold(command, |command, (name, value)| command.env(name, value)))
+    }
+}
+
+/// Writes a file of settings for a probe.
+pub(crate) fn write_settings(path: &Path, settings: impl Into<serde_json::Value>) -> Result<(), String> {
+    use hookwell_host::files::{Care, write};
+    write(path, settings.into().to_string().as_bytes(), Care::Hasty).map_err(|error| error.to_string())
+}

@@ -1,0 +1,221 @@
+//! An agent's tools, each described in a line.
+
+use std::path::{Path, PathBuf};
+
+use hookwell_host::text::quote;
+use hookwell_host::{Access, BoxError, Effects, File, Json, McpTool, ToolKind, Toolset};
+
+use super::patch;
+use crate::json::Fields;
+
+/// The name under which Hookwell's MCP server is registered.
+pub(crate) const SERVER: &str = "hookwell";
+
+type Reader = fn(&Path, &Fields<'_>) -> Result<Effects, String>;
+
+/// One tool: its name, and which of its arguments hold the command, the path and the text.
+/// A call that lacks its command or its path is denied.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct ToolSpec {
+    /// Several are separated by spaces.
+    names: &'static str,
+    kind: ToolKind,
+    shape: Shape,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Shape {
+    Nothing,
+    Shell { command: &'static str, folder: &'static str },
+    File { path: &'static str, access: Access },
+    Write { path: &'static str, old_text: Option<&'static str>, text: &'static str },
+    Search { folder: &'static str, filter: &'static str },
+    Patch(&'static str),
+    Custom(Reader),
+}
+
+impl ToolSpec {
+    /// Runs a shell command.
+    pub const fn shell(name: &'static str, command: &'static str) -> Self {
+        Self::shell_in(name, command, "")
+    }
+
+    /// Runs a shell command, in the folder that another argument may name.
+    pub const fn shell_in(name: &'static str, command: &'static str, folder: &'static str) -> Self {
+        Self { names: name, kind: ToolKind::Shell, shape: Shape::Shell { command, folder } }
+    }
+
+    /// Reads a file.
+    pub const fn read(name: &'static str, path: &'static str) -> Self {
+        Self { names: name, kind: ToolKind::Read, shape: Shape::File { path, access: Access::Read } }
+    }
+
+    /// Writes a whole file.
+    pub const fn write(name: &'static str, path: &'static str, text: &'static str) -> Self {
+        Self { names: name, kind: ToolKind::Write, shape: Shape::Write { path, old_text: None, text } }
+    }
+
+    /// Replaces one text in a file by another.
+    pub const fn edit(name: &'static str, path: &'static str, old_text: &'static str, text: &'static str) -> Self {
+        Self { names: name, kind: ToolKind::Write, shape: Shape::Write { path, old_text: Some(old_text), text } }
+    }
+
+    /// Deletes a file.
+    pub const fn delete(name: &'static str, path: &'static str) -> Self {
+        Self { names: name, kind: ToolKind::Write, shape: Shape::File { path, access: Access::Delete } }
+    }
+
+    /// Searches one or more folders, in the files that a glob picks. Both arguments may be left out of a call.
+    pub const fn search(name: &'static str, folder: &'static str, filter: &'static str) -> Self {
+        Self { names: name, kind: ToolKind::Search, shape: Shape::Search { folder, filter } }
+    }
+
+    /// Runs no command and names no file, whatever its input looks like.
+    pub const fn plain(name: &'static str, kind: ToolKind) -> Self {
+        Self { names: name, kind, shape: Shape::Nothing }
+    }
+
+    pub(crate) const fn patch(name: &'static str, patch: &'static str) -> Self {
+        Self { names: name, kind: ToolKind::Write, shape: Shape::Patch(patch) }
+    }
+
+    pub(crate) const fn custom(name: &'static str, kind: ToolKind, read: Reader) -> Self {
+        Self { names: name, kind, shape: Shape::Custom(read) }
+    }
+
+    pub(crate) fn effects(
+        &self,
+        input: &Fields<'_>,
+        at: &Path,
+        clean: fn(&Path, &str) -> String,
+    ) -> Result<Effects, String> {
+        let path = |key| input.required(key).map(|path| clean(at, &path));
+        Ok(match self.shape {
+            Shape::Nothing => Effects::default(),
+            Shape::Shell { command, folder } => input
+                .text(folder)
+                .into_iter()
+                .fold(Effects::shell(command, input.required(command)?), Effects::in_folder),
+            Shape::File { path: key, access } => Effects::files([File::new(path(key)?, access)]),
+            Shape::Write { path: key, old_text, text } => {
+                let mut file = File::write(path(key)?, input.required(text)?);
+                file.old_text = old_text.map(|key| input.text(key).unwrap_or_default());
+                Effects::files([file])
+            }
+            Shape::Search { folder, filter } => search(input.texts(folder), input.texts(filter)),
+            Shape::Patch(key) => Effects::files(patch::files(&input.required(key)?)),
+            Shape::Custom(read) => read(at, input)?,
+        })
+    }
+}
+
+/// A search reads its folders, and the files in them that its filters pick.
+pub(crate) fn search(mut folders: Vec<String>, mut filters: Vec<String>) -> Effects {
+    folders.extend(folders.is_empty().then(|| ".".into()));
+    filters.retain(|filter| !filter.is_empty() && !filter.starts_with('!'));
+    let mut paths = Vec::new();
+    for folder in folders.into_iter().map(PathBuf::from) {
+        paths.push(folder.clone());
+        // To ripgrep, a slash at the start stands for the folder that is searched.
+        paths.extend(filters.iter().flat_map(|it| [folder.join(it), folder.join(it.trim_start_matches('/'))]));
+    }
+    paths.dedup();
+    Effects::files(paths.into_iter().map(|path| File::new(path, Access::Read)))
+}
+
+/// A [`Toolset`] from a list of tools. One that is not in the list is shown to the guards as a command or a file,
+/// if its input looks like one.
+pub struct Tools<L = &'static [ToolSpec]> {
+    pub(crate) list: L,
+    /// What comes before an MCP server's name in a tool's, and after it. With nothing after it, the name is left out.
+    pub(crate) mcp_affixes: (&'static str, &'static str),
+    /// What the agent makes of a path that a call in this folder names.
+    pub(crate) clean: fn(&Path, &str) -> String,
+}
+
+impl<L: AsRef<[ToolSpec]>> Tools<L> {
+    /// These tools, and those of MCP servers under the names `mcp__SERVER__TOOL`.
+    pub const fn new(list: L) -> Self {
+        Self { list, mcp_affixes: ("mcp__", "__"), clean: |_, path| path.into() }
+    }
+
+    /// The name of the first tool.
+    pub fn first(&self) -> &'static str {
+        self.list.as_ref().iter().flat_map(|tool| tool.names.split(' ')).next().unwrap_or_default()
+    }
+
+    /// The name of a tool of Hookwell's MCP server.
+    pub fn extension_tool(&self, tool: &str) -> String {
+        let (before, after) = self.mcp_affixes;
+        [before, if after.is_empty() { "" } else { SERVER }, after, tool].concat()
+    }
+
+    fn find(&self, name: &str) -> Option<&ToolSpec> {
+        self.list.as_ref().iter().find(|tool| tool.names.split(' ').any(|it| it == name))
+    }
+}
+
+impl<L: AsRef<[ToolSpec]> + Send + Sync + 'static> Toolset for Tools<L> {
+    fn kind(&self, tool: &str) -> ToolKind {
+        let (before, between) = self.mcp_affixes;
+        let is_mcp = if before.is_empty() { tool.contains(between) } else { tool.starts_with(before) };
+        self.find(tool).map_or(if is_mcp { ToolKind::Mcp } else { ToolKind::Other }, |tool| tool.kind)
+    }
+
+    fn effects(&self, tool: &str, input: &Json) -> Result<Effects, BoxError> {
+        self.effects_in(Path::new("."), tool, input)
+    }
+
+    fn effects_in(&self, folder: &Path, tool: &str, input: &Json) -> Result<Effects, BoxError> {
+        match self.find(tool).filter(|tool| !matches!(tool.shape, Shape::Nothing)) {
+            Some(tool) => Ok(tool.effects(&Fields::parse(input.as_str())?, folder, self.clean)?),
+            None => Ok(Effects::default()),
+        }
+    }
+
+    fn mcp_tool(&self, tool: &str) -> Option<McpTool> {
+        let (before, between) = self.mcp_affixes;
+        let names = tool.strip_prefix(before).filter(|_| self.find(tool).is_none())?;
+        // Servers have a hyphen in their names more often than tools do.
+        let at_last = between == "-" && !names.starts_with(SERVER);
+        if at_last { names.rsplit_once(between) } else { names.split_once(between) }.map(|it| McpTool::new(it.0, it.1))
+    }
+
+    fn guess(&self, tool: &str, input: &Json) -> Option<(ToolKind, Effects)> {
+        let (input, name) =
+            (Fields::parse(input.as_str()).ok().filter(|_| self.find(tool).is_none())?, tool.to_lowercase());
+        let under = |keys: &str| -> Vec<_> {
+            let is_wanted = |key: &&str| keys.split(' ').any(|it| it.eq_ignore_ascii_case(&key.replace('_', "")));
+            input.keys().filter(is_wanted).map(|key| input.texts(key)).filter(|texts| !texts.is_empty()).collect()
+        };
+        let text = under("content contents text filetext newstring newstr newtext code").concat().pop();
+        let is_named = |words: &str| words.split(' ').any(|word| name.contains(word));
+        let access = match () {
+            () if is_named("delete remove") => Access::Delete,
+            () if text.is_some() || is_named("write edit create replace insert patch") => Access::Write,
+            () => Access::Read,
+        };
+        let paths =
+            under("path paths file files filepath filepaths filename targetfile absolutepath notebookpath").concat();
+        let files = paths.iter().map(|path| match &text {
+            Some(text) if access == Access::Write => File::edit(path, "", text),
+            _ => File::new(path, access),
+        });
+        // A list under `command` is a program and its arguments.
+        let line = |words: Vec<String>| match &words[..] {
+            [line] => line.clone(),
+            _ => words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),
+        };
+        let lines = under("command cmd commandline script").into_iter().map(line).chain(under("commands").concat());
+        match (lines.collect::<Vec<_>>().join("\n"), access) {
+            (line, _) if !line.is_empty() => {
+                let folder = under("cwd workdir workingdirectory dirpath").concat().pop().unwrap_or_default();
+                Some((ToolKind::Shell, Effects::shell("command", line).in_folder(folder).and_files(files)))
+            }
+            _ if paths.is_empty() => None,
+            (_, Access::Read) => Some((ToolKind::Read, Effects::files(files))),
+            _ => Some((ToolKind::Write, Effects::files(files))),
+        }
+    }
+}

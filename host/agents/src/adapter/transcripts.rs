@@ -1,0 +1,156 @@
+//! How an agent's transcripts are read.
+
+use std::collections::VecDeque;
+use std::fs::{File, Metadata};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use hookwell_host::{EventKind, ThreadConfig, Tokens, ToolOutput, ToolRequest};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::mentions;
+use crate::json::Pieces;
+
+/// So many calls can wait for their output. The oldest then gets none.
+const MAX_OPEN: usize = 128;
+/// So many calls' ids are remembered, since a transcript may list a call again.
+const MAX_SEEN: usize = 512;
+/// A thread's record holds a cursor for each of its subagents.
+pub(crate) const MAX_SUBAGENTS: usize = 1024;
+/// How many bytes at the end are searched for a line: first enough for most, then enough for a large output.
+const TAILS: [u64; 2] = [32 << 10, 4 << 20];
+
+pub(crate) struct Transcripts {
+    /// Where they are, in the agent's own folder.
+    pub folder: &'static str,
+    /// Whether a transcript with this line can only be this agent's.
+    pub wrote: fn(&Value) -> bool,
+    /// Notes what a line says has happened, and tells whether it is of a known sort.
+    pub recall: fn(&Value, &mut Notes) -> bool,
+    pub usage: fn(&[u8]) -> Option<Line>,
+    /// The transcripts of a thread's subagents, where they lie beside the thread's own.
+    pub subagents: fn(&Path) -> Vec<PathBuf>,
+    /// A transcript's workspace, where that is in another file.
+    pub workspace: fn(&Path) -> Option<PathBuf>,
+}
+
+/// One thing that a transcript holds.
+#[derive(Clone, Debug)]
+pub enum Past {
+    /// A prompt, a call, its output, or the use of tokens.
+    Event(EventKind),
+    /// There was a call, but the transcript does not hold all of it.
+    Partial,
+    /// A line that is cut off, too long or of an unknown sort.
+    Skipped,
+}
+
+/// What one line tells.
+#[derive(Default)]
+pub(crate) struct Line {
+    pub spent: Option<Spent>,
+    pub config: ThreadConfig,
+    pub context_window: Option<u64>,
+}
+
+/// The tokens of one response of the model.
+pub(crate) struct Spent {
+    pub id: String,
+    /// In RFC 3339 and UTC, which sorts as text.
+    pub time: String,
+    pub tokens: Tokens,
+}
+
+/// What an adapter has found so far.
+#[derive(Default)]
+pub(crate) struct Notes {
+    pub workspace: Option<PathBuf>,
+    /// Where the agent is now.
+    pub cwd: Option<PathBuf>,
+    pub found: VecDeque<Past>,
+    open: VecDeque<ToolRequest>,
+    seen: VecDeque<String>,
+}
+
+impl Notes {
+    pub(crate) fn starting_in(workspace: Option<PathBuf>) -> Self {
+        Self { cwd: workspace.clone(), workspace, ..Self::default() }
+    }
+
+    pub(crate) fn move_to(&mut self, folder: &Value) {
+        self.cwd = folder.as_str().map(PathBuf::from).or(self.cwd.take());
+        self.workspace = self.workspace.take().or_else(|| self.cwd.clone());
+    }
+
+    pub(crate) fn prompt(&mut self, text: String) {
+        if !text.is_empty() {
+            self.found.push_back(Past::Event(EventKind::Prompt(mentions::prompt(
+                text,
+                &self.cwd.clone().unwrap_or_default(),
+            ))));
+        }
+    }
+
+    pub(crate) fn partial(&mut self) {
+        self.found.push_back(Past::Partial);
+    }
+
+    /// A call, unless it was listed before. `folder` is from where the agent is.
+    pub(crate) fn call(&mut self, id: &Value, name: Option<&str>, input: Value, folder: Option<&str>) {
+        let id = id.as_str().unwrap_or_default();
+        if !id.is_empty() && self.seen.iter().any(|seen| seen == id) {
+            return;
+        }
+        self.seen.push_front(id.into());
+        self.seen.truncate(MAX_SEEN);
+        let Some(name) = name.filter(|_| input.is_object()) else { return self.partial() };
+        let mut request = ToolRequest::new(id, name, input);
+        request.cwd = folder.map(|folder| self.cwd.clone().unwrap_or_default().join(folder)).or(self.cwd.clone());
+        self.open.push_front(request.clone());
+        self.open.truncate(MAX_OPEN);
+        self.found.push_back(Past::Event(EventKind::BeforeTool(request)));
+    }
+
+    /// Whether the call was listed, and has no output yet.
+    pub(crate) fn is_open(&self, id: &Value) -> bool {
+        self.open.iter().any(|request| *id == *request.id)
+    }
+
+    pub(crate) fn output(&mut self, id: &Value, response: &Value, success: bool) {
+        let index = self.open.iter().rposition(|request| *id == *request.id);
+        if let Some(request) = index.and_then(|index| self.open.remove(index)) {
+            let output = ToolOutput::new(Pieces::of(&response.to_string()).1, success);
+            self.found.push_back(Past::Event(EventKind::AfterTool(request, output.into())));
+        }
+    }
+}
+
+/// The latest line of which `parse` makes something, if it is near the end. What is found only
+/// adds to an event, so a transcript that cannot be read has none.
+pub(crate) fn latest<T>(path: &Path, parse: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
+    let size = path.metadata().ok().filter(Metadata::is_file)?.len();
+    let mut file = File::open(path).ok()?;
+    TAILS.into_iter().find_map(|tail| {
+        let mut bytes = Vec::new();
+        file.seek(SeekFrom::Start(size.saturating_sub(tail))).ok()?;
+        file.by_ref().take(tail).read_to_end(&mut bytes).ok()?;
+        bytes.rsplit(|&byte| byte == b'\n').find_map(&parse)
+    })
+}
+
+/// The transcripts in a folder, and in those up to `depth` levels below it.
+pub(crate) fn files_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten().take(MAX_SUBAGENTS);
+    let found = |entry: std::fs::DirEntry| match entry.path() {
+        path if path.extension().is_some_and(|it| it == "jsonl") => vec![path],
+        path if depth > 0 && entry.file_type().is_ok_and(|it| it.is_dir()) => files_in(&path, depth - 1),
+        _ => Vec::new(),
+    };
+    entries.flat_map(found).collect()
+}
+
+/// Parses a line only if it has `word` in it. Most lines have not, and some are large.
+pub(crate) fn parse_if<'a, T: Deserialize<'a>>(line: &'a [u8], word: &str) -> Option<T> {
+    memchr::memmem::find(line, word.as_bytes()).and_then(|_| serde_json::from_slice(line).ok())
+}

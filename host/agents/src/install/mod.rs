@@ -1,0 +1,289 @@
+//! Works out a settings file's new text, with Hookwell's entries or without them.
+#![expect(missing_docs, reason = "these serve the `hookwell` command, and the names say it")]
+
+mod edit;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+pub use edit::{JsonText, TomlText};
+use hookwell_host::files::{self, Care, FileError, Result};
+use hookwell_host::text::plain;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::adapter::wiring::{Entry, SettingsFile, our_handlers};
+use crate::adapters::Agent;
+use crate::json::{Syntax, items};
+
+/// What is to become of one file.
+pub struct Plan {
+    pub path: PathBuf,
+    old: Option<String>,
+    /// `None` if the file is not to exist.
+    new: Option<String>,
+    /// Whether it held anything of ours.
+    pub was_wired: bool,
+    pub receipt: Receipt,
+    pub moved_other_hooks: bool,
+    own_folder: Option<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+impl Plan {
+    fn new(file: &SettingsFile) -> Result<(Self, Text, Value)> {
+        let old = files::read_text(&file.path)?;
+        let text = Text::parse(file, old.as_deref().unwrap_or_default())?;
+        let value = text.value()?;
+        let plan = Self {
+            path: file.path.clone(),
+            new: old.clone(),
+            old,
+            was_wired: !ours(file, &value).is_empty(),
+            receipt: Receipt::default(),
+            moved_other_hooks: false,
+            own_folder: file.own_folder.clone(),
+            warnings: Vec::new(),
+        };
+        Ok((plan, text, value))
+    }
+}
+
+/// What a file had that was empty before `setup`, so that `--remove` leaves that and takes what `setup` made.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Receipt {
+    /// There was a file.
+    file: bool,
+    /// It had no JSON value, not even `{}`.
+    blank: bool,
+    /// The empty containers on our entries' paths, with the space between their brackets.
+    containers: BTreeSet<(Vec<String>, String)>,
+}
+
+/// Changes all the files, or none if any cannot be written. Returns what was done to each, as a verb.
+pub fn carry_out(plans: &[Plan], care: Care) -> Result<Vec<(&'static str, &PathBuf)>> {
+    let stage = |plan: &Plan| files::stage(&plan.path, plan.new.as_deref().unwrap_or_default().as_bytes(), care);
+    let changes = plans.iter().filter(|plan| plan.new != plan.old).map(|plan| Ok((plan, stage(plan)?)));
+    let mut done = Vec::new();
+    for (Plan { path, old, new, own_folder, .. }, staged) in changes.collect::<Result<Vec<_>>>()? {
+        match new {
+            Some(_) => staged.commit()?,
+            None => {
+                drop(staged);
+                std::fs::remove_file(path).map_err(FileError::io("remove", path))?
+            }
+        }
+        let verb = old.as_ref().map_or("Created", |_| new.as_ref().map_or("Removed", |_| "Changed"));
+        done.push((verb, own_folder.as_ref().unwrap_or(path)));
+    }
+    for Plan { path, own_folder, .. } in plans.iter().filter(|plan| plan.new.is_none()) {
+        let made =
+            |folder: &&Path| own_folder.as_deref().and_then(Path::parent).is_some_and(|it| folder.starts_with(it));
+        // They go only if they are empty.
+        path.ancestors().skip(1).take_while(made).for_each(|folder| drop(std::fs::remove_dir(folder)));
+    }
+    done.dedup();
+    Ok(done)
+}
+
+pub fn add(agent: Agent, file: SettingsFile) -> Result<Plan> {
+    let (mut plan, mut text, before) = Plan::new(&file)?;
+    if let [Entry::Whole(content)] = &file.entries[..] {
+        if plan.old.is_some() && !plan.was_wired {
+            return Err(FileError::invalid(&file.path, "it is not Hookwell's; move its folder away"));
+        }
+        return Ok(Plan { new: Some(format!("{content:#}\n")), ..plan });
+    }
+    if plan.old.is_some() {
+        let json = if let Text::Json(json) = &text { Some(json) } else { None };
+        let paths = file.entries.iter().map(container).flat_map(|path| (0..=2).map(move |end| path[..end].to_vec()));
+        let containers = paths.filter(|path| before.pointer(&pointer(path)).is_some_and(is_empty)).map(|path| {
+            let space = json.and_then(|json| json.space_in(&path)).map_or("", |(_, space)| space);
+            (path.into_iter().map(String::from).collect(), space.into())
+        });
+        plan.receipt =
+            Receipt { file: true, blank: json.is_some_and(JsonText::was_blank), containers: containers.collect() };
+    }
+    if file.is_flat && before["version"].is_null() {
+        text.set(&["version"], &json!(1))?;
+    }
+    for entry in &file.entries {
+        let path = container(entry);
+        match entry {
+            // In place, since an agent's trust may go with the position.
+            Entry::Hook(event, handler) => match handler_paths(&before, event).next() {
+                Some(found) => text.set(&found.iter().map(String::as_str).collect::<Vec<_>>(), handler)?,
+                None if file.is_flat => text.push(&path, handler)?,
+                None => text.push(&path, &json!({"hooks": [handler]}))?,
+            },
+            Entry::Table(_, fields) => {
+                if before.pointer(&pointer(&path)).is_some_and(|table| !is_our_server(table) && !is_empty(table)) {
+                    return Err(FileError::invalid(
+                        &file.path,
+                        format!("`{}` is another server; rename it", path.join(".")),
+                    ));
+                }
+                fields.iter().try_for_each(|(key, value)| text.set(&[path[0], path[1], key], value))?;
+            }
+            Entry::Item(_, item, true) if position(&before, &path, item).is_none() => text.push(&path, &json!(item))?,
+            _ => {}
+        }
+    }
+    plan.new = text.changed().or(plan.new);
+    let new = plan.new.as_deref().filter(|_| agent.spec().has_native_hooks || file.is_flat).unwrap_or_default();
+    plan.warnings = (agent.fatal_problems(new, Syntax::of(&file.path)))
+        .map(|problem| format!("{}, {problem}", file.path.display()))
+        .chain(file.disabled_in(&before))
+        .map(|cause| format!("{}. Until that is fixed, nothing is guarded.", plain(&cause)))
+        .collect();
+    Ok(plan)
+}
+
+/// Goes by what the file means, not by its text, so it works after the agent has rewritten the file.
+pub fn remove(file: SettingsFile, receipt: &Receipt) -> Result<Plan> {
+    let (mut plan, mut text, mut value) = Plan::new(&file)?;
+    if let [Entry::Whole(_)] = file.entries[..] {
+        return Ok(Plan { new: plan.old.clone().filter(|_| !plan.was_wired), ..plan });
+    }
+    while let Some(found) = ours(&file, &value).pop() {
+        let mut path: Vec<_> = found.iter().map(String::as_str).collect();
+        // A group goes with its last handler.
+        if let ["hooks", event, group, "hooks", _] = path[..]
+            && value.pointer(&pointer(&path[..4])).and_then(Value::as_array).is_some_and(|handlers| handlers.len() == 1)
+        {
+            plan.moved_other_hooks |=
+                group.parse().is_ok_and(|group: usize| group + 1 < items(&value["hooks"][event]).len());
+            path.truncate(3);
+        }
+        loop {
+            text.remove(&file.path, &path)?;
+            value = text.value()?;
+            path.pop();
+            let kept = receipt.containers.iter().any(|(at, _)| *at == path);
+            if path.is_empty() || kept || !value.pointer(&pointer(&path)).is_some_and(is_empty) {
+                break;
+            }
+        }
+    }
+    if plan.was_wired {
+        let had_nothing = !receipt.file || receipt.blank || receipt.containers.iter().any(|(at, _)| at.is_empty());
+        if file.is_flat && had_nothing && value == json!({"version": 1}) {
+            text.remove(&file.path, &["version"])?;
+        }
+        if let Text::Json(json) = &mut text {
+            for (path, space) in &receipt.containers {
+                json.set_space_in(&path.iter().map(String::as_str).collect::<Vec<_>>(), space);
+            }
+            if receipt.blank {
+                json.make_blank();
+            }
+        }
+        let only_ours = |new: &String| matches!(new.trim(), "" | "{}") && !receipt.file && !file.path.is_symlink();
+        plan.new = text.changed().filter(|new| !only_ours(new));
+    }
+    Ok(plan)
+}
+
+/// The paths of all that is ours in a file. Hooks count under any event, as another release may have wired others.
+fn ours(file: &SettingsFile, value: &Value) -> Vec<Vec<String>> {
+    let events = value["hooks"].as_object().into_iter().flat_map(|events| events.keys());
+    let others = file.entries.iter().filter_map(|entry| match entry {
+        Entry::Table(path, _) => {
+            value.pointer(&pointer(path)).filter(|table| is_our_server(table)).map(|_| path.map(String::from).into())
+        }
+        Entry::Item(path, item, _) => {
+            Some(vec![path[0].into(), path[1].into(), position(value, path, item)?.to_string()])
+        }
+        Entry::Whole(content) => (content == value).then(Vec::new),
+        Entry::Hook(..) => None,
+    });
+    events.flat_map(|event| handler_paths(value, event)).chain(others).collect()
+}
+
+fn is_our_server(table: &Value) -> bool {
+    items(&table["args"]).last().is_some_and(|last| last == "mcp")
+}
+
+fn handler_paths(value: &Value, event: &str) -> impl Iterator<Item = Vec<String>> {
+    our_handlers(&value["hooks"][event]).map(move |(group, index, _)| {
+        let inside = index.into_iter().flat_map(|index| ["hooks".into(), index.to_string()]);
+        ["hooks".into(), event.into(), group.to_string()].into_iter().chain(inside).collect()
+    })
+}
+
+fn position(value: &Value, path: &[&str], item: &str) -> Option<usize> {
+    items(value.pointer(&pointer(path))?).iter().position(|element| element == item)
+}
+
+/// The list or table that an entry goes into.
+fn container(entry: &Entry) -> [&'static str; 2] {
+    match entry {
+        Entry::Hook(event, _) => ["hooks", event],
+        Entry::Table(path, _) | Entry::Item(path, ..) => *path,
+        Entry::Whole(_) => unreachable!("it is alone in its file, and is not put into anything"),
+    }
+}
+
+fn pointer(path: &[&str]) -> String {
+    path.iter().map(|key| format!("/{}", key.replace('~', "~0").replace('/', "~1"))).collect()
+}
+
+fn is_empty(value: &Value) -> bool {
+    *value == json!({}) || *value == json!([])
+}
+
+enum Text {
+    Json(JsonText),
+    Toml(Box<TomlText>),
+}
+
+impl Text {
+    fn parse(file: &SettingsFile, text: &str) -> Result<Self> {
+        match Syntax::of(&file.path) == Syntax::Toml {
+            true => TomlText::parse(&file.path, text).map(Box::new).map(Self::Toml),
+            false => JsonText::parse(&file.path, text).map(Self::Json),
+        }
+    }
+
+    fn value(&self) -> Result<Value> {
+        match self {
+            Self::Json(json) => json.value(),
+            Self::Toml(toml) => toml.value(),
+        }
+    }
+
+    fn set(&mut self, path: &[&str], value: &Value) -> Result<()> {
+        match (self, path) {
+            (Self::Json(json), _) => json.set(path, value),
+            (Self::Toml(toml), [table @ .., key]) => toml.set(table, key, value),
+            (Self::Toml(_), []) => unreachable!("every entry has a key"),
+        }
+    }
+
+    fn push(&mut self, path: &[&str], value: &Value) -> Result<()> {
+        match self {
+            Self::Json(json) => json.push(path, value),
+            Self::Toml(_) => unreachable!("no agent has a list of ours in TOML"),
+        }
+    }
+
+    fn remove(&mut self, file: &Path, path: &[&str]) -> Result<()> {
+        match (self, path) {
+            (Self::Json(json), _) => json.remove(path),
+            (Self::Toml(toml), _) => {
+                let removed = path.split_last().is_some_and(|(key, table)| toml.remove(table, key));
+                let stuck =
+                    || FileError::invalid(file, format!("cannot remove `{}`; delete it by hand", path.join(".")));
+                removed.then_some(()).ok_or_else(stuck)
+            }
+        }
+    }
+
+    fn changed(&self) -> Option<String> {
+        match self {
+            Self::Json(json) => Some(json.text()),
+            Self::Toml(toml) => toml.changed(),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! `hookwell build`.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use hookwell_host::Component;
+use sha2::{Digest, Sha256};
+
+use super::project::{self, Project};
+use super::toolchain::{Toolchains, wait_for_turn};
+use super::{languages, pack, sdks};
+use hookwell_runtime::dirs::Dirs;
+
+/// When a build is made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum When {
+    /// In any case.
+    Always,
+    /// Only if a source has changed since the last one.
+    IfChanged,
+}
+
+/// The component of the project at `root`, as its sources are now.
+pub async fn current(dirs: &Dirs, root: &Path) -> Result<Component> {
+    let project = Project::open(root.canonicalize()?)?;
+    if languages::of(&project).is_ok() {
+        return build(dirs, &project, When::IfChanged).await;
+    }
+    // Another toolchain makes it.
+    let file = project.component_file();
+    ensure!(file.exists(), "there is no {}; run `hookwell build` or `hookwell pack` first", project::shown(&file));
+    let component = Component::from_file(&file)?;
+    let (built, wanted) = (&component.manifest().version, &project.manifest.version);
+    ensure!(
+        built == wanted,
+        "{} has version {built}, and not {wanted}; run `hookwell pack` again",
+        project::shown(&file)
+    );
+    Ok(component)
+}
+
+/// Compiles a project, and writes its component.
+pub async fn build(dirs: &Dirs, project: &Project, when: When) -> Result<Component> {
+    let language = languages::of(project)?;
+    // For a project that `new` did not make, too.
+    sdks::refresh(&project.work().join(".gitignore"), "*\n")?;
+    let _turn = wait_for_turn(&project.work().join("lock"), "another build of this extension").await?;
+
+    // Taken first, so that a file that is saved during the build counts as changed.
+    let sources = if language.is_incremental() { None } else { Some(fingerprint(project)?) };
+    let stamp_file = project.work().join("built");
+    let stamp = |component: &Component| Some(format!("{} {}", sources.as_ref()?, component.summary().sha256()));
+    if when == When::IfChanged
+        && let Ok(last) = fs::read_to_string(&stamp_file)
+        && let Ok(component) = Component::from_file(project.component_file())
+        && stamp(&component) == Some(last)
+    {
+        return Ok(component);
+    }
+
+    language.unpack_sdk(project)?;
+    let compiled = language.compile(project, &Toolchains::new(dirs)).await?;
+    let component = pack::finish(dirs, project, &compiled).await?;
+    stamp(&component).map(|stamp| sdks::refresh(&stamp_file, stamp)).transpose()?;
+    Ok(component)
+}
+
+/// A digest of all that a build reads: the SDKs, and the project but for its scenarios.
+fn fingerprint(project: &Project) -> Result<String> {
+    let mut digest = Sha256::new_with_prefix(env!("CARGO_PKG_VERSION")).chain_update(hookwell_bundled::SDKS);
+    for path in project.files()?.iter().filter(|path| !project::is_scenario(path)) {
+        let content = fs::read(project.root.join(path)).with_context(|| format!("cannot read {}", path.display()))?;
+        digest.update(Sha256::digest(path.as_os_str().as_encoded_bytes()));
+        digest.update(Sha256::digest(content));
+    }
+    Ok(format!("{:x}", digest.finalize()))
+}

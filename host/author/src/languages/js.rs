@@ -1,0 +1,142 @@
+//! JavaScript and TypeScript, with jco on QuickJS. `guest-sdk/js/toolchain/build.js` does the work.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use async_trait::async_trait;
+use semver::{Version, VersionReq};
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::Language;
+use crate::project::Project;
+use crate::sdks;
+use crate::toolchain::{Program, Toolchains};
+use hookwell_host::files;
+use hookwell_runtime::progress::step;
+
+const TOOLCHAIN: &str = "guest-sdk/js/toolchain";
+const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+/// What jco's bundler runs on.
+const NODE_VERSIONS: [&str; 2] = ["^20.19", ">=22.12"];
+const NEEDS_NODE: &str = "this needs Node 20.19, or 22.12 or later, with npm on the PATH; install it from nodejs.org";
+/// A project with one of these has its packages installed by its author.
+const OTHER_LOCKS: &[&str] = &["bun.lock", "bun.lockb", "pnpm-lock.yaml", "yarn.lock"];
+/// How `build.js` exits after it has printed the author's mistakes.
+const MISTAKES: i32 = 2;
+
+pub(crate) struct Js {
+    name: &'static str,
+    entry: &'static [&'static str; 1],
+    template: &'static str,
+}
+
+pub(crate) const JS: Js = Js { name: "js", entry: &["extension.js"], template: "guest-sdk/js/template" };
+pub(crate) const TS: Js = Js { name: "ts", entry: &["extension.ts"], template: "guest-sdk/js/template-ts" };
+
+#[async_trait(?Send)]
+impl Language for Js {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn entries(&self) -> &'static [&'static str] {
+        self.entry
+    }
+
+    fn template(&self) -> String {
+        self.template.into()
+    }
+
+    fn unpack_sdk(&self, project: &Project) -> Result<()> {
+        let sdk = project.work().join("sdk");
+        sdks::unpack("guest-sdk/js/src", &sdk.join("src"))?;
+        sdks::refresh(&sdk.join("package.json"), sdks::file("guest-sdk/js/package.json"))
+    }
+
+    async fn compile(&self, project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> {
+        let node = Program::new("node", NEEDS_NODE);
+        ensure!(is_recent(&node.run(node.command().arg("--version")).await?.stdout.text()), NEEDS_NODE);
+        let install = async |folder: &Path| {
+            sdks::unpack(TOOLCHAIN, folder)?;
+            npm(folder, &["ci"]).await
+        };
+        let lock = sdks::file(&format!("{TOOLCHAIN}/package-lock.json"));
+        let tools = toolchains.installed("jco", lock, install).await?;
+        // The scripts may be newer than the packages.
+        sdks::unpack(TOOLCHAIN, &tools)?;
+        install_dependencies(project).await?;
+        sdks::unpack("wit", &project.work().join("wit"))?;
+
+        let build = node.command().cwd(&project.root).arg(tools.join("build.js")).args(self.entry);
+        let finished = step("Building with jco", node.attempt(build)).await?;
+        let built = project.work().join("built.wasm");
+        match finished.exit_code {
+            Some(0) => fs::read(&built).with_context(|| format!("cannot read {}", built.display())),
+            Some(MISTAKES) => bail!("{}", finished.stdout.text()),
+            _ => bail!("jco failed:\n{}", finished.stderr.text().trim_end()),
+        }
+    }
+}
+
+fn is_recent(printed: &str) -> bool {
+    let Ok(version) = Version::parse(printed.trim().trim_start_matches('v')) else { return false };
+    // A nightly counts as its release.
+    let version = Version::new(version.major, version.minor, version.patch);
+    NODE_VERSIONS.iter().any(|range| VersionReq::parse(range).is_ok_and(|range| range.matches(&version)))
+}
+
+/// No package gets to run a script: what is bundled is pure JavaScript.
+async fn npm(folder: &Path, arguments: &[&str]) -> Result<()> {
+    let npm = Program::new(NPM, NEEDS_NODE);
+    let quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"];
+    npm.run(npm.command().cwd(folder).args(arguments).args(quiet)).await.map(drop)
+}
+
+/// Installs what `package.json` names, unless that is as it was.
+async fn install_dependencies(project: &Project) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Package {
+        #[serde(default)]
+        dependencies: Map<String, Value>,
+    }
+    let root = &project.root;
+    let Some(text) = files::read_text(&root.join("package.json"))? else { return Ok(()) };
+    let package: Package =
+        serde_json::from_str(&text).or_else(|error| bail!("package.json:{}: {error}", error.line()))?;
+    if package.dependencies.is_empty() || OTHER_LOCKS.iter().any(|lock| root.join(lock).exists()) {
+        return Ok(());
+    }
+    let wanted = text + &files::read_text(&root.join("package-lock.json"))?.unwrap_or_default();
+    let stamp = project.work().join("installed");
+    let is_there = |name: &String| root.join("node_modules").join(name).exists();
+    if fs::read_to_string(&stamp).is_ok_and(|installed| installed == wanted)
+        && package.dependencies.keys().all(is_there)
+    {
+        return Ok(());
+    }
+    let installed = step("Installing dependencies", npm(root, &["install", "--no-save"])).await;
+    installed.context("cannot install the dependencies")?;
+    sdks::refresh(&stamp, wanted)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_node_that_the_bundler_runs_on_is_recent() {
+        for (printed, recent) in [
+            ("v18.20.4\n", false),
+            ("v20.18.0\n", false),
+            ("v20.19.0\r\n", true),
+            ("v22.11.0\n", false),
+            ("v22.12.0\n", true),
+            ("v26.0.0-nightly2026\n", true),
+            ("", false),
+        ] {
+            assert_eq!(is_recent(printed), recent, "{printed:?}");
+        }
+    }
+}

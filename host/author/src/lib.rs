@@ -1,0 +1,20 @@
+//! The tools for those who write an extension: start one, build it, pack it and test it.
+//!
+//! It serves the `hookwell` command, and may change in any release. Its errors are for an author to read.
+
+mod build;
+mod languages;
+mod new;
+mod pack;
+mod project;
+pub mod scenario;
+mod sdks;
+mod toolchain;
+mod watch;
+
+pub use build::{When, build, current};
+pub use languages::names as languages;
+pub use new::create;
+pub use pack::pack;
+pub use project::{MANIFEST, Project, newer_source, shown};
+pub use watch::Watch;

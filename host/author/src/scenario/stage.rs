@@ -1,0 +1,159 @@
+//! A host with one extension in it, and scratch folders and state.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, Result};
+use hookwell_host::state::{MemoryStore, Space, Store, Write};
+use hookwell_host::{Component, Error, Extension, Gates, Host, HostBuilder, Mode, Place, Report, Scope, lock};
+use serde_json::{Map, Value};
+use toml::Spanned;
+
+use super::call::Tools;
+use super::canned::Outside;
+use super::file::Setup;
+use hookwell_runtime::config::{ExtensionConfig, Origin};
+use hookwell_runtime::dirs::Dirs;
+
+const AGENT: &str = "test";
+
+/// The innermost scope that an event is in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Within {
+    Nothing,
+    /// A thread that is about to start.
+    Thread,
+    Session,
+    Turn,
+}
+
+pub(crate) struct Stage<'a> {
+    pub tools: Tools,
+    pub outside: Outside,
+    component: &'a Component,
+    source: &'a Origin,
+    config: ExtensionConfig,
+    host: Host,
+    agent: String,
+    store: Arc<MemoryStore>,
+    pub reports: Arc<Mutex<Vec<Report>>>,
+    place: Place,
+    /// How many there have been, and whether the last has stopped.
+    pub threads: (u32, bool),
+}
+
+/// A host that shares compiled code with `add` and `hook`.
+pub(crate) fn builder(dirs: &Dirs, agent: &str, tools: Tools) -> HostBuilder {
+    Host::builder(agent, tools).pooling(false).cache(dirs.compiled())
+}
+
+impl<'a> Stage<'a> {
+    pub(crate) async fn set(
+        dirs: &Dirs,
+        component: &'a Component,
+        source: &'a Origin,
+        (setup, config): (Setup, ExtensionConfig),
+        [workspace, home]: [&Path; 2],
+    ) -> Result<Self> {
+        for (path, text) in &setup.files {
+            let file = workspace.join(path.get_ref());
+            let written =
+                file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(file, text));
+            written.map_err(|error| source.fault(path.span(), format!("cannot write {path}: {error}")))?;
+        }
+        let mut place = Place::new(workspace);
+        (place.config.model, place.config.mode, place.subagent_id) = (setup.model, setup.mode, setup.subagent);
+        let (agent, store) = (setup.agent.unwrap_or(AGENT.into()), Arc::new(MemoryStore::new()));
+        let (tools, outside, reports) = (Tools::default(), Outside::default(), Arc::<Mutex<Vec<_>>>::default());
+        let heard = reports.clone();
+        let host = builder(dirs, &agent, tools.clone()).observer(move |report| lock(&heard).push(report));
+        let host = outside.serve(host).store(store.clone()).user_home(home).protect(".hookwell.toml").build();
+
+        let threads = (1, false);
+        let stage = Self { tools, outside, component, source, config, host, agent, store, reports, place, threads };
+        for (&scope, values) in &setup.state {
+            for (key, value) in values {
+                stage.store.write(&stage.space(scope)?, Write::new(key, Some(value.to_string().as_bytes()))).await?;
+            }
+        }
+        stage.add().await?;
+        Ok(stage)
+    }
+
+    pub(crate) fn name(&self) -> &'a str {
+        self.component.manifest().name()
+    }
+
+    pub(crate) fn gates(&self, within: Within) -> Gates {
+        self.host.gates(self.place(within))
+    }
+
+    /// Changes what is given, and keeps the rest.
+    pub(crate) async fn configure(
+        &mut self,
+        model: Option<String>,
+        mode: Option<Mode>,
+        settings: BTreeMap<Spanned<String>, Value>,
+    ) -> Result<()> {
+        let config = &mut self.place.config;
+        (config.model, config.mode) = (model.or(config.model.take()), mode.or(config.mode));
+        // The key has the line, so it is replaced too.
+        self.config.settings.retain(|name, _| !settings.contains_key(name));
+        self.config.settings.extend(settings);
+        self.add().await
+    }
+
+    /// The extension's state, by scope and key. A value that is no JSON is a text.
+    pub(crate) async fn state(&self) -> Result<Value> {
+        let mut scopes = Map::new();
+        for &scope in Scope::ALL {
+            let (space, mut values) = (self.space(scope)?, Map::new());
+            for key in self.store.keys(&space, "").await? {
+                let bytes = self.store.get(&space, &key).await?.unwrap_or_default();
+                values.insert(
+                    key,
+                    serde_json::from_slice(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into()),
+                );
+            }
+            scopes.insert(scope.to_string(), values.into());
+        }
+        Ok(scopes.into())
+    }
+
+    /// The text of each of the workspace's files, by its path.
+    pub(crate) fn files(&self) -> Result<Value> {
+        let root = self.place.workspace();
+        let mut files = Map::new();
+        for path in crate::project::walk(root, |_| true)? {
+            let text = String::from_utf8_lossy(&std::fs::read(root.join(&path))?).into();
+            files.insert(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), text);
+        }
+        Ok(files.into())
+    }
+
+    async fn add(&self) -> Result<()> {
+        let mut limits = hookwell_host::Limits::default();
+        let extension = self.config.apply(Extension::new(self.component.clone()).grant_wanted(), &mut limits);
+        self.host.add(extension.limits(limits)).await.map_err(|error| {
+            let setting = if let Error::Setting { name, .. } = &error { Some(name.as_str()) } else { None };
+            match setting.and_then(|name| self.config.settings.get_key_value(name)) {
+                Some((name, _)) => self.source.fault(name.span(), error).into(),
+                None => anyhow::Error::new(error).context(self.source.path.display().to_string()),
+            }
+        })
+    }
+
+    fn place(&self, within: Within) -> Place {
+        let mut place = self.place.clone();
+        place.session_id = (within >= Within::Session).then(|| "session-1".into());
+        place.thread_id = (within >= Within::Thread).then(|| format!("thread-{}", self.threads.0));
+        place.turn_id = (within >= Within::Turn).then(|| "turn-1".into());
+        place
+    }
+
+    fn space(&self, scope: Scope) -> Result<Space> {
+        // The owner is a name and a source, which is empty here.
+        Space::at(format!("{}@", self.name()), scope, &self.agent, &self.place(Within::Turn)).context("no such scope")
+    }
+}

@@ -1,0 +1,45 @@
+//! The contract, the SDKs and their templates, which the binary carries so that nothing need be published.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use wit_parser::{Resolve, SourceMap};
+
+use hookwell_host::files::{self, Care};
+
+fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let mut pieces = hookwell_bundled::SDKS.split('\0');
+    std::iter::from_fn(move || pieces.next().zip(pieces.next()))
+}
+
+/// One file, by its path in the checkout.
+pub(crate) fn file(path: &str) -> &'static str {
+    all().find(|&(name, _)| name == path).unwrap_or_else(|| panic!("{path} is not carried")).1
+}
+
+/// The files below a folder of the checkout, by their paths from there.
+pub(crate) fn folder(folder: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    all().filter_map(move |(path, text)| Some((path.strip_prefix(folder)?.strip_prefix('/')?, text)))
+}
+
+/// Copies a folder of the checkout to `to`.
+pub(crate) fn unpack(from: &str, to: &Path) -> Result<()> {
+    folder(from).try_for_each(|(path, text)| refresh(&to.join(path), text))
+}
+
+/// Writes a file unless it has this content, since a compiler would take it for changed.
+pub(crate) fn refresh(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == content.as_ref()) {
+        return Ok(());
+    }
+    Ok(files::write(path, content.as_ref(), Care::Shared)?)
+}
+
+/// The contract, parsed.
+pub(crate) fn contract() -> Result<Resolve> {
+    let (mut sources, mut resolve) = (SourceMap::default(), Resolve::default());
+    folder("wit").for_each(|(name, text)| sources.push_str(name, text));
+    resolve.push_group(sources.parse().map_err(|(_, error)| error)?)?;
+    Ok(resolve)
+}

@@ -1,0 +1,41 @@
+//! Hookwell's own extensions, built when this crate is.
+
+use hookwell_host::{Component, Error, Extension, Grant};
+
+/// One extension.
+pub struct Bundled {
+    /// Its name.
+    pub name: &'static str,
+    sha256: &'static str,
+    bytes: &'static [u8],
+}
+
+/// All of them.
+pub static ALL: &[Bundled] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+
+/// The contract, the SDKs and their templates: each file's path and its text, with a NUL after either.
+pub static SDKS: &str = include_str!(concat!(env!("OUT_DIR"), "/sdks.txt"));
+
+/// Those that are on by default. Their grants are spelt out, so that no release can widen them without asking.
+pub const DEFAULTS: [(&str, &[Grant]); 2] = [
+    ("shell-guard", &[Grant::SeeToolInput, Grant::Deny]),
+    ("path-guard", &[Grant::SeeToolInput, Grant::Deny, Grant::SeePrompts]),
+];
+
+/// The one of this name.
+pub fn find(name: &str) -> Option<&'static Bundled> {
+    ALL.iter().find(|bundled| bundled.name == name)
+}
+
+/// The default guards with their grants, for a `Host` of your own.
+pub fn default_guards() -> Result<Vec<Extension>, Error> {
+    let found = DEFAULTS.into_iter().filter_map(|(name, grants)| Some((find(name)?, grants)));
+    found.map(|(it, grants)| Ok(Extension::new(it.component()?).source("bundled").grants(grants.to_vec()))).collect()
+}
+
+impl Bundled {
+    /// Its code and its manifest.
+    pub fn component(&self) -> Result<Component, Error> {
+        Component::embedded(self.bytes, self.sha256)
+    }
+}

@@ -1,0 +1,77 @@
+//! One prompt and its answer.
+
+use super::ledger::TurnEnd;
+use super::{Admission, RunningTool, Thread};
+use crate::{AbortReason, Fragment, Gates, Item, ToolRequest};
+
+/// One prompt and its answer, from [`Thread::start_turn`] or [`Thread::idle`].
+///
+/// It ends exactly once: by [`stop`](Self::stop), by [`abort`](Self::abort),
+/// when another turn replaces it, or as interrupted when it is dropped. Tool
+/// calls that are still open then finish as aborted.
+#[must_use = "a turn that is dropped is aborted"]
+pub struct Turn {
+    thread: Thread,
+    id: String,
+    prompt: Option<String>,
+}
+
+impl Turn {
+    pub(super) fn new(thread: Thread, id: String, prompt: Option<String>) -> Self {
+        Self { thread, id, prompt }
+    }
+
+    /// False once it was replaced, or its thread stopped, or an extension aborted it.
+    pub fn is_open(&self) -> bool {
+        self.thread.core().gates_of(&self.id).is_some()
+    }
+
+    /// What native hooks and extensions add to the prompt for this turn.
+    pub async fn context(&self) -> Vec<Fragment> {
+        match self.gates().await {
+            Some(gates) => {
+                self.thread.core().with_kept_context(&gates, gates.context_at_turn_start(self.prompt.as_deref()).await)
+            }
+            None => Vec::new(),
+        }
+    }
+
+    /// Lets extensions change an item that the model produced, before you emit it.
+    pub async fn edit_item(&self, item: Item) -> Item {
+        match self.gates().await {
+            Some(gates) => gates.edit_item(item).await,
+            None => item,
+        }
+    }
+
+    /// Lets rewriters, native hooks and guards at a tool call. Several may be under way at once.
+    pub async fn start_tool(&self, request: ToolRequest) -> Admission {
+        RunningTool::admit(self.thread.core().clone(), self.id.clone(), request).await
+    }
+
+    /// The model has answered, with this last message.
+    pub async fn stop(self, last_message: Option<&str>) {
+        self.end(TurnEnd::Stop(last_message.map(Into::into))).await;
+    }
+
+    /// The turn ends early.
+    pub async fn abort(self, reason: AbortReason) {
+        self.end(TurnEnd::Abort(reason)).await;
+    }
+
+    async fn end(self, end: TurnEnd) {
+        if let Some(ending) = self.thread.core().end_turn(&self.id, end) {
+            ending.await;
+        }
+    }
+
+    async fn gates(&self) -> Option<Gates> {
+        self.thread.core().settled_gates_of(&self.id).await
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        self.thread.core().end_turn(&self.id, TurnEnd::Abort(AbortReason::Interrupted));
+    }
+}

@@ -1,0 +1,143 @@
+//! The events of a tool call.
+
+use super::Pipeline;
+use crate::hooks::Occasion;
+use crate::thread::event::{AgentEvent, EventKind};
+use crate::thread::response::Action;
+use crate::thread::state::{OpenCall, ThreadState};
+use crate::{AbortReason, Contributor, Outcome, OutputChange, Ruling, ToolOutput, ToolRequest, Verdict};
+
+impl Pipeline<'_> {
+    /// Finds the call that an agent's event is about, and then does what a handle for that call would.
+    pub(super) async fn tool_event(&mut self, event: &AgentEvent) {
+        let Some(mut request) = event.kind.request().cloned() else { return };
+        let gates = self.keeper.gates();
+        // Keeping track of calls costs a write at each event, so it is done only for those who need it.
+        let tracks = [Contributor::ToolLifecycle, Contributor::Approval, Contributor::Tools].map(|it| gates.has(it));
+        let tracks = tracks.contains(&true) && self.keeper.is_open();
+        let ended = match &event.kind {
+            EventKind::AfterTool(_, result) if result.interrupted => Some(Outcome::Aborted),
+            EventKind::AfterTool(_, result) => Some(Outcome::Completed { success: result.output.success }),
+            EventKind::ToolEnded(_, outcome) => Some(*outcome),
+            _ => None,
+        };
+        let is_new = matches!(event.kind, EventKind::BeforeTool(_));
+        if let Some(outcome) = ended.filter(|_| tracks) {
+            request.id = self.update(|state| state.call_ended(&request, gates.tool_run(&request), outcome)).await;
+        } else if request.id.is_empty() {
+            request.id = self.update(|state| state.id_of(&request, is_new)).await;
+        }
+        let key = &request.id.clone();
+        self.response.call_id = Some(key.clone());
+        match &event.kind {
+            EventKind::BeforeTool(_) => {
+                self.judge_call(&mut request).await;
+                if tracks {
+                    let (run, input) = (gates.tool_run(&request), request.input.fingerprint());
+                    let subagent = event.subagent_id.clone();
+                    let call = OpenCall { key: key.clone(), run, input, subagent, ..OpenCall::default() };
+                    self.settle_call(key, Some(call)).await;
+                }
+            }
+            EventKind::Permission(_, question) => {
+                // A request for permission has no id, so it counts as asked about if any open call of its tool was.
+                let is_asked = |call: &OpenCall| call.guard_asked && call.run.name == request.name;
+                let guard_asked = self.update(|state| state.open_calls.iter().any(is_asked)).await;
+                // Without the state, a guard's question may have been lost.
+                let may_be_lost = event.thread_id.is_some() && !self.keeper.is_kept();
+                self.review_call(&mut request, question, guard_asked || may_be_lost).await;
+                if matches!(self.response.action, Action::Deny | Action::Abort) {
+                    let ends_turn = self.response.action == Action::Abort;
+                    self.update(|state| {
+                        state.call_ended(&request, gates.tool_run(&request), Outcome::Blocked);
+                        ends_turn.then(|| state.abort_turn(AbortReason::Interrupted))
+                    })
+                    .await;
+                }
+            }
+            EventKind::AfterTool(_, result) => {
+                if result.interrupted && event.subagent_id.is_none() {
+                    self.update(|state| state.abort_turn(AbortReason::Interrupted)).await;
+                }
+                self.check_output(&request, &mut result.output.clone()).await;
+            }
+            _ => {}
+        }
+    }
+
+    /// Rewriters, native hooks and guards, in that order.
+    pub(crate) async fn judge_call(&mut self, request: &mut ToolRequest) {
+        let original = request.clone();
+        let hooked = self.excusing().await.before_tool_in_full(request).await;
+        let hooked = self.heed(hooked);
+        match hooked.verdict {
+            Verdict::Pass if hooked.allowed => self.response.action = Action::Allow,
+            Verdict::Pass => {}
+            Verdict::Ask(objection) => self.response.object(Action::Ask, objection.to_string(), objection),
+            Verdict::Deny(objection) => self.response.refuse_call(Action::Deny, objection),
+        }
+        self.response.input = (request.input != original.input).then(|| request.input.clone());
+        // What the agent cannot obey decides whether the call starts, and whether an allowance is used.
+        self.capabilities.fit(&EventKind::BeforeTool(original), &mut self.response);
+        self.pay().await;
+    }
+
+    /// Starts or ends a call that was judged. One that a guard asked about waits for the user.
+    pub(crate) async fn settle_call(&mut self, key: &str, new: Option<OpenCall>) {
+        let (action, halted) = (self.response.action, self.response.halt.is_some());
+        let settle = |state: &mut ThreadState| {
+            new.into_iter().for_each(|call| state.enter_call(OpenCall { guard_asked: action == Action::Ask, ..call }));
+            match action {
+                _ if halted || action == Action::Deny => state.close_call(key, Outcome::Blocked),
+                Action::Ask => {}
+                _ => state.start_call(key),
+            }
+        };
+        self.update(settle).await;
+    }
+
+    /// Native hooks and approvers. The action is to pass if the user decides.
+    pub(crate) async fn review_call(&mut self, request: &mut ToolRequest, question: &str, guard_asked: bool) {
+        let original = request.input.clone();
+        match self.excusing().await.review(request, question, guard_asked).await {
+            Ruling::Allow => self.response.action = Action::Allow,
+            Ruling::Ask(objection) => self.response.objection = objection,
+            Ruling::Deny(objection) => self.response.refuse_call(Action::Deny, objection),
+            Ruling::Abort(objection) => self.response.refuse_call(Action::Abort, objection),
+        }
+        self.response.input = (request.input != original).then(|| request.input.clone());
+        self.pay().await;
+    }
+
+    async fn pay(&mut self) {
+        if !matches!(self.response.action, Action::Deny | Action::Abort)
+            && let Some(objection) = self.unpaid().await
+        {
+            self.response.refuse_call(Action::Deny, objection);
+        }
+    }
+
+    /// Native hooks, output rewriters and context, for a call that has finished. An output that comes after its
+    /// scope's end is rewritten all the same, as it may still be shown or stored.
+    pub(crate) async fn check_output(&mut self, request: &ToolRequest, output: &mut ToolOutput) -> OutputChange {
+        let hooked = self.hooks(Occasion::AfterTool(request, output)).await;
+        if let Verdict::Deny(objection) = hooked.verdict {
+            self.response.object(Action::Block, objection.to_string(), objection);
+        }
+        let replaced = hooked.output.map(|parts| output.parts = parts).is_some();
+        self.response.native_output = hooked.response;
+        let change = match self.keeper.gates().rewrite_output(request, output).await {
+            OutputChange::Kept if replaced => OutputChange::Rewritten,
+            change => change,
+        };
+        self.response.output = (change != OutputChange::Kept).then(|| output.parts.clone());
+        if let OutputChange::Withheld(objection) = &change {
+            let reason = format!("The tool ran, but Hookwell withholds its output. {}", objection.for_model());
+            self.response.object(Action::Deny, reason, objection.clone());
+        }
+        if self.keeper.is_open() {
+            self.response.context.extend(self.keeper.gates().context_after_tool(request, output).await);
+        }
+        change
+    }
+}

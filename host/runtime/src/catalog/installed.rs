@@ -1,0 +1,163 @@
+//! `installed.json`: which extensions the user has, and what they consented to.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use crate::error::{Error, Result};
+use hookwell_bundled as bundled;
+use hookwell_host::{Component, Contributor, Grant, Summary};
+use serde::{Deserialize, Serialize};
+
+use crate::dirs::Dirs;
+use hookwell_host::files::{self, Care};
+
+/// How a reference in a registry starts.
+pub const SCHEME: &str = "oci://";
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Installed {
+    /// In the order in which they were added.
+    pub extensions: Vec<Record>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Record {
+    pub name: String,
+    pub source: Source,
+    pub grants: BTreeSet<Grant>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Source {
+    /// It follows the binary, but gets only the grants of the record.
+    Bundled,
+    /// A copy of this file, which runs only with the summary's SHA-256.
+    File { path: PathBuf, component: Summary },
+    /// The same for what a registry had at this reference, which was the artifact with this digest.
+    Oci { reference: String, digest: String, component: Summary },
+}
+
+impl Installed {
+    pub fn load(dirs: &Dirs) -> Result<Self> {
+        let stored = files::read_stored(&dirs.installed_file(), FORMAT).map_err(|error| match error.is_damage() {
+            true => Error::from(error).advise("move that file away, and add your extensions again"),
+            false => error.into(),
+        });
+        Ok(stored?.unwrap_or_else(Self::defaults))
+    }
+
+    pub(crate) fn defaults() -> Self {
+        let record = |(name, grants): (&str, &[Grant])| Record {
+            name: name.into(),
+            source: Source::Bundled,
+            grants: grants.iter().cloned().collect(),
+        };
+        Self { extensions: bundled::DEFAULTS.map(record).into() }
+    }
+
+    pub fn save(&self, dirs: &Dirs) -> Result<()> {
+        Ok(files::write_stored(&dirs.installed_file(), FORMAT, self, Care::Private)?)
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Record> {
+        self.extensions.iter().find(|record| record.name == name)
+    }
+
+    pub fn not_installed(&self, dirs: &Dirs, name: &str) -> String {
+        match bundled::find(name) {
+            Some(_) => format!("`{name}` is not installed; run {}", dirs.advice(&format!("add {name}"))),
+            None if self.extensions.is_empty() => format!("no extension {name:?} is installed, and no other either"),
+            None => {
+                let names: Vec<_> = self.extensions.iter().map(|record| record.name.as_str()).collect();
+                format!("no extension {name:?} is installed; there are: {}", names.join(", "))
+            }
+        }
+    }
+}
+
+impl Record {
+    pub fn component(&self, dirs: &Dirs) -> Result<Component> {
+        Ok(match self.source.summary() {
+            None => bundled::find(&self.name).ok_or(Error::NotBundled)?.component()?,
+            Some(summary) => Component::stored(dirs.component_file(summary.sha256()), summary.clone())?,
+        })
+    }
+
+    /// Whether it only ever sees a prompt, or a call that has yet to run. Its manifest is not read for this.
+    pub fn acts_only_before(&self) -> bool {
+        match self.source.summary() {
+            None => matches!(self.name.as_str(), "shell-guard" | "path-guard"),
+            Some(summary) => come_before(summary.contributors()),
+        }
+    }
+
+    /// Where it came from, as `hookwell add` takes it.
+    pub fn location(&self) -> String {
+        match &self.source {
+            Source::Bundled => self.name.clone(),
+            Source::File { path, .. } => path.to_string_lossy().into(),
+            Source::Oci { reference, .. } => format!("{SCHEME}{reference}"),
+        }
+    }
+
+    /// The same, for a shell.
+    pub fn origin(&self) -> String {
+        hookwell_host::text::quote(&self.location())
+    }
+
+    /// Stores the component, which must come before any record that names it.
+    pub fn keep_copy(&self, dirs: &Dirs, component: &Component) -> Result<()> {
+        let Some(summary) = self.source.summary() else { return Ok(()) };
+        Ok(files::write(&dirs.component_file(summary.sha256()), &component.bytes()?, Care::Private)?)
+    }
+}
+
+fn come_before(contributors: &BTreeSet<Contributor>) -> bool {
+    contributors.iter().all(|it| matches!(it, Contributor::Guard | Contributor::PromptGuard | Contributor::Rewriter))
+}
+
+impl Source {
+    /// With the name, this says whose state is whose.
+    pub fn id(&self) -> String {
+        match self {
+            Self::Bundled => "bundled".into(),
+            Self::File { path, .. } => format!("file:{}", path.display()),
+            // Without the tag, so that state and secrets stay from one version to the next.
+            Self::Oci { reference, .. } => {
+                let name = reference.split('@').next().unwrap_or_default();
+                let untagged =
+                    name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(name, |(name, _)| name);
+                format!("{SCHEME}{untagged}")
+            }
+        }
+    }
+
+    /// `None` for a bundled extension.
+    pub fn summary(&self) -> Option<&Summary> {
+        match self {
+            Self::Bundled => None,
+            Self::File { component, .. } | Self::Oci { component, .. } => Some(component),
+        }
+    }
+
+    /// The end of a sentence that tells which artifact was installed.
+    pub fn pin(&self) -> String {
+        if let Self::Oci { digest, .. } = self { format!(", pinned to {digest}") } else { String::new() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bundled_extensions_that_are_said_to_act_only_before_are_those_that_do() {
+        for bundled in bundled::ALL {
+            let record = Record { name: bundled.name.into(), source: Source::Bundled, grants: BTreeSet::new() };
+            let truth = come_before(bundled.component().unwrap().contributors());
+            assert_eq!(record.acts_only_before(), truth, "{}", bundled.name);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! `.hookwell.toml`: the extensions and hooks that a project adds.
+
+use crate::error::Result;
+use hookwell_agents::hooks::NativeHook;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::config::{Origin, Tables, known_format};
+
+/// A project's `.hookwell.toml`.
+#[derive(Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct ProjectFile {
+    /// The file's format.
+    #[serde(rename = "version", deserialize_with = "known_format")]
+    #[schemars(with = "u32", extend("default" = 1))]
+    _version: (),
+    /// The oldest Hookwell that can use this file.
+    #[serde(rename = "min-version")]
+    _min_version: Option<String>,
+    /// The extensions that the project adds, by name.
+    #[schemars(with = "std::collections::BTreeMap<String, crate::config::ExtensionConfig>")]
+    pub extensions: Tables,
+    /// The native hooks that it adds.
+    #[schemars(with = "Vec<NativeHook>")]
+    pub hooks: Vec<Spanned<NativeHook>>,
+    #[serde(skip)]
+    pub origin: Origin,
+}
+
+/// Read by itself, since a file for a newer Hookwell may have keys that this one does not know.
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct Needs {
+    min_version: Option<Spanned<String>>,
+}
+
+impl ProjectFile {
+    pub fn parse(origin: Origin) -> Result<Self> {
+        const OWN: &str = env!("CARGO_PKG_VERSION");
+        if let Some(least) = origin.parse::<Needs>()?.min_version {
+            let fault = |cause: String| origin.fault(least.span(), cause);
+            let needed = semver::VersionReq::parse(&format!(">={least}"));
+            let needed = needed.map_err(|_| fault(format!("`min-version` is a version, such as \"{OWN}\"")))?;
+            if !OWN.parse().is_ok_and(|own| needed.matches(&own)) {
+                return Err(fault(format!(
+                    "this project needs Hookwell {least} or newer, and this is {OWN}; upgrade it"
+                )));
+            }
+        }
+        let file: Self = origin.parse()?;
+        Ok(Self { origin, ..file })
+    }
+}

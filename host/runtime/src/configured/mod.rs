@@ -1,0 +1,235 @@
+//! Makes a host from the user's config and extensions, and those of a trusted project.
+
+mod advice;
+mod layers;
+mod protected;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hookwell_agents::hooks::{Hooks, NativeHook, Spill};
+use hookwell_agents::{Agent, Executor, Folders, HookEvent, ToolSpec, Tools};
+use hookwell_host::state::{MemoryStore, SqliteStore, Store};
+use hookwell_host::{Component, EventType, Gates, Host, Place};
+
+use crate::catalog::installed::{Installed, Record};
+use crate::catalog::project::{InForce, Project};
+use crate::config::{Config, Origin};
+use crate::dirs::Dirs;
+use crate::error::{Error, Result};
+use crate::services::{Desktop, Detached, ForExtensions};
+
+/// What the host is for.
+#[derive(Clone, Copy)]
+pub struct HostOptions<'a> {
+    /// `None` outside any agent.
+    pub agent: Option<Agent>,
+    /// The name and the tools of an agent that embeds Hookwell.
+    pub embedder: Option<&'a (String, Arc<[ToolSpec]>)>,
+    /// An earlier host, whose compiled code and store this one uses.
+    pub earlier: Option<&'a ConfiguredHost>,
+    /// Whether state is the user's own and extensions can act outside, or neither.
+    pub live: bool,
+    /// The most that the caller can wait.
+    pub gate_time: Duration,
+    /// Where the agent is now. A resumed thread keeps its workspace, but obeys the hook settings here.
+    pub folder: Option<&'a Path>,
+    /// The folder whose project counts. By default the current one.
+    pub workspace: Option<&'a Path>,
+    /// The event that native hooks are to get. Without one, none runs.
+    pub event: Option<&'a HookEvent>,
+    pub enforcement: Enforcement,
+    /// The config's text, if it is not to be that of the file.
+    pub config: Option<&'a str>,
+    /// Whether there will be so many calls that a pool of instances pays.
+    pub pooling: bool,
+}
+
+/// Whose answers count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Enforcement {
+    AsConfigured,
+    /// No guard's, rewriter's or approver's.
+    Paused,
+    /// Those of extensions in shadow mode too.
+    All,
+}
+
+impl HostOptions<'_> {
+    pub fn live(agent: Option<Agent>) -> Self {
+        let (gate_time, enforcement) = (Duration::MAX, Enforcement::AsConfigured);
+        let (embedder, earlier, folder, workspace, event, config, pooling) = Default::default();
+        Self { agent, embedder, earlier, live: true, gate_time, folder, workspace, event, enforcement, config, pooling }
+    }
+
+    pub fn dry_run(agent: Option<Agent>) -> Self {
+        Self { live: false, ..Self::live(agent) }
+    }
+}
+
+pub struct ConfiguredHost {
+    pub host: Host,
+    pub store: Arc<dyn Store>,
+    pub config: Config,
+    pub installed: Installed,
+    pub project: InForce,
+    pub dirs: Dirs,
+    /// What the user should hear once, such as why an extension was left out. The project has its own.
+    pub notices: Vec<String>,
+    enforcement: Enforcement,
+}
+
+impl ConfiguredHost {
+    /// The default guards and state in memory, whatever the user has set up.
+    pub(crate) fn of_defaults(dirs: &Dirs, options: HostOptions<'_>) -> Result<Self> {
+        let files = (Config::default(), Installed::defaults(), InForce::default());
+        Self::build(dirs, options, files, Arc::new(MemoryStore::new()))
+    }
+
+    /// The gates at a place, which keep their reports.
+    pub fn gates(&self, place: Place) -> Gates {
+        self.host.gates(place).recording()
+    }
+
+    /// All that the user should hear once.
+    pub fn all_notices(&self) -> impl Iterator<Item = &String> {
+        self.project.notices.iter().chain(&self.notices)
+    }
+
+    /// The user's native hooks and the project's, each with its place.
+    pub fn hooks(&self) -> Result<Vec<NativeHook>> {
+        hooks_of(&self.config, &self.project)
+    }
+
+    /// A host with every extension that is on and that the event, if any, concerns. None of their code is loaded yet.
+    pub fn load(dirs: &Dirs, options: HostOptions<'_>) -> Result<Self> {
+        let mut configured = Self::in_project(dirs, options)?;
+        configured.check_names()?;
+        let mut notices = std::mem::take(&mut configured.notices);
+        // Every call brings this event, and most of its work would be to read the guards' manifests.
+        let call_has_run = options.event.is_some_and(|event| event.event_type == EventType::AfterTool);
+        for record in configured.enabled().filter(|record| !(call_has_run && record.acts_only_before())) {
+            let component = record.component(dirs).map_err(|error| configured.unusable(record, error))?;
+            let guards = component.contributors().iter().any(|&contributor| contributor.is_guarding());
+            if !component.manifest().grants.is_subset(&record.grants) {
+                let verb = if configured.installed.find(&record.name).is_some() { "update" } else { "trust" };
+                notices.push(format!("{} now asks for more than you granted; see {}.", record.name, dirs.advice(verb)));
+            }
+            let extension =
+                configured.extension(record, component).map_err(|error| configured.unusable(record, error))?;
+            match configured.host.add_lazily(extension) {
+                Err(error @ hookwell_host::Error::MissingGate(_)) if !guards => {
+                    notices.push(format!("{} is off: {error}.", record.name))
+                }
+                added => added.map_err(|error| configured.explain(record, error))?,
+            }
+        }
+        Ok(Self { notices, ..configured })
+    }
+
+    /// A host with no extensions, which knows those of the project.
+    pub fn in_project(dirs: &Dirs, options: HostOptions<'_>) -> Result<Self> {
+        let here = options.workspace.map_or_else(std::env::current_dir, |folder| Ok(folder.into()));
+        let way_out = |error: Error| {
+            error.advise(format!("to go on without the project's own, run {}", dirs.advice("trust --revoke")))
+        };
+        Self::with(dirs, options, Project::in_force_at(dirs, &here.unwrap_or_default()).map_err(way_out)?)
+    }
+
+    /// A host with no extensions, outside any project.
+    pub fn empty(dirs: &Dirs, options: HostOptions<'_>) -> Result<Self> {
+        Self::with(dirs, options, InForce::default())
+    }
+
+    /// A host with no extensions, which knows those of this project.
+    pub fn with(dirs: &Dirs, options: HostOptions<'_>, mut project: InForce) -> Result<Self> {
+        let given = |text: &str| Config::parse(Origin { path: dirs.config_file(), text: text.into() });
+        let (config, installed) = (options.config.map_or_else(|| Config::load(dirs), given)?, Installed::load(dirs)?);
+        let mut notices = Vec::new();
+        for record in project.extensions.extract_if(.., |record| installed.find(&record.name).is_some()) {
+            if installed.find(&record.name).is_some_and(|own| own.source.id() != record.source.id()) {
+                notices.push(format!("The project's {} is off, as you have an extension of that name.", record.name));
+            } else if project.file.extensions.get(record.name.as_str()).is_some_and(|table| !table.settings.is_empty())
+            {
+                let name = &record.name;
+                notices.push(format!("The project's settings for {name} have no effect, as you have it yourself. Copy those that you want to your config."));
+            }
+        }
+        let store: Arc<dyn Store> = match options.earlier {
+            Some(earlier) => earlier.store.clone(),
+            None if options.live => Arc::new(SqliteStore::new(dirs.state_file())),
+            None => Arc::new(MemoryStore::new()),
+        };
+        Ok(Self { notices, ..Self::build(dirs, options, (config, installed, project), store)? })
+    }
+
+    fn build(
+        dirs: &Dirs,
+        options: HostOptions<'_>,
+        files: (Config, Installed, InForce),
+        store: Arc<dyn Store>,
+    ) -> Result<Self> {
+        let (HostOptions { agent, folder, enforcement, .. }, (config, installed, project)) = (options, files);
+        let builder = match options.embedder {
+            Some((name, tools)) => Host::builder(name, Tools::new(tools.clone())),
+            // Outside any agent no tool call is judged, so any toolset will do.
+            None => Host::builder(agent.map_or("hookwell", Agent::name), agent.unwrap_or(Agent::ALL[0])),
+        };
+        let mut builder =
+            (options.earlier.iter().fold(builder, |builder, earlier| builder.sharing_code_with(&earlier.host)))
+                .pooling(options.pooling)
+                .cache(dirs.compiled())
+                .store(store.clone())
+                .gate_time(config.gate_time(options.gate_time))
+                .dry_run(!options.live)
+                .alarm(options.event.is_some())
+                .exec(Executor::default())
+                .notifier(Desktop)
+                .runners(ForExtensions { config: config.review.clone(), dirs: dirs.clone() });
+        let (folders, mut hooks) = (Folders::find(), hooks_of(&config, &project)?);
+        if let Some(event) = options.event {
+            let settings = folders.iter().flat_map(|folders| folders.hook_files(event.hook_of.spec()));
+            let settings = settings.map(|path| folder.unwrap_or("".as_ref()).join(path)).collect();
+            hooks.retain(|_| !(enforcement == Enforcement::Paused && event.event_type.can_block()));
+            let hooks = Hooks::new(hooks, Spill::new(dirs.spill()))?.answering(event, settings);
+            builder = builder.hooks(Arc::new(hooks.background(Detached { dirs: dirs.clone(), agent: event.hook_of })));
+        }
+        let builder =
+            agent.iter().flat_map(|it| it.spec().lacking).fold(builder, |builder, &gate| builder.lacking(gate));
+        let host = protected::files(dirs, &project, folders, folder)
+            .fold(builder, |builder, path| builder.protect(path))
+            .build();
+        Ok(Self { host, store, config, installed, project, dirs: dirs.clone(), notices: Vec::new(), enforcement })
+    }
+
+    /// Compiles and starts an extension, with what is set for it. A fault in that gets its line.
+    pub async fn check(&self, record: &Record, component: Component) -> Result<()> {
+        let added = self.host.add(self.extension(record, component)?).await;
+        added.map_err(|error| self.config_fault(&record.name, &error).unwrap_or_else(|| error.into()))
+    }
+
+    /// Fails if what is set for an extension does not fit its manifest. Nothing is compiled.
+    pub fn check_settings(&self, record: &Record) -> Result<()> {
+        let added = self.host.add_lazily(self.extension(record, record.component(&self.dirs)?)?);
+        added.map_err(|error| self.explain(record, error))
+    }
+
+    /// Compiles what is not in the cache, so that no gate has to. Returns what is wrong with any extension.
+    pub async fn warm_up(&self) -> Vec<Error> {
+        let mut faults = Vec::new();
+        for record in self.enabled() {
+            if let Ok(component) = record.component(&self.dirs)
+                && let Err(error) = self.check(record, component).await
+                && !matches!(error, Error::Host(hookwell_host::Error::MissingGate(_)))
+            {
+                faults.push(self.unusable(record, error));
+            }
+        }
+        faults
+    }
+}
+
+fn hooks_of(config: &Config, project: &InForce) -> Result<Vec<NativeHook>> {
+    Ok([config.origin.hooks(&config.hooks)?, project.file.origin.hooks(&project.file.hooks)?].concat())
+}

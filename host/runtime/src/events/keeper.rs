@@ -1,0 +1,177 @@
+//! Keeps a thread's state for the pipeline during one event, and knows what the user has allowed.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
+
+use hookwell_agents::HookEvent;
+use hookwell_host::files::FileError;
+use hookwell_host::native::async_trait;
+use hookwell_host::{AgentEvent, Contributor, EventKind, Gates, Keeper, Opening, Place, StateChange, Step, lock};
+
+use crate::allowances::{Allowance, Subject};
+use crate::commands;
+use crate::configured::ConfiguredHost;
+use crate::threads::{self, ThreadRecord};
+
+/// The threads that are in a session, by id.
+pub(super) type InMemory = Mutex<HashMap<String, ThreadRecord>>;
+
+pub(super) struct ThreadKeeper<'a> {
+    pub host: &'a ConfiguredHost,
+    pub event: &'a AgentEvent,
+    pub hook: Option<&'a HookEvent>,
+    /// Set if the user's files are left alone.
+    pub memory: Option<&'a InMemory>,
+    /// The thread as it was when it was last read.
+    pub record: ThreadRecord,
+    /// Why the record could not be saved, if so.
+    pub unsaved: Option<FileError>,
+    /// The prompt was a command, so holding it back is no denial.
+    pub is_command: bool,
+    /// What earlier answers could not show. It is set at the event's first change.
+    pub unshown: Option<Vec<String>>,
+    allowances: Vec<Allowance>,
+    /// All gates of the event share these ones' deadline.
+    first_gates: Gates,
+}
+
+/// An event's place, in a thread that started in this folder.
+pub(super) fn place(folder: &Path, event: &AgentEvent) -> Place {
+    event.cwd.iter().filter(|cwd| cwd.is_absolute()).fold(Place::new(folder), Place::now_in)
+}
+
+impl<'a> ThreadKeeper<'a> {
+    pub(super) fn new(
+        host: &'a ConfiguredHost,
+        agent: &str,
+        (event, hook): (&'a AgentEvent, Option<&'a HookEvent>),
+        place: Place,
+        memory: Option<&'a InMemory>,
+    ) -> Self {
+        let record = ThreadRecord::new(agent, event.thread_id.clone(), place.workspace().into());
+        let (unsaved, is_command, unshown, allowances) = Default::default();
+        Self {
+            host,
+            event,
+            hook,
+            memory,
+            record,
+            unsaved,
+            is_command,
+            unshown,
+            allowances,
+            first_gates: host.gates(place),
+        }
+    }
+
+    /// Changes the thread's record, so that no other change comes between.
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut ThreadRecord)) -> Vec<Step> {
+        match self.memory.zip(self.event.thread_id.as_ref()) {
+            Some((memory, id)) => {
+                let mut memory = lock(memory);
+                memory.remove(id).into_iter().for_each(|known| self.record = known);
+                change(&mut self.record);
+                let steps = std::mem::take(&mut self.record.state.steps);
+                memory.extend(self.record.is_open().then(|| (id.clone(), self.record.clone())));
+                steps
+            }
+            None => {
+                let saved = self.record.update(&self.host.dirs, change);
+                self.unsaved = self.unsaved.take().or(saved.err());
+                std::mem::take(&mut self.record.state.steps)
+            }
+        }
+    }
+}
+
+/// What comes before the event itself: where a thread resumes, and what its transcript has gained.
+fn arrive(record: &mut ThreadRecord, event: &AgentEvent, hook: Option<&HookEvent>) -> Vec<String> {
+    let ThreadRecord { about, state } = record;
+    match (&event.kind, &event.cwd) {
+        (EventKind::SessionStart(Opening::Fork), _) if !state.had_session => {
+            about.transcript.start_at(format!("{:.3}", jiff::Timestamp::now()));
+        }
+        (EventKind::SessionStart(Opening::Resume), Some(cwd)) => {
+            about.resumed_in = Some(Place::new(cwd).workspace().into())
+        }
+        _ => {}
+    }
+    if let Some(HookEvent { agent, transcript: Some(path), .. }) = hook {
+        let news = match event.subagent_id {
+            Some(_) => about.transcript.advance_for_subagent(*agent, path),
+            None => about.transcript.advance(*agent, path),
+        };
+        let news = news.inspect_err(|error| tracing::warn!(%error, "cannot read the transcript")).unwrap_or_default();
+        state.learn(&news.config);
+        state.usage = news.usage;
+    }
+    if matches!(event.kind, EventKind::Stop(_)) { std::mem::take(&mut about.unshown) } else { Vec::new() }
+}
+
+/// No other change, in any process, makes ids from the same.
+fn id_seed() -> (String, u64) {
+    static COUNT: AtomicU64 = AtomicU64::new(0);
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
+    (format!("{now:x}-{:x}-{:x}-", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed)), 0)
+}
+
+#[async_trait]
+impl Keeper for ThreadKeeper<'_> {
+    async fn update(&mut self, change: StateChange<'_>) -> Vec<Step> {
+        let counts_tokens = [Contributor::TokenUsage, Contributor::IdleTurn].iter().any(|&it| self.first_gates.has(it));
+        let (event, hook, mut unshown) = (self.event, self.hook.filter(|_| counts_tokens), self.unshown.take());
+        let steps = self.edit(|record| {
+            unshown.get_or_insert_with(|| arrive(record, event, hook));
+            let session = record.state.session.clone();
+            record.state.id_seed = id_seed();
+            change(&mut record.state);
+            if record.is_open() && record.state.session != session {
+                record.about.shown.clear();
+            }
+            let new_calls = record.state.open_calls.iter_mut().filter(|call| call.process_group.is_none());
+            new_calls.for_each(|call| call.process_group = threads::process_group());
+        });
+        self.unshown = unshown;
+        if self.record.about.workspace != self.first_gates.place().workspace() {
+            self.first_gates = self.first_gates.at(place(&self.record.about.workspace, event));
+        }
+        steps
+    }
+
+    fn gates(&self) -> Gates {
+        let mut place = self.record.place(self.first_gates.place().clone());
+        place.subagent_id.clone_from(&self.event.subagent_id);
+        self.first_gates.at(place)
+    }
+
+    fn is_kept(&self) -> bool {
+        self.event.thread_id.is_some() && self.unsaved.is_none()
+    }
+
+    async fn excused(&mut self) -> Vec<String> {
+        if self.memory.is_none() {
+            self.allowances = Subject(&self.record.about.workspace, &self.event.kind).allowances(&self.host.dirs);
+        }
+        self.allowances.iter().map(|it| it.extension.clone()).collect()
+    }
+
+    /// Uses up one allowance for each extension.
+    async fn spend(&mut self) -> bool {
+        self.allowances.iter().map(|it| &it.extension).collect::<BTreeSet<_>>().into_iter().all(|extension| {
+            let own = || self.allowances.iter().filter(|it| it.extension == *extension);
+            own().any(|it| it.always) || own().any(|it| it.remove(&self.host.dirs))
+        })
+    }
+
+    async fn command(&mut self, prompt: &str) -> Option<String> {
+        let words = commands::in_prompt(prompt).filter(|_| self.memory.is_none())?;
+        self.is_command = true;
+        Some(match words.split_first() {
+            Some((extension, words)) => commands::run(self.host, &self.gates(), extension, words).await.text,
+            None => "Usage: hookwell run EXTENSION COMMAND [ARGS]".into(),
+        })
+    }
+}

@@ -1,0 +1,79 @@
+//! The runtime in a process that an agent has started for one event.
+
+pub(crate) mod probe;
+mod twins;
+
+use hookwell_agents::{Agent, Folders, HookEvent, Printed, hooks::Spill};
+use hookwell_host::files::{self, Care};
+use hookwell_host::{Contributor, EventKind, EventType, Place};
+
+use crate::configured::{ConfiguredHost, HostOptions};
+use crate::dirs::Dirs;
+use crate::events::{Runtime, Shared, of_fault};
+use crate::log::Entry;
+use crate::{pause, threads};
+
+impl Runtime {
+    /// For a process that answers one event of this agent's, and then ends. It takes the signal `SIGVTALRM`.
+    pub fn for_hook(dirs: Dirs, agent: Agent) -> Self {
+        Self(Shared::new(dirs, (agent.name().into(), [].into()), agent.spec().capabilities).into())
+    }
+
+    /// Answers an event in its agent's format. `by_project` if the hook stands in a project's settings.
+    pub async fn answer(&self, hook: &HookEvent, by_project: bool) -> Printed {
+        let (dirs, HookEvent { agent, event, .. }) = (&self.0.dirs, hook);
+        if let Some(printed) = probe::answer(dirs, hook) {
+            return printed;
+        }
+        let claim = match twins::take_turn(dirs, hook, by_project) {
+            Ok(claim) => claim,
+            Err(repeated) => return repeated,
+        };
+        let remove = dirs.advice(&format!(
+            "setup {}{} --remove",
+            hook.hook_of.name(),
+            if by_project { " --project" } else { "" }
+        ));
+        let mut response =
+            self.0.respond(event, Some(hook), &format!(" If it cannot be fixed, {remove} takes Hookwell out.")).await;
+        response
+            .notices
+            .extend(matches!(event.kind, EventKind::SessionStart(_)).then(|| old_setup(dirs, *agent)).flatten());
+        let printed = hook.encode(&response, Some(&Spill::new(dirs.spill())));
+        claim.into_iter().for_each(|claim| claim.leave(dirs, hook, &response, &printed));
+        let id = event.thread_id.as_ref().filter(|_| !printed.unshown.is_empty());
+        if let Some(mut record) = id.and_then(|id| threads::read(dirs, agent.name(), id).ok()?) {
+            // The log has what matters most in them: the id for `hookwell allow`.
+            let _ = record.update(dirs, |record| record.about.show_later(&printed.unshown));
+        }
+        printed
+    }
+}
+
+/// Says once what to run, if the user's own setup lacks a file that `setup` now writes.
+fn old_setup(dirs: &Dirs, agent: Agent) -> Option<String> {
+    let (folders, marker) = (Folders::find()?, dirs.told().join(agent.name()));
+    (agent.lacks_files(&folders) && !marker.exists() && agent.is_set_up(&folders, None)).then_some(())?;
+    files::write(&marker, b"", Care::Hasty).ok()?;
+    let setup = dirs.advice(&format!("setup {}", agent.name()));
+    Some(format!("Hookwell: run {setup} once more, to be guarded in folders that {agent} does not trust."))
+}
+
+/// Answers an event for this agent's hook that cannot be read, or for which there can be no runtime.
+pub fn answer_fault(dirs: Option<&Dirs>, agent: Agent, hook: Option<&HookEvent>, cause: &str) -> Printed {
+    let (agent, unknown) = (hook.map_or(agent, |hook| hook.agent), EventKind::Other.into());
+    // An output is withheld only if an extension should have seen it first.
+    let may_be_rewritten = || {
+        let configured = dirs.and_then(|dirs| ConfiguredHost::load(dirs, HostOptions::dry_run(Some(agent))).ok());
+        configured.is_none_or(|it| it.gates(Place::new("/")).has(Contributor::OutputRewriter))
+    };
+    let guarded = Some(hook.map_or(EventType::BeforeTool, |hook| hook.event_type))
+        .filter(|it| (*it != EventType::AfterTool || may_be_rewritten()) && dirs.and_then(pause::left).is_none());
+    let event = hook.map_or(&unknown, |hook| &hook.event);
+    let response = of_fault(event, guarded, agent.name(), cause);
+    let entry = Entry { event: hook.map(|hook| hook.name.clone()), ..Entry::default() };
+    dirs.inspect(|dirs| entry.in_thread(agent.name(), event.thread_id.as_deref()).close(dirs, event, &response));
+    let mut nameless = Printed::default();
+    nameless.refusal = Some(format!("Hookwell denied this, because it {}.\n", hookwell_host::text::plain(cause)));
+    hook.map_or(nameless, |hook| hook.encode(&response, None))
+}

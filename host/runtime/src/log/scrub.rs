@@ -1,0 +1,136 @@
+//! Makes an extension's text fit to be kept: it may quote a command, and a command may hold a secret.
+
+use hookwell_host::ToolRequest;
+use hookwell_host::text::cut_middle;
+
+const MAX: usize = 400;
+const MASK: &str = "***";
+const SECRET_NAMES: [&str; 8] = ["pass", "pwd", "secret", "token", "key", "auth", "cookie", "credential"];
+
+/// To these, `-p` and `-u` are no password and no user.
+const NO_LOGIN: &str = "cargo cp diff git install mkdir patch pytest python python3 rmdir rsync sort tar tsc";
+
+/// Masks whatever looks like a secret, or stands where one would, and shortens the rest.
+pub fn scrub(text: &str) -> String {
+    let mut words = Vec::new();
+    // The quote that a masked value opened, while it is open.
+    let mut quote = None;
+    let (mut value_follows, mut has_no_login, mut starts_command) = (false, false, true);
+    for word in text.split_whitespace() {
+        if let Some(open) = quote {
+            quote = (!word.contains(open)).then_some(open);
+            continue;
+        }
+        let (name, value) = match word.split_once('=') {
+            _ if value_follows => ("", Some(word)),
+            Some((name, value)) if !value.is_empty() => (&word[..=name.len()], Some(value)),
+            _ => (word, None),
+        };
+        quote = value.and_then(|value| value.chars().next().filter(|&c| "'\"".contains(c) && !value[1..].contains(c)));
+        has_no_login = if starts_command { NO_LOGIN.split(' ').any(|name| name == word) } else { has_no_login };
+        has_no_login &= !word.contains(['(', '`', '\'', '"', ';', '|', '&']);
+        starts_command = word.ends_with([';', '|', '&']);
+        value_follows = announces_secret(word) && !(has_no_login && matches!(word, "-p" | "-u"));
+        words.push(mask_runs(&mask_login(name)) + value.map_or("", |_| MASK));
+    }
+    cut_middle(&words.join(" "), MAX).into()
+}
+
+/// A call's command, path or URL, scrubbed, by which the user knows it again.
+pub fn summary(request: &ToolRequest) -> String {
+    let input: serde_json::Value = request.input.parse().unwrap_or_default();
+    scrub(["command", "file_path", "path", "url"].iter().find_map(|key| input[key].as_str()).unwrap_or_default())
+}
+
+/// `--password`, `Authorization:`, `Bearer` and their like.
+fn announces_secret(word: &str) -> bool {
+    let word = word.trim_start_matches(['\'', '"', '`']).to_ascii_lowercase();
+    let is_label = (word.starts_with('-') && !word.contains('=')) || word.ends_with([':', '=']);
+    matches!(word.as_str(), "bearer" | "basic" | "-u" | "--user" | "-p" | "=")
+        || (is_label && SECRET_NAMES.iter().any(|name| word.contains(name)))
+}
+
+/// `user:password@host`, in a URL or not.
+fn mask_login(word: &str) -> String {
+    let start = word.find("://").map_or(0, |scheme| scheme + 3);
+    match word[start..].rfind('@') {
+        Some(at) if start > 0 || word[..at].contains(':') => [&word[..start], MASK, &word[start + at..]].concat(),
+        _ => word.into(),
+    }
+}
+
+fn mask_runs(word: &str) -> String {
+    let outside = |c: char| !(c.is_ascii_alphanumeric() || "_-+".contains(c));
+    let ending = word.rsplit_once('.').map(|(_, ending)| ending.trim_end_matches(outside).len());
+    let is_path = (word.contains('/') || matches!(ending, Some(1..=6))) && !word.contains([':', '@']);
+    let mask = |piece: &str| {
+        let run = piece.trim_end_matches(outside);
+        if looks_random(run) && !(is_path && run.split(['-', '_']).all(is_ordinary)) {
+            MASK.to_owned() + &piece[run.len()..]
+        } else {
+            piece.into()
+        }
+    };
+    word.split_inclusive(outside).map(mask).collect()
+}
+
+/// A word of a file's name: a number or a date, `utf8`, or `UserProfile`.
+fn is_ordinary(word: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let letters = word.trim_matches(is_digit);
+    let is_syllable = |part: &str| {
+        let is_long = part.len() > 4;
+        part.len() <= 20
+            && part.bytes().all(|it| it.is_ascii_lowercase())
+            && (!is_long || part.contains(['a', 'e', 'i', 'o', 'u', 'y']))
+    };
+    let mut parts = letters.split(|c: char| c.is_ascii_uppercase());
+    let is_camel = parts.next().is_some_and(is_syllable) && parts.all(|part| part.len() >= 2 && is_syllable(part));
+    match letters {
+        "" => word.len() <= 14,
+        _ => {
+            word.len() - letters.len() <= 4
+                && (is_camel || (letters.len() <= 10 && letters.bytes().all(|it| it.is_ascii_uppercase())))
+        }
+    }
+}
+
+fn looks_random(run: &str) -> bool {
+    let humps = run.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    let longest_word = run.split(['-', '_']).map(str::len).max().unwrap_or(0);
+    (run.len() >= 7 && run.contains(|c: char| c.is_ascii_digit())) || humps.count() >= 3 || longest_word >= 16
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn secrets_are_masked_and_prose_stays() {
+        for (text, expected) in [
+            ("`git push --force` overwrites history; use --force-with-lease.", None),
+            ("It took more than its 1000 ms, in ~/.ssh/id_rsa.", None),
+            ("export TOKEN=abc && run", Some("export TOKEN=*** && run")),
+            ("PASS='correct horse' run", Some("PASS=*** run")),
+            ("curl -H 'Authorization: Bearer abc' x", Some("curl -H 'Authorization: *** *** x")),
+            ("login --password swordfish now", Some("login --password *** now")),
+            ("mysql -phunter22", Some("mysql ***")),
+            ("clone https://me:pw@example.com/x", Some("clone https://***@example.com/x")),
+            ("use (sk-a1b2c3d4e5), é", Some("use (***), é")),
+        ] {
+            assert_eq!(scrub(text), expected.unwrap_or(text));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_key_survives(before in "\\PC{0,30}", key in "[A-Za-z0-9]{20,60}", after in "\\PC{0,600}") {
+            let scrubbed = scrub(&format!("{before}{key}{after}"));
+            prop_assert!(!scrubbed.contains(&key[4..16]) && scrubbed.len() <= MAX);
+        }
+    }
+}

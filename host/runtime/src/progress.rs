@@ -1,0 +1,28 @@
+//! Tells the user what takes time, if the program has set a way to show that. As with the `log` crate, there is one
+//! for the process.
+
+use std::any::Any;
+use std::sync::OnceLock;
+
+/// Shows progress.
+pub trait Progress: Sync {
+    /// Shows that this work is under way, until the result is dropped.
+    fn start(&self, doing: &str) -> Box<dyn Any + Send>;
+
+    /// Shows a warning, or what a compiler said.
+    fn note(&self, text: &str);
+}
+
+/// Set it to show progress. By default nothing is shown.
+pub static SHOWN_BY: OnceLock<&dyn Progress> = OnceLock::new();
+
+/// Waits for `work`, which takes time.
+pub async fn step<T>(doing: &str, work: impl Future<Output = T>) -> T {
+    let _shown = SHOWN_BY.get().map(|progress| progress.start(doing));
+    work.await
+}
+
+/// Passes on a text, unless it is blank.
+pub fn note(text: &str) {
+    SHOWN_BY.get().filter(|_| !text.trim().is_empty()).inspect(|progress| progress.note(text.trim_end()));
+}
