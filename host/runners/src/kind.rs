@@ -48,6 +48,11 @@ impl Kind {
     /// Every runner.
     pub const ALL: &[Self] = &[Self::ClaudeCli, Self::CodexCli, Self::Api, Self::HostSubagent];
 
+    /// Whether it takes a limit on its turns.
+    pub fn limits_turns(self) -> bool {
+        self == Self::ClaudeCli
+    }
+
     /// Its word in the config, in grants and on the command line.
     pub fn name(self) -> &'static str {
         match self {

@@ -1,14 +1,7 @@
 //! Edits of JSON and TOML settings, which must change nothing but what was asked.
 #![no_main]
 
-#[allow(dead_code, reason = "the command uses the rest")]
-#[path = "../../../host/cli/src/edit/mod.rs"]
-mod edit;
-#[allow(dead_code, reason = "the command uses the rest")]
-#[path = "../../../host/cli/src/files.rs"]
-mod files;
-
-use edit::{JsonText, TomlText};
+use hookwell_agents::install::{JsonText, TomlText};
 use serde_json::json;
 
 const KEY: &str = "added by the fuzzer";

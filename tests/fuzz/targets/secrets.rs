@@ -14,7 +14,7 @@ mod placeholder;
 mod private_key;
 #[path = "../../../sample-guests/secrets/src/scan.rs"]
 mod scan;
-#[path = "../../../host/cli/src/scrub.rs"]
+#[path = "../../../host/runtime/src/log/scrub.rs"]
 mod scrub;
 #[path = "../../../sample-guests/secrets/src/settings.rs"]
 mod settings;

@@ -39,7 +39,11 @@ pub(crate) async fn run(dirs: Result<Dirs, Error>, Args { agent, project }: Args
         (Ok(event), Err(error)) => answer_fault(None, agent, Some(&event), &error.to_string()),
         (Err(fault), dirs) => answer_fault(dirs.as_ref().ok(), agent, fault.known.as_deref(), &fault.to_string()),
     };
-    print_verbatim(&format!("{}\n", if printed.json.is_empty() { "{}" } else { &printed.json }))?;
+    match (printed.json.as_str(), &printed.refusal) {
+        ("", Some(_)) => {}
+        ("", None) => print_verbatim("{}\n")?,
+        (json, _) => print_verbatim(&format!("{json}\n"))?,
+    }
     let Some(reason) = printed.refusal else { return Ok(ExitCode::SUCCESS) };
     // The exit code refuses even if this fails.
     let _ = std::io::Write::write_all(&mut std::io::stderr(), reason.as_bytes());

@@ -7,6 +7,7 @@ mod config;
 mod doctor;
 pub(crate) mod hook;
 mod hooks;
+mod imported;
 mod inspect;
 mod list;
 mod log;

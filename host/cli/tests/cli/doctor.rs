@@ -32,7 +32,7 @@ fn an_agent_that_is_not_wired_is_found_and_the_fix_works() {
     let rig = Rig::with(&["puppet"]);
     rig.write(SETTINGS, "{}");
     let found = ailments(&rig);
-    has(&found, &["warning: Claude Code is not wired", "problem: No agent is wired"]);
+    has(&found, &["warning: Claude Code is not set up", "problem: No agent is set up"]);
     rig.follow(&found, "setup");
     rig.thread("claude", "a").send("start");
     has(&rig.ok(&["doctor"]), &["the hook answers", "last event arrived just now", "0 problems, 0 warnings"]);

@@ -40,7 +40,7 @@ fn of_several_threads_none_is_guessed() {
     let rig = Rig::with(&["counter"]);
     rig.thread("claude", "one").send("before");
     rig.thread("codex", "two").send("before");
-    has(&rig.fails(&["run", "counter", "get"]), &["--thread", "one (Claude Code)", "two (Codex)"]);
+    has(&rig.fails(&["run", "counter", "get"]), &["--thread", "one (claude)", "two (codex)"]);
 }
 
 #[test]

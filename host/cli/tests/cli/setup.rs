@@ -53,7 +53,7 @@ fn round_trip(rig: &Rig, agent: &str, file: &str, text: &str) -> String {
 fn files_that_setup_made_go_with_it() {
     let rig = Rig::guarded();
     for agent in AGENTS {
-        has(&rig.ok(&["setup", agent, "--remove"]), &["was not wired"]);
+        has(&rig.ok(&["setup", agent, "--remove"]), &["was not set up"]);
         let said = rig.ok(&["setup", agent]);
         has(&said, &["shell-guard, path-guard", "--yes"]);
         assert_eq!(said.contains("Hooks need review"), agent == "codex");

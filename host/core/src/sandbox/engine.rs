@@ -12,7 +12,9 @@ use super::cache::{Cache, Check};
 use super::limiter::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
 use super::linker::Linkers;
 use super::ticker::Ticker;
-use crate::{Component, Failure};
+use crate::{Component, Contributor, Failure};
+
+type Key = (String, std::collections::BTreeSet<Contributor>);
 
 /// The most that a memory in the pool can have, and the address space for each where that is scarce.
 const SMALL_MEMORY: usize = 256 << 20;
@@ -26,8 +28,8 @@ const LONG_SLOTS: u32 = 32;
 pub(crate) struct Sandbox {
     options: Options,
     running: OnceLock<Result<Arc<Running>, Failure>>,
-    /// What `Guest` keeps of each component that is in use, by its digest.
-    pub(super) loaded: Mutex<BTreeMap<String, Weak<dyn Any + Send + Sync>>>,
+    /// What `Guest` keeps of each component that is in use, by its digest and the contributors that are called.
+    pub(super) loaded: Mutex<BTreeMap<Key, Weak<dyn Any + Send + Sync>>>,
 }
 
 /// See `HostBuilder`.

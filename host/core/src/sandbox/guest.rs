@@ -82,9 +82,10 @@ impl Guest {
     pub(crate) fn new(sandbox: &Arc<Sandbox>, component: Component) -> Arc<Self> {
         let mut all = crate::lock(&sandbox.loaded);
         all.retain(|_, loaded| loaded.strong_count() > 0);
-        let known = all.get(component.summary().sha256()).and_then(|loaded| loaded.upgrade()?.downcast().ok());
+        let key = (component.summary().sha256().to_owned(), component.contributors().clone());
+        let known = all.get(&key).and_then(|loaded| loaded.upgrade()?.downcast().ok());
         let loaded: Arc<OnceCell<Loaded>> = known.unwrap_or_default();
-        all.insert(component.summary().sha256().into(), Arc::downgrade(&loaded) as _);
+        all.insert(key, Arc::downgrade(&loaded) as _);
         Arc::new(Self { sandbox: sandbox.clone(), component, loaded })
     }
 

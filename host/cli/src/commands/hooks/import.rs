@@ -6,7 +6,7 @@ use hookwell_agents::is_ours;
 use hookwell_host::text::cut_middle;
 
 use super::Whose;
-use super::moving::{Ends, Move, hooks_in, read_settings};
+use crate::commands::imported::moving::{Ends, Move, hooks_in, read_settings};
 use crate::commands::setup;
 use crate::ui::consent;
 use crate::ui::output::say;

@@ -2,13 +2,11 @@
 
 mod check;
 mod import;
-mod moving;
-mod restore;
 
 use anyhow::Result;
 use hookwell_agents::Agent;
-pub(crate) use restore::restore;
 
+use super::imported::restore;
 use crate::ui::output::say;
 use crate::ui::{examples, native_hooks_parser};
 use hookwell_runtime::dirs::Dirs;

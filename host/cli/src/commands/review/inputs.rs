@@ -23,7 +23,7 @@ pub(super) fn request(
     if args.result.as_ref().zip(args.prompt.as_ref()).is_some_and(|(result, prompt)| is_same(result, prompt)) {
         return Err(Reason::InvalidInput.because("--result names the prompt's file, and not the subagent's answer"));
     }
-    if args.max_turns.is_some() && !uses(Kind::ClaudeCli) {
+    if args.max_turns.is_some() && ![kind].iter().chain(&fallback).any(|kind| kind.limits_turns()) {
         eprintln!("warning: {kind} has no turn limit, so only --timeout bounds it");
     }
     let here = std::env::current_dir().map_err(|error| unreadable(".".as_ref(), error))?;

@@ -25,9 +25,9 @@ const USAGE: u8 = 2;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  hookwell review --runner codex-cli
-  hookwell review --runner api --model gpt-6.1-sol --native-model claude-opus-5-5 --fail-on-findings
-  hookwell review --runner claude-cli --prompt task.md --schema answer.json --json
+  hookwell review --runner RUNNER                  `hookwell runners` lists them
+  hookwell review --runner api --model MODEL --native-model YOUR_AGENTS_MODEL --fail-on-findings
+  hookwell review --prompt task.md --schema answer.json --json
 
 Exit codes: 0 it ran, 1 it failed, 2 wrong usage, 3 refused or no runner available, 124 timeout")]
 pub(crate) struct Args {
@@ -49,7 +49,7 @@ pub(crate) struct Args {
     /// Ask for JSON that fits this JSON Schema, in place of a verdict
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
-    /// The most turns that claude-cli may take [default: 50]
+    /// The most turns that the runner may take, if it has such a limit [default: 50]
     #[arg(long, value_name = "N")]
     max_turns: Option<NonZeroU32>,
     /// For host-subagent, the file that the subagent wrote

@@ -7,7 +7,7 @@ use hookwell_agents::{Agent, Folders, Level, install};
 
 use super::launcher::wiring;
 use super::receipts::Receipts;
-use crate::commands::hooks;
+use crate::commands::imported;
 use crate::ui::output::say;
 use hookwell_host::files::Care;
 use hookwell_runtime::dirs::Dirs;
@@ -26,7 +26,7 @@ pub(crate) fn unwire(
     let _lock = dirs.is_in_use().then(|| dirs.lock().ok());
     let both_ends = project.map(|root| [files[0].path.clone(), root.join(hookwell_runtime::catalog::project::FILE)]);
     if !both_ends.iter().flatten().any(|path| kept.contains(path))
-        && let Err(error) = hooks::restore(dirs, folders, agent, project)
+        && let Err(error) = imported::restore(dirs, folders, agent, project)
     {
         let again = dirs.advice(&format!("hooks restore {}", agent.name()));
         eprintln!("warning: any imported hooks are not put back: {error:#}. Once that is fixed, run {again}.");

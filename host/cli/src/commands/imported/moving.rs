@@ -14,7 +14,7 @@ use hookwell_host::files::{self, Care};
 use hookwell_runtime::catalog::project::Project;
 use hookwell_runtime::dirs::Dirs;
 
-pub(super) struct Ends {
+pub(crate) struct Ends {
     pub agent: Agent,
     pub folders: Folders,
     /// The agent's file.
@@ -25,7 +25,7 @@ pub(super) struct Ends {
 }
 
 /// A settings file without the hooks that Hookwell can run.
-pub(super) struct Move {
+pub(crate) struct Move {
     pub text: String,
     pub hooks: Vec<NativeHook>,
     /// Each with its reason.
@@ -35,7 +35,7 @@ pub(super) struct Move {
 }
 
 impl Ends {
-    pub(super) fn new(dirs: &Dirs, folders: Folders, agent: Agent, project: Option<&Path>) -> Result<Self> {
+    pub(crate) fn new(dirs: &Dirs, folders: Folders, agent: Agent, project: Option<&Path>) -> Result<Self> {
         let project = project.map(|folder| Project::at(dirs, folder)).transpose()?;
         let settings = folders.hook_file(agent.spec(), project.as_ref().map(|project| project.root.as_path()));
         ensure!(
@@ -45,25 +45,25 @@ impl Ends {
         Ok(Self { agent, folders, settings, ours: project.as_ref().map_or(dirs.config_file(), Project::path), project })
     }
 
-    pub(super) fn root(&self) -> Option<&Path> {
+    pub(crate) fn root(&self) -> Option<&Path> {
         self.project.as_ref().map(|project| project.root.as_path())
     }
 
     /// What marks a hook as being from this file. A project's holds no personal path.
-    pub(super) fn mark(&self) -> PathBuf {
+    pub(crate) fn mark(&self) -> PathBuf {
         self.root().and_then(|root| self.settings.strip_prefix(root).ok()).unwrap_or(&self.settings).into()
     }
 
-    pub(super) fn backups(&self, dirs: &Dirs) -> PathBuf {
+    pub(crate) fn backups(&self, dirs: &Dirs) -> PathBuf {
         dirs.backups().join(format!("{}-{:.8}", self.agent.name(), fingerprint(&[&self.settings])))
     }
 
-    pub(super) fn require_trusted(&self, dirs: &Dirs) -> Result<()> {
+    pub(crate) fn require_trusted(&self, dirs: &Dirs) -> Result<()> {
         Ok(self.project.iter().try_for_each(|project| project.require_trusted(dirs))?)
     }
 
     /// Stages both files, and returns the step that writes each. The trust in a project's file follows the change.
-    pub(super) fn stage<'a>(
+    pub(crate) fn stage<'a>(
         self,
         dirs: &'a Dirs,
         settings: &str,
@@ -91,7 +91,7 @@ impl Ends {
         Ok((of_agent, write_ours))
     }
 
-    pub(super) fn plan(&self, text: &str) -> Result<Move> {
+    pub(crate) fn plan(&self, text: &str) -> Result<Move> {
         let mut json = JsonText::parse(&self.settings, text)?;
         let before = json.value()?;
         let (mut moving, mut staying) = (Vec::new(), Vec::new());
@@ -124,11 +124,11 @@ impl Ends {
 }
 
 /// The hooks in one of our files, whatever else is wrong with it. One that cannot be read is `None`.
-pub(super) fn hooks_in(file: &TomlText) -> Result<Vec<Option<NativeHook>>> {
+pub(crate) fn hooks_in(file: &TomlText) -> Result<Vec<Option<NativeHook>>> {
     let Value::Array(listed) = file.value()?["hooks"].take() else { return Ok(Vec::new()) };
     Ok(listed.into_iter().map(|hook| serde_json::from_value(hook).ok()).collect())
 }
 
-pub(super) fn read_settings(ends: &Ends) -> Result<String> {
+pub(crate) fn read_settings(ends: &Ends) -> Result<String> {
     Ok(files::read_text(&ends.settings).context("nothing was changed")?.unwrap_or_default())
 }
