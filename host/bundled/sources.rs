@@ -1,6 +1,6 @@
 //! Finds the sources that the binary carries: the contract, the SDKs and the bundled extensions.
 //!
-//! A packaged crate has no checkout around it, so `carried/` links to them, and packaging follows links. Cargo leaves
+//! A packaged crate has no checkout around it, so `linked/` links to them, and packaging follows links. Cargo leaves
 //! out any folder with a `Cargo.toml`, which is why each is linked by itself under another name.
 
 use std::fs;
@@ -13,7 +13,7 @@ pub(crate) fn root(out: &Path, bundled: &[&str]) -> PathBuf {
         return own.join("../..");
     }
     let root = out.join("sources");
-    copy(&own.join("carried"), &root);
+    copy(&own.join("linked"), &root);
     let workspace = root.join("sample-guests/Cargo.toml");
     let text = fs::read_to_string(&workspace).expect("the guests' workspace is carried");
     let (before, rest) = text.split_once("members = [").expect("it lists its members");

@@ -38,6 +38,8 @@ pub struct Spec {
     pub trusts_by_position: bool,
     /// What the user should know after `setup`, and with `true` only after `setup --project`.
     pub notes: &'static [(bool, &'static str)],
+    /// Whether `setup` can let extensions' tools run without a question.
+    pub can_allow_tools: bool,
     /// Whether Hookwell can check, import and run the hooks that were written for it.
     pub has_native_hooks: bool,
     /// The files in which hooks can be set or switched off: in its own folder, and in a project. `setup` writes the
@@ -86,6 +88,7 @@ impl Spec {
             probes_projects: false,
             trusts_by_position: false,
             notes: &[],
+            can_allow_tools: false,
             has_native_hooks: false,
             hook_files: [&[], &[]],
             shares_folder: None,

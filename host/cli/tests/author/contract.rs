@@ -1,19 +1,12 @@
 //! Writes `docs/reference/contract.md` from the comments in `wit/`.
 
-use std::fs;
-
 use wit_parser::{Docs, Function, Interface, InterfaceId, Resolve, Type, TypeDefKind, TypeId, WorldItem};
 
 use crate::rig::checkout;
 
 #[test]
 fn the_reference_is_current() {
-    let (path, page) = (checkout("docs/reference/contract.md"), page());
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        fs::write(&path, &page).unwrap();
-    }
-    let advice = "run `UPDATE_DOCS=1 cargo test --workspace --test author contract`";
-    assert!(fs::read_to_string(path).is_ok_and(|kept| kept == page), "docs/reference/contract.md is stale: {advice}");
+    snapbox::assert_data_eq!(page(), snapbox::Data::read_from(&checkout("docs/reference/contract.md"), None).raw());
 }
 
 fn page() -> String {

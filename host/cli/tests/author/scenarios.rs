@@ -136,7 +136,7 @@ fn state_lasts_as_long_as_its_scope_and_no_longer_than_its_scenario() {
 #[test]
 fn the_manuals_scenarios_pass() {
     let rig = Rig::conformance("c");
-    let page = std::fs::read_to_string(checkout("docs/guides/authoring.md")).unwrap();
+    let page = std::fs::read_to_string(checkout("docs/reference/scenarios.md")).unwrap();
     let blocks: Vec<_> = page.split("```toml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(!blocks.is_empty());
     for block in blocks {

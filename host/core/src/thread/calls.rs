@@ -31,7 +31,7 @@ impl ThreadState {
     }
 
     /// The request's own id, or else that of its open call, or a new one.
-    pub(super) fn id_of(&mut self, request: &ToolRequest, is_new: bool) -> String {
+    pub(super) fn id_of(&self, request: &ToolRequest, is_new: bool) -> String {
         let open = || self.open_call(request).filter(|_| !is_new).map(|call| call.key.clone());
         Some(request.id.clone()).filter(|id| !id.is_empty()).or_else(open).unwrap_or_else(|| self.new_id("call"))
     }

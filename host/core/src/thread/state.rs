@@ -1,10 +1,12 @@
 //! What is open in a thread: its session, its turn and its tool calls.
 //!
 //! Agents leave things out: ids, the end of a turn that was interrupted, the end of a session that crashed. The
-//! state makes up for that, so that every scope starts and ends exactly once. It calls nothing and reads nothing:
+//! state makes up for that, so that every scope starts and ends exactly once. It calls no gate and opens no file:
 //! each change lists the gates that became due, as [`Step`]s.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
 
 use super::event::{AgentEvent, EventKind, Opening};
 use crate::files::fingerprint;
@@ -39,8 +41,8 @@ pub struct ThreadState {
     pub open_calls: Vec<OpenCall>,
     /// Ids, and fingerprints of the input for an agent that gives no ids.
     pub finished_calls: VecDeque<String>,
-    /// The rest is never stored. Each id that is made has this in it, and then a count.
-    pub id_seed: (String, u64),
+    /// The rest is never stored. With this, new ids are `session-1` and `turn-1`, as a test wants them.
+    pub has_plain_ids: bool,
     /// A checkpoint that came beside the next event, as from a transcript.
     pub usage: Option<Usage>,
     pub steps: Vec<Step>,
@@ -87,9 +89,10 @@ pub(super) enum Due {
 
 impl ThreadState {
     /// The state of a thread that is in the session and the turn of these gates' place, and has no call open.
+    /// It is for one event of a dry run, and has plain ids.
     pub fn at(gates: &Gates) -> Self {
         let Place { config, session_id: session, turn_id: turn, .. } = gates.place().clone();
-        Self { config, told: gates.config_snapshot(), session, turn, ..Self::default() }
+        Self { config, told: gates.config_snapshot(), session, turn, has_plain_ids: true, ..Self::default() }
     }
 
     /// Where the thread is now, given a place in its workspace.
@@ -115,9 +118,16 @@ impl ThreadState {
         self.steps.push(Step { session: self.session.clone(), turn: self.turn.clone(), gate });
     }
 
-    pub(super) fn new_id(&mut self, sort: &str) -> String {
-        self.id_seed.1 += 1;
-        format!("{sort}-{}{}", self.id_seed.0, self.id_seed.1)
+    /// No other process, and no earlier one, makes the same.
+    pub(super) fn new_id(&self, sort: &str) -> String {
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let (now, count) =
+            (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(), COUNT.fetch_add(1, Ordering::Relaxed));
+        if self.has_plain_ids {
+            format!("{sort}-1")
+        } else {
+            format!("{sort}-{:x}-{:x}-{count:x}", now.as_nanos(), std::process::id())
+        }
     }
 
     /// What comes first at every event. Tells whether a session started.

@@ -11,7 +11,7 @@ use std::time::Duration;
 use hookwell_agents::hooks::{Hooks, NativeHook, Spill};
 use hookwell_agents::{Agent, Executor, Folders, HookEvent, ToolSpec, Tools};
 use hookwell_host::state::{MemoryStore, SqliteStore, Store};
-use hookwell_host::{Component, EventType, Gates, Host, Place};
+use hookwell_host::{Component, Contributor, EventType, Gates, Host, Place};
 
 use crate::catalog::installed::{Installed, Record};
 use crate::catalog::project::{InForce, Project};
@@ -119,7 +119,8 @@ impl ConfiguredHost {
             let extension =
                 configured.extension(record, component).map_err(|error| configured.unusable(record, error))?;
             match configured.host.add_lazily(extension) {
-                Err(error @ hookwell_host::Error::MissingGate(_)) if !guards => {
+                // A guard that only lacks the count of tokens has nothing to deny.
+                Err(error @ hookwell_host::Error::MissingGate(gate)) if !guards || gate == Contributor::TokenUsage => {
                     notices.push(format!("{} is off: {error}.", record.name))
                 }
                 added => added.map_err(|error| configured.explain(record, error))?,

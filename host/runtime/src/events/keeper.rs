@@ -3,8 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::SystemTime;
 
 use hookwell_agents::HookEvent;
 use hookwell_host::files::FileError;
@@ -111,13 +109,6 @@ fn arrive(record: &mut ThreadRecord, event: &AgentEvent, hook: Option<&HookEvent
     if matches!(event.kind, EventKind::Stop(_)) { std::mem::take(&mut about.unshown) } else { Vec::new() }
 }
 
-/// No other change, in any process, makes ids from the same.
-fn id_seed() -> (String, u64) {
-    static COUNT: AtomicU64 = AtomicU64::new(0);
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-    (format!("{now:x}-{:x}-{:x}-", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed)), 0)
-}
-
 #[async_trait]
 impl Keeper for ThreadKeeper<'_> {
     async fn update(&mut self, change: StateChange<'_>) -> Vec<Step> {
@@ -126,7 +117,6 @@ impl Keeper for ThreadKeeper<'_> {
         let steps = self.edit(|record| {
             unshown.get_or_insert_with(|| arrive(record, event, hook));
             let session = record.state.session.clone();
-            record.state.id_seed = id_seed();
             change(&mut record.state);
             if record.is_open() && record.state.session != session {
                 record.about.shown.clear();

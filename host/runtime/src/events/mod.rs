@@ -128,7 +128,10 @@ impl Runtime {
     ) -> Result<Reply> {
         let (id, tool, input) = (thread_id.into(), tool.into(), input.into());
         self.in_turn(async move |shared: &Shared| {
-            let record = threads::read(&shared.dirs, &shared.agent.0, &id)?.filter(|_| shared.defaults.is_none());
+            if shared.defaults.is_some() {
+                return Ok(Reply::new("The default guards have no tools.", false));
+            }
+            let record = threads::read(&shared.dirs, &shared.agent.0, &id)?;
             let host = shared.host(HostOptions {
                 workspace: record.as_ref().map(|it| it.project(&shared.dirs)),
                 ..HostOptions::live(None)

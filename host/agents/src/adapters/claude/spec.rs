@@ -39,6 +39,7 @@ pub(super) static SPEC: Spec = Spec {
     least_version: (FAILS_CLOSED, "it lets a call through if a hook times out"),
     transcripts: Some(history::TRANSCRIPTS),
     has_native_hooks: true,
+    can_allow_tools: true,
     hooks: hooks::RULES,
     ..Spec::of("claude", "Claude Code")
 };

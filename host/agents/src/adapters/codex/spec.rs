@@ -39,6 +39,7 @@ pub(super) static SPEC: Spec = Spec {
     ),
     transcripts: Some(history::TRANSCRIPTS),
     has_native_hooks: true,
+    can_allow_tools: true,
     hooks: hooks::RULES,
     ..Spec::of("codex", "Codex")
 };

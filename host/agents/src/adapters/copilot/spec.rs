@@ -1,6 +1,6 @@
 //! GitHub Copilot CLI's events, files and tools.
 
-use hookwell_host::{Capabilities, EventName, EventType, ToolKind};
+use hookwell_host::{Capabilities, Contributor, EventName, EventType, ToolKind};
 
 use crate::adapter::spec::{Level, Spec};
 use crate::adapter::tools::{ToolSpec, Tools};
@@ -24,6 +24,7 @@ pub(super) static SPEC: Spec = Spec {
     ],
     tools: Tools { mcp_affixes: ("", "-"), ..Tools::new(TOOLS) },
     capabilities: Capabilities { allow: false, halt: false, continuations: 8, ..Capabilities::ALL },
+    lacking: &[Contributor::TokenUsage, Contributor::TurnItem],
     also_runs: &[("claude", Level::Project), ("vscode", Level::User), ("vscode", Level::Project)],
     workspace_variable: Some("COPILOT_PROJECT_DIR"),
     thread_variable: Some("COPILOT_AGENT_SESSION_ID"),

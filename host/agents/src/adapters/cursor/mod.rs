@@ -34,7 +34,7 @@ static SPEC: Spec = Spec {
     ],
     tools: Tools { mcp_affixes: ("MCP:", ""), ..Tools::new(TOOLS) },
     capabilities: Capabilities { rewrite: true, continuations: 5, ..BASE.capabilities },
-    lacking: &[Contributor::Approval, Contributor::TurnItem],
+    lacking: &[Contributor::Approval, Contributor::TokenUsage, Contributor::TurnItem],
     also_runs: &[("claude", Level::User), ("claude", Level::Project)],
     shell_variables: &["CURSOR_AGENT"],
     notes: &[(

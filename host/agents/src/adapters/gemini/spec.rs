@@ -38,6 +38,7 @@ pub(super) static SPEC: Spec = Spec {
     quick_start: Some("GEMINI_CLI_NO_RELAUNCH"),
     transcripts: Some(history::TRANSCRIPTS),
     has_native_hooks: true,
+    can_allow_tools: true,
     hooks: hooks::RULES,
     ..BASE
 };

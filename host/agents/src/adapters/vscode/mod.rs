@@ -29,7 +29,7 @@ static SPEC: Spec = Spec {
     ],
     tools: Tools { mcp_affixes: ("mcp_", "_"), ..Tools::new(TOOLS) },
     capabilities: Capabilities { allow: false, abort: false, ..Capabilities::ALL },
-    lacking: &[Contributor::Approval, Contributor::TurnItem],
+    lacking: &[Contributor::Approval, Contributor::TokenUsage, Contributor::TurnItem],
     also_runs: &[
         ("claude", Level::User),
         ("claude", Level::Project),

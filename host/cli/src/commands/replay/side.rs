@@ -73,8 +73,7 @@ impl Side {
     }
 
     pub(super) async fn start(&mut self, id: String, workspace: &Path) {
-        (self.place, self.state) =
-            (Place::new(workspace), ThreadState { id_seed: (format!("{id}-"), 0), ..ThreadState::default() });
+        (self.place, self.state) = (Place::new(workspace), ThreadState::default());
         self.place.thread_id = Some(id);
         let _ = self.happen(EventKind::SessionStart(Opening::Start)).await;
     }

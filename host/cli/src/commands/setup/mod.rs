@@ -69,6 +69,7 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allo
     configured.warm_up().await.into_iter().next().map_or(Ok(()), Err)?;
     wiring.version = agent.version().await;
     let question = format!("Let {agent} run extensions' own tools, such as goal's, without asking you each time?");
+    let allow_tools = if agent.spec().can_allow_tools { allow_tools } else { Some(true) };
     wiring.allow_tools = allow_tools.map_or_else(|| consent::ask(&question), |it| Ok(Some(it)))? == Some(true);
 
     let _lock = dirs.lock()?;

@@ -5,8 +5,7 @@
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Weak};
-use std::time::SystemTime;
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use tokio::sync::Notify;
 
@@ -92,9 +91,6 @@ impl Keeper for Within<'_> {
 impl Core {
     /// Opens a thread, after the last gate of its earlier opening.
     pub(super) fn open(host: &Host, place: Place, opening: Opening) -> Result<(Arc<Self>, Promised), ScopeError> {
-        // No earlier process may have given a turn the same id, as its state may have outlived a crash.
-        static START: LazyLock<u128> =
-            LazyLock::new(|| SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros());
         let (id, session) = (place.thread_id.clone().unwrap_or_default(), place.session_id.clone().unwrap_or_default());
         // Dropping a core locks the map, so this one must outlive the guard.
         let earlier;
@@ -105,8 +101,7 @@ impl Core {
             Some(mut ledger) => Some(ledger.settled()),
             None => None,
         };
-        let id_seed = (format!("{:x}-{}-", *START, new_key()), 0);
-        let mut state = ThreadState { config: place.config.clone(), id_seed, ..ThreadState::default() };
+        let mut state = ThreadState { config: place.config.clone(), ..ThreadState::default() };
         let place = Arc::new(place);
         let (gates, mut queue) = (host.gates(place.clone()), Queue::new());
         state.start_thread(session, opening == Opening::Resume, gates.config_snapshot());

@@ -1,0 +1,146 @@
+//! The manual's generated pages. `SNAPSHOTS=overwrite` writes them anew.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use hookwell_agents::Agent;
+use serde_json::Value;
+
+use crate::rig::Rig;
+
+fn checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+#[track_caller]
+fn is_current(name: &str, text: String) {
+    let expected =
+        snapbox::Data::read_from(&checkout("docs/reference").join(name), Some(snapbox::data::DataFormat::Text));
+    snapbox::assert_data_eq!(text, expected.raw());
+}
+
+/// The first words of the indented lines below the headings of a help text, but for its options and examples.
+fn listed(help: &str) -> Vec<&str> {
+    let others = ["Usage", "Options", "Arguments", "Example"];
+    let blocks = help.split("\n\n").filter(|block| !others.iter().any(|it| block.starts_with(it)));
+    let lines = blocks.flat_map(str::lines).filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    lines.filter(|name| *name != "help").collect()
+}
+
+#[test]
+fn the_reference_of_commands_is_current_and_the_help_lists_every_command() {
+    let rig = Rig::fresh();
+    let help = |words: &[&str]| rig.ok(&[words, &["--help"]].concat());
+    let top = help(&[]);
+    let mut page = format!(
+        "# Commands\n\nThis page is generated from `hookwell --help`. See also [output and exit codes](output.md).\n\n```text\n{top}```\n"
+    );
+    for name in listed(&top) {
+        let own = help(&[name]);
+        write!(page, "\n## hookwell {name}\n\n```text\n{own}```\n").unwrap();
+        for inner in listed(&own).into_iter().filter(|_| own.contains("\nCommands:")) {
+            write!(page, "\n### hookwell {name} {inner}\n\n```text\n{}```\n", help(&[name, inner])).unwrap();
+        }
+    }
+    is_current("commands.md", page);
+
+    let script = rig.ok(&["completions", "bash"]);
+    let mut all: Vec<_> =
+        script.lines().filter_map(|line| line.trim().strip_prefix("hookwell,")?.strip_suffix(')')).collect();
+    all.retain(|name| !listed(&top).contains(name));
+    assert_eq!(all, ["background", "compile", "help"], "these are in no group of `--help`");
+}
+
+/// A table's keys, and then each table in it.
+fn describe(page: &mut String, path: &str, table: &Value) {
+    let mut tables = Vec::new();
+    page.push_str("\n| Key | Type | Default | Meaning |\n|---|---|---|---|\n");
+    for (key, value) in table["properties"].as_object().unwrap() {
+        let meaning =
+            value["description"].as_str().unwrap_or_else(|| panic!("{path}{key} has no comment")).replace('\n', " ");
+        let inner = [
+            (key.clone(), value),
+            (format!("{key}.NAME"), &value["additionalProperties"]),
+            (format!("[{key}]"), &value["items"]),
+        ];
+        if let Some((name, inner)) = inner.into_iter().find(|it| it.1["properties"].is_object()) {
+            tables.push((format!("{path}{name}"), meaning, inner));
+            continue;
+        }
+        let words = |list: &Value| {
+            list.as_array()
+                .cloned()
+                .unwrap_or(vec![list.clone()])
+                .into_iter()
+                .filter(|it| it != "null" && !it.is_null())
+        };
+        let types: Vec<_> = match value.get("enum") {
+            Some(cases) => words(cases).map(|it| format!("`{it}`")).collect(),
+            None => words(&value["type"])
+                .map(|it| it.as_str().unwrap().replace("array", "list").replace("object", "table"))
+                .collect(),
+        };
+        let default =
+            words(&Value::from([value["default"].clone()])).map(|it| format!("`{it}`")).next().unwrap_or_default();
+        writeln!(page, "| `{key}` | {} | {default} | {meaning} |", types.join(", ")).unwrap();
+    }
+    for (name, meaning, inner) in tables {
+        write!(page, "\n### `[{name}]`\n\n{meaning}\n").unwrap();
+        describe(page, &format!("{name}."), inner);
+    }
+}
+
+#[test]
+fn the_schemas_and_the_reference_of_keys_are_current() {
+    let rig = Rig::fresh();
+    let (own, project) = (rig.ok(&["config", "schema"]), rig.ok(&["config", "schema", "--project"]));
+    let mut page =
+        "# Config keys\n\nThis page is generated from the code. [Configuration](configuration.md) explains the files. \
+        For an editor, there is a JSON Schema of [`config.toml`](config.schema.json), and one of a project's \
+        [`.hookwell.toml`](project.schema.json).\n\n## `config.toml`\n"
+            .to_owned();
+    describe(&mut page, "", &own.parse().unwrap());
+    page.push_str(
+        "\n## `.hookwell.toml`\n\nA project's file has `[extensions.NAME]` and `[[hooks]]` as above, and these keys.\n",
+    );
+    let mut top: Value = project.parse().unwrap();
+    top["properties"].as_object_mut().unwrap().retain(|key, _| !matches!(&**key, "extensions" | "hooks"));
+    describe(&mut page, "", &top);
+    is_current("config-keys.md", page);
+    is_current("config.schema.json", own);
+    is_current("project.schema.json", project);
+}
+
+fn sources(folder: &Path, found: &mut Vec<PathBuf>) {
+    for path in hookwell_host::files::paths_in(folder).filter(|path| !path.is_symlink()) {
+        let name = path.file_name().unwrap().to_string_lossy().into_owned();
+        if path.is_dir() && !matches!(&*name, "tests" | "target" | "node_modules" | "dist" | ".hookwell") {
+            sources(&path, found);
+        } else if ["rs", "py", "js", "ts", "c", "h", "wit"]
+            .iter()
+            .any(|it| path.extension().is_some_and(|own| own == *it))
+        {
+            found.extend((name != "tests.rs").then_some(path));
+        }
+    }
+}
+
+#[test]
+fn only_the_adapters_and_the_runners_name_an_agent() {
+    let mut files = Vec::new();
+    ["host", "sample-guests", "guest-sdk", "wit"].iter().for_each(|folder| sources(&checkout(folder), &mut files));
+    files.retain(|path| !["host/agents", "host/runners"].iter().any(|folder| path.starts_with(checkout(folder))));
+    assert!(files.len() > 200);
+    // A cursor is also a place in a text.
+    let names = Agent::ALL.iter().flat_map(|it| [it.name(), it.spec().title]).filter(|it| *it != "cursor");
+    for path in files {
+        let text = std::fs::read_to_string(&path).unwrap();
+        // One of the folders that the formatter Black leaves out.
+        let code = text.split("\nmod tests {").next().unwrap().replace(r"|\.vscode|", "");
+        let words: Vec<_> = code.split(|c: char| !c.is_alphanumeric()).collect();
+        let is_named = |name: &&str| {
+            words.contains(name) || (*name != "Cursor" && code.to_lowercase().contains(&name.to_lowercase()))
+        };
+        assert_eq!(names.clone().find(is_named), None, "{}", path.display());
+    }
+}
