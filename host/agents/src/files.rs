@@ -46,7 +46,7 @@ impl Agent {
 
     /// Whether one of its files has a hook that `setup` wrote, and if so, whether that is a project's.
     pub fn wired_in(self, file: &Path) -> Option<Level> {
-        let text = hookwell_host::disk::read_to_string(file).ok().filter(|text| is_ours(text))?;
+        let text = file.is_file().then(|| hookwell_host::disk::read_to_string(file).ok())?.filter(|it| is_ours(it))?;
         let has = |end: &str| text.contains(&format!(" hook {}{end}", self.name()));
         has(" ").then(|| if has(" --project") { Level::Project } else { Level::User })
     }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use hookwell_host::{
-    AbortReason, Action, Capabilities, Contributor, Effects, EventKind, EventName, EventType, File, Json, Response,
-    ToolKind, Toolset,
+    AbortReason, Access, Action, Capabilities, Contributor, Effects, EventKind, EventName, EventType, File, Json,
+    Response, ToolKind, Toolset,
 };
 use serde_json::{Value, json};
 
@@ -51,11 +51,9 @@ const TOOLS: &[ToolSpec] = &[
         let folder = input.text("working_directory").or(input.text("cwd")).unwrap_or_default();
         Ok(Effects::shell("command", input.required("command")?).in_folder(folder))
     }),
-    ToolSpec::custom("Read", ToolKind::Read, |_, input| {
-        Ok(Effects::files([File::new(path(input)?, hookwell_host::Access::Read)]))
-    }),
+    ToolSpec::custom("Read", ToolKind::Read, |_, input| Ok(Effects::files([File::new(path(input)?, Access::Read)]))),
     ToolSpec::custom("Delete", ToolKind::Write, |_, input| {
-        Ok(Effects::files([File::new(path(input)?, hookwell_host::Access::Delete)]))
+        Ok(Effects::files([File::new(path(input)?, Access::Delete)]))
     }),
     ToolSpec::custom("Write", ToolKind::Write, write),
     ToolSpec::custom("Grep", ToolKind::Search, |_, input| {
@@ -73,12 +71,11 @@ fn path(input: &Fields<'_>) -> Result<String, String> {
 }
 
 fn write(_: &Path, input: &Fields<'_>) -> Result<Effects, String> {
-    let edit =
-        || File::edit("", input.text("old_string").unwrap_or_default(), input.text("new_string").unwrap_or_default());
-    let mut file =
-        input.get("content").or(input.get("contents")).map_or_else(edit, |text: String| File::write("", text));
-    file.named_path = path(input)?.into();
-    Ok(Effects::files([file]))
+    let (path, text) = (path(input)?, |key| input.text(key).unwrap_or_default());
+    Ok(Effects::files([match input.get::<String>("content").or(input.get("contents")) {
+        Some(content) => File::write(path, content),
+        None => File::edit(path, text("old_string"), text("new_string")),
+    }]))
 }
 
 impl Adapter for Cursor {
