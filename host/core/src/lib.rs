@@ -77,7 +77,7 @@ pub use gates::guard::{Objection, Prompt, Verdict};
 pub use gates::idle_turn::{IdlePrompt, Offer};
 pub use gates::output_rewriter::OutputChange;
 pub use gates::token_usage::{Tokens, Usage};
-pub use gates::tool_lifecycle::{Outcome, ToolRun};
+pub use gates::tool_lifecycle::{ToolOutcome, ToolRun};
 pub use gates::tools::{Reply, RunError, Tool};
 pub use gates::turn_item::Item;
 pub use gates::turn_lifecycle::Starter;

@@ -27,7 +27,7 @@ async fn show_everything(rig: &Rig) {
         let _ = gates.before_tool(&mut request).await;
         let _ = gates.review(&mut request.clone(), "Run INPUT?", false).await;
         gates.tool_start(&gates.tool_run(&request)).await;
-        gates.tool_finish(&gates.tool_run(&request), Outcome::Blocked).await;
+        gates.tool_finish(&gates.tool_run(&request), ToolOutcome::Blocked).await;
     }
     gates.edit_item(Item::new(ItemKind::Message, "MESSAGE")).await;
     let mut event = Event::new(EventName::SubagentStop);

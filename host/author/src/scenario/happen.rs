@@ -2,7 +2,7 @@
 
 use hookwell_host::{
     Action, Capabilities, EventKind, EventName, Fragment, Gates, IdlePrompt, Item, ItemKind, OpenCall, Opening,
-    Outcome, Pipeline, Prompt, Reply, Response, RunError, ThreadState, ToolOutput, Usage,
+    Pipeline, Prompt, Reply, Response, RunError, ThreadState, ToolOutcome, ToolOutput, Usage,
 };
 use serde_json::{Map, Value, json};
 
@@ -49,9 +49,9 @@ pub(super) async fn happen(event: Event, stage: &mut Stage<'_>) -> anyhow::Resul
                 Ending::Completed => {
                     EventKind::AfterTool(request, ToolOutput::new(&output, success.unwrap_or(true)).into())
                 }
-                Ending::Blocked => EventKind::ToolEnded(request, Outcome::Blocked),
-                Ending::Failed => EventKind::ToolEnded(request, Outcome::Failed { handler_ran: true }),
-                Ending::Aborted => EventKind::ToolEnded(request, Outcome::Aborted),
+                Ending::Blocked => EventKind::ToolEnded(request, ToolOutcome::Blocked),
+                Ending::Failed => EventKind::ToolEnded(request, ToolOutcome::Failed { handler_ran: true }),
+                Ending::Aborted => EventKind::ToolEnded(request, ToolOutcome::Aborted),
             };
             let response = run(state, &gates, kind).await;
             return Ok(json!({"context": by_slot(&response), "output": response.output.unwrap_or(output)}));

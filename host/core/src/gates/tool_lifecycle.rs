@@ -16,7 +16,7 @@ pub trait ToolLifecycle: Send + Sync {
     }
 
     /// Called exactly once for every call, even one that never started.
-    async fn tool_finish(&self, _call: &Call, _run: &ToolRun, _outcome: Outcome) -> Result<(), Failure> {
+    async fn tool_finish(&self, _call: &Call, _run: &ToolRun, _outcome: ToolOutcome) -> Result<(), Failure> {
         Ok(())
     }
 }
@@ -39,7 +39,7 @@ pub struct ToolRun {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Outcome {
+pub enum ToolOutcome {
     /// The handler ran to its end.
     Completed {
         /// False if the tool reported a failure.
@@ -82,7 +82,7 @@ impl Gates {
     }
 
     /// A call has ended, whether or not it started.
-    pub async fn tool_finish(&self, run: &ToolRun, outcome: Outcome) {
+    pub async fn tool_finish(&self, run: &ToolRun, outcome: ToolOutcome) {
         let finish = |call: Call| async move { follower(&call).tool_finish(&call, run, outcome).await };
         self.tell(gate("finish", run), finish).await;
     }

@@ -2,7 +2,7 @@
 
 use super::state::{Due, OpenCall, ThreadState};
 use crate::files::fingerprint;
-use crate::{Json, Outcome, ToolRequest, ToolRun};
+use crate::{Json, ToolOutcome, ToolRequest, ToolRun};
 
 /// Past this many, the oldest counts as aborted: some agents report no end for a call that failed.
 const MAX_OPEN: usize = 128;
@@ -40,7 +40,7 @@ impl ThreadState {
     pub(super) fn enter_call(&mut self, call: OpenCall) {
         if !self.finished_calls.contains(&call.key) && self.open_calls.iter().all(|open| open.key != call.key) {
             if self.open_calls.len() >= MAX_OPEN {
-                self.close_call(&self.open_calls[0].key.clone(), Outcome::Aborted);
+                self.close_call(&self.open_calls[0].key.clone(), ToolOutcome::Aborted);
             }
             self.open_calls.push(call);
         }
@@ -48,7 +48,7 @@ impl ThreadState {
 
     /// The agent reports the end of a call, which may never have been entered. Only its first end counts.
     /// Returns its id.
-    pub(super) fn call_ended(&mut self, request: &ToolRequest, run: ToolRun, outcome: Outcome) -> String {
+    pub(super) fn call_ended(&mut self, request: &ToolRequest, run: ToolRun, outcome: ToolOutcome) -> String {
         let (was_open, id) = (self.open_call(request).is_some(), self.id_of(request, false));
         let is_new = !request.id.is_empty() || self.note_finished(request.input.fingerprint());
         if was_open {

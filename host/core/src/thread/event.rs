@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AbortReason, Event, EventName, Outcome, Prompt, ThreadConfig, ToolOutput, ToolRequest, Usage};
+use crate::{AbortReason, Event, EventName, Prompt, ThreadConfig, ToolOutcome, ToolOutput, ToolRequest, Usage};
 
 /// Something that happens in an agent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ pub enum EventKind {
     /// A tool has run.
     AfterTool(ToolRequest, ToolResult),
     /// A call has ended with no output: the user refused it, say.
-    ToolEnded(ToolRequest, Outcome),
+    ToolEnded(ToolRequest, ToolOutcome),
     /// The model has used tokens.
     Usage(Usage),
     /// The model has answered, with this last message.

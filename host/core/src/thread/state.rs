@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use super::event::{AgentEvent, EventKind, Opening};
 use crate::files::fingerprint;
-use crate::{AbortReason, ConfigSnapshot, Gates, Outcome, Place, Starter, ThreadConfig, ToolRun, Usage};
+use crate::{AbortReason, ConfigSnapshot, Gates, Place, Starter, ThreadConfig, ToolOutcome, ToolRun, Usage};
 
 /// So many of the agent's turn ids are remembered, so that a late event is known as one.
 const MAX_AGENT_TURNS: usize = 8;
@@ -80,7 +80,7 @@ pub(super) enum Due {
     TurnStop(Option<String>),
     TurnAbort(AbortReason),
     ToolStart(ToolRun),
-    ToolFinish(ToolRun, Outcome),
+    ToolFinish(ToolRun, ToolOutcome),
     ConfigChanged(ConfigSnapshot),
     Usage(Usage),
 }
@@ -296,8 +296,8 @@ impl ThreadState {
     }
 
     /// Ends a call that is open. If a guard asked about it, only its having run shows that the user agreed.
-    pub(super) fn close_call(&mut self, key: &str, outcome: Outcome) {
-        if matches!(outcome, Outcome::Completed { .. } | Outcome::Failed { .. }) {
+    pub(super) fn close_call(&mut self, key: &str, outcome: ToolOutcome) {
+        if matches!(outcome, ToolOutcome::Completed { .. } | ToolOutcome::Failed { .. }) {
             self.start_call(key);
         }
         if let Some(index) = self.open_calls.iter().position(|call| call.key == key) {
@@ -312,7 +312,7 @@ impl ThreadState {
     pub(super) fn abort_calls(&mut self, whose: impl Fn(Option<&str>) -> bool) {
         let open = self.open_calls.iter().filter(|call| whose(call.subagent.as_deref()));
         for key in open.map(|call| call.key.clone()).collect::<Vec<_>>() {
-            self.close_call(&key, Outcome::Aborted);
+            self.close_call(&key, ToolOutcome::Aborted);
         }
     }
 

@@ -236,7 +236,7 @@ impl ToolLifecycle for Recorder {
         self.record(format!("tool-start {}", run.id)).await
     }
 
-    async fn tool_finish(&self, call: &Call, run: &ToolRun, outcome: Outcome) -> Result<(), Failure> {
+    async fn tool_finish(&self, call: &Call, run: &ToolRun, outcome: ToolOutcome) -> Result<(), Failure> {
         self.end(call, &[Scope::Turn], format!("tool-finish {} {outcome:?}", run.id)).await
     }
 }

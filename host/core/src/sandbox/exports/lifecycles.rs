@@ -4,7 +4,7 @@ use super::{call_export, no_extra, thread_config};
 use crate::native::{Call, ThreadLifecycle, ToolLifecycle, TurnLifecycle, async_trait};
 use crate::sandbox::Guest;
 use crate::sandbox::bindings::exported::{thread_lifecycle, tool_lifecycle, turn_lifecycle};
-use crate::{AbortReason, Failure, Outcome, Starter, ToolRun};
+use crate::{AbortReason, Failure, Starter, ToolOutcome, ToolRun};
 
 fn opening(call: &Call) -> thread_lifecycle::Opening {
     thread_lifecycle::Opening { config: thread_config(&call.place().config), extra: no_extra() }
@@ -68,12 +68,12 @@ impl ToolLifecycle for Guest {
         call_export!(self, call, 0, tool_lifecycle.call_start(tool_run(run)))
     }
 
-    async fn tool_finish(&self, call: &Call, run: &ToolRun, outcome: Outcome) -> Result<(), Failure> {
+    async fn tool_finish(&self, call: &Call, run: &ToolRun, outcome: ToolOutcome) -> Result<(), Failure> {
         let (status, success, handler_ran) = match outcome {
-            Outcome::Completed { success } => ("completed", success, true),
-            Outcome::Blocked => ("blocked", false, false),
-            Outcome::Failed { handler_ran } => ("failed", false, handler_ran),
-            Outcome::Aborted => ("aborted", false, false),
+            ToolOutcome::Completed { success } => ("completed", success, true),
+            ToolOutcome::Blocked => ("blocked", false, false),
+            ToolOutcome::Failed { handler_ran } => ("failed", false, handler_ran),
+            ToolOutcome::Aborted => ("aborted", false, false),
         };
         let outcome = tool_lifecycle::Outcome { status: status.into(), success, handler_ran, extra: no_extra() };
         call_export!(self, call, 0, tool_lifecycle.call_finish(tool_run(run), outcome))

@@ -9,8 +9,8 @@ use super::ledger::{Core, TurnEnd, Within, new_key};
 use super::queue::Promised;
 use crate::thread::state::OpenCall;
 use crate::{
-    AbortReason, Action, Capabilities, Fragment, Json, Objection, Outcome, OutputChange, Pipeline, Reply, Response,
-    RunError, ToolOutput, ToolRequest,
+    AbortReason, Action, Capabilities, Fragment, Json, Objection, OutputChange, Pipeline, Reply, Response, RunError,
+    ToolOutcome, ToolOutput, ToolRequest,
 };
 
 /// Whether a tool call may run. Only the first case gives you the input to run it with.
@@ -86,7 +86,7 @@ impl Question {
 
     /// The user refused it, or could not be asked. It finishes as blocked.
     pub async fn refuse(self) {
-        self.tool.finish(Outcome::Blocked).await;
+        self.tool.finish(ToolOutcome::Blocked).await;
     }
 }
 
@@ -138,7 +138,7 @@ impl RunningTool {
             (Action::Allow, _) => self.start().await,
             (Action::Abort, Some(objection)) => self.end_turn(objection).await,
             (Action::Deny, Some(objection)) => {
-                self.finish(Outcome::Blocked).await;
+                self.finish(ToolOutcome::Blocked).await;
                 Admission::Blocked(objection)
             }
             (_, objection) => Admission::Ask(Question { tool: self, objection }),
@@ -146,7 +146,7 @@ impl RunningTool {
     }
 
     async fn end_turn(self, objection: Objection) -> Admission {
-        let blocked = self.close(Outcome::Blocked);
+        let blocked = self.close(ToolOutcome::Blocked);
         let aborted = self.core.end_turn(&self.turn, TurnEnd::Abort(AbortReason::Interrupted));
         join_all([blocked, aborted].into_iter().flatten()).await;
         Admission::TurnOver(objection)
@@ -162,7 +162,7 @@ impl RunningTool {
 
     /// The handler ran to its end. Give the model what this returns, not `output`.
     pub async fn complete(self, mut output: ToolOutput) -> Completion {
-        self.finish(Outcome::Completed { success: output.success }).await;
+        self.finish(ToolOutcome::Completed { success: output.success }).await;
         let mut turn = Within(&self.core, Some(&self.turn));
         let mut pipeline = Pipeline::new(&mut turn, Capabilities::ALL);
         let change = pipeline.check_output(&self.request, &mut output).await;
@@ -182,27 +182,27 @@ impl RunningTool {
 
     /// The agent could not carry the call out, before its handler ran or after.
     pub async fn fail(self, handler_ran: bool) {
-        self.finish(Outcome::Failed { handler_ran }).await;
+        self.finish(ToolOutcome::Failed { handler_ran }).await;
     }
 
     /// The agent's own rules refused the call.
     pub async fn block(self) {
-        self.finish(Outcome::Blocked).await;
+        self.finish(ToolOutcome::Blocked).await;
     }
 
-    async fn finish(&self, outcome: Outcome) {
+    async fn finish(&self, outcome: ToolOutcome) {
         if let Some(finished) = self.close(outcome) {
             finished.await;
         }
     }
 
-    fn close(&self, outcome: Outcome) -> Option<Promised> {
+    fn close(&self, outcome: ToolOutcome) -> Option<Promised> {
         self.core.change(Some(&self.turn), |state| state.close_call(&self.key, outcome))
     }
 }
 
 impl Drop for RunningTool {
     fn drop(&mut self) {
-        self.close(Outcome::Aborted);
+        self.close(ToolOutcome::Aborted);
     }
 }

@@ -5,7 +5,7 @@ use crate::hooks::Occasion;
 use crate::thread::event::{AgentEvent, EventKind};
 use crate::thread::response::Action;
 use crate::thread::state::{OpenCall, ThreadState};
-use crate::{AbortReason, Contributor, Outcome, OutputChange, Ruling, ToolOutput, ToolRequest, Verdict};
+use crate::{AbortReason, Contributor, OutputChange, Ruling, ToolOutcome, ToolOutput, ToolRequest, Verdict};
 
 impl Pipeline<'_> {
     /// Finds the call that an agent's event is about, and then does what a handle for that call would.
@@ -16,8 +16,8 @@ impl Pipeline<'_> {
         let tracks = [Contributor::ToolLifecycle, Contributor::Approval, Contributor::Tools].map(|it| gates.has(it));
         let tracks = tracks.contains(&true) && self.keeper.is_open();
         let ended = match &event.kind {
-            EventKind::AfterTool(_, result) if result.interrupted => Some(Outcome::Aborted),
-            EventKind::AfterTool(_, result) => Some(Outcome::Completed { success: result.output.success }),
+            EventKind::AfterTool(_, result) if result.interrupted => Some(ToolOutcome::Aborted),
+            EventKind::AfterTool(_, result) => Some(ToolOutcome::Completed { success: result.output.success }),
             EventKind::ToolEnded(_, outcome) => Some(*outcome),
             _ => None,
         };
@@ -49,7 +49,7 @@ impl Pipeline<'_> {
                 if matches!(self.response.action, Action::Deny | Action::Abort) {
                     let ends_turn = self.response.action == Action::Abort;
                     self.update(|state| {
-                        state.call_ended(&request, gates.tool_run(&request), Outcome::Blocked);
+                        state.call_ended(&request, gates.tool_run(&request), ToolOutcome::Blocked);
                         ends_turn.then(|| state.abort_turn(AbortReason::Interrupted))
                     })
                     .await;
@@ -88,7 +88,7 @@ impl Pipeline<'_> {
         let settle = |state: &mut ThreadState| {
             new.into_iter().for_each(|call| state.enter_call(OpenCall { guard_asked: action == Action::Ask, ..call }));
             match action {
-                _ if halted || action == Action::Deny => state.close_call(key, Outcome::Blocked),
+                _ if halted || action == Action::Deny => state.close_call(key, ToolOutcome::Blocked),
                 Action::Ask => {}
                 _ => state.start_call(key),
             }
