@@ -83,7 +83,7 @@ impl Call {
 
     /// The extension's state in one scope.
     pub fn state(&self, scope: Scope) -> State<'_> {
-        State::new(self, scope)
+        State { call: self, scope }
     }
 
     /// Adds a line to the call's log.

@@ -112,7 +112,7 @@ pub struct HookAnswer {
 }
 
 /// What all hooks decide together.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 #[non_exhaustive]
 pub struct Hooked {
@@ -130,13 +130,6 @@ pub struct Hooked {
     pub response: Option<Json>,
     /// What they add to the prompt.
     pub context: Vec<Fragment>,
-}
-
-impl Default for Hooked {
-    fn default() -> Self {
-        let (verdict, context) = (Verdict::Pass, Vec::new());
-        Self { verdict, allowed: false, halt: None, input: None, output: None, response: None, context }
-    }
 }
 
 impl HookAnswer {

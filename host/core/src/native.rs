@@ -68,7 +68,7 @@ macro_rules! contributors {
         #[derive(Clone, Default)]
         #[must_use]
         pub struct Contributors {
-            $(pub(crate) $field: Option<Arc<dyn $name>>,)+
+            $($field: Option<Arc<dyn $name>>,)+
         }
 
         impl Contributors {
@@ -94,6 +94,13 @@ macro_rules! contributors {
             pub(crate) fn of_guest(guest: &Arc<Guest>) -> Self {
                 Self { $($field: guest.exports(Contributor::$name).then(|| guest.clone() as _),)+ }
             }
+        }
+
+        /// Each gives the contributor that the gate has just found on the extension.
+        impl Call {
+            $(pub(crate) fn $field(&self) -> &dyn $name {
+                self.extension().contributors.$field.as_deref().expect("only extensions that have it are called")
+            })+
         }
     };
 }

@@ -1,7 +1,7 @@
 //! `approval`: deny or abort beats ask, and ask beats allow.
 
 use super::Gates;
-use super::dispatch::{Digest, Gate, NoAnswer, found};
+use super::dispatch::{Digest, Gate, NoAnswer};
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Grant, Objection, ToolCall, ToolRequest};
 
@@ -77,7 +77,7 @@ impl Gates {
         let Some(Ok(tool)) = &self.each(gate).next().map(|_| self.describe(request)) else { return ruling };
         for extension in self.each(gate) {
             let review = |call: Call| async move {
-                let claim = found(&call.contributors().approval).review(&call, tool, prompt).await?;
+                let claim = call.approval().review(&call, tool, prompt).await?;
                 match claim {
                     Claim::Allow if guard_asked => Ok(Claim::Ask("A guard asked about this call.".into())),
                     Claim::Allow => extension.require(&Grant::Approve(tool.kind)).map(|()| claim),

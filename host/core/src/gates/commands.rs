@@ -1,11 +1,8 @@
 //! `commands`: one extension runs.
 
-use std::sync::Arc;
-
 use super::Gates;
-use super::dispatch::{Gate, found};
+use super::dispatch::Gate;
 use crate::call::Manner;
-use crate::extension::Added;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Reply, RunError, text};
 
@@ -42,9 +39,9 @@ impl Command {
 impl Gates {
     /// One extension's commands.
     pub async fn commands(&self, extension: &str) -> Result<Vec<Command>, RunError> {
-        let extension = self.commander(extension)?;
+        let extension = self.offering(Contributor::Commands, extension).ok_or_else(|| RunError::unknown(extension))?;
         let gate = Gate::new(Contributor::Commands, "describe").manner(Manner { long: false, read_only: true });
-        let describe = |call: Call| async move { found(&call.contributors().commands).commands(&call).await };
+        let describe = |call: Call| async move { call.commands().commands(&call).await };
         self.call(extension, gate, |_| ("ok", None), describe).await.map_err(|it| RunError::failed(extension, it))
     }
 
@@ -53,16 +50,11 @@ impl Gates {
         if !self.commands(extension).await?.iter().any(|command| command.name == name) {
             return Err(RunError::unknown(&format!("{extension} {name}")));
         }
-        let extension = self.commander(extension)?;
+        let extension = self.offering(Contributor::Commands, extension).ok_or_else(|| RunError::unknown(extension))?;
         let gate = Gate::new(Contributor::Commands, "run").manner(Manner { long: true, read_only: false });
-        let run =
-            |call: Call| async move { found(&call.contributors().commands).run_command(&call, name, arguments).await };
+        let run = |call: Call| async move { call.commands().run_command(&call, name, arguments).await };
         let reply = self.call(extension, gate, |_| ("ok", None), run).await;
         let reply = reply.map_err(|failure| RunError::failed(extension, failure))?;
         Ok(Reply::new(text::plain(&reply.text), reply.success))
-    }
-
-    fn commander(&self, name: &str) -> Result<&Arc<Added>, RunError> {
-        self.named(name).filter(|it| it.wants(Contributor::Commands, None)).ok_or_else(|| RunError::unknown(name))
     }
 }

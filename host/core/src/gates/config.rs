@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Gates;
-use super::dispatch::{Gate, found};
+use super::dispatch::Gate;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Json, ThreadConfig};
 
@@ -56,8 +56,7 @@ impl Gates {
                 new_settings,
             };
             if change.old_config != change.new_config || change.old_settings != change.new_settings {
-                let tell =
-                    |call: Call| async move { found(&call.contributors().config).config_changed(&call, change).await };
+                let tell = |call: Call| async move { call.config().config_changed(&call, change).await };
                 // A failure is in the report.
                 let _ = self.call(extension, gate, |()| ("ok", None), tell).await;
             }

@@ -1,7 +1,7 @@
 //! `context`: joined in order, within a budget.
 
 use super::Gates;
-use super::dispatch::{Gate, found};
+use super::dispatch::Gate;
 use crate::extension::Added;
 use crate::limits::BYTES_PER_TOKEN;
 use crate::native::{Call, async_trait};
@@ -158,8 +158,7 @@ impl Gates {
                     }
                     public => public,
                 };
-                let contributor = found(&call.contributors().context);
-                fragments(extension, contributor.context(&call, moment).await?)
+                fragments(extension, call.context().context(&call, moment).await?)
             };
             let added =
                 self.call(extension, gate, |new| (if new.is_empty() { "none" } else { "add" }, None), contribute);

@@ -12,7 +12,6 @@ use super::Gates;
 use crate::call::{Call, Inner, Manner};
 use crate::clock::{self, Clock};
 use crate::extension::Added;
-use crate::native::Contributors;
 use crate::{Contributor, Failure, Grant, Report, ToolKind, lock, text};
 
 /// Which function is called, and about what.
@@ -52,17 +51,6 @@ pub(super) type Digest<'a> = (&'static str, Option<&'a str>);
 /// The digest of a rewriter's answer, which is the new value if there is one.
 pub(super) fn rewritten<T>(new: &Option<T>) -> Digest<'_> {
     (if new.is_some() { "rewrite" } else { "keep" }, None)
-}
-
-/// The contributor that [`Gates::each`] has just found on the extension.
-pub(super) fn found<T: ?Sized>(contributor: &Option<Arc<T>>) -> &T {
-    contributor.as_deref().expect("only extensions that have the contributor are called")
-}
-
-impl Call {
-    pub(super) fn contributors(&self) -> &Contributors {
-        &self.extension().contributors
-    }
 }
 
 impl Gates {

@@ -1,7 +1,7 @@
 //! `events`: all run.
 
 use super::Gates;
-use super::dispatch::{Gate, found};
+use super::dispatch::Gate;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, EventName, Failure, Grant};
 
@@ -37,7 +37,7 @@ impl Gates {
         let tell = |call: Call| async move {
             let text = call.extension().sees(&Grant::SeeMessages, event.text.as_ref()).cloned();
             let event = Event { name: event.name, detail: event.detail.clone(), text };
-            found(&call.contributors().events).event(&call, &event).await
+            call.events().event(&call, &event).await
         };
         self.tell(Gate::new(Contributor::Events, "notice"), tell).await;
     }

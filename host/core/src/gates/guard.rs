@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use super::Gates;
-use super::dispatch::{Digest, Gate, NoAnswer, found};
+use super::dispatch::{Digest, Gate, NoAnswer};
 use crate::extension::Added;
 use crate::native::{Call, async_trait};
 use crate::{Access, Contributor, Failure, File, OnFailure, ToolCall, ToolKind, ToolRequest, text};
@@ -36,10 +36,11 @@ pub enum Decision {
 }
 
 /// What all guards decide together. It gains no case, as none may be passed over.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub enum Verdict {
     /// No objection. This is no approval: the agent's own permission check still follows.
+    #[default]
     Pass,
     /// The user decides. Where nobody can be asked, deny.
     Ask(Objection),
@@ -160,19 +161,6 @@ impl Gates {
         hooked.halt.map_or(hooked.verdict, Verdict::Deny)
     }
 
-    /// Runs the rewriters. `None` if neither they nor a guard get the call.
-    pub(super) async fn prepare(&self, request: &mut ToolRequest) -> Result<Option<ToolCall>, Objection> {
-        let kind = self.kind(request);
-        let wanted = |contributor| self.wanting(contributor, Some(kind)).next().is_some();
-        if !wanted(Contributor::Guard) && !wanted(Contributor::Rewriter) {
-            return Ok(None);
-        }
-        match self.describe_for_guards(request)? {
-            Some(tool) => self.rewrite_input(request, tool).await.map(Some),
-            None => Ok(None),
-        }
-    }
-
     /// Adds every guard's answer to a verdict. `tool` is the request's description, if there is one yet.
     pub(super) async fn judge(&self, request: &ToolRequest, tool: Option<ToolCall>, mut verdict: Verdict) -> Verdict {
         let kind = self.kind(request);
@@ -189,7 +177,7 @@ impl Gates {
             let is_its = |tool: &&ToolCall| extension.wants(Contributor::Guard, Some(tool.kind));
             let Some(tool) = guess.iter().chain(&tool).find(is_its) else { continue };
             let gate = Gate::new(Contributor::Guard, "check").about(&request.name, tool.kind);
-            let check = |call: Call| async move { found(&call.contributors().guard).check(&call, tool).await };
+            let check = |call: Call| async move { call.guard().check(&call, tool).await };
             verdict = verdict.merge(extension, self.call(extension, gate, digest, check).await);
         }
         verdict
@@ -205,8 +193,7 @@ impl Gates {
         let gate = Gate::new(Contributor::PromptGuard, "check");
         let mut verdict = Verdict::Pass;
         for extension in self.each(gate) {
-            let check =
-                |call: Call| async move { found(&call.contributors().prompt_guard).check_prompt(&call, prompt).await };
+            let check = |call: Call| async move { call.prompt_guard().check_prompt(&call, prompt).await };
             verdict = verdict.merge(extension, self.call(extension, gate, digest, check).await);
         }
         verdict

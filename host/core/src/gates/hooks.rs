@@ -30,7 +30,7 @@ impl Gates {
     /// As [`before_tool`](Self::before_tool), with what else native hooks said: that they allow the call,
     /// halt the turn or add context.
     pub async fn before_tool_in_full(&self, request: &mut ToolRequest) -> Hooked {
-        let mut tool = match self.prepare(request).await {
+        let mut tool = match self.rewrite_input(request).await {
             Ok(tool) => tool,
             Err(objection) => return Hooked { verdict: Verdict::Deny(objection), ..Hooked::default() },
         };

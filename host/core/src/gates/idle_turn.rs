@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Gates;
-use super::dispatch::{Gate, found};
+use super::dispatch::Gate;
 use crate::call::Manner;
 use crate::extension::Added;
 use crate::limits::BYTES_PER_TOKEN;
@@ -102,7 +102,7 @@ impl Gates {
                 continue;
             }
             let propose = |call: Call| async move {
-                let proposal = found(&call.contributors().idle_turn).propose(&call, turns_in_a_row).await?;
+                let proposal = call.idle_turn().propose(&call, turns_in_a_row).await?;
                 admitted(&call, proposal, turns_in_a_row)
             };
             let asked =
@@ -116,8 +116,7 @@ impl Gates {
 
     /// Gives the proposer the last word. A failure is a no.
     pub async fn confirm(&self, offer: &Offer) -> bool {
-        let confirm =
-            |call: Call| async move { found(&call.contributors().idle_turn).confirm(&call, &offer.proposal).await };
+        let confirm = |call: Call| async move { call.idle_turn().confirm(&call, &offer.proposal).await };
         let gate = Gate::new(Contributor::IdleTurn, "confirm");
         self.call(&offer.extension, gate, |&start| (if start { "confirm" } else { "none" }, None), confirm).await
             == Ok(true)

@@ -103,8 +103,8 @@ impl Gates {
         self.extensions.iter().filter(move |extension| extension.wants(contributor, kind))
     }
 
-    fn named(&self, name: &str) -> Option<&Arc<Added>> {
-        self.extensions.iter().find(|extension| extension.name() == name)
+    fn offering(&self, contributor: Contributor, name: &str) -> Option<&Arc<Added>> {
+        self.wanting(contributor, None).find(|extension| extension.name() == name)
     }
 
     fn kind(&self, request: &ToolRequest) -> ToolKind {

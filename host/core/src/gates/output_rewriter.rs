@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Gates;
-use super::dispatch::{Gate, found, rewritten};
+use super::dispatch::{Gate, rewritten};
 use crate::extension::Added;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Grant, Objection, ToolCall, ToolOutput, ToolRequest};
@@ -46,8 +46,7 @@ impl Gates {
         for extension in self.each(gate) {
             let (tool, current) = (&*tool.get_or_insert_with(|| self.describe_anyhow(request)), &*output);
             let rewrite = |call: Call| async move {
-                let rewriter = found(&call.contributors().output_rewriter);
-                let parts = rewriter.rewrite_output(&call, &extension.view(tool), current).await?;
+                let parts = call.output_rewriter().rewrite_output(&call, &extension.view(tool), current).await?;
                 Ok(parts.map(|parts| fitted(parts, current)).transpose()?.filter(|parts| *parts != current.parts))
             };
             match self.call(extension, gate, rewritten, rewrite).await {

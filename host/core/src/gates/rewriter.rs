@@ -1,7 +1,7 @@
 //! `rewriter`: chained in order.
 
 use super::Gates;
-use super::dispatch::{Gate, found, rewritten};
+use super::dispatch::{Gate, rewritten};
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Grant, Json, Objection, ToolCall, ToolRequest};
 
@@ -30,25 +30,26 @@ impl Gates {
         let is_enforced = |contributor| self.wanting(contributor, Some(self.kind(request))).any(|it| !it.shadow);
         match self.describe(request) {
             Err(cause) if is_enforced(Contributor::Guard) || is_enforced(Contributor::Rewriter) => {
-                Err(Objection::of_host(&format!(
-                    "Guards cannot judge this call, because its input is unreadable: {cause}."
-                )))
+                let reason = format!("Guards cannot judge this call, because its input is unreadable: {cause}.");
+                Err(Objection::of_host(&reason))
             }
             described => Ok(described.ok()),
         }
     }
 
-    /// Runs the rewriters, and returns the call as it then is.
-    pub(super) async fn rewrite_input(
-        &self,
-        request: &mut ToolRequest,
-        mut tool: ToolCall,
-    ) -> Result<ToolCall, Objection> {
+    /// Runs the rewriters, and returns the call as it then is. `None` if neither they nor a guard get the call.
+    pub(super) async fn rewrite_input(&self, request: &mut ToolRequest) -> Result<Option<ToolCall>, Objection> {
+        let kind = self.kind(request);
+        let wanted = |contributor| self.wanting(contributor, Some(kind)).next().is_some();
+        if !wanted(Contributor::Guard) && !wanted(Contributor::Rewriter) {
+            return Ok(None);
+        }
+        let Some(mut tool) = self.describe_for_guards(request)? else { return Ok(None) };
         let gate = Gate::new(Contributor::Rewriter, "rewrite").about(&request.name, tool.kind);
         for extension in self.each(gate) {
             let (request, current) = (&*request, &tool);
             let rewrite = |call: Call| async move {
-                let rewrite = found(&call.contributors().rewriter).rewrite(&call, current).await?;
+                let rewrite = call.rewriter().rewrite(&call, current).await?;
                 let Some(input) = new_input(current, rewrite)? else { return Ok(None) };
                 call.extension().require(&Grant::RewriteInput(current.kind))?;
                 self.describe(&ToolRequest { input, ..request.clone() }).map(Some).map_err(Failure::bad_result)
@@ -60,7 +61,7 @@ impl Gates {
             }
         }
         request.input = tool.input.clone();
-        Ok(tool)
+        Ok(Some(tool))
     }
 }
 

@@ -1,7 +1,7 @@
 //! `thread-lifecycle`: all run.
 
 use super::Gates;
-use super::dispatch::{Gate, found};
+use super::dispatch::Gate;
 use crate::native::{Call, async_trait};
 use crate::state::Space;
 use crate::{Contributor, Failure, Scope};
@@ -34,14 +34,10 @@ fn gate(function: &'static str) -> Gate<'static> {
     Gate::new(Contributor::ThreadLifecycle, function)
 }
 
-fn follower(call: &Call) -> &dyn ThreadLifecycle {
-    found(&call.contributors().thread_lifecycle)
-}
-
 impl Gates {
     /// A new thread begins.
     pub async fn thread_start(&self) {
-        self.tell(gate("start"), |call| async move { follower(&call).thread_start(&call).await }).await;
+        self.tell(gate("start"), |call| async move { call.thread_lifecycle().thread_start(&call).await }).await;
     }
 
     /// An earlier thread goes on. Its state counts as new again for expiry.
@@ -51,16 +47,16 @@ impl Gates {
         {
             tracing::warn!(%error, "cannot mark a thread's state as used");
         }
-        self.tell(gate("resume"), |call| async move { follower(&call).thread_resume(&call).await }).await;
+        self.tell(gate("resume"), |call| async move { call.thread_lifecycle().thread_resume(&call).await }).await;
     }
 
     /// No turn runs and no user work waits.
     pub async fn thread_idle(&self) {
-        self.tell(gate("idle"), |call| async move { follower(&call).thread_idle(&call).await }).await;
+        self.tell(gate("idle"), |call| async move { call.thread_lifecycle().thread_idle(&call).await }).await;
     }
 
     /// The thread leaves this session. Its state stays, for a resume.
     pub async fn thread_stop(&self) {
-        self.tell(gate("stop"), |call| async move { follower(&call).thread_stop(&call).await }).await;
+        self.tell(gate("stop"), |call| async move { call.thread_lifecycle().thread_stop(&call).await }).await;
     }
 }

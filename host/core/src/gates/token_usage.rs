@@ -5,7 +5,7 @@ use std::ops::Add;
 use serde::{Deserialize, Serialize};
 
 use super::Gates;
-use super::dispatch::{Gate, found};
+use super::dispatch::Gate;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure};
 
@@ -72,7 +72,7 @@ impl Usage {
 impl Gates {
     /// A usage checkpoint.
     pub async fn token_usage(&self, usage: &Usage) {
-        let tell = |call: Call| async move { found(&call.contributors().token_usage).token_usage(&call, usage).await };
+        let tell = |call: Call| async move { call.token_usage().token_usage(&call, usage).await };
         self.tell(Gate::new(Contributor::TokenUsage, "checkpoint"), tell).await;
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Gates;
-use super::dispatch::{Gate, found};
+use super::dispatch::Gate;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Source, ToolKind, ToolRequest};
 
@@ -66,10 +66,6 @@ fn gate<'a>(function: &'static str, run: &'a ToolRun) -> Gate<'a> {
     Gate::new(Contributor::ToolLifecycle, function).about(&run.name, run.kind)
 }
 
-fn follower(call: &Call) -> &dyn ToolLifecycle {
-    found(&call.contributors().tool_lifecycle)
-}
-
 impl Gates {
     /// The part of a request that [`tool_start`](Self::tool_start) and [`tool_finish`](Self::tool_finish) need.
     pub fn tool_run(&self, request: &ToolRequest) -> ToolRun {
@@ -78,12 +74,12 @@ impl Gates {
 
     /// The guards let a call through.
     pub async fn tool_start(&self, run: &ToolRun) {
-        self.tell(gate("start", run), |call| async move { follower(&call).tool_start(&call, run).await }).await;
+        self.tell(gate("start", run), |call| async move { call.tool_lifecycle().tool_start(&call, run).await }).await;
     }
 
     /// A call has ended, whether or not it started.
     pub async fn tool_finish(&self, run: &ToolRun, outcome: ToolOutcome) {
-        let finish = |call: Call| async move { follower(&call).tool_finish(&call, run, outcome).await };
+        let finish = |call: Call| async move { call.tool_lifecycle().tool_finish(&call, run, outcome).await };
         self.tell(gate("finish", run), finish).await;
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Gates;
-use super::dispatch::{Gate, NoAnswer, found};
+use super::dispatch::{Gate, NoAnswer};
 use crate::call::Manner;
 use crate::extension::Added;
 use crate::limits::BYTES_PER_TOKEN;
@@ -128,14 +128,13 @@ impl Gates {
     /// Runs a tool, by its name as [`tools`](Self::tools) gives it.
     pub async fn run_tool(&self, name: &str, input: &Json) -> Result<Reply, RunError> {
         let (prefix, own_name) = name.split_once(SEPARATOR).unwrap_or_default();
-        let extension = self.named(prefix).filter(|extension| extension.wants(Contributor::Tools, None));
-        let extension = extension.ok_or_else(|| RunError::unknown(name))?;
+        let extension = self.offering(Contributor::Tools, prefix).ok_or_else(|| RunError::unknown(name))?;
         let failed = |failure| RunError::failed(extension, failure);
         let tools = self.tools_of(extension).await.map_err(failed)?;
         let read_only = tools.iter().find(|tool| tool.name == name).ok_or_else(|| RunError::unknown(name))?.read_only;
 
         let gate = Gate::new(Contributor::Tools, "run").manner(Manner { long: true, read_only });
-        let run = |call: Call| async move { found(&call.contributors().tools).run_tool(&call, own_name, input).await };
+        let run = |call: Call| async move { call.tools().run_tool(&call, own_name, input).await };
         let reply = self.call(extension, gate, |_| ("ok", None), run).await.map_err(failed)?;
         Ok(Reply { text: text::label(prefix, &reply.text, MAX_REPLY), ..reply })
     }
@@ -143,7 +142,7 @@ impl Gates {
     async fn tools_of(&self, extension: &Arc<Added>) -> Result<Vec<Tool>, NoAnswer> {
         let gate = Gate::new(Contributor::Tools, "describe").manner(Manner { long: false, read_only: true });
         let describe = |call: Call| async move {
-            offered(extension.name(), found(&call.contributors().tools).tools(&call).await?).map_err(Failure::BadResult)
+            offered(extension.name(), call.tools().tools(&call).await?).map_err(Failure::BadResult)
         };
         self.call(extension, gate, |_| ("ok", None), describe).await
     }

@@ -1,7 +1,7 @@
 //! `turn-item`: chained in order. After a failure the item stays as it was, and the chain goes on.
 
 use super::Gates;
-use super::dispatch::{Gate, found, rewritten};
+use super::dispatch::{Gate, rewritten};
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Grant, ItemKind};
 
@@ -38,11 +38,10 @@ impl Gates {
         for extension in self.each(gate) {
             let current = &item;
             let edit = |call: Call| async move {
-                let text = found(&call.contributors().turn_item).edit(&call, current).await?;
+                let text = call.turn_item().edit(&call, current).await?;
                 text.map(|text| extension.require(&Grant::EditItems).map(|()| text)).transpose()
             };
-            let edited = self.call(extension, gate, rewritten, edit);
-            if let Ok(Some(text)) = edited.await {
+            if let Ok(Some(text)) = self.call(extension, gate, rewritten, edit).await {
                 item.text = text;
             }
         }

@@ -1,7 +1,7 @@
 //! `turn-lifecycle`: all run.
 
 use super::Gates;
-use super::dispatch::{Gate, found};
+use super::dispatch::Gate;
 use crate::native::{Call, async_trait};
 use crate::{AbortReason, Contributor, Failure, Grant, Scope};
 
@@ -38,15 +38,11 @@ fn gate(function: &'static str) -> Gate<'static> {
     Gate::new(Contributor::TurnLifecycle, function)
 }
 
-fn follower(call: &Call) -> &dyn TurnLifecycle {
-    found(&call.contributors().turn_lifecycle)
-}
-
 impl Gates {
     /// A turn begins, with the user's prompt if it has one.
     pub async fn turn_start(&self, starter: &Starter, prompt: Option<&str>) {
         let start = |call: Call| async move {
-            follower(&call).turn_start(&call, starter, call.extension().sees(&Grant::SeePrompts, prompt)).await
+            call.turn_lifecycle().turn_start(&call, starter, call.extension().sees(&Grant::SeePrompts, prompt)).await
         };
         self.tell(gate("start"), start).await;
     }
@@ -54,7 +50,7 @@ impl Gates {
     /// The model has answered. The turn's state ends after this.
     pub async fn turn_stop(&self, last_message: Option<&str>) {
         let stop = |call: Call| async move {
-            follower(&call).turn_stop(&call, call.extension().sees(&Grant::SeeMessages, last_message)).await
+            call.turn_lifecycle().turn_stop(&call, call.extension().sees(&Grant::SeeMessages, last_message)).await
         };
         self.tell(gate("stop"), stop).await;
         self.clear(Scope::Turn).await;
@@ -62,7 +58,7 @@ impl Gates {
 
     /// The turn ended early. Its state ends after this.
     pub async fn turn_abort(&self, reason: AbortReason) {
-        self.tell(gate("abort"), |call| async move { follower(&call).turn_abort(&call, reason).await }).await;
+        self.tell(gate("abort"), |call| async move { call.turn_lifecycle().turn_abort(&call, reason).await }).await;
         self.clear(Scope::Turn).await;
     }
 }

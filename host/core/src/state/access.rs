@@ -14,8 +14,8 @@ const FREE_OPERATIONS: usize = 256;
 /// One extension's state in one scope, from [`Call::state`]. Time that is spent
 /// waiting for the store counts as the extension's only after a call's first 256 operations.
 pub struct State<'a> {
-    call: &'a Call,
-    scope: Scope,
+    pub(crate) call: &'a Call,
+    pub(crate) scope: Scope,
 }
 
 /// Why an operation on state did nothing.
@@ -57,11 +57,7 @@ impl From<StateError> for Failure {
     }
 }
 
-impl<'a> State<'a> {
-    pub(crate) fn new(call: &'a Call, scope: Scope) -> Self {
-        Self { call, scope }
-    }
-
+impl State<'_> {
     /// The value of a key.
     pub async fn get(&self, key: &str) -> Result<Option<Vec<u8>>, StateError> {
         Ok(self.wait_for(self.call.0.host.store.get(&self.space()?, key)).await?)
