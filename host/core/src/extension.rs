@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use crate::native::Contributors;
 use crate::reach::{Narrowing, Permits};
 use crate::sandbox::{Guest, Sandbox};
+use crate::setters::setters;
 use crate::settings::Settings;
 use crate::{Component, Contributor, Error, Failure, Grant, Limits, Manifest, OnFailure, ToolKind};
 
@@ -60,6 +61,21 @@ impl Extension {
         }
     }
 
+    setters! {
+        /// In shadow mode its answers are reported and none is used. It can read, but has no effect outside. Default: off.
+        shadow(shadow: bool) => shadow = shadow;
+
+        /// Where it came from, such as a registry reference. State is keyed by name
+        /// and source, so a namesake from elsewhere gets none of it. Default: empty.
+        source(source: impl Into<String>) => source = source.into();
+
+        /// Default: [`Limits::default`].
+        limits(limits: Limits) => limits = limits;
+
+        /// What a failure of its guards and rewriters means. Default: deny.
+        on_failure(policy: OnFailure) => on_failure = policy;
+    }
+
     /// Sets the grants. Those that the manifest does not ask for are left out.
     pub fn grants(mut self, grants: impl IntoIterator<Item = Grant>) -> Self {
         self.grants = grants.into_iter().filter(|grant| self.manifest.grants.contains(grant)).collect();
@@ -97,19 +113,6 @@ impl Extension {
         self
     }
 
-    /// In shadow mode its answers are reported and none is used. It can read, but has no effect outside. Default: off.
-    pub fn shadow(mut self, shadow: bool) -> Self {
-        self.shadow = shadow;
-        self
-    }
-
-    /// Where it came from, such as a registry reference. State is keyed by name
-    /// and source, so a namesake from elsewhere gets none of it. Default: empty.
-    pub fn source(mut self, source: impl Into<String>) -> Self {
-        self.source = source.into();
-        self
-    }
-
     /// The user's value for a setting. Default: the manifest's.
     pub fn setting(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
         let name = name.into();
@@ -121,18 +124,6 @@ impl Extension {
     /// Where the relative paths in a setting start, until it is set again. Default: the workspace root.
     pub fn setting_folder(mut self, name: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
         self.setting_folders.insert(name.into(), folder.into());
-        self
-    }
-
-    /// Default: [`Limits::default`].
-    pub fn limits(mut self, limits: Limits) -> Self {
-        self.limits = limits;
-        self
-    }
-
-    /// What a failure of its guards and rewriters means. Default: deny.
-    pub fn on_failure(mut self, policy: OnFailure) -> Self {
-        self.on_failure = policy;
         self
     }
 

@@ -8,6 +8,7 @@ use crate::extension::Added;
 use crate::hooks::{HookAnswer, NativeHooks};
 use crate::reach::{Exec, Network, Notifier, Outside, Runners};
 use crate::sandbox::{self, Sandbox};
+use crate::setters::setters;
 use crate::state::{MemoryStore, Store};
 use crate::thread::handles::OpenThreads;
 use crate::workspace::Landmarks;
@@ -49,68 +50,62 @@ pub struct HostBuilder {
 }
 
 impl HostBuilder {
-    /// Where extensions' state lives. Default: in memory.
-    pub fn store(mut self, store: Arc<dyn Store>) -> Self {
-        self.host.store = store;
-        self
-    }
+    setters! {
+        /// Where extensions' state lives. Default: in memory.
+        store(store: Arc<dyn Store>) => host.store = store;
 
-    /// A folder for compiled code, which the host keeps private to this user.
-    /// Default: none, so each component is compiled when it is added.
-    pub fn cache(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.sandbox.cache = Some(folder.into());
-        self
-    }
+        /// A folder for compiled code, which the host keeps private to this user.
+        /// Default: none, so each component is compiled when it is added.
+        cache(folder: impl Into<PathBuf>) => sandbox.cache = Some(folder.into());
 
-    /// Is told of every call, with its answer, failure, log and messages for
-    /// the user. It must not block. Default: none.
-    pub fn observer(mut self, observer: impl Fn(Report) + Send + Sync + 'static) -> Self {
-        self.host.observer = Some(Box::new(observer));
-        self
-    }
+        /// Is told of every call, with its answer, failure, log and messages for
+        /// the user. It must not block. Default: none.
+        observer(observer: impl Fn(Report) + Send + Sync + 'static) => host.observer = Some(Box::new(observer));
 
-    /// What runs native hooks. Default: there are none.
-    pub fn hooks(mut self, hooks: Arc<dyn NativeHooks>) -> Self {
-        self.host.hooks = Some(hooks);
-        self
-    }
+        /// What runs native hooks. Default: there are none.
+        hooks(hooks: Arc<dyn NativeHooks>) => host.hooks = Some(hooks);
 
-    /// Is told of every native hook's answer. Show the user its messages and
-    /// warnings, or a failed hook goes unnoticed. It must not block. Default: none.
-    pub fn hook_observer(mut self, observer: impl Fn(&Place, HookAnswer) + Send + Sync + 'static) -> Self {
-        self.host.hook_observer = Some(Box::new(observer));
-        self
-    }
+        /// Is told of every native hook's answer. Show the user its messages and
+        /// warnings, or a failed hook goes unnoticed. It must not block. Default: none.
+        hook_observer(observer: impl Fn(&Place, HookAnswer) + Send + Sync + 'static) => host.hook_observer = Some(Box::new(observer));
 
-    /// What runs the commands that extensions were granted. Default: nothing.
-    pub fn exec(mut self, exec: impl Exec) -> Self {
-        self.host.outside.exec = Some(Box::new(exec));
-        self
-    }
+        /// What runs the commands that extensions were granted. Default: nothing.
+        exec(exec: impl Exec) => host.outside.exec = Some(Box::new(exec));
 
-    /// What carries extensions' HTTP requests. Default: with the feature `http`, the real
-    /// network, which needs the runtime's I/O driver.
-    pub fn network(mut self, network: impl Network) -> Self {
-        self.host.outside.network = Some(Box::new(network));
-        self
-    }
+        /// What carries extensions' HTTP requests. Default: with the feature `http`, the real
+        /// network, which needs the runtime's I/O driver.
+        network(network: impl Network) => host.outside.network = Some(Box::new(network));
 
-    /// What shows extensions' notifications. Default: nothing.
-    pub fn notifier(mut self, notifier: impl Notifier) -> Self {
-        self.host.outside.notifier = Some(Box::new(notifier));
-        self
-    }
+        /// What shows extensions' notifications. Default: nothing.
+        notifier(notifier: impl Notifier) => host.outside.notifier = Some(Box::new(notifier));
 
-    /// What asks outside models for extensions. Default: nothing.
-    pub fn runners(mut self, runners: impl Runners) -> Self {
-        self.host.outside.runners = Some(Box::new(runners));
-        self
-    }
+        /// What asks outside models for extensions. Default: nothing.
+        runners(runners: impl Runners) => host.outside.runners = Some(Box::new(runners));
 
-    /// In a dry run extensions can read files, and have no other effect outside. Default: off.
-    pub fn dry_run(mut self, dry_run: bool) -> Self {
-        self.host.outside.dry_run = dry_run;
-        self
+        /// In a dry run extensions can read files, and have no other effect outside. Default: off.
+        dry_run(dry_run: bool) => host.outside.dry_run = dry_run;
+
+        /// The user's home folder, as guests are told of it. Default: this process's.
+        user_home(folder: impl Into<PathBuf>) => host.landmarks.home = Some(folder.into());
+
+        /// How long one [`Gates`] may take in all. Unfinished guards deny. Default: 10 minutes.
+        gate_time(time: Duration) => host.gate_time = time;
+
+        /// Whether to keep a pool of instances' memory. That makes calls faster and
+        /// lets them scale across cores, but takes milliseconds to set up, reserves
+        /// much address space, and caps each memory at 256 MiB. Where that space
+        /// cannot be had, the host does without. Default: on.
+        pooling(pooling: bool) => sandbox.pooling = pooling;
+
+        /// Whether the host may take the signal `SIGVTALRM` for itself, on Linux. It then starts the thread that
+        /// times guests only if one runs 10 ms after the first began. For a process that lives for one event, and
+        /// leaves that signal alone. The host then also takes the signals of a crash, and hashes compiled code only after one
+        /// or after a failed call. Default: off.
+        alarm(alarm: bool) => sandbox.alarm = alarm;
+
+        /// Uses another host's engine, with its `cache`, `pooling` and `alarm`, and the code that it has loaded. A host
+        /// is then cheap enough to be made for each event. Default: an engine of its own.
+        sharing_code_with(other: &Host) => shared_sandbox = Some(other.0.sandbox.clone());
     }
 
     /// Adds a file or folder that guards should keep the agent from changing, and that no wildcard grants.
@@ -121,47 +116,10 @@ impl HostBuilder {
         self
     }
 
-    /// The user's home folder, as guests are told of it. Default: this process's.
-    pub fn user_home(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.host.landmarks.home = Some(folder.into());
-        self
-    }
-
-    /// How long one [`Gates`] may take in all. Unfinished guards deny. Default: 10 minutes.
-    pub fn gate_time(mut self, time: Duration) -> Self {
-        self.host.gate_time = time;
-        self
-    }
-
     /// Names a gate that this agent never reaches, so that an extension that
     /// needs it, or would guard or rewrite there, is refused. Default: it reaches all.
     pub fn lacking(mut self, gate: Contributor) -> Self {
         self.host.lacking.push(gate);
-        self
-    }
-
-    /// Whether to keep a pool of instances' memory. That makes calls faster and
-    /// lets them scale across cores, but takes milliseconds to set up, reserves
-    /// much address space, and caps each memory at 256 MiB. Where that space
-    /// cannot be had, the host does without. Default: on.
-    pub fn pooling(mut self, pooling: bool) -> Self {
-        self.sandbox.pooling = pooling;
-        self
-    }
-
-    /// Whether the host may take the signal `SIGVTALRM` for itself, on Linux. It then starts the thread that
-    /// times guests only if one runs 10 ms after the first began. For a process that lives for one event, and
-    /// leaves that signal alone. The host then also takes the signals of a crash, and hashes compiled code only after one
-    /// or after a failed call. Default: off.
-    pub fn alarm(mut self, alarm: bool) -> Self {
-        self.sandbox.alarm = alarm;
-        self
-    }
-
-    /// Uses another host's engine, with its `cache`, `pooling` and `alarm`, and the code that it has loaded. A host
-    /// is then cheap enough to be made for each event. Default: an engine of its own.
-    pub fn sharing_code_with(mut self, other: &Host) -> Self {
-        self.shared_sandbox = Some(other.0.sandbox.clone());
         self
     }
 

@@ -52,6 +52,7 @@ mod place;
 pub mod reach;
 mod report;
 mod sandbox;
+mod setters;
 mod settings;
 pub mod state;
 pub mod syntax;

@@ -15,7 +15,7 @@ pub struct UnknownWord {
 }
 
 macro_rules! words {
-    ($(#[$doc:meta])* $name:ident, $set:literal { $($(#[$case_doc:meta])* $case:ident = $word:literal,)+ }) => {
+    ($($(#[$doc:meta])* $name:ident, $set:literal { $($(#[$case_doc:meta])* $case:ident = $word:literal,)+ })+) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
@@ -51,7 +51,7 @@ macro_rules! words {
                 }
             }
         }
-    };
+    )+};
 }
 
 words! {
@@ -74,9 +74,7 @@ words! {
         Events = "events",
         Commands = "commands",
     }
-}
 
-words! {
     /// What sort of work a tool does.
     ToolKind, "tool kind" {
         Shell = "shell",
@@ -87,28 +85,20 @@ words! {
         Mcp = "mcp",
         Other = "other",
     }
-}
 
-words! {
     /// What happens to a file.
     Access, "access" { Read = "read", Write = "write", Delete = "delete", }
-}
 
-words! {
     /// How freely the agent may act.
     Mode, "mode" { Default = "default", Plan = "plan", AcceptEdits = "accept-edits", Unrestricted = "unrestricted", }
-}
 
-words! {
     /// Where a tool call came from.
     Source, "source" {
         Direct = "direct",
         /// From code that the model wrote:
         Code = "code",
     }
-}
 
-words! {
     /// Why a turn did not reach its end.
     AbortReason, "reason" {
         Interrupted = "interrupted",
@@ -116,9 +106,7 @@ words! {
         OutOfBudget = "out-of-budget",
         Error = "error",
     }
-}
 
-words! {
     /// Where in the prompt a fragment goes.
     Slot, "slot" {
         DeveloperPolicy = "developer-policy",
@@ -127,9 +115,7 @@ words! {
         /// A message of its own:
         DeveloperMessage = "developer-message",
     }
-}
 
-words! {
     /// What a piece of a conversation is.
     ItemKind, "item kind" {
         Message = "message",
@@ -138,9 +124,7 @@ words! {
         UserMessage = "user-message",
         DeveloperMessage = "developer-message",
     }
-}
 
-words! {
     /// What a rarer event is.
     EventName, "event" {
         Compaction = "compaction",
@@ -148,14 +132,10 @@ words! {
         SubagentStart = "subagent-start",
         SubagentStop = "subagent-stop",
     }
-}
 
-words! {
     /// How long a value of state lasts, and which calls share it.
     Scope, "scope" { Turn = "turn", Thread = "thread", Session = "session", Project = "project", User = "user", }
-}
 
-words! {
     /// What the failure of a guard or rewriter means.
     OnFailure, "failure policy" {
         /// The call or prompt is denied, or the output withheld:
