@@ -16,7 +16,7 @@ use crate::hooks::Occasion;
 use crate::native::async_trait;
 use crate::thread::pipeline::{Keeper, StateChange, announce};
 use crate::thread::state::{Step, ThreadState};
-use crate::{AbortReason, Fragment, Gates, Host, Opening, Place, ThreadConfig, lock};
+use crate::{AbortReason, Fragment, Gates, Host, Opening, Place, lock};
 
 /// A host's threads, by id, until each one's last gate has run.
 #[derive(Default)]
@@ -69,9 +69,7 @@ pub(super) struct Within<'a>(pub &'a Core, pub Option<&'a str>);
 #[async_trait]
 impl Keeper for Within<'_> {
     async fn update(&mut self, change: StateChange<'_>) -> Vec<Step> {
-        if let Some(taken) = self.0.change(self.1, change) {
-            taken.await;
-        }
+        self.0.change(self.1, change).await;
         Vec::new()
     }
 
@@ -102,8 +100,8 @@ impl Core {
         earlier = threads.get(&id).and_then(Weak::upgrade);
         let earlier_end = match earlier.as_ref().map(|earlier| earlier.ledger()) {
             Some(ledger) if ledger.has(None) => return Err(ScopeError::AlreadyOpen),
-            Some(mut ledger) => Some(ledger.settled()),
-            None => None,
+            Some(mut ledger) => ledger.settled(),
+            None => Promised::default(),
         };
         let id_seed = (format!("{:x}-{}-", *START, new_key()), 0);
         let mut state = ThreadState { config: place.config.clone(), id_seed, ..ThreadState::default() };
@@ -113,9 +111,7 @@ impl Core {
         let from_hooks = Arc::new(Mutex::new(FromHooks::default()));
         let (said, steps) = (from_hooks.clone(), std::mem::take(&mut state.steps));
         let started = queue.push(async move {
-            if let Some(earlier_end) = earlier_end {
-                earlier_end.await;
-            }
+            earlier_end.await;
             lock(&said).context = announce(gates, steps, Some(opening.into())).await.context;
         });
         let ledger = Ledger { state, place, queue, pending_work: 0, reservation: None, disturbances: 0 };
@@ -169,11 +165,11 @@ impl Core {
     }
 
     /// Changes the state while the thread, or this turn of it, lasts. Returns the gates that became due, if any.
-    pub(super) fn change(&self, turn: Option<&str>, change: impl FnOnce(&mut ThreadState)) -> Option<Promised> {
+    pub(super) fn change(&self, turn: Option<&str>, change: impl FnOnce(&mut ThreadState)) -> Promised {
         let ledger = &mut *self.ledger();
-        ledger.has(turn).then(|| change(&mut ledger.state))?;
-        let (gates, steps) = (!ledger.state.steps.is_empty()).then(|| self.due(ledger))?;
-        Some(ledger.queue.push(async move { drop(announce(gates, steps, None).await) }))
+        let is_due = ledger.has(turn).then(|| change(&mut ledger.state)).is_some() && !ledger.state.steps.is_empty();
+        let Some((gates, steps)) = is_due.then(|| self.due(ledger)) else { return Promised::default() };
+        ledger.queue.push(async move { drop(announce(gates, steps, None).await) })
     }
 
     /// Takes the steps out of the state, and moves the place to where they lead.
@@ -184,15 +180,6 @@ impl Core {
             (moved.turn_id, moved.config) = (state.turn.clone(), state.config.clone());
         }
         (self.host.gates(place.clone()), std::mem::take(&mut state.steps))
-    }
-
-    pub(super) fn configure(&self, config: ThreadConfig) -> Option<Promised> {
-        self.disturb(&mut self.ledger());
-        let settings = self.gates().config_snapshot();
-        self.change(None, |state| {
-            state.config = config;
-            state.tell_config(settings);
-        })
     }
 
     /// Has `start` start a turn in the place of any that runs or is reserved, and returns its id.
@@ -212,10 +199,10 @@ impl Core {
     }
 
     /// Ends a turn, unless it has ended.
-    pub(super) fn end_turn(&self, turn: &str, end: TurnEnd) -> Option<Promised> {
+    pub(super) fn end_turn(&self, turn: &str, end: TurnEnd) -> Promised {
         let ledger = &mut *self.ledger();
-        let ending = ledger.has(Some(turn)).then(|| self.turn_ending(ledger, end))?;
-        Some(ledger.queue.push(ending))
+        let ending = ledger.has(Some(turn)).then(|| self.turn_ending(ledger, end));
+        ending.map(|ending| ledger.queue.push(ending)).unwrap_or_default()
     }
 
     /// Ends the turn under way, if any, and returns its last gates.

@@ -11,21 +11,18 @@ use tracing::Instrument;
 
 /// Work that has been promised. It starts in the task that awaits it, and moves
 /// to a task of its own if it has to wait or is dropped. So later work never
-/// depends on a future that the embedder has stopped polling.
-pub(super) struct Promised {
-    stage: Stage,
-    runtime: Handle,
-}
+/// depends on a future that the embedder has stopped polling. The default has no work.
+#[derive(Default)]
+pub(super) struct Promised(Option<Stage>);
 
 enum Stage {
-    New(BoxFuture<'static, ()>),
+    New(BoxFuture<'static, ()>, Handle),
     Spawned(JoinHandle<()>),
-    Ended,
 }
 
 impl Promised {
     pub(super) fn new(runtime: &Handle, work: impl Future<Output = ()> + Send + 'static) -> Self {
-        Self { stage: Stage::New(Box::pin(work)), runtime: runtime.clone() }
+        Self(Some(Stage::New(Box::pin(work), runtime.clone())))
     }
 }
 
@@ -34,19 +31,19 @@ impl Future for Promised {
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         // It is out of `self` while it runs, so that work that panics is not started again.
-        let mut task = match std::mem::replace(&mut self.stage, Stage::Ended) {
-            Stage::New(mut work) => match work.as_mut().poll(context) {
+        let mut task = match self.0.take() {
+            Some(Stage::New(mut work, _)) => match work.as_mut().poll(context) {
                 Poll::Ready(()) => return Poll::Ready(()),
                 Poll::Pending => tokio::spawn(work.in_current_span()),
             },
-            Stage::Spawned(task) => task,
-            Stage::Ended => return Poll::Ready(()),
+            Some(Stage::Spawned(task)) => task,
+            None => return Poll::Ready(()),
         };
         match Pin::new(&mut task).poll(context) {
             Poll::Ready(Err(error)) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
             Poll::Ready(_) => Poll::Ready(()),
             Poll::Pending => {
-                self.stage = Stage::Spawned(task);
+                self.0 = Some(Stage::Spawned(task));
                 Poll::Pending
             }
         }
@@ -55,8 +52,8 @@ impl Future for Promised {
 
 impl Drop for Promised {
     fn drop(&mut self) {
-        if let Stage::New(work) = std::mem::replace(&mut self.stage, Stage::Ended) {
-            self.runtime.spawn(work);
+        if let Some(Stage::New(work, runtime)) = self.0.take() {
+            runtime.spawn(work);
         }
     }
 }

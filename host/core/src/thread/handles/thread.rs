@@ -6,7 +6,7 @@ use super::ledger::{Core, Within};
 use super::{ScopeError, Session, Turn};
 use crate::{
     Action, Capabilities, Command, Event, EventName, Fragment, Gates, Objection, Opening, Pipeline, Prompt, Reply,
-    Response, RunError, ThreadConfig, Tool, Usage,
+    Response, RunError, ThreadConfig, ThreadState, Tool, Usage,
 };
 
 /// One conversation, from [`Session::start_thread`] or [`Session::resume_thread`].
@@ -86,9 +86,14 @@ impl Thread {
     /// Changes the thread's configuration, and tells extensions. A change to an
     /// extension's settings is told here too, or else when the next turn starts.
     pub async fn configure(&self, config: ThreadConfig) {
-        if let Some(told) = self.core().configure(config) {
-            told.await;
-        }
+        let core = self.core();
+        core.disturb(&mut core.ledger());
+        let settings = core.gates().config_snapshot();
+        let configure = |state: &mut ThreadState| {
+            state.config = config;
+            state.tell_config(settings);
+        };
+        core.change(None, configure).await;
     }
 
     /// Tells extensions of a usage checkpoint.

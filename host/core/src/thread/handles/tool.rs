@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use futures_util::future::join_all;
+use futures_util::future::join;
 
 use super::ScopeError;
 use super::ledger::{Core, TurnEnd, Within, new_key};
@@ -114,9 +114,7 @@ impl RunningTool {
     }
 
     async fn start(self) -> Admission {
-        if let Some(started) = self.core.change(Some(&self.turn), |state| state.start_call(&self.key)) {
-            started.await;
-        }
+        self.core.change(Some(&self.turn), |state| state.start_call(&self.key)).await;
         if self.core.ledger().has(Some(&self.turn)) { Admission::Run(self) } else { turn_over() }
     }
 
@@ -146,9 +144,9 @@ impl RunningTool {
     }
 
     async fn end_turn(self, objection: Objection) -> Admission {
-        let blocked = self.close(ToolOutcome::Blocked);
+        let blocked = self.finish(ToolOutcome::Blocked);
         let aborted = self.core.end_turn(&self.turn, TurnEnd::Abort(AbortReason::Interrupted));
-        join_all([blocked, aborted].into_iter().flatten()).await;
+        join(blocked, aborted).await;
         Admission::TurnOver(objection)
     }
 
@@ -172,10 +170,8 @@ impl RunningTool {
         }
         let gates = self.core.gates_of(&self.turn);
         let context = gates.map(|gates| self.core.with_kept_context(&gates, context)).unwrap_or_default();
-        if halt.is_some()
-            && let Some(aborted) = self.core.end_turn(&self.turn, TurnEnd::Abort(AbortReason::Interrupted))
-        {
-            aborted.await;
+        if halt.is_some() {
+            self.core.end_turn(&self.turn, TurnEnd::Abort(AbortReason::Interrupted)).await;
         }
         Completion { output, change, context, halt }
     }
@@ -190,19 +186,13 @@ impl RunningTool {
         self.finish(ToolOutcome::Blocked).await;
     }
 
-    async fn finish(&self, outcome: ToolOutcome) {
-        if let Some(finished) = self.close(outcome) {
-            finished.await;
-        }
-    }
-
-    fn close(&self, outcome: ToolOutcome) -> Option<Promised> {
+    fn finish(&self, outcome: ToolOutcome) -> Promised {
         self.core.change(Some(&self.turn), |state| state.close_call(&self.key, outcome))
     }
 }
 
 impl Drop for RunningTool {
     fn drop(&mut self) {
-        self.close(ToolOutcome::Aborted);
+        self.finish(ToolOutcome::Aborted);
     }
 }

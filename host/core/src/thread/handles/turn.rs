@@ -1,6 +1,7 @@
 //! One prompt and its answer.
 
 use super::ledger::TurnEnd;
+use super::queue::Promised;
 use super::{Admission, RunningTool, Thread};
 use crate::{AbortReason, Fragment, Gates, Item, ToolRequest};
 
@@ -28,20 +29,14 @@ impl Turn {
 
     /// What native hooks and extensions add to the prompt for this turn.
     pub async fn context(&self) -> Vec<Fragment> {
-        match self.gates().await {
-            Some(gates) => {
-                self.thread.core().with_kept_context(&gates, gates.context_at_turn_start(self.prompt.as_deref()).await)
-            }
-            None => Vec::new(),
-        }
+        let Some(gates) = self.gates().await else { return Vec::new() };
+        self.thread.core().with_kept_context(&gates, gates.context_at_turn_start(self.prompt.as_deref()).await)
     }
 
     /// Lets extensions change an item that the model produced, before you emit it.
     pub async fn edit_item(&self, item: Item) -> Item {
-        match self.gates().await {
-            Some(gates) => gates.edit_item(item).await,
-            None => item,
-        }
+        let Some(gates) = self.gates().await else { return item };
+        gates.edit_item(item).await
     }
 
     /// Lets rewriters, native hooks and guards at a tool call. Several may be under way at once.
@@ -59,10 +54,8 @@ impl Turn {
         self.end(TurnEnd::Abort(reason)).await;
     }
 
-    async fn end(self, end: TurnEnd) {
-        if let Some(ending) = self.thread.core().end_turn(&self.id, end) {
-            ending.await;
-        }
+    fn end(&self, end: TurnEnd) -> Promised {
+        self.thread.core().end_turn(&self.id, end)
     }
 
     async fn gates(&self) -> Option<Gates> {
@@ -72,6 +65,6 @@ impl Turn {
 
 impl Drop for Turn {
     fn drop(&mut self) {
-        self.thread.core().end_turn(&self.id, TurnEnd::Abort(AbortReason::Interrupted));
+        self.end(TurnEnd::Abort(AbortReason::Interrupted));
     }
 }
