@@ -6,6 +6,7 @@ use super::files::Inside;
 use super::{CommandOutput, CommandRequest, ReachError, Template, provided};
 use crate::Grant;
 use crate::call::Call;
+use crate::report::Withheld;
 
 impl Call {
     pub(crate) async fn exec(
@@ -37,7 +38,7 @@ impl Call {
             let near = self.place().workspace.layout(&self.0.host.landmarks).folder.join(&argv[0]);
             argv[0] = text(if near.exists() { near } else { root.join(&argv[0]) })?;
         }
-        self.may_act().and_then(|()| self.count_wait())?;
+        self.may_act(Withheld::Exec).and_then(|()| self.count_wait())?;
         let request = CommandRequest {
             name: name.into(),
             argv,

@@ -12,6 +12,7 @@ use cap_std::fs::{Dir, OpenOptions};
 use super::globs::{self, FileRules, Globs};
 use super::{ReachError, is_protected};
 use crate::call::Call;
+use crate::report::Withheld;
 use crate::text::Size;
 use crate::{Grant, disk, paths};
 
@@ -95,7 +96,7 @@ impl Call {
     /// Replaces the file in one step, which also leaves alone any other hard link to it.
     pub(crate) fn write_file(&self, path: &str, content: &[u8]) -> Result<(), ReachError> {
         let relative = self.granted_path(&self.extension().permits.write, Grant::Write, path)?;
-        self.may_act()?;
+        self.may_act(Withheld::Write)?;
         let most = self.extension().limits.transfer.saturating_mul(WRITES);
         // An empty file takes room too.
         let size = content.len().max(4096);

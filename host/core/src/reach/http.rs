@@ -4,6 +4,7 @@ use url::Url;
 
 use super::{HttpRequest, HttpResponse, ReachError, hosts, provided};
 use crate::call::Call;
+use crate::report::Withheld;
 use crate::{Grant, patience};
 
 const MAX_REDIRECTS: usize = 5;
@@ -27,7 +28,7 @@ impl Call {
         if !METHODS.contains(&method.as_str()) {
             return Err(ReachError::invalid(format!("the method must be one of {}", METHODS.join(", "))));
         }
-        self.may_act().and_then(|()| self.count_wait())?;
+        self.may_act(Withheld::Http).and_then(|()| self.count_wait())?;
         let request =
             HttpRequest { method, url: String::new(), headers, body, body_limit: limits.transfer, granted: Vec::new() };
         let time = self.0.clock.time_for_outside().min(limits.http_time);

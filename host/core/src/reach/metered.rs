@@ -4,21 +4,27 @@ use std::time::SystemTime;
 
 use super::{Notification, ReachError, RunnerRequest, RunnerResponse, provided};
 use crate::call::Call;
+use crate::report::Withheld;
 use crate::state::{Space, Write, Written};
 use crate::text::{cut_middle, plain};
-use crate::{Grant, Scope};
+use crate::{Grant, Scope, lock};
 
 const WINDOW_SECS: u64 = 60;
 
 impl Call {
     /// Fails where a call may change nothing outside.
-    pub(super) fn may_act(&self) -> Result<(), ReachError> {
+    pub(super) fn may_act(&self, effect: Withheld) -> Result<(), ReachError> {
         let why = match () {
             () if self.0.host.outside.dry_run => "a dry run",
             () if self.extension().shadow => "an extension in shadow mode",
             () if self.0.manner.read_only => "this call",
             () => return Ok(()),
         };
+        // If the call itself may have the effect, only the dry run or shadow mode withholds it.
+        if !self.0.manner.read_only {
+            let mut withheld = lock(&self.0.withheld);
+            *withheld = withheld.filter(|first| first.may_change_answer()).or(Some(effect));
+        }
         Err(ReachError::new("read-only", format!("{why} can have no effect outside")))
     }
 
@@ -36,7 +42,7 @@ impl Call {
         if !["desktop", "bell"].contains(&channel) {
             return Err(ReachError::invalid("the channel is `desktop` or `bell`"));
         }
-        self.may_act().and_then(|()| self.count_wait())?;
+        self.may_act(Withheld::Notify).and_then(|()| self.count_wait())?;
         let notifier = provided(&self.0.host.outside.notifier, "notify")?;
         let most = extension.limits.notifications;
         if !self.count(Scope::User, "notify", most, WINDOW_SECS).await? {
@@ -59,7 +65,7 @@ impl Call {
             Some(name) if granted.contains(name) => {}
             name => return Err(ReachError::lacks(&Grant::Runner(name.map_or("NAME".into(), String::clone)))),
         }
-        self.may_act().and_then(|()| self.count_wait())?;
+        self.may_act(Withheld::Runner).and_then(|()| self.count_wait())?;
         let runners = provided(&self.0.host.outside.runners, "runner")?;
         let (scope, window, per) = match self.place().thread_id {
             Some(_) => (Scope::Thread, u64::MAX, "thread"),

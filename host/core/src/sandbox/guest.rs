@@ -110,11 +110,8 @@ impl Guest {
             None => Box::pin(clock.waiting(self.loaded.get_or_try_init(|| self.load()))).await?,
         };
         let running = &loaded.running;
-        let slots = if call.0.manner.long || call.extension().permits.may_wait() {
-            &running.long_slots
-        } else {
-            &running.gate_slots
-        };
+        let is_long = call.0.manner.long || call.extension().permits.may_wait();
+        let slots = if is_long { &running.long_slots } else { &running.gate_slots };
         let slot = match slots.try_acquire() {
             Ok(slot) => slot,
             Err(_) => clock.waiting(slots.acquire()).await.map_err(|closed| Failure::Load(closed.to_string()))?,

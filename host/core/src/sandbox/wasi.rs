@@ -1,8 +1,5 @@
 //! WASI with nothing in it but clocks, randomness and captured output.
 
-use std::pin::Pin;
-use std::task::{Context, Poll};
-
 use bytes::Bytes;
 use tokio::io::AsyncWrite;
 use wasmtime_wasi::WasiCtx;
@@ -36,8 +33,9 @@ impl IsTerminal for ToLog {
 }
 
 impl StdoutStream for ToLog {
+    /// Only WASI 0.3 asks for this, and no linker offers that.
     fn async_stream(&self) -> Box<dyn AsyncWrite + Send + Sync> {
-        Box::new(self.clone())
+        Box::new(tokio::io::sink())
     }
 
     fn p2_stream(&self) -> Box<dyn OutputStream> {
@@ -63,19 +61,4 @@ impl OutputStream for ToLog {
 #[async_trait::async_trait]
 impl Pollable for ToLog {
     async fn ready(&mut self) {}
-}
-
-impl AsyncWrite for ToLog {
-    fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<std::io::Result<usize>> {
-        self.0.print(bytes);
-        Poll::Ready(Ok(bytes.len()))
-    }
-
-    fn poll_flush(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<std::io::Result<()>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<std::io::Result<()>> {
-        Poll::Ready(Ok(()))
-    }
 }

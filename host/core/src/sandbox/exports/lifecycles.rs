@@ -53,13 +53,8 @@ impl TurnLifecycle for Guest {
 }
 
 fn tool_run(run: &ToolRun) -> tool_lifecycle::ToolRun {
-    tool_lifecycle::ToolRun {
-        id: run.id.clone(),
-        name: run.name.clone(),
-        kind: run.kind.to_string(),
-        source: run.source.to_string(),
-        extra: no_extra(),
-    }
+    let ToolRun { id, name, kind, source } = run.clone();
+    tool_lifecycle::ToolRun { id, name, kind: kind.to_string(), source: source.to_string(), extra: no_extra() }
 }
 
 #[async_trait]

@@ -20,22 +20,15 @@ impl Config for Guest {
     }
 }
 
+fn tokens(Tokens { input, cached_input, output, reasoning }: Tokens) -> token_usage::Tokens {
+    token_usage::Tokens { input, cached_input, output, reasoning, extra: no_extra() }
+}
+
 #[async_trait]
 impl TokenUsage for Guest {
     async fn token_usage(&self, call: &Call, usage: &Usage) -> Result<(), Failure> {
-        let tokens = |Tokens { input, cached_input, output, reasoning }| token_usage::Tokens {
-            input,
-            cached_input,
-            output,
-            reasoning,
-            extra: no_extra(),
-        };
-        let usage = token_usage::Usage {
-            last: tokens(usage.last),
-            total: tokens(usage.total),
-            context_window: usage.context_window,
-            extra: no_extra(),
-        };
+        let (last, total) = (tokens(usage.last), tokens(usage.total));
+        let usage = token_usage::Usage { last, total, context_window: usage.context_window, extra: no_extra() };
         call_export!(self, call, 0, token_usage.call_checkpoint(usage))
     }
 }

@@ -17,6 +17,8 @@ use super::wasi;
 use crate::call::Call;
 use crate::paths::patterns::PathList;
 
+type Answer<T> = Result<T, types::Error>;
+
 /// The host's side of one instance.
 pub(super) struct Data {
     pub call: Call,

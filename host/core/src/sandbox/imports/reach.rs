@@ -1,13 +1,10 @@
 //! The imports that reach out. Their rules are in `crate::reach`.
 
-use super::{Data, error};
-use crate::reach::{ReachError, RunnerRequest, RunnerResponse};
-use crate::report::Withheld;
-use crate::sandbox::bindings::imported::{exec, http, notify, runner, types, workspace};
+use super::{Answer, Data, error};
+use crate::Place;
+use crate::reach::{CommandOutput, HttpResponse, ReachError, RunnerRequest, RunnerResponse};
+use crate::sandbox::bindings::imported::{exec, http, notify, runner, workspace};
 use crate::sandbox::bindings::no_extra;
-use crate::{Place, lock};
-
-type Answer<T> = Result<T, types::Error>;
 
 impl Data {
     /// A refusal is an ordinary error to the guest, and is in the call's report.
@@ -18,18 +15,6 @@ impl Data {
             }
             error(&code, message)
         })
-    }
-
-    /// The answer of an import that has an effect. If the call itself may have one, only a dry run or
-    /// shadow mode can have refused it.
-    fn acted<T>(&self, effect: Withheld, result: Result<T, ReachError>) -> Answer<T> {
-        let call = &self.call.0;
-        let is_trial = !call.manner.read_only && (call.host.outside.dry_run || call.extension.shadow);
-        if is_trial && result.as_ref().is_err_and(|error| error.code == "read-only") {
-            let mut withheld = lock(&call.withheld);
-            *withheld = withheld.filter(|first| first.may_change_answer()).or(Some(effect));
-        }
-        self.answer(result)
     }
 }
 
@@ -46,7 +31,7 @@ impl workspace::Host for Data {
     }
 
     async fn write(&mut self, path: String, content: Vec<u8>) -> Answer<()> {
-        self.acted(Withheld::Write, self.call.write_file(&path, &content))
+        self.answer(self.call.write_file(&path, &content))
     }
 }
 
@@ -55,35 +40,23 @@ impl exec::Host for Data {
         let mut values = std::collections::BTreeMap::<_, Vec<_>>::new();
         request.arguments.into_iter().for_each(|it| values.entry(it.name).or_default().extend(it.values));
         let ran = self.call.exec(&request.command, &values, request.cwd.as_deref(), request.input).await;
-        let ran = self.acted(Withheld::Exec, ran)?;
-        let (exit_code, truncated) = (ran.exit_code, ran.truncated);
-        Ok(exec::Response {
-            exit_code,
-            output: ran.output,
-            error_output: ran.error_output,
-            truncated,
-            extra: no_extra(),
-        })
+        let CommandOutput { exit_code, output, error_output, truncated } = self.answer(ran)?;
+        Ok(exec::Response { exit_code, output, error_output, truncated, extra: no_extra() })
     }
 }
 
 impl http::Host for Data {
     async fn send(&mut self, request: http::Request) -> Answer<http::Response> {
         let response = self.call.fetch(&request.method, &request.url, request.headers, request.body).await;
-        let response = self.acted(Withheld::Http, response)?;
-        Ok(http::Response {
-            status: response.status,
-            headers: response.headers,
-            body: response.body,
-            extra: no_extra(),
-        })
+        let HttpResponse { status, headers, body } = self.answer(response)?;
+        Ok(http::Response { status, headers, body, extra: no_extra() })
     }
 }
 
 impl notify::Host for Data {
     async fn send(&mut self, notification: notify::Notification) -> Answer<()> {
         let sent = self.call.notify(&notification.channel, &notification.title, &notification.body).await;
-        self.acted(Withheld::Notify, sent)
+        self.answer(sent)
     }
 }
 
@@ -104,7 +77,7 @@ impl runner::Host for Data {
         };
         let response = self.call.ask_runner(request).await;
         let RunnerResponse { runner, status, model, family, verdict, output, reason, extra, .. } =
-            self.acted(Withheld::Runner, response)?;
+            self.answer(response)?;
         let extra = if extra.is_empty() { no_extra() } else { extra };
         Ok(runner::Response { runner, status, model, family, verdict, output, reason, extra })
     }

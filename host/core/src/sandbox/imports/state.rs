@@ -1,11 +1,9 @@
 //! The `state` import.
 
-use super::{Data, error};
+use super::{Answer, Data, error};
 use crate::call::Call;
 use crate::sandbox::bindings::imported::{state, types};
 use crate::state::{State, StateError};
-
-type Answer<T> = Result<T, types::Error>;
 
 fn scoped<'a>(call: &'a Call, scope: &str) -> Answer<State<'a>> {
     scope.parse().map(|scope| call.state(scope)).map_err(|unknown| error("invalid", unknown))
