@@ -17,7 +17,7 @@ use crate::{Contributor, Error, Manifest, disk};
 #[derive(Clone)]
 pub struct Component {
     bytes: Bytes,
-    manifest: Arc<Manifest>,
+    pub(crate) manifest: Arc<Manifest>,
     summary: Arc<Summary>,
 }
 
@@ -118,10 +118,6 @@ impl Component {
             return Err(Error::Contract(format!("{name} has changed since it was added")));
         }
         Ok(bytes)
-    }
-
-    pub(crate) fn shared_manifest(&self) -> Arc<Manifest> {
-        self.manifest.clone()
     }
 }
 

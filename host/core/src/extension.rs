@@ -36,7 +36,7 @@ enum Code {
 impl Extension {
     /// A sandboxed extension, with no grants.
     pub fn new(component: Component) -> Self {
-        Self::with_code(component.shared_manifest(), Code::Wasm(component))
+        Self::with_code(component.manifest.clone(), Code::Wasm(component))
     }
 
     /// Rust code of your own, with the grants that its manifest asks for. It is

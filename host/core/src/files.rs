@@ -80,14 +80,9 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
     if bytes.len() as u64 > MAX_TEXT {
         return Err(FileError::invalid(path, format!("it is larger than {} MiB", MAX_TEXT >> 20)));
     }
-    String::from_utf8(bytes).map(Some).map_err(|error| {
-        FileError::at(
-            path,
-            error.as_bytes(),
-            error.utf8_error().valid_up_to(),
-            "it is not UTF-8 text; save it as UTF-8",
-        )
-    })
+    let cause = "it is not UTF-8 text; save it as UTF-8";
+    let text = String::from_utf8(bytes).map(Some);
+    text.map_err(|error| FileError::at(path, error.as_bytes(), error.utf8_error().valid_up_to(), cause))
 }
 
 /// The number of the line that holds this offset.

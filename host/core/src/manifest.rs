@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
 use crate::hooks::STARTER;
-use crate::reach::Permits;
+use crate::reach::is_free_header;
 use crate::syntax::toml_cause;
 use crate::{Contributor, Error, Grant, Setting, ToolKind, text};
 
@@ -102,7 +102,7 @@ impl Document {
             header.make_ascii_lowercase();
             let fault = match self.grants.iter().any(|grant| *grant.get_ref() == Grant::Http(host.clone())) {
                 false => Some("its host needs an `http:` grant"),
-                true => (!Permits::is_free_header(header) || prefix.contains(char::is_control))
+                true => (!is_free_header(header) || prefix.contains(char::is_control))
                     .then_some("that header cannot be set"),
             };
             add(name, Grant::Secret { name: name.to_string(), host: host.clone() }, fault)?;
@@ -111,20 +111,17 @@ impl Document {
             let (grant, at) = (listed.get_ref(), listed.span().start);
             // A default would be a reach that the user never saw.
             let is_the_users = |name| self.settings.get(name).is_some_and(Setting::is_empty_text);
-            match grant {
-                Grant::Exec { .. } | Grant::Secret { .. } if grants.iter().any(|it| grant.stands_for(it)) => {}
-                Grant::Exec { name, .. } => {
-                    return Err((at, format!("`{grant}` needs a table [exec.{name}] with its `argv`")));
+            let needed = match grant {
+                Grant::Exec { .. } | Grant::Secret { .. } if grants.iter().any(|it| grant.stands_for(it)) => continue,
+                Grant::Exec { name, .. } => format!("a table [exec.{name}] with its `argv`"),
+                Grant::Secret { name, .. } => format!("a table [secrets.{name}]"),
+                _ if grant.setting().is_none_or(is_the_users) => {
+                    grants.insert(grant.clone());
+                    continue;
                 }
-                Grant::Secret { name, .. } => return Err((at, format!("`{grant}` needs a table [secrets.{name}]"))),
-                _ if !grant.setting().is_none_or(is_the_users) => {
-                    return Err((
-                        at,
-                        format!("`{grant}` needs that setting, as a string or string-list with no default"),
-                    ));
-                }
-                _ => drop(grants.insert(grant.clone())),
-            }
+                _ => "that setting, as a string or string-list with no default".into(),
+            };
+            return Err((at, format!("`{grant}` needs {needed}")));
         }
         if grants.len() > MAX_GRANTS {
             return Err((0, format!("it asks for more than {MAX_GRANTS} grants")));
@@ -173,22 +170,18 @@ impl Manifest {
 
     /// Checks that the manifest and the contributors fit each other, so that none is silently never called.
     pub(crate) fn check(&self, contributors: &BTreeSet<Contributor>) -> Result<(), Error> {
+        let fault = |cause: &str| Err(Error::Manifest(format!("hookwell.toml: {cause}")));
         for &contributor in contributors {
             if let Some(grant) = Grant::missing_for(contributor, &self.grants) {
-                return Err(Error::Manifest(format!(
-                    "hookwell.toml: `{contributor}` cannot work without \"{grant}\" in `grants`"
-                )));
+                return fault(&format!("`{contributor}` cannot work without \"{grant}\" in `grants`"));
             }
         }
         let can_rewrite = |grant: &Grant| matches!(grant, Grant::RewriteInput(kind) if self.wants_kind(*kind));
         if contributors.contains(&Contributor::Rewriter) && !self.grants.iter().any(can_rewrite) {
-            let cause = "`rewriter` would never be called, as `tool-kinds` has no kind that it may rewrite";
-            return Err(Error::Manifest(format!("hookwell.toml: {cause}")));
+            return fault("`rewriter` would never be called, as `tool-kinds` has no kind that it may rewrite");
         }
         match self.needs.difference(contributors).next() {
-            Some(needed) => {
-                Err(Error::Manifest(format!("hookwell.toml: `needs` lists `{needed}`, which is not exported")))
-            }
+            Some(needed) => fault(&format!("`needs` lists `{needed}`, which is not exported")),
             None => Ok(()),
         }
     }
@@ -202,7 +195,7 @@ impl FromStr for Manifest {
             return Err(Error::Manifest(format!("hookwell.toml is larger than {}", text::Size(MAX_SIZE))));
         }
         let fault = |offset: usize, cause: &str| {
-            let line = source.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+            let line = crate::files::line_at(source.as_bytes(), offset);
             Error::Manifest(format!("hookwell.toml, line {line}: {}", text::reason(cause)))
         };
         let mut document: Document = toml::from_str(source).map_err(|error| {

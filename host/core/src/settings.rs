@@ -93,19 +93,14 @@ impl Setting {
         for entry in items.iter().filter_map(Value::as_str).filter(|_| self.path_manner().is_some()) {
             patterns::check(entry).map_err(|cause| format!("{entry:?} cannot match any path: {cause}"))?;
         }
-        match (value.as_f64(), self.minimum, self.maximum) {
-            (Some(number), Some(least), _) if number < least => {
-                return Err(format!("expected at least {least}, found {value}"));
-            }
-            (Some(number), _, Some(most)) if number > most => {
-                return Err(format!("expected at most {most}, found {value}"));
-            }
-            _ => {}
-        }
         let chosen = |item: &&Value| self.choices.is_empty() || self.choices.iter().any(|choice| **item == **choice);
-        match items.iter().find(|item| !chosen(item)) {
-            Some(item) => Err(format!("expected one of {:?}, found {item}", self.choices)),
-            None => Ok(()),
+        match (value.as_f64(), self.minimum, self.maximum, items.iter().find(|item| !chosen(item))) {
+            (Some(number), Some(least), ..) if number < least => {
+                Err(format!("expected at least {least}, found {value}"))
+            }
+            (Some(number), _, Some(most), _) if number > most => Err(format!("expected at most {most}, found {value}")),
+            (.., Some(item)) => Err(format!("expected one of {:?}, found {item}", self.choices)),
+            _ => Ok(()),
         }
     }
 }

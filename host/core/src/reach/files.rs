@@ -113,11 +113,8 @@ impl Call {
                 _ => root.create_dir_all(folder)?,
             }
             disk::remove_leftovers(&self.workspace().join(folder));
-            let staged = folder.join(disk::staged_name(&format!(
-                "{}-{}",
-                std::process::id(),
-                NEXT.fetch_add(1, Ordering::Relaxed)
-            )));
+            let unique = format!("{}-{}", std::process::id(), NEXT.fetch_add(1, Ordering::Relaxed));
+            let staged = folder.join(disk::staged_name(&unique));
             let mut file = root.open_with(&staged, OpenOptions::new().write(true).create_new(true))?;
             let _lock = file.try_clone().map(|it| it.into_std()).inspect(|it| drop(it.try_lock()))?;
             let permitted = old.map_or(Ok(()), |old| file.set_permissions(old.permissions()));

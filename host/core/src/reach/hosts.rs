@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use url::{Host, Url};
 
 /// Whether a guest or a manifest may set a header of this name, which is in lower case.
-pub(super) fn is_free_header(name: &str) -> bool {
+pub(crate) fn is_free_header(name: &str) -> bool {
     // These say where and how a request travels, which is the host's business.
     let reserved = "host connection content-length transfer-encoding upgrade te accept-encoding proxy-authorization";
     let is_token = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte);

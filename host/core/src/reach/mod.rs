@@ -22,7 +22,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use globs::check as check_glob;
-pub(crate) use hosts::HostRule;
+pub(crate) use hosts::{HostRule, is_free_header};
 #[cfg(feature = "http")]
 pub(crate) use internet::Internet;
 pub(crate) use permits::{Narrowing, Permits};

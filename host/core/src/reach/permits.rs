@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
+use super::HostRule;
 use super::globs::{self, FileRules};
-use super::{HostRule, hosts};
 use crate::{Error, Grant, Manifest};
 
 /// What the user gave an extension besides its grants, and took from them.
@@ -124,10 +124,6 @@ impl Permits {
     /// Whether a call may wait long for something outside.
     pub(crate) fn may_wait(&self) -> bool {
         !(self.commands.is_empty() && self.hosts.is_empty() && self.runners.is_empty())
-    }
-
-    pub(crate) fn is_free_header(name: &str) -> bool {
-        hosts::is_free_header(name)
     }
 }
 

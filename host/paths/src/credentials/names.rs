@@ -8,6 +8,7 @@ const SHARED: &str = "example examples sample template tmpl tpl schema pub";
 const SHARED_AT_END: &str = "dist default defaults public";
 const CERTIFICATES: &str =
     "cert certs certificate certificates crt ca cacert chain fullchain bundle root csr pubkey dhparam";
+const ACCOUNTS: [&str; 4] = ["service-account", "service_account", "serviceaccount", "client_secret"];
 const SOURCE: &str = "md rst js mjs cjs ts tsx jsx py rs go rb c h java";
 const WILDCARDS: [char; 2] = ['*', '?'];
 
@@ -50,13 +51,7 @@ fn is_literal(name: &str) -> bool {
         "env" => !matches!(stem, "process" | "import.meta"),
         "pem" => has_part("key privkey private") || !has_part(CERTIFICATES),
         "key" | "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" | "kdbx" => !stem.is_empty() && stem != "debug",
-        "json"
-            if ["service-account", "service_account", "serviceaccount", "client_secret"]
-                .iter()
-                .any(|start| stem.starts_with(start)) =>
-        {
-            true
-        }
+        "json" if ACCOUNTS.iter().any(|start| stem.starts_with(start)) => true,
         _ if [".env", ".dev.vars", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].into_iter().any(starts) => {
             !is_in(extension, SOURCE)
         }

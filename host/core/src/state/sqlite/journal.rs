@@ -26,18 +26,11 @@ impl Journal {
         Ok(if is_on_network(path)? { Self::Rollback } else { Self::WriteAhead })
     }
 
-    pub(super) fn mode(self) -> &'static str {
+    /// Its `journal_mode`, and the least `synchronous` with which a loss of power cannot damage the file.
+    pub(super) fn pragmas(self) -> (&'static str, &'static str) {
         match self {
-            Self::WriteAhead => "WAL",
-            Self::Rollback => "DELETE",
-        }
-    }
-
-    /// The least with which a loss of power cannot damage the file.
-    pub(super) fn synchronous(self) -> &'static str {
-        match self {
-            Self::WriteAhead => "NORMAL",
-            Self::Rollback => "FULL",
+            Self::WriteAhead => ("WAL", "NORMAL"),
+            Self::Rollback => ("DELETE", "FULL"),
         }
     }
 

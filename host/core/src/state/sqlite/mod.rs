@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use async_trait::async_trait;
-use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, params};
+use rusqlite::{Connection, ErrorCode, OptionalExtension, TransactionBehavior, ffi, params};
 
 use super::{Space, Store, StoreError, Write, Written, expires};
 use crate::patience::Patience;
@@ -27,7 +27,6 @@ const BATCH: i64 = 100;
 pub struct SqliteStore {
     path: PathBuf,
     patience: Duration,
-    now: Box<dyn Fn() -> SystemTime + Send + Sync>,
     connection: Mutex<Option<Connection>>,
 }
 
@@ -46,8 +45,7 @@ enum Fault {
 impl SqliteStore {
     /// A store in this file. It waits up to 10 s for another process's lock.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        let (patience, now) = (Duration::from_secs(10), Box::new(SystemTime::now));
-        Self { path: path.into(), patience, now, connection: Mutex::new(None) }
+        Self { path: path.into(), patience: Duration::from_secs(10), connection: Mutex::new(None) }
     }
 
     /// Sets how long to wait for another process's lock.
@@ -57,24 +55,14 @@ impl SqliteStore {
         self
     }
 
-    /// Sets the clock that says when a scope was used. Default: the system's.
-    #[must_use]
-    pub fn clock(mut self, now: impl Fn() -> SystemTime + Send + Sync + 'static) -> Self {
-        self.now = Box::new(now);
-        self
-    }
-
     /// Reads the whole file, if there is one, and fails if any of it is damaged.
     pub async fn check(&self) -> Result<(), StoreError> {
-        let check =
-            |connection: &mut Connection| match connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))? {
-                Some::<String>(found) if found != "ok" => Err(rusqlite::Error::SqliteFailure(
-                    rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT),
-                    Some(found),
-                )),
-                _ => Ok(()),
-            };
-        self.existing(check).await
+        let corrupt = |found| rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(found));
+        self.existing(|connection| match connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))? {
+            Some::<String>(found) if found != "ok" => Err(corrupt(found)),
+            _ => Ok(()),
+        })
+        .await
     }
 
     /// Runs `work` on the file if there is one. A file that is not there holds nothing.
@@ -129,7 +117,7 @@ fn get(connection: &Connection, space: &Space, key: &str) -> rusqlite::Result<Op
         .optional()
 }
 
-fn write(connection: &mut Connection, space: &Space, write: Write<'_>, now: SystemTime) -> rusqlite::Result<Written> {
+fn write(connection: &mut Connection, space: &Space, write: Write<'_>) -> rusqlite::Result<Written> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let run = |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
     let total: Option<i64> = transaction
@@ -160,7 +148,7 @@ fn write(connection: &mut Connection, space: &Space, write: Write<'_>, now: Syst
         params![owner, total],
     )?;
     if expires(space.scope) {
-        run("REPLACE INTO scopes VALUES (?, ?, ?)", params![scope, id, micros(now)])?;
+        run("REPLACE INTO scopes VALUES (?, ?, ?)", params![scope, id, micros(SystemTime::now())])?;
     }
     transaction.commit().map(|()| Written::Done)
 }
@@ -207,7 +195,7 @@ impl Store for SqliteStore {
     }
 
     async fn write(&self, space: &Space, change: Write<'_>) -> Result<Written, StoreError> {
-        self.patiently(|connection| write(connection, space, change, (self.now)())).await
+        self.patiently(|connection| write(connection, space, change)).await
     }
 
     async fn clear(&self, scope: Scope, id: &str) -> Result<(), StoreError> {
@@ -217,7 +205,8 @@ impl Store for SqliteStore {
 
     async fn touch(&self, scope: Scope, id: &str) -> Result<(), StoreError> {
         let sql = "UPDATE scopes SET used = ? WHERE scope = ? AND id = ?";
-        self.existing(|connection| connection.execute(sql, (micros((self.now)()), scope.as_str(), id)).map(drop)).await
+        self.existing(|connection| connection.execute(sql, (micros(SystemTime::now()), scope.as_str(), id)).map(drop))
+            .await
     }
 
     async fn expire(&self, cutoff: SystemTime) -> Result<(), StoreError> {

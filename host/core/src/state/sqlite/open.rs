@@ -32,15 +32,16 @@ pub(super) fn open(path: &Path) -> Result<Connection, Fault> {
         return Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_NOTADB), None).into());
     }
     let journal = Journal::fit_for(path)?;
+    let (mode, synchronous) = journal.pragmas();
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let mut connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(Duration::ZERO)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    connection.pragma_update(None, "synchronous", journal.synchronous())?;
+    connection.pragma_update(None, "synchronous", synchronous)?;
     if is_empty(&connection.transaction()?)? {
         // Most values are small, and so the log is too.
         connection.execute_batch("PRAGMA page_size = 1024")?;
-        connection.pragma_update(None, "journal_mode", journal.mode())?;
+        connection.pragma_update(None, "journal_mode", mode)?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         if is_empty(&transaction)? {
             transaction.execute_batch(SCHEMA)?;
