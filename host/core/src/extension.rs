@@ -62,55 +62,46 @@ impl Extension {
     }
 
     setters! {
-        /// In shadow mode its answers are reported and none is used. It can read, but has no effect outside. Default: off.
-        shadow(shadow: bool) => shadow = shadow;
+        self;
+
+        /// In shadow mode its answers are reported and none is used. It can read, but has no effect outside. Default:
+        /// off.
+        shadow(shadow: bool) => self.shadow = shadow;
 
         /// Where it came from, such as a registry reference. State is keyed by name
         /// and source, so a namesake from elsewhere gets none of it. Default: empty.
-        source(source: impl Into<String>) => source = source.into();
+        source(source: impl Into<String>) => self.source = source.into();
 
         /// Default: [`Limits::default`].
-        limits(limits: Limits) => limits = limits;
+        limits(limits: Limits) => self.limits = limits;
 
         /// What a failure of its guards and rewriters means. Default: deny.
-        on_failure(policy: OnFailure) => on_failure = policy;
-    }
+        on_failure(policy: OnFailure) => self.on_failure = policy;
 
-    /// Sets the grants. Those that the manifest does not ask for are left out.
-    pub fn grants(mut self, grants: impl IntoIterator<Item = Grant>) -> Self {
-        self.grants = grants.into_iter().filter(|grant| self.manifest.grants.contains(grant)).collect();
-        self
-    }
+        /// Sets the grants. Those that the manifest does not ask for are left out.
+        grants(grants: impl IntoIterator<Item = Grant>) =>
+            self.grants = grants.into_iter().filter(|grant| self.manifest.grants.contains(grant)).collect();
 
-    /// Grants all that the manifest asks for. Get the user's consent first.
-    pub fn grant_wanted(mut self) -> Self {
-        self.grants = self.manifest.grants.clone();
-        self
-    }
+        /// Grants all that the manifest asks for. Get the user's consent first.
+        grant_wanted() => self.grants = self.manifest.grants.clone();
 
-    /// Takes a grant away again. A `read:` or `write:` glob is taken out of whichever grants cover it.
-    pub fn revoke(mut self, grant: Grant) -> Self {
-        self.narrowing.revoked.push(grant);
-        self
-    }
+        /// Takes a grant away again. A `read:` or `write:` glob is taken out of whichever grants cover it.
+        revoke(grant: Grant) => self.narrowing.revoked.push(grant);
 
-    /// Confines reading or writing to what this `read:` or `write:` glob, or another given here, covers too.
-    pub fn only(mut self, grant: Grant) -> Self {
-        self.narrowing.only.push(grant);
-        self
-    }
+        /// Confines reading or writing to what this `read:` or `write:` glob, or another given here, covers too.
+        only(grant: Grant) => self.narrowing.only.push(grant);
 
-    /// The value of a secret that its manifest names. The host attaches it to requests for
-    /// its host, over HTTPS or to a loopback address, and masks it in responses. Default: none.
-    pub fn secret(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        self.narrowing.secrets.insert(name.into(), value.into());
-        self
-    }
+        /// The value of a secret that its manifest names. The host attaches it to requests for
+        /// its host, over HTTPS or to a loopback address, and masks it in responses. Default: none.
+        secret(name: impl Into<String>, value: impl Into<String>) =>
+            self.narrowing.secrets.insert(name.into(), value.into());
 
-    /// Passes one more variable to the commands that it runs. Default: only the usual few.
-    pub fn pass_env(mut self, name: impl Into<String>) -> Self {
-        self.narrowing.pass_env.push(name.into());
-        self
+        /// Passes one more variable to the commands that it runs. Default: only the usual few.
+        pass_env(name: impl Into<String>) => self.narrowing.pass_env.push(name.into());
+
+        /// Where the relative paths in a setting start, until it is set again. Default: the workspace root.
+        setting_folder(name: impl Into<String>, folder: impl Into<PathBuf>) =>
+            self.setting_folders.insert(name.into(), folder.into());
     }
 
     /// The user's value for a setting. Default: the manifest's.
@@ -118,12 +109,6 @@ impl Extension {
         let name = name.into();
         self.setting_folders.remove(&name);
         self.settings.insert(name, value.into());
-        self
-    }
-
-    /// Where the relative paths in a setting start, until it is set again. Default: the workspace root.
-    pub fn setting_folder(mut self, name: impl Into<String>, folder: impl Into<PathBuf>) -> Self {
-        self.setting_folders.insert(name.into(), folder.into());
         self
     }
 

@@ -51,76 +51,73 @@ pub struct HostBuilder {
 
 impl HostBuilder {
     setters! {
+        self;
+
         /// Where extensions' state lives. Default: in memory.
-        store(store: Arc<dyn Store>) => host.store = store;
+        store(store: Arc<dyn Store>) => self.host.store = store;
 
         /// A folder for compiled code, which the host keeps private to this user.
         /// Default: none, so each component is compiled when it is added.
-        cache(folder: impl Into<PathBuf>) => sandbox.cache = Some(folder.into());
+        cache(folder: impl Into<PathBuf>) => self.sandbox.cache = Some(folder.into());
 
         /// Is told of every call, with its answer, failure, log and messages for
         /// the user. It must not block. Default: none.
-        observer(observer: impl Fn(Report) + Send + Sync + 'static) => host.observer = Some(Box::new(observer));
+        observer(observer: impl Fn(Report) + Send + Sync + 'static) => self.host.observer = Some(Box::new(observer));
 
         /// What runs native hooks. Default: there are none.
-        hooks(hooks: Arc<dyn NativeHooks>) => host.hooks = Some(hooks);
+        hooks(hooks: Arc<dyn NativeHooks>) => self.host.hooks = Some(hooks);
 
         /// Is told of every native hook's answer. Show the user its messages and
         /// warnings, or a failed hook goes unnoticed. It must not block. Default: none.
-        hook_observer(observer: impl Fn(&Place, HookAnswer) + Send + Sync + 'static) => host.hook_observer = Some(Box::new(observer));
+        hook_observer(observer: impl Fn(&Place, HookAnswer) + Send + Sync + 'static) =>
+            self.host.hook_observer = Some(Box::new(observer));
 
         /// What runs the commands that extensions were granted. Default: nothing.
-        exec(exec: impl Exec) => host.outside.exec = Some(Box::new(exec));
+        exec(exec: impl Exec) => self.host.outside.exec = Some(Box::new(exec));
 
         /// What carries extensions' HTTP requests. Default: with the feature `http`, the real
         /// network, which needs the runtime's I/O driver.
-        network(network: impl Network) => host.outside.network = Some(Box::new(network));
+        network(network: impl Network) => self.host.outside.network = Some(Box::new(network));
 
         /// What shows extensions' notifications. Default: nothing.
-        notifier(notifier: impl Notifier) => host.outside.notifier = Some(Box::new(notifier));
+        notifier(notifier: impl Notifier) => self.host.outside.notifier = Some(Box::new(notifier));
 
         /// What asks outside models for extensions. Default: nothing.
-        runners(runners: impl Runners) => host.outside.runners = Some(Box::new(runners));
+        runners(runners: impl Runners) => self.host.outside.runners = Some(Box::new(runners));
 
         /// In a dry run extensions can read files, and have no other effect outside. Default: off.
-        dry_run(dry_run: bool) => host.outside.dry_run = dry_run;
+        dry_run(dry_run: bool) => self.host.outside.dry_run = dry_run;
 
         /// The user's home folder, as guests are told of it. Default: this process's.
-        user_home(folder: impl Into<PathBuf>) => host.landmarks.home = Some(folder.into());
+        user_home(folder: impl Into<PathBuf>) => self.host.landmarks.home = Some(folder.into());
 
         /// How long one [`Gates`] may take in all. Unfinished guards deny. Default: 10 minutes.
-        gate_time(time: Duration) => host.gate_time = time;
+        gate_time(time: Duration) => self.host.gate_time = time;
 
         /// Whether to keep a pool of instances' memory. That makes calls faster and
         /// lets them scale across cores, but takes milliseconds to set up, reserves
         /// much address space, and caps each memory at 256 MiB. Where that space
         /// cannot be had, the host does without. Default: on.
-        pooling(pooling: bool) => sandbox.pooling = pooling;
+        pooling(pooling: bool) => self.sandbox.pooling = pooling;
 
-        /// Whether the host may take the signal `SIGVTALRM` for itself, on Linux. It then starts the thread that
-        /// times guests only if one runs 10 ms after the first began. For a process that lives for one event, and
-        /// leaves that signal alone. The host then also takes the signals of a crash, and hashes compiled code only after one
-        /// or after a failed call. Default: off.
-        alarm(alarm: bool) => sandbox.alarm = alarm;
+        /// Whether the host may take the signal `SIGVTALRM` for itself, on Linux. It then starts the thread that times
+        /// guests only if one runs 10 ms after the first began. For a process that lives for one event, and leaves that
+        /// signal alone. The host then also takes the signals of a crash, and hashes compiled code only after one or
+        /// after a failed call. Default: off.
+        alarm(alarm: bool) => self.sandbox.alarm = alarm;
 
         /// Uses another host's engine, with its `cache`, `pooling` and `alarm`, and the code that it has loaded. A host
         /// is then cheap enough to be made for each event. Default: an engine of its own.
-        sharing_code_with(other: &Host) => shared_sandbox = Some(other.0.sandbox.clone());
-    }
+        sharing_code_with(other: &Host) => self.shared_sandbox = Some(other.0.sandbox.clone());
 
-    /// Adds a file or folder that guards should keep the agent from changing, and that no wildcard grants.
-    /// A relative path is taken from each workspace's root, and from the folder in which the agent started.
-    /// Default: none.
-    pub fn protect(mut self, path: impl Into<PathBuf>) -> Self {
-        self.host.landmarks.protected.push(path.into());
-        self
-    }
+        /// Adds a file or folder that guards should keep the agent from changing, and that no wildcard grants.
+        /// A relative path is taken from each workspace's root, and from the folder in which the agent started.
+        /// Default: none.
+        protect(path: impl Into<PathBuf>) => self.host.landmarks.protected.push(path.into());
 
-    /// Names a gate that this agent never reaches, so that an extension that
-    /// needs it, or would guard or rewrite there, is refused. Default: it reaches all.
-    pub fn lacking(mut self, gate: Contributor) -> Self {
-        self.host.lacking.push(gate);
-        self
+        /// Names a gate that this agent never reaches, so that an extension that
+        /// needs it, or would guard or rewrite there, is refused. Default: it reaches all.
+        lacking(gate: Contributor) => self.host.lacking.push(gate);
     }
 
     /// Makes the host. The WebAssembly engine starts only when a component needs it.

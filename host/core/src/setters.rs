@@ -1,11 +1,12 @@
 //! The setters of a builder, as a table.
 
-/// Each row, `name(argument: Type) => field = value;`, becomes a public function that sets the field of a builder.
+/// Each row, `name(arguments) => change;`, becomes a public function that makes the change and returns the builder.
+/// The table starts with `self;`, as its rows could not name a `self` that was declared here.
 macro_rules! setters {
-    ($($(#[$doc:meta])* $name:ident($argument:ident: $type:ty) => $($field:ident).+ = $value:expr;)+) => {
-        $($(#[$doc])* pub fn $name(mut self, $argument: $type) -> Self {
-            self.$($field).+ = $value;
-            self
+    ($self:ident; $($(#[$doc:meta])* $name:ident($($argument:ident: $type:ty),*) => $change:expr;)+) => {
+        $($(#[$doc])* pub fn $name(mut $self, $($argument: $type),*) -> Self {
+            $change;
+            $self
         })+
     };
 }
