@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Gates;
-use super::dispatch::{Gate, found};
+use super::dispatch::Gate;
 use crate::native::{Call, async_trait};
 use crate::{Contributor, Failure, Source, ToolKind, ToolRequest};
 
@@ -16,7 +16,7 @@ pub trait ToolLifecycle: Send + Sync {
     }
 
     /// Called exactly once for every call, even one that never started.
-    async fn tool_finish(&self, _call: &Call, _run: &ToolRun, _outcome: Outcome) -> Result<(), Failure> {
+    async fn tool_finish(&self, _call: &Call, _run: &ToolRun, _outcome: ToolOutcome) -> Result<(), Failure> {
         Ok(())
     }
 }
@@ -39,7 +39,7 @@ pub struct ToolRun {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Outcome {
+pub enum ToolOutcome {
     /// The handler ran to its end.
     Completed {
         /// False if the tool reported a failure.
@@ -66,10 +66,6 @@ fn gate<'a>(function: &'static str, run: &'a ToolRun) -> Gate<'a> {
     Gate::new(Contributor::ToolLifecycle, function).about(&run.name, run.kind)
 }
 
-fn follower(call: &Call) -> &dyn ToolLifecycle {
-    found(&call.contributors().tool_lifecycle)
-}
-
 impl Gates {
     /// The part of a request that [`tool_start`](Self::tool_start) and [`tool_finish`](Self::tool_finish) need.
     pub fn tool_run(&self, request: &ToolRequest) -> ToolRun {
@@ -78,12 +74,12 @@ impl Gates {
 
     /// The guards let a call through.
     pub async fn tool_start(&self, run: &ToolRun) {
-        self.tell(gate("start", run), |call| async move { follower(&call).tool_start(&call, run).await }).await;
+        self.tell(gate("start", run), |call| async move { call.tool_lifecycle().tool_start(&call, run).await }).await;
     }
 
     /// A call has ended, whether or not it started.
-    pub async fn tool_finish(&self, run: &ToolRun, outcome: Outcome) {
-        let finish = |call: Call| async move { follower(&call).tool_finish(&call, run, outcome).await };
+    pub async fn tool_finish(&self, run: &ToolRun, outcome: ToolOutcome) {
+        let finish = |call: Call| async move { call.tool_lifecycle().tool_finish(&call, run, outcome).await };
         self.tell(gate("finish", run), finish).await;
     }
 }
