@@ -29,14 +29,11 @@ pub async fn current(dirs: &Dirs, root: &Path) -> Result<Component> {
     }
     // Another toolchain makes it.
     let file = project.component_file();
-    ensure!(file.exists(), "there is no {}; run `hookwell build` or `hookwell pack` first", project::shown(&file));
+    let shown = project::shown(&file);
+    ensure!(file.exists(), "there is no {shown}; run `hookwell build` or `hookwell pack` first");
     let component = Component::from_file(&file)?;
     let (built, wanted) = (&component.manifest().version, &project.manifest.version);
-    ensure!(
-        built == wanted,
-        "{} has version {built}, and not {wanted}; run `hookwell pack` again",
-        project::shown(&file)
-    );
+    ensure!(built == wanted, "{shown} has version {built}, and not {wanted}; run `hookwell pack` again");
     Ok(component)
 }
 
@@ -48,7 +45,7 @@ pub async fn build(dirs: &Dirs, project: &Project, when: When) -> Result<Compone
     let _turn = wait_for_turn(&project.work().join("lock"), "another build of this extension").await?;
 
     // Taken first, so that a file that is saved during the build counts as changed.
-    let sources = if language.is_incremental() { None } else { Some(fingerprint(project)?) };
+    let sources = if language.is_incremental { None } else { Some(fingerprint(project)?) };
     let stamp_file = project.work().join("built");
     let stamp = |component: &Component| Some(format!("{} {}", sources.as_ref()?, component.summary().sha256()));
     if when == When::IfChanged
@@ -59,8 +56,8 @@ pub async fn build(dirs: &Dirs, project: &Project, when: When) -> Result<Compone
         return Ok(component);
     }
 
-    language.unpack_sdk(project)?;
-    let compiled = language.compile(project, &Toolchains::new(dirs)).await?;
+    (language.unpack_sdk)(project)?;
+    let compiled = (language.compile)(project, &Toolchains::new(dirs)).await?;
     let component = pack::finish(dirs, project, &compiled).await?;
     stamp(&component).map(|stamp| sdks::refresh(&stamp_file, stamp)).transpose()?;
     Ok(component)

@@ -17,8 +17,7 @@ const PLACEHOLDER: &str = "my-extension";
 /// Makes a project in a new folder of this name, and returns the path of its guard from there.
 pub fn create(name: &str, language: &str) -> Result<&'static str> {
     let lang = languages::named(language)?;
-    let template = lang.template();
-    let files = sdks::folder("guest-sdk/template").chain(sdks::folder(&template));
+    let files = sdks::folder("guest-sdk/template").chain(sdks::folder(lang.template));
     let files: BTreeMap<_, _> = files.map(|(path, text)| (path, text.replace(PLACEHOLDER, name))).collect();
     if !files[MANIFEST].parse::<Manifest>().is_ok_and(|manifest| manifest.name() == name) {
         bail!("{name:?} is no name: use up to 32 of a-z, 0-9 and -, and start with a letter");
@@ -31,7 +30,7 @@ pub fn create(name: &str, language: &str) -> Result<&'static str> {
     let staging = tempfile::Builder::new().prefix(".hookwell-").tempdir_in(".").context("cannot write here")?;
     let root = staging.path().canonicalize()?.join(name);
     files.iter().try_for_each(|(path, text)| sdks::refresh(&root.join(path), text))?;
-    lang.unpack_sdk(&Project::open(root.clone())?)?;
+    (lang.unpack_sdk)(&Project::open(root.clone())?)?;
     fs::rename(root, name).with_context(|| format!("cannot make ./{name}"))?;
-    Ok(lang.entries()[0])
+    Ok(lang.entry)
 }

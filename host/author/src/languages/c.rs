@@ -5,7 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use async_trait::async_trait;
 use wasmparser::{Parser, Payload};
 use wit_component::{ComponentEncoder, StringEncoding};
 
@@ -41,51 +40,40 @@ events hw_event
 tools hw_tools hw_run_tool
 commands hw_commands hw_run_command";
 
-pub(crate) struct C;
+pub(super) const C: Language = Language {
+    name: "c",
+    entry: "src/extension.c",
+    template: "guest-sdk/c/template",
+    is_incremental: true,
+    unpack_sdk,
+    compile: |project, toolchains| Box::pin(compile(project, toolchains)),
+};
 
-#[async_trait(?Send)]
-impl Language for C {
-    fn name(&self) -> &'static str {
-        "c"
-    }
+fn unpack_sdk(project: &Project) -> Result<()> {
+    let unpack = |part| sdks::unpack(&format!("guest-sdk/c/{part}"), &project.work().join("sdk").join(part));
+    ["generated", "include", "src"].into_iter().try_for_each(unpack)
+}
 
-    fn entries(&self) -> &'static [&'static str] {
-        &["src/extension.c"]
-    }
+async fn compile(project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> {
+    let folder = toolchains.pip("zig", &[ZIG]).await?;
+    let zig = Program::new(folder.join("ziglang/zig").with_extension(std::env::consts::EXE_EXTENSION), NEEDS_ZIG);
+    let cc = || {
+        let command = zig.command().cwd(&project.root).args(TARGET.split(' ')).arg("-I.hookwell/sdk/include");
+        let command = command.env("ZIG_LOCAL_CACHE_DIR", project.work().join("zig"));
+        command.env("ZIG_GLOBAL_CACHE_DIR", folder.join("cache"))
+    };
+    let is_source = |path: &PathBuf| path.starts_with("src") && path.extension().is_some_and(|it| it == "c");
+    let sources: Vec<_> = project.files()?.into_iter().filter(is_source).collect();
+    let sdk = sdks::folder("guest-sdk/c/src").map(|(name, _)| Path::new(".hookwell/sdk/src").join(name));
+    let module = project.work().join("module.wasm");
+    let build = cc().args(CHECKS.split(' ')).args(LINK.split(' ')).args(&sources);
+    // zig leaves out `assert` when it optimises, and a guard that goes on after a failed one could pass.
+    let build = build.arg("-UNDEBUG").args(sdk.filter(|path| path.extension().is_some_and(|it| it == "c")));
 
-    fn unpack_sdk(&self, project: &Project) -> Result<()> {
-        let unpack = |part| sdks::unpack(&format!("guest-sdk/c/{part}"), &project.work().join("sdk").join(part));
-        ["generated", "include", "src"].into_iter().try_for_each(unpack)
-    }
-
-    fn is_incremental(&self) -> bool {
-        true
-    }
-
-    async fn compile(&self, project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> {
-        let folder = toolchains.pip("zig", &[ZIG]).await?;
-        let zig = Program::new(folder.join("ziglang/zig").with_extension(std::env::consts::EXE_EXTENSION), NEEDS_ZIG);
-        let cc = || {
-            let command = zig.command().cwd(&project.root).args(TARGET.split(' ')).arg("-I.hookwell/sdk/include");
-            let command = command.env("ZIG_LOCAL_CACHE_DIR", project.work().join("zig"));
-            command.env("ZIG_GLOBAL_CACHE_DIR", folder.join("cache"))
-        };
-        let is_source = |path: &PathBuf| path.starts_with("src") && path.extension().is_some_and(|it| it == "c");
-        let sources: Vec<_> = project.files()?.into_iter().filter(is_source).collect();
-        let sdk = sdks::folder("guest-sdk/c/src").map(|(name, _)| Path::new(".hookwell/sdk/src").join(name));
-        let module = project.work().join("module.wasm");
-        let build = cc().args(CHECKS.split(' ')).args(LINK.split(' ')).args(&sources);
-        // zig leaves out `assert` when it optimises, and a guard that goes on after a failed one could pass.
-        let build = build.arg("-UNDEBUG").args(sdk.filter(|path| path.extension().is_some_and(|it| it == "c")));
-
-        let doing = if folder.join("cache").exists() {
-            "Building with zig"
-        } else {
-            "Building with zig, and its libc this once"
-        };
-        note(&step(doing, zig.run(build.arg("-o").arg(&module))).await?.stderr.text());
-        componentize(fs::read(&module).with_context(|| format!("cannot read {}", module.display()))?)
-    }
+    let doing =
+        if folder.join("cache").exists() { "Building with zig" } else { "Building with zig, and its libc this once" };
+    note(&step(doing, zig.run(build.arg("-o").arg(&module))).await?.stderr.text());
+    componentize(fs::read(&module).with_context(|| format!("cannot read {}", module.display()))?)
 }
 
 /// Makes a component that exports the contributors that the module's author defined.

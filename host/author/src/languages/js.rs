@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use async_trait::async_trait;
 use semver::{Version, VersionReq};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -26,57 +25,50 @@ const OTHER_LOCKS: &[&str] = &["bun.lock", "bun.lockb", "pnpm-lock.yaml", "yarn.
 /// How `build.js` exits after it has printed the author's mistakes.
 const MISTAKES: i32 = 2;
 
-pub(crate) struct Js {
-    name: &'static str,
-    entry: &'static [&'static str; 1],
-    template: &'static str,
+pub(super) const JS: Language = Language {
+    name: "js",
+    entry: "extension.js",
+    template: "guest-sdk/js/template",
+    is_incremental: false,
+    unpack_sdk,
+    compile: |project, toolchains| Box::pin(compile(JS.entry, project, toolchains)),
+};
+
+pub(super) const TS: Language = Language {
+    name: "ts",
+    entry: "extension.ts",
+    template: "guest-sdk/js/template-ts",
+    compile: |project, toolchains| Box::pin(compile(TS.entry, project, toolchains)),
+    ..JS
+};
+
+fn unpack_sdk(project: &Project) -> Result<()> {
+    let sdk = project.work().join("sdk");
+    sdks::unpack("guest-sdk/js/src", &sdk.join("src"))?;
+    sdks::refresh(&sdk.join("package.json"), sdks::file("guest-sdk/js/package.json"))
 }
 
-pub(crate) const JS: Js = Js { name: "js", entry: &["extension.js"], template: "guest-sdk/js/template" };
-pub(crate) const TS: Js = Js { name: "ts", entry: &["extension.ts"], template: "guest-sdk/js/template-ts" };
+async fn compile(entry: &str, project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> {
+    let node = Program::new("node", NEEDS_NODE);
+    ensure!(is_recent(&node.run(node.command().arg("--version")).await?.stdout.text()), NEEDS_NODE);
+    let install = async |folder: &Path| {
+        sdks::unpack(TOOLCHAIN, folder)?;
+        npm(folder, &["ci"]).await
+    };
+    let lock = sdks::file(&format!("{TOOLCHAIN}/package-lock.json"));
+    let tools = toolchains.installed("jco", lock, install).await?;
+    // The scripts may be newer than the packages.
+    sdks::unpack(TOOLCHAIN, &tools)?;
+    install_dependencies(project).await?;
+    sdks::unpack("wit", &project.work().join("wit"))?;
 
-#[async_trait(?Send)]
-impl Language for Js {
-    fn name(&self) -> &'static str {
-        self.name
-    }
-
-    fn entries(&self) -> &'static [&'static str] {
-        self.entry
-    }
-
-    fn template(&self) -> String {
-        self.template.into()
-    }
-
-    fn unpack_sdk(&self, project: &Project) -> Result<()> {
-        let sdk = project.work().join("sdk");
-        sdks::unpack("guest-sdk/js/src", &sdk.join("src"))?;
-        sdks::refresh(&sdk.join("package.json"), sdks::file("guest-sdk/js/package.json"))
-    }
-
-    async fn compile(&self, project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> {
-        let node = Program::new("node", NEEDS_NODE);
-        ensure!(is_recent(&node.run(node.command().arg("--version")).await?.stdout.text()), NEEDS_NODE);
-        let install = async |folder: &Path| {
-            sdks::unpack(TOOLCHAIN, folder)?;
-            npm(folder, &["ci"]).await
-        };
-        let lock = sdks::file(&format!("{TOOLCHAIN}/package-lock.json"));
-        let tools = toolchains.installed("jco", lock, install).await?;
-        // The scripts may be newer than the packages.
-        sdks::unpack(TOOLCHAIN, &tools)?;
-        install_dependencies(project).await?;
-        sdks::unpack("wit", &project.work().join("wit"))?;
-
-        let build = node.command().cwd(&project.root).arg(tools.join("build.js")).args(self.entry);
-        let finished = step("Building with jco", node.attempt(build)).await?;
-        let built = project.work().join("built.wasm");
-        match finished.exit_code {
-            Some(0) => fs::read(&built).with_context(|| format!("cannot read {}", built.display())),
-            Some(MISTAKES) => bail!("{}", finished.stdout.text()),
-            _ => bail!("jco failed:\n{}", finished.stderr.text().trim_end()),
-        }
+    let build = node.command().cwd(&project.root).arg(tools.join("build.js")).arg(entry);
+    let finished = step("Building with jco", node.attempt(build)).await?;
+    let built = project.work().join("built.wasm");
+    match finished.exit_code {
+        Some(0) => fs::read(&built).with_context(|| format!("cannot read {}", built.display())),
+        Some(MISTAKES) => bail!("{}", finished.stdout.text()),
+        _ => bail!("jco failed:\n{}", finished.stderr.text().trim_end()),
     }
 }
 

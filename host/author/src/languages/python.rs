@@ -4,7 +4,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use async_trait::async_trait;
 use hookwell_executor::Command;
 use hookwell_host::syntax::toml_cause;
 use serde::Deserialize;
@@ -22,7 +21,14 @@ const RUFF: &str =
     "check --isolated --no-cache --quiet --target-version py314 --select F7,F821 --output-format concise";
 const APP: &str = "_hookwell_app";
 
-pub(crate) struct Python;
+pub(super) const PYTHON: Language = Language {
+    name: "python",
+    entry: "extension.py",
+    template: "guest-sdk/python/template",
+    is_incremental: false,
+    unpack_sdk,
+    compile: |project, toolchains| Box::pin(compile(project, toolchains)),
+};
 
 /// What `_check.py` prints, and what `_guest/load.py` leaves.
 #[derive(Default, Deserialize)]
@@ -33,39 +39,26 @@ struct Report {
     printed: String,
 }
 
-#[async_trait(?Send)]
-impl Language for Python {
-    fn name(&self) -> &'static str {
-        "python"
-    }
+fn unpack_sdk(project: &Project) -> Result<()> {
+    let sdk = project.work().join("sdk");
+    sdks::unpack("guest-sdk/python/hookwell", &sdk.join("hookwell"))?;
+    sdks::refresh(&sdk.join(format!("{APP}.py")), sdks::file(&format!("guest-sdk/python/{APP}.py")))
+}
 
-    fn entries(&self) -> &'static [&'static str] {
-        &["extension.py"]
-    }
-
-    fn unpack_sdk(&self, project: &Project) -> Result<()> {
-        let sdk = project.work().join("sdk");
-        sdks::unpack("guest-sdk/python/hookwell", &sdk.join("hookwell"))?;
-        sdks::refresh(&sdk.join(format!("{APP}.py")), sdks::file(&format!("guest-sdk/python/{APP}.py")))
-    }
-
-    async fn compile(&self, project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> {
-        let build =
-            Build { project, tools: toolchains.pip("componentize-py", TOOLS).await?, python: Program::python() };
-        let mut contributors = build.check().await?;
-        let dependencies = build.install_dependencies().await?;
-        // The exports are fixed before the top level runs, and only that tells for sure what it defines.
-        for _ in 0..2 {
-            let report =
-                step("Building with componentize-py", build.componentize(&contributors, &dependencies)).await?;
-            if report.contributors == contributors {
-                note(&report.printed);
-                return fs::read(build.output()).with_context(|| format!("cannot read {}", build.output().display()));
-            }
-            contributors = report.contributors;
+async fn compile(project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> {
+    let build = Build { project, tools: toolchains.pip("componentize-py", TOOLS).await?, python: Program::python() };
+    let mut contributors = build.check().await?;
+    let dependencies = build.install_dependencies().await?;
+    // The exports are fixed before the top level runs, and only that tells for sure what it defines.
+    for _ in 0..2 {
+        let report = step("Building with componentize-py", build.componentize(&contributors, &dependencies)).await?;
+        if report.contributors == contributors {
+            note(&report.printed);
+            return fs::read(build.output()).with_context(|| format!("cannot read {}", build.output().display()));
         }
-        bail!("extension.py: it defines other contributors each time that it runs")
+        contributors = report.contributors;
     }
+    bail!("extension.py: it defines other contributors each time that it runs")
 }
 
 struct Build<'a> {

@@ -4,14 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use async_trait::async_trait;
 use serde::Deserialize;
 use toml::{Table, Value};
 
 use super::Language;
 use crate::project::Project;
 use crate::sdks;
-use crate::toolchain::{Program, Toolchains};
+use crate::toolchain::Program;
 use hookwell_host::files;
 use hookwell_runtime::progress::{note, step};
 
@@ -19,7 +18,14 @@ const TARGET: &str = "wasm32-wasip2";
 const NEEDS_RUST: &str = "this needs Rust on the PATH; install it from rustup.rs";
 const NEEDS_TARGET: &str = "this needs Rust's wasm32-wasip2 target, and there is no rustup on the PATH to add it";
 
-pub(crate) struct Rust;
+pub(super) const RUST: Language = Language {
+    name: "rust",
+    entry: "src/lib.rs",
+    template: "guest-sdk/rust/template",
+    is_incremental: true,
+    unpack_sdk,
+    compile: |project, _| Box::pin(compile(project)),
+};
 
 /// A line of cargo's `--message-format json`.
 #[derive(Default, Deserialize)]
@@ -29,50 +35,35 @@ struct Message {
     filenames: Vec<PathBuf>,
 }
 
-#[async_trait(?Send)]
-impl Language for Rust {
-    fn name(&self) -> &'static str {
-        "rust"
-    }
+fn unpack_sdk(project: &Project) -> Result<()> {
+    let sdk = project.work().join("sdk");
+    sdks::unpack("guest-sdk/rust/src", &sdk.join("src"))?;
+    sdks::unpack("wit", &sdk.join("wit"))?;
+    sdks::refresh(&sdk.join("Cargo.toml"), sdk_manifest()?)
+}
 
-    fn entries(&self) -> &'static [&'static str] {
-        &["src/lib.rs"]
-    }
+async fn compile(project: &Project) -> Result<Vec<u8>> {
+    let manifest = project.root.join("Cargo.toml");
+    // Without one, cargo would build whatever it finds above.
+    let text = files::read_text(&manifest)?.with_context(|| format!("{} is missing", manifest.display()))?;
+    add_target(project).await?;
+    pin_dependencies(project, &text)?;
 
-    fn unpack_sdk(&self, project: &Project) -> Result<()> {
-        let sdk = project.work().join("sdk");
-        sdks::unpack("guest-sdk/rust/src", &sdk.join("src"))?;
-        sdks::unpack("wit", &sdk.join("wit"))?;
-        sdks::refresh(&sdk.join("Cargo.toml"), sdk_manifest()?)
-    }
+    let cargo = Program::new("cargo", NEEDS_RUST);
+    let build = cargo.command().cwd(&project.root).args(["build", "--quiet", "--release", "--lib"]);
+    let build = build.args(["--target", TARGET, "--message-format", "json-render-diagnostics"]);
+    let finished = step("Building with cargo", cargo.attempt(build)).await?;
+    ensure!(finished.exit_code == Some(0), cargo.failure(&finished.stderr.text()));
+    note(&finished.stderr.text());
 
-    fn is_incremental(&self) -> bool {
-        true
-    }
-
-    async fn compile(&self, project: &Project, _: &Toolchains) -> Result<Vec<u8>> {
-        let manifest = project.root.join("Cargo.toml");
-        // Without one, cargo would build whatever it finds above.
-        let text = files::read_text(&manifest)?.with_context(|| format!("{} is missing", manifest.display()))?;
-        add_target(project).await?;
-        pin_dependencies(project, &text)?;
-
-        let cargo = Program::new("cargo", NEEDS_RUST);
-        let build = cargo.command().cwd(&project.root).args(["build", "--quiet", "--release", "--lib"]);
-        let build = build.args(["--target", TARGET, "--message-format", "json-render-diagnostics"]);
-        let finished = step("Building with cargo", cargo.attempt(build)).await?;
-        ensure!(finished.exit_code == Some(0), cargo.failure(&finished.stderr.text()));
-        note(&finished.stderr.text());
-
-        let printed = finished.stdout.text();
-        let messages = printed.lines().filter_map(|line| serde_json::from_str::<Message>(line).ok());
-        let built = messages
-            .filter(|message| message.manifest_path.canonicalize().ok() == manifest.canonicalize().ok())
-            .flat_map(|message| message.filenames)
-            .find(|file| file.extension().is_some_and(|extension| extension == "wasm"))
-            .context("Cargo.toml: cargo made no component; put `crate-type = [\"cdylib\"]` under [lib]")?;
-        fs::read(&built).with_context(|| format!("cannot read {}", built.display()))
-    }
+    let printed = finished.stdout.text();
+    let messages = printed.lines().filter_map(|line| serde_json::from_str::<Message>(line).ok());
+    let built = messages
+        .filter(|message| message.manifest_path.canonicalize().ok() == manifest.canonicalize().ok())
+        .flat_map(|message| message.filenames)
+        .find(|file| file.extension().is_some_and(|extension| extension == "wasm"))
+        .context("Cargo.toml: cargo made no component; put `crate-type = [\"cdylib\"]` under [lib]")?;
+    fs::read(&built).with_context(|| format!("cannot read {}", built.display()))
 }
 
 async fn add_target(project: &Project) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Component, Path};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use hookwell_host::{Mode, Scope};
 use hookwell_runtime::Error;
 use serde::Deserialize;
@@ -42,16 +42,11 @@ pub(crate) struct Setup {
     pub files: BTreeMap<Spanned<String>, String>,
     pub state: BTreeMap<Scope, BTreeMap<String, Value>>,
     // These are taken out first, and named here for the error that lists the keys.
-    #[serde(rename = "version")]
-    _version: (),
-    #[serde(rename = "texts")]
-    _texts: (),
-    #[serde(rename = "settings")]
-    _settings: (),
-    #[serde(rename = "limits")]
-    _limits: (),
-    #[serde(rename = "step")]
-    _step: (),
+    version: (),
+    texts: (),
+    settings: (),
+    limits: (),
+    step: (),
 }
 
 pub(crate) struct Step {
@@ -96,9 +91,7 @@ impl Scenario {
 
         let head: Head = read(&source, take(&mut table, &["version", "texts"]), top)?;
         if let Some(version) = head.version.filter(|version| *version.get_ref() != FORMAT) {
-            return Err(source
-                .fault(version.span(), format!("this Hookwell reads version {FORMAT}, not {version}"))
-                .into());
+            bail!(source.fault(version.span(), format!("this Hookwell reads version {FORMAT}, not {version}")));
         }
         let mut texts = Texts { source: &source, named: BTreeMap::new(), room: MAX_EXPANDED };
         texts.named.extend(folders.iter().map(|(name, path)| ((*name).into(), path.display().to_string())));
@@ -113,15 +106,13 @@ impl Scenario {
         let setup: Setup = read(&source, DeValue::Table(table), top)?;
         let is_inside = |path: &str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
         if let Some(path) = setup.files.keys().find(|path| !is_inside(path.get_ref())) {
-            return Err(source
-                .fault(path.span(), "a file's path starts in the workspace, and has no `.` or `..`")
-                .into());
+            bail!(source.fault(path.span(), "a file's path starts in the workspace, and has no `.` or `..`"));
         }
         let steps = match steps.map(|steps| (steps.span(), steps.into_inner())) {
             Some((_, DeValue::Array(steps))) if !steps.is_empty() => {
                 steps.into_iter().map(|step| read_step(&source, step)).collect::<Result<_>>()?
             }
-            other => return Err(source.fault(other.map_or(0..0, |it| it.0), "start each step with `[[step]]`").into()),
+            other => bail!(source.fault(other.map_or(0..0, |it| it.0), "start each step with `[[step]]`")),
         };
         Ok(Self { source, setup, config, steps })
     }
