@@ -51,7 +51,7 @@ pub struct Command {
     pub(crate) output_limit: usize,
     pub(crate) memory_limit: Option<u64>,
     pub(crate) cpu_limit: Option<Duration>,
-    pub(crate) cancel: Option<Cancel>,
+    pub(crate) cancel: Cancel,
     pub(crate) labels: Labels,
 }
 
@@ -71,7 +71,7 @@ impl Command {
             output_limit: 1 << 20,
             memory_limit: None,
             cpu_limit: None,
-            cancel: None,
+            cancel: Cancel::new(),
             labels: Labels::default(),
         }
     }
@@ -152,7 +152,7 @@ impl Command {
 
     /// Ends the run when this is cancelled, in place of any given before. The default is none.
     pub fn cancel_on(mut self, cancel: &Cancel) -> Self {
-        self.cancel = Some(cancel.clone());
+        self.cancel = cancel.clone();
         self
     }
 

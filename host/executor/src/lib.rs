@@ -16,7 +16,6 @@
 //! # }
 //! ```
 
-mod cancel;
 mod capture;
 mod command;
 mod custody;
@@ -29,13 +28,14 @@ mod unix;
 #[cfg(windows)]
 mod windows;
 
-pub use cancel::Cancel;
 pub use capture::Captured;
 pub use command::{Command, Labels};
 pub use custody::shutdown;
 pub use environment::Environment;
 pub use finished::{Finished, Outcome};
 pub use shell::Shell;
+/// Cancels the runs that were given it. Clones share one flag, which is never cleared.
+pub use tokio_util::sync::CancellationToken as Cancel;
 #[cfg(unix)]
 use unix as os;
 #[cfg(windows)]

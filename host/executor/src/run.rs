@@ -12,7 +12,7 @@ use tracing::field::Empty;
 use crate::capture::Capture;
 use crate::custody::Custody;
 use crate::os::{self, Child};
-use crate::{Cancel, Command, Finished, Outcome};
+use crate::{Command, Finished, Outcome};
 
 /// How long the pipes may stay open after the process has exited: enough for a `tee` to finish, and little to lose
 /// to a helper that never closes them.
@@ -78,7 +78,7 @@ pub(crate) async fn run(command: Command) -> Finished {
 
 async fn supervise(command: &Command, stdout: &mut Capture, stderr: &mut Capture) -> Ending {
     let mut deadline = pin!(sleep(command.timeout));
-    if command.cancel.as_ref().is_some_and(Cancel::is_cancelled) {
+    if command.cancel.is_cancelled() {
         return Ending::new(Outcome::Cancelled);
     }
     if command.timeout.is_zero() {
@@ -90,12 +90,7 @@ async fn supervise(command: &Command, stdout: &mut Capture, stderr: &mut Capture
         Err(error) => return Ending::failed(Outcome::SpawnError, command.explain(error)),
     };
     let ending = {
-        let mut cancelled = pin!(async {
-            match &command.cancel {
-                Some(cancel) => cancel.cancelled().await,
-                None => std::future::pending().await,
-            }
-        });
+        let mut cancelled = pin!(command.cancel.cancelled());
         let mut exited = pin!(exit.wait());
         // It outlives the grace, so that a process that is being ended does not take half its input for the whole.
         let mut writing = pin!(input.write_and_close(command.stdin.clone()));
