@@ -9,7 +9,7 @@ use hookwell_host::files::{FileError, Result};
 use jsonc_parser::ast::Value as Node;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::tokens::Token;
-use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseResult};
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy};
 use serde::Serialize;
 use serde_json::ser::PrettyFormatter;
 use serde_json::{Value, json};
@@ -27,8 +27,10 @@ pub struct JsonText {
     was_blank: bool,
 }
 
-/// Where an object or array is, and its members or elements with the commas after them.
-struct Container {
+/// Where a value is, and its members or elements, if it has any, with the commas after them.
+struct Found {
+    /// Its first character, which tells its type.
+    opener: u8,
     range: Range<usize>,
     children: Vec<Child>,
 }
@@ -43,9 +45,9 @@ impl JsonText {
     pub fn parse(path: &Path, text: &str) -> Result<Self> {
         let (bom, text) = split_bom(text);
         let mut parsed = Self { path: path.into(), bom, text: text.into(), was_blank: false };
-        match parsed.tree(&parsed.readable())?.value {
-            Some(Node::Object(_)) => {}
-            Some(other) => return Err(FileError::at(path, text, other.start(), "expected an object, in braces")),
+        match parsed.find(&[])? {
+            Some(Found { opener: b'{', .. }) => {}
+            Some(other) => return Err(FileError::at(path, text, other.range.start, "expected an object, in braces")),
             None => (parsed.text, parsed.was_blank) = (format!("{{}}{}{text}", newline(text)), true),
         }
         Ok(parsed)
@@ -64,10 +66,8 @@ impl JsonText {
 
     /// What stands between the brackets at a path, and where it starts, if it is only space.
     pub fn space_in(&self, path: &[&str]) -> Option<(usize, &str)> {
-        let readable = self.readable();
-        let tree = self.tree(&readable).ok()?;
-        let node = find(&tree, path).filter(|node| matches!(node, Node::Object(_) | Node::Array(_)))?;
-        Some((node.start() + 1, &self.text[node.start() + 1..node.end() - 1])).filter(|(_, it)| it.trim().is_empty())
+        let Range { start, end } = self.find(path).ok()?.filter(|found| matches!(found.opener, b'{' | b'['))?.range;
+        Some((start + 1, &self.text[start + 1..end - 1])).filter(|(_, it)| it.trim().is_empty())
     }
 
     /// Replaces what [`space_in`](Self::space_in) finds.
@@ -82,52 +82,41 @@ impl JsonText {
     }
 
     pub fn value(&self) -> Result<Value> {
-        jsonc_parser::parse_to_serde_value(&self.readable(), &OPTIONS).map_err(|error| self.fault(&error))
+        self.read(&self.text)
     }
 
     /// Sets the value at a path. The objects above it are made if need be.
     pub fn set(&mut self, path: &[&str], value: &Value) -> Result<()> {
         let (key, parent) = path.split_last().expect("a path has a key");
-        let readable = self.readable();
-        let tree = self.tree(&readable)?;
-        if let Some(old) = find(&tree, path) {
-            let range = old.start()..old.end();
-            if jsonc_parser::parse_to_serde_value::<Value>(&readable[range.clone()], &OPTIONS).ok().as_ref()
-                != Some(value)
-            {
-                let spread = self.text[range.clone()].contains('\n');
-                let new = self.render(value, spread.then(|| self.indent_at(range.start)));
+        if let Some(Found { range, .. }) = self.find(path)? {
+            let old = &self.text[range.clone()];
+            if !self.read(old).is_ok_and(|old| old == *value) {
+                let new = self.render(value, old.contains('\n').then(|| self.indent_at(range.start)));
                 self.text.replace_range(range, &new);
             }
             return Ok(());
         }
-        match find(&tree, parent) {
-            Some(node @ Node::Object(_)) => self.append(&container(&tree, node), Some(key), value),
-            Some(node) => Err(self.misfit(node, parent, "an object")),
+        match self.find(parent)? {
+            Some(object @ Found { opener: b'{', .. }) => self.append(&object, Some(key), value),
+            Some(other) => Err(self.misfit(&other, parent, "an object")),
             None => self.set(parent, &json!({ *key: value })),
         }
     }
 
     /// Adds an element to the array at a path, which is made if need be.
     pub fn push(&mut self, path: &[&str], value: &Value) -> Result<()> {
-        let readable = self.readable();
-        let tree = self.tree(&readable)?;
-        match find(&tree, path) {
-            Some(node @ Node::Array(_)) => self.append(&container(&tree, node), None, value),
-            Some(node) => Err(self.misfit(node, path, "a list")),
+        match self.find(path)? {
+            Some(array @ Found { opener: b'[', .. }) => self.append(&array, None, value),
+            Some(other) => Err(self.misfit(&other, path, "a list")),
             None => self.set(path, &json!([value])),
         }
     }
 
     /// Removes the member or element at a path, if it is there.
     pub fn remove(&mut self, path: &[&str]) -> Result<()> {
-        let readable = self.readable();
-        let tree = self.tree(&readable)?;
-        let (Some(node), Some((_, parent))) = (find(&tree, path), path.split_last()) else { return Ok(()) };
-        let Some(Container { range, children }) = find(&tree, parent).map(|parent| container(&tree, parent)) else {
-            return Ok(());
-        };
-        let index = children.iter().take_while(|child| child.range.end < node.end()).count();
+        let (Some(found), Some((_, parent))) = (self.find(path)?, path.split_last()) else { return Ok(()) };
+        let Some(Found { range, children, .. }) = self.find(parent)? else { return Ok(()) };
+        let index = children.iter().take_while(|child| child.range.end < found.range.end).count();
         let child = &children[index];
         let comma = child.comma.or_else(|| children[..index].last()?.comma);
 
@@ -150,7 +139,7 @@ impl JsonText {
     }
 
     /// Adds a last child, laid out as its neighbours are, after any comment that ends the container.
-    fn append(&mut self, into: &Container, key: Option<&str>, value: &Value) -> Result<()> {
+    fn append(&mut self, into: &Found, key: Option<&str>, value: &Value) -> Result<()> {
         let (close, last) = (into.range.end - 1, into.children.last());
         let at = self.text[..close].trim_end().len();
         let line = newline(&self.text);
@@ -198,14 +187,34 @@ impl JsonText {
         members.map(leading_space).find(|indent| !indent.is_empty()).unwrap_or("  ")
     }
 
-    /// The text for the parser, which refuses half of a surrogate pair. Everything in it is at the same place.
-    fn readable(&self) -> String {
-        without_lone_surrogates(&self.text).into()
+    fn read(&self, text: &str) -> Result<Value> {
+        jsonc_parser::parse_to_serde_value(&without_lone_surrogates(text), &OPTIONS).map_err(|error| self.fault(&error))
     }
 
-    fn tree<'a>(&self, readable: &'a str) -> Result<ParseResult<'a>> {
+    /// Of two members with one name, the last counts, as it does for the agents.
+    fn find(&self, path: &[&str]) -> Result<Option<Found>> {
+        // The parser refuses half of a surrogate pair. Everything in this text is at the same place.
+        let readable = without_lone_surrogates(&self.text);
         let collect = CollectOptions { comments: CommentCollectionStrategy::Off, tokens: true };
-        jsonc_parser::parse_to_ast(readable, &collect, &OPTIONS).map_err(|error| self.fault(&error))
+        let tree = jsonc_parser::parse_to_ast(&readable, &collect, &OPTIONS).map_err(|error| self.fault(&error))?;
+        let node = path.iter().fold(tree.value.as_ref(), |node, key| match node? {
+            Node::Object(object) => object.properties.iter().rfind(|it| it.name.as_str() == *key).map(|it| &it.value),
+            Node::Array(array) => array.elements.get(key.parse::<usize>().ok()?),
+            _ => None,
+        });
+        let Some(node) = node else { return Ok(None) };
+        let tokens = tree.tokens.as_deref().unwrap_or_default();
+        let child = |range: jsonc_parser::common::Range| {
+            let next = tokens.get(tokens.partition_point(|token| token.start() < range.end));
+            let comma = next.filter(|next| next.token == Token::Comma).map(Ranged::start);
+            Child { range: range.start..range.end, comma }
+        };
+        let children = match node {
+            Node::Object(object) => object.properties.iter().map(|member| child(member.range)).collect(),
+            Node::Array(array) => array.elements.iter().map(|element| child(element.range())).collect(),
+            _ => Vec::new(),
+        };
+        Ok(Some(Found { opener: self.text.as_bytes()[node.start()], range: node.start()..node.end(), children }))
     }
 
     fn fault(&self, error: &jsonc_parser::errors::ParseError) -> FileError {
@@ -216,39 +225,13 @@ impl JsonText {
         }
     }
 
-    fn misfit(&self, node: &Node<'_>, path: &[&str], expected: &str) -> FileError {
-        FileError::at(&self.path, &self.text, node.start(), format!("`{}` should be {expected}", path.join(".")))
+    fn misfit(&self, found: &Found, path: &[&str], expected: &str) -> FileError {
+        FileError::at(&self.path, &self.text, found.range.start, format!("`{}` should be {expected}", path.join(".")))
     }
 }
 
 fn leading_space(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
-}
-
-/// Of two members with one name, the last counts, as it does for the agents.
-fn find<'a>(tree: &'a ParseResult<'a>, path: &[&str]) -> Option<&'a Node<'a>> {
-    path.iter().try_fold(tree.value.as_ref()?, |node, key| match node {
-        Node::Object(object) => object.properties.iter().rfind(|it| it.name.as_str() == *key).map(|it| &it.value),
-        Node::Array(array) => array.elements.get(key.parse::<usize>().ok()?),
-        _ => None,
-    })
-}
-
-fn container(tree: &ParseResult<'_>, node: &Node<'_>) -> Container {
-    let tokens = tree.tokens.as_deref().unwrap_or_default();
-    let child = |range: jsonc_parser::common::Range| {
-        let next = tokens.get(tokens.partition_point(|token| token.start() < range.end));
-        Child {
-            range: range.start..range.end,
-            comma: next.filter(|next| next.token == Token::Comma).map(Ranged::start),
-        }
-    };
-    let children = match node {
-        Node::Object(object) => object.properties.iter().map(|member| child(member.range)).collect(),
-        Node::Array(array) => array.elements.iter().map(|element| child(element.range())).collect(),
-        _ => Vec::new(),
-    };
-    Container { range: node.start()..node.end(), children }
 }
 
 #[cfg(test)]
