@@ -10,7 +10,7 @@ use crate::backends::{self, Backend, Job, MAX_ANSWER, Received};
 use crate::deadline::Deadline;
 use crate::fault::{Fault, Reason, Result};
 use crate::redact::Keys;
-use crate::{Cancel, Capabilities, Input, Kind, MARKER, Options, Record, Request, changes, record, verdict};
+use crate::{Cancel, Input, Kind, MARKER, Options, Record, Request, changes, record, verdict};
 
 const ATTEMPTS: u32 = 4;
 const FIRST_WAIT: Duration = Duration::from_secs(1);
@@ -27,11 +27,6 @@ impl Runner {
     /// This does no work.
     pub fn new(kind: Kind, options: Options) -> Self {
         Self { kind, options }
-    }
-
-    /// What it can see, and who runs it.
-    pub fn capabilities(&self) -> Capabilities {
-        self.kind.capabilities()
     }
 
     /// Says what would be used, or why nothing can be. No model is asked, so a key may still be rejected.
@@ -95,7 +90,7 @@ impl Runner {
         let our_schema = is_ours.then(verdict::schema);
         let job = Job {
             prompt: crate::without_bom(&prompt),
-            instructions: request.schema.is_none().then(|| verdict::instructions(is_ours, self.capabilities())),
+            instructions: request.schema.is_none().then(|| verdict::instructions(is_ours, record.capabilities)),
             schema: request.schema.as_ref().map(|schema| &schema.json).or(our_schema.as_ref()),
             is_strict: is_ours,
             model,
@@ -138,11 +133,8 @@ fn is_key(name: &&String) -> bool {
 
 /// It becomes a CLI's argument, and may come from an extension.
 fn check_model(model: &str) -> Result<()> {
-    if model.is_empty()
-        || model.len() > 256
-        || model.starts_with('-')
-        || model.contains(|c: char| !c.is_ascii_graphic())
-    {
+    let is_word = (1..=256).contains(&model.len()) && model.chars().all(|c| c.is_ascii_graphic());
+    if !is_word || model.starts_with('-') {
         return Err(Reason::InvalidInput.because(format!("{model:?} is not the id of a model")));
     }
     Ok(())

@@ -12,8 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{NativeHook, Spill};
 use crate::adapter::said::{Said, excerpt};
-use crate::json::Fields;
-use crate::json::without_lone_surrogates;
+use crate::json::{Fields, without_lone_surrogates};
 
 /// How much more than its input a hook may print. A rewrite repeats the input.
 const MAX_OUTPUT: usize = 8 << 20;
@@ -101,12 +100,8 @@ impl Job {
         };
         let mut labels = Labels::new(&hook.event, "command");
         labels.mode = if hook.is_background() { "async" } else { "sync" }.into();
-        labels.scope = if matches!(self.event_type(), EventType::SessionStart | EventType::SessionEnd) {
-            "thread"
-        } else {
-            "turn"
-        }
-        .into();
+        let is_of_thread = matches!(self.event_type(), EventType::SessionStart | EventType::SessionEnd);
+        labels.scope = if is_of_thread { "thread" } else { "turn" }.into();
         (labels.source, labels.order) = (self.source.clone(), self.order);
         let variables = self.variables.iter().chain(hook.env.iter().flatten());
         let command = variables.fold(command, |command, (name, value)| command.env(name, value));

@@ -209,23 +209,17 @@ impl Reader {
             self.problem(node.line, "the timeout should be a number above 0");
             return None;
         };
-        let agent = self.agent;
         // Half an hour and an hour are meant as they stand.
-        if unit.as_secs() == 1 && count >= 1000.0 && ![1800.0, 3600.0].contains(&count) {
+        let mistake = if unit.as_secs() == 1 && count >= 1000.0 && ![1800.0, 3600.0].contains(&count) {
             let (minutes, meant) = ((count / 60.0).round(), count / 1000.0);
-            self.problem(
-                node.line,
-                format!("{agent} counts seconds, so {count} is {minutes} minutes; for {count} ms, write {meant}"),
-            );
+            format!("counts seconds, so {count} is {minutes} minutes; for {count} ms, write {meant}")
         } else if unit.as_secs() == 0 && count <= 600.0 {
             let meant = count * 1000.0;
-            self.problem(
-                node.line,
-                format!(
-                    "{agent} counts milliseconds, so this ends the hook after {count} ms; for {count} s, write {meant}"
-                ),
-            );
-        }
+            format!("counts milliseconds, so this ends the hook after {count} ms; for {count} s, write {meant}")
+        } else {
+            return Some(timeout);
+        };
+        self.problem(node.line, format!("{} {mistake}", self.agent));
         Some(timeout)
     }
 }

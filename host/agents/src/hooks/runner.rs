@@ -13,8 +13,7 @@ use hookwell_host::{Place, ToolRequest};
 
 use super::background::Tasks;
 use super::{Background, InvalidHook, Job, NativeHook, Spill, Syntax, matcher, payload};
-use crate::json::Fields;
-use crate::json::without_lone_surrogates;
+use crate::json::{Fields, without_lone_surrogates};
 use crate::{Agent, HookEvent};
 
 /// Runs native hooks on the executor, each in the protocol of the agent that it was written for.

@@ -168,7 +168,7 @@ fn screen(dirs: &Dirs, project: &Project, text: &str, fetched: &[Fetched]) -> Re
         let old = before.and_then(|copy| copy.extensions.iter().find(|it| it.name == record.name));
         parts.extend(match old.and_then(|old| Some((old.component(dirs).ok()?, old))) {
             Some((was, old)) if was.summary() == component.summary() && old.grants == record.grants => None,
-            Some((was, old)) => Some(Difference::between(&was, &old.grants, component).to_string()),
+            Some((was, old)) => Some(Difference::between(&was, &old.grants, component).text),
             None => Some(consent::screen(component)),
         });
         parts.extend(installed.find(&record.name).map(|own| {

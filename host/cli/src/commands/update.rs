@@ -64,7 +64,7 @@ async fn update(configured: &ConfiguredHost, old: &Record, yes: bool) -> Result<
         )?);
     }
     let difference = Difference::between(&before, &old.grants, component);
-    eprintln!("{difference}\n");
+    eprintln!("{}\n", difference.text);
     if difference.grows {
         consent::require(yes, &format!("Grant {name} more?"), "you did not grant it more")?;
     } else if before.summary() != component.summary()

@@ -70,13 +70,11 @@ async fn in_file(text: &str, registry: &str, repository: &str) -> Result<Option<
         let finished =
             Command::new(&program).arg("get").stdin(server.as_bytes()).environment(Environment::inherit()).run().await;
         match (finished.outcome, serde_json::from_slice(finished.stdout.bytes())) {
+            (Outcome::Completed, Ok(FromHelper { username, secret })) if username == "<token>" => {
+                return Ok(Some(Login::Identity(secret)));
+            }
             (Outcome::Completed, Ok(FromHelper { username, secret })) => {
-                let is_token = username == "<token>";
-                return Ok(Some(if is_token {
-                    Login::Identity(secret)
-                } else {
-                    Login::Ready(RegistryAuth::Basic(username, secret))
-                }));
+                return Ok(Some(Login::Ready(RegistryAuth::Basic(username, secret))));
             }
             // It has none for this registry.
             (Outcome::Completed, Err(_)) => {}

@@ -1,7 +1,6 @@
 //! Says in plain words what an extension could do, and asks the user.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::io::IsTerminal;
 
 use anyhow::{Result, bail};
@@ -43,7 +42,7 @@ pub(crate) fn screen(component: &Component) -> String {
 
 /// How a new version differs from what the user consented to.
 pub(crate) struct Difference {
-    lines: Vec<String>,
+    pub text: String,
     /// Whether it needs new consent.
     pub grows: bool,
 }
@@ -72,13 +71,7 @@ impl Difference {
             lines.push("  It asks for the same as before.".into());
         }
         lines.extend((grows && could_leak(&after.grants)).then(|| LEAK.into()));
-        Self { lines, grows }
-    }
-}
-
-impl fmt::Display for Difference {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.lines.join("\n"))
+        Self { text: lines.join("\n"), grows }
     }
 }
 

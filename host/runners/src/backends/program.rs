@@ -28,7 +28,7 @@ pub(super) struct Program {
     path: PathBuf,
     pub version: Version,
     /// With its environment and limits, and no arguments.
-    command: Command,
+    pub command: Command,
 }
 
 impl Program {
@@ -72,14 +72,10 @@ impl Program {
         format!("{} {} at {}", self.name, self.version, self.path.display())
     }
 
-    pub(super) fn command(&self) -> Command {
-        self.command.clone()
-    }
-
     /// A quick question about the program itself, asked outside the project so that none of its settings apply.
     pub(super) async fn probe(&self, arguments: &[&str], deadline: &Deadline) -> Result<Finished> {
         let folder = self.path.parent().unwrap_or(&self.path);
-        self.started(deadline.run(self.command().args(arguments).cwd(folder), PROBE_TIME).await?)
+        self.started(deadline.run(self.command.clone().args(arguments).cwd(folder), PROBE_TIME).await?)
     }
 
     /// Runs a review. Whatever the exit code, what it printed is for the caller to read.

@@ -127,7 +127,7 @@ impl Backend for Claude {
         let retries = variable("CLAUDE_CODE_MAX_RETRIES").and_then(|count| count.parse().ok()).unwrap_or(RETRIES);
         // It would run this as a command of its own, and ask no model.
         let lead = if job.prompt.trim_start().starts_with('/') { "The prompt:\n" } else { "" };
-        let command = (SWITCHES.iter().fold(self.program.command(), |command, name| command.env(name, "1")))
+        let command = (SWITCHES.iter().fold(self.program.command.clone(), |command, name| command.env(name, "1")))
             .env("CLAUDE_CODE_MAX_RETRIES", retries.min(RETRIES).to_string())
             .args(["-p", "--output-format", "json", "--verbose"])
             .args(LOCKED)

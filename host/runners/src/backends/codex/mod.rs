@@ -101,7 +101,7 @@ impl Backend for Codex {
             .chain([format!("shell_environment_policy.set.{MARKER}=\"1\"")])
             .chain(self.settings.overrides())
             .chain(instructions.map(|text| format!("developer_instructions={text}")));
-        let command = (self.program.command())
+        let command = (self.program.command.clone())
             .env("RUST_LOG", LOG)
             .args(["exec", "-", "--json"])
             .args(LOCKED)
