@@ -70,6 +70,10 @@ impl Agent {
         let settings = json::settings(&file.path);
         ailments.extend(file.disabled_in(&settings).map(|cause| Ailment::new(cause, "Take it out of that list.")));
 
+        let lacks_version = file.is_flat && settings.is_object() && settings["version"] != 1;
+        let cause = || format!("{} lacks `\"version\": 1`", file.path.display());
+        ailments.extend(lacks_version.then(|| Ailment::new(cause(), "Add that.")));
+
         let mut faults: Vec<(_, Vec<&str>)> = Vec::new();
         let mut note =
             |fault: (&'static str, Option<&'static str>), event| match faults.iter_mut().find(|it| it.0 == fault) {

@@ -39,6 +39,8 @@ pub struct HookEvent {
     pub event: AgentEvent,
     /// The thread's transcript.
     pub transcript: Option<PathBuf>,
+    /// Extensions have had it through another hook, so only native hooks are to get it.
+    pub is_repeat: bool,
     pieces: Option<Pieces>,
     /// As it came, for native hooks.
     pub(crate) payload: Arc<Vec<u8>>,
@@ -106,11 +108,12 @@ impl Agent {
         let is_caller = |other: &Self| {
             let (spec, adapter) = (other.spec(), other.adapter());
             let is_known = |name: String| spec.event_type(&name) != EventType::Other;
-            spec.also_runs.iter().any(|it| it.0 == self.name())
+            (*other == self || spec.also_runs.iter().any(|it| it.0 == self.name()))
                 && adapter.detect(fields)
                 && adapter.event_name(fields).is_some_and(is_known)
         };
-        Self::ALL.iter().copied().find(is_caller).unwrap_or(self)
+        // An agent that copied another's format is listed after it, and is told by what it adds.
+        Self::ALL.iter().copied().rfind(is_caller).unwrap_or(self)
     }
 
     /// Letting another agent's tool call pass as an unknown event would leave that agent unguarded, with no sign.
@@ -123,7 +126,8 @@ impl Agent {
 impl HookEvent {
     fn named(agent: Agent, hook_of: Agent, name: String) -> Self {
         let (event_type, event) = (agent.spec().event_type(&name), EventKind::Other.into());
-        Self { agent, hook_of, name, event_type, event, transcript: None, pieces: None, payload: Arc::default() }
+        let (transcript, is_repeat, pieces, payload) = Default::default();
+        Self { agent, hook_of, name, event_type, event, transcript, is_repeat, pieces, payload }
     }
 
     /// A response that fits the agent's capabilities, in its format. If native hooks' context is too long for it,

@@ -130,11 +130,47 @@ fn an_unknown_tool_is_guessed_from_its_input_and_a_known_one_never_is() {
         ("run", json!({"commands": ["ls", "pwd"]}), &["Shell", r"ls\npwd"]),
         ("look", json!({"filePath": ".env"}), &["(Read", ".env"]),
         ("put", json!({"path": "a", "content": "text"}), &["(Write", "text"]),
+        ("task", json!({"task": {"command": "ls -l"}}), &["Shell", "\"ls -l\""]),
+        ("write_bash", json!({"shellId": "1", "input": "ls -l"}), &["Shell", "\"ls -l\""]),
+        ("editFiles", json!({"files": ["a", {"path": "b"}]}), &["(Write", "\"a\"", "\"b\""]),
+        ("EditNotebook", json!({"target_notebook": "a", "new_string": "text"}), &["(Write", "\"a\"", "text"]),
+        ("look", json!({"uri": "file:///a%20b/.env"}), &["(Read", "\"/a b/.env\""]),
+        ("mend", json!("*** Begin Patch\n*** Delete File: a\n"), &["(Write", "Delete", "\"a\""]),
         ("delete_it", json!({"paths": ["a", "b"]}), &["(Write", "Delete", "\"b\""]),
     ] {
         let guessed = guess(tool, input.clone()).unwrap_or_default();
         assert!(parts.iter().all(|part| guessed.contains(part)), "{input}: {guessed}");
     }
     assert_eq!(guess("think", json!({"thought": "git reset --hard", "path": 3})), None);
+    assert_eq!(guess("open", json!({"uri": "https://example.com/.env", "input": "ls"})), None);
     assert_eq!(guess("SlashCommand", json!({"command": "/review"})), None);
+}
+
+#[test]
+fn an_argument_with_an_empty_name_changes_nothing() {
+    let input = json!({"command": "ls", "filePath": "a", "code": "b", "path": "c"});
+    let mut odd = input.clone();
+    odd[""] = "/elsewhere".into();
+    for (agent, tool) in Agent::ALL.iter().map(|it| (*it, it.spec().tools.first())).chain([
+        (Agent::VsCode, "grep_search"),
+        (Agent::VsCode, "list_dir"),
+        (Agent::VsCode, "insert_edit_into_file"),
+    ]) {
+        let effects = |input: &serde_json::Value| agent.effects(tool, &input.clone().into()).unwrap();
+        assert_eq!(effects(&odd), effects(&input), "{tool} of {agent}");
+    }
+}
+
+#[test]
+fn a_path_counts_under_each_of_its_names_and_as_a_uri() {
+    for (agent, tool, input, paths) in [
+        (Agent::Copilot, "grep", json!({"path": ".env"}), &[".env"][..]),
+        (Agent::Cursor, "Read", json!({"file_path": "a", "path": ".env"}), &["a", ".env"]),
+        (Agent::Cursor, "Write", json!({"target_file": ".env"}), &[".env"]),
+        (Agent::VsCode, "read_file", json!({"filePath": "file:///a%20b/.env"}), &["/a b/.env"]),
+    ] {
+        let effects = format!("{:?}", agent.effects(tool, &input.into()).unwrap());
+        assert!(paths.iter().all(|path| effects.contains(&format!("{path:?}"))), "{tool} of {agent}: {effects}");
+    }
+    assert!(Agent::Cursor.effects("Read", &json!({"other": "a"}).into()).is_err());
 }

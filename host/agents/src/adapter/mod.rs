@@ -3,6 +3,7 @@
 pub(crate) mod answer;
 pub(crate) mod claude_style;
 pub(crate) mod folders;
+pub(crate) mod guess;
 pub(crate) mod health;
 pub(crate) mod mentions;
 pub(crate) mod patch;

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwell_host::text::quote;
 use hookwell_host::{Access, BoxError, Effects, File, Json, McpTool, ToolKind, Toolset};
 
-use super::patch;
+use super::{guess, patch};
 use crate::json::Fields;
 
 /// The name under which Hookwell's MCP server is registered.
@@ -14,7 +13,8 @@ pub(crate) const SERVER: &str = "hookwell";
 type Reader = fn(&Path, &Fields<'_>) -> Result<Effects, String>;
 
 /// One tool: its name, and which of its arguments hold the command, the path and the text.
-/// A call that lacks its command or its path is denied.
+/// A call that lacks its command or its path is denied. An argument with several names has `|` between them, and
+/// one that the tool does not have is `""`.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct ToolSpec {
@@ -76,6 +76,11 @@ impl ToolSpec {
         Self { names: name, kind, shape: Shape::Nothing }
     }
 
+    /// Changes a file, in a way that its input does not show.
+    pub(crate) const fn touch(name: &'static str, path: &'static str) -> Self {
+        Self { names: name, kind: ToolKind::Write, shape: Shape::File { path, access: Access::Write } }
+    }
+
     pub(crate) const fn patch(name: &'static str, patch: &'static str) -> Self {
         Self { names: name, kind: ToolKind::Write, shape: Shape::Patch(patch) }
     }
@@ -90,20 +95,28 @@ impl ToolSpec {
         at: &Path,
         clean: fn(&Path, &str) -> String,
     ) -> Result<Effects, String> {
-        let path = |key| input.required(key).map(|path| clean(at, &path));
+        let all = |keys: &str| keys.split('|').flat_map(|key| input.texts(key)).collect::<Vec<_>>();
+        // It cannot be known which of its names the agent goes by, so each counts.
+        let paths = |keys: &'static str| {
+            let mut given: Vec<_> = keys.split('|').filter(|key| input.raw(key).is_some()).collect();
+            given.extend(keys.split('|').take(given.is_empty().into()));
+            given.into_iter().map(|key| Ok(clean(at, &input.required(key)?))).collect::<Result<Vec<_>, String>>()
+        };
         Ok(match self.shape {
             Shape::Nothing => Effects::default(),
-            Shape::Shell { command, folder } => input
-                .text(folder)
+            Shape::Shell { command, folder } => all(folder)
                 .into_iter()
+                .take(1)
                 .fold(Effects::shell(command, input.required(command)?), Effects::in_folder),
-            Shape::File { path: key, access } => Effects::files([File::new(path(key)?, access)]),
-            Shape::Write { path: key, old_text, text } => {
-                let mut file = File::write(path(key)?, input.required(text)?);
-                file.old_text = old_text.map(|key| input.text(key).unwrap_or_default());
-                Effects::files([file])
+            Shape::File { path, access } => Effects::files(paths(path)?.iter().map(|path| File::new(path, access))),
+            Shape::Write { path, old_text, text } => {
+                let (paths, text) = (paths(path)?, input.required(text)?);
+                Effects::files(paths.iter().map(|path| match old_text {
+                    Some(key) => File::edit(path, input.text(key).unwrap_or_default(), &text),
+                    None => File::write(path, &text),
+                }))
             }
-            Shape::Search { folder, filter } => search(input.texts(folder), input.texts(filter)),
+            Shape::Search { folder, filter } => search(all(folder), all(filter)),
             Shape::Patch(key) => Effects::files(patch::files(&input.required(key)?)),
             Shape::Custom(read) => read(at, input)?,
         })
@@ -151,7 +164,7 @@ impl<L: AsRef<[ToolSpec]>> Tools<L> {
         [before, if after.is_empty() { "" } else { SERVER }, after, tool].concat()
     }
 
-    fn find(&self, name: &str) -> Option<&ToolSpec> {
+    pub(crate) fn find(&self, name: &str) -> Option<&ToolSpec> {
         self.list.as_ref().iter().find(|tool| tool.names.split(' ').any(|it| it == name))
     }
 }
@@ -183,39 +196,6 @@ impl<L: AsRef<[ToolSpec]> + Send + Sync + 'static> Toolset for Tools<L> {
     }
 
     fn guess(&self, tool: &str, input: &Json) -> Option<(ToolKind, Effects)> {
-        let (input, name) =
-            (Fields::parse(input.as_str()).ok().filter(|_| self.find(tool).is_none())?, tool.to_lowercase());
-        let under = |keys: &str| -> Vec<_> {
-            let is_wanted = |key: &&str| keys.split(' ').any(|it| it.eq_ignore_ascii_case(&key.replace('_', "")));
-            input.keys().filter(is_wanted).map(|key| input.texts(key)).filter(|texts| !texts.is_empty()).collect()
-        };
-        let text = under("content contents text filetext newstring newstr newtext code").concat().pop();
-        let is_named = |words: &str| words.split(' ').any(|word| name.contains(word));
-        let access = match () {
-            () if is_named("delete remove") => Access::Delete,
-            () if text.is_some() || is_named("write edit create replace insert patch") => Access::Write,
-            () => Access::Read,
-        };
-        let paths =
-            under("path paths file files filepath filepaths filename targetfile absolutepath notebookpath").concat();
-        let files = paths.iter().map(|path| match &text {
-            Some(text) if access == Access::Write => File::edit(path, "", text),
-            _ => File::new(path, access),
-        });
-        // A list under `command` is a program and its arguments.
-        let line = |words: Vec<String>| match &words[..] {
-            [line] => line.clone(),
-            _ => words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),
-        };
-        let lines = under("command cmd commandline script").into_iter().map(line).chain(under("commands").concat());
-        match (lines.collect::<Vec<_>>().join("\n"), access) {
-            (line, _) if !line.is_empty() => {
-                let folder = under("cwd workdir workingdirectory dirpath").concat().pop().unwrap_or_default();
-                Some((ToolKind::Shell, Effects::shell("command", line).in_folder(folder).and_files(files)))
-            }
-            _ if paths.is_empty() => None,
-            (_, Access::Read) => Some((ToolKind::Read, Effects::files(files))),
-            _ => Some((ToolKind::Write, Effects::files(files))),
-        }
+        self.find(tool).is_none().then(|| guess::effects(&tool.to_lowercase(), input.as_str()))?
     }
 }

@@ -61,7 +61,7 @@ pub(crate) enum Entry {
 pub(crate) enum Refusal {
     /// Exits with 2. The text ends the advice.
     Exit(&'static str),
-    /// Prints this answer, with the advice in it.
+    /// Prints this answer, with the advice in it. Hookwell's own exit code 2 is passed on.
     Print(fn(EventType, &str) -> Value),
 }
 
@@ -139,7 +139,9 @@ impl Wiring {
         let guarded = match refusal {
             _ if !event.is_guarded() => format!("{hook} 2>/dev/null || true"),
             Refusal::Exit(more) => format!("{hook} || {{ [ $? = 2 ] || echo '{CRASHED}{more}.' >&2; exit 2; }}"),
-            Refusal::Print(answer) => format!("{hook} || echo '{}'", answer(event, &format!("{CRASHED}."))),
+            Refusal::Print(answer) => {
+                format!("{hook} || {{ [ $? = 2 ] && exit 2; echo '{}'; }}", answer(event, &format!("{CRASHED}.")))
+            }
         };
         if self.project.is_none() {
             return format!("{guarded} {MARK}");

@@ -16,7 +16,7 @@ macro_rules! agents {
         $(mod $module;)*
 
         /// A coding agent.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
         #[serde(rename_all = "lowercase")]
         #[non_exhaustive]
         #[expect(missing_docs, reason = "each is an agent's name")]
@@ -38,6 +38,11 @@ impl Agent {
     /// What differs between agents and needs no code.
     pub fn spec(self) -> &'static Spec {
         self.adapter().spec()
+    }
+
+    /// The agents of which this is true.
+    pub fn those(is_true: fn(&Spec) -> bool) -> Vec<Self> {
+        Self::ALL.iter().copied().filter(|agent| is_true(agent.spec())).collect()
     }
 
     /// Its word on the command line, and to guests.

@@ -21,6 +21,7 @@ const BYTES_PER_TOKEN: usize = 4;
 #[non_exhaustive]
 pub struct NativeHook {
     /// The agent that it was written for, whose protocol it speaks.
+    #[schemars(with = "String", extend("enum" = Agent::those(|spec| spec.has_native_hooks)))]
     pub agent: Agent,
     /// That agent's name for the event.
     pub event: String,

@@ -57,6 +57,8 @@ pub struct Receipt {
     file: bool,
     /// It had no JSON value, not even `{}`.
     blank: bool,
+    /// It had a `version`.
+    versioned: bool,
     /// The empty containers on our entries' paths, with the space between their brackets.
     containers: BTreeSet<(Vec<String>, String)>,
 }
@@ -102,8 +104,8 @@ pub fn add(agent: Agent, file: SettingsFile) -> Result<Plan> {
             let space = json.and_then(|json| json.space_in(&path)).map_or("", |(_, space)| space);
             (path.into_iter().map(String::from).collect(), space.into())
         });
-        plan.receipt =
-            Receipt { file: true, blank: json.is_some_and(JsonText::was_blank), containers: containers.collect() };
+        let (blank, versioned) = (json.is_some_and(JsonText::was_blank), !before["version"].is_null());
+        plan.receipt = Receipt { file: true, blank, versioned, containers: containers.collect() };
     }
     if file.is_flat && before["version"].is_null() {
         text.set(&["version"], &json!(1))?;
@@ -167,8 +169,9 @@ pub fn remove(file: SettingsFile, receipt: &Receipt) -> Result<Plan> {
         }
     }
     if plan.was_wired {
-        let had_nothing = !receipt.file || receipt.blank || receipt.containers.iter().any(|(at, _)| at.is_empty());
-        if file.is_flat && had_nothing && value == json!({"version": 1}) {
+        // Any hook that is left needs the version.
+        let has_hooks = value["hooks"].as_object().is_some_and(|events| !events.values().all(is_empty));
+        if file.is_flat && !receipt.versioned && !has_hooks && value["version"] == 1 {
             text.remove(&file.path, &["version"])?;
         }
         if let Text::Json(json) = &mut text {

@@ -22,6 +22,11 @@ impl<'a> Fields<'a> {
         self.0.keys().map(String::as_str)
     }
 
+    /// Each key with its JSON.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value.get()))
+    }
+
     /// Whether the key is there, even with a null.
     pub(crate) fn has(&self, key: &str) -> bool {
         self.0.contains_key(key)
@@ -29,13 +34,14 @@ impl<'a> Fields<'a> {
 
     /// The object as text, with this JSON for one key.
     pub(crate) fn with(&self, key: &str, json: &str) -> String {
-        let others = self.0.iter().filter(|(name, _)| *name != key).map(|(name, value)| (name.as_str(), value.get()));
+        let others = self.iter().filter(|(name, _)| *name != key);
         let member = |(name, json): (&str, &str)| format!("{}:{json}", serde_json::Value::from(name));
         format!("{{{}}}", others.chain([(key, json)]).map(member).collect::<Vec<_>>().join(","))
     }
 
+    /// The empty key stands for an argument that a tool does not have, so no input can fill it.
     pub(crate) fn raw(&self, key: &str) -> Option<&'a RawValue> {
-        self.0.get(key).copied().filter(|value| value.get() != "null")
+        self.0.get(key).copied().filter(|value| value.get() != "null" && !key.is_empty())
     }
 
     /// A field, if it is there and has this type.

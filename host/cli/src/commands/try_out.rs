@@ -26,7 +26,7 @@ pub(crate) struct Args {
     /// A file with one hook event, or - for standard input
     #[arg(long, value_name = "FILE", requires = "agent")]
     event: Option<PathBuf>,
-    /// The agent whose event or command it is [default for a command: the first]
+    /// The agent whose event or command it is [default for a command: the first of the possible values]
     #[arg(long, value_parser = agent_parser())]
     agent: Option<Agent>,
     /// Print JSON

@@ -148,3 +148,16 @@ async fn an_extensions_tool_runs_with_its_threads_state() {
     assert!(runtime.run_tool("a", "goal_complete", json!({"summary": "Done."})).await.unwrap().success);
     assert_eq!(send(EventKind::Stop(None)).await.action, Action::Pass);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_calls_paths_start_in_the_events_folder() {
+    let rig = Rig::guarded();
+    rig.write("project/sub/.env", "KEY=1");
+    std::os::unix::fs::symlink(".env", rig.path("project/sub/link")).unwrap();
+    let runtime = builder(&rig).open().await.unwrap();
+    let request = ToolRequest::new("", "run", json!({"line": "cat link"}));
+    let mut event = AgentEvent::new("a", rig.path("project"), EventKind::BeforeTool(request));
+    assert_eq!(runtime.handle(event.clone()).await.action, Action::Pass);
+    event.cwd = Some(rig.path("project/sub"));
+    assert_eq!(runtime.handle(event).await.action, Action::Deny);
+}

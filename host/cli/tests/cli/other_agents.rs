@@ -110,3 +110,67 @@ fn a_budget_that_cannot_count_says_so_and_denies_nothing() {
         &["budget is off", "token-usage"],
     );
 }
+
+#[test]
+fn a_caller_is_known_without_the_fields_that_it_may_leave_out() {
+    let rig = Rig::guarded();
+    for (call, fields) in [(2, &["cursor_version"][..]), (3, &["tool_use_id", "transcript_path"])] {
+        let (agent, name, key, decision) = SHELL_CALLS[call];
+        let mut event = event(&rig, name);
+        event.as_object_mut().unwrap().retain(|key, _| !fields.contains(&&**key));
+        event[key]["command"] = "git reset --hard".into();
+        for (hook_of, _) in agent.runs_hooks_of() {
+            assert_eq!(answer(&rig, &[hook_of.name()], &event).pointer(decision), Some(&json!("deny")), "{hook_of}");
+        }
+    }
+}
+
+#[test]
+fn the_command_that_is_written_for_copilot_gives_vs_code_one_denial_even_without_hookwell() {
+    let rig = Rig::guarded();
+    rig.ok(&["setup", "copilot"]);
+    let hooks: Value = rig.read("home/.copilot/hooks/hookwell.json").parse().unwrap();
+    let (line, (_, name, key, decision)) = (hooks["hooks"]["preToolUse"][0]["bash"].as_str().unwrap(), SHELL_CALLS[3]);
+    let mut event = event(&rig, name);
+    event[key]["command"] = "git reset --hard".into();
+    for line in [line, &format!("/no/such{line}")] {
+        let answer: Value = run(&mut rig.shell(line), event.to_string()).out.parse().unwrap();
+        assert_eq!(answer.pointer(decision), Some(&json!("deny")));
+    }
+}
+
+#[test]
+fn a_second_hook_runs_only_its_agents_native_hooks_so_an_allowance_holds() {
+    let rig = Rig::guarded();
+    let native = format!("echo ran >> {}", rig.text_path("ran"));
+    rig.write(
+        "hw/config.toml",
+        format!("[[hooks]]\nagent = \"claude\"\nevent = \"PreToolUse\"\ncommand = {native:?}\n"),
+    );
+    rig.ok(&["setup", "copilot"]);
+    rig.ok(&["setup", "claude", "--project"]);
+    let (mut first, mut second) = (event(&rig, SHELL_CALLS[0].1), event(&rig, SHELL_CALLS[1].1));
+    first["toolArgs"]["command"] = "git reset --hard".into();
+    (second["session_id"], second["tool_input"]) = (first["sessionId"].clone(), first["toolArgs"].clone());
+    assert_eq!(answer(&rig, &["copilot"], &first)["permissionDecision"], "deny");
+    rig.ok(&["allow", rig.log()[0]["id"].as_str().unwrap()]);
+    assert_eq!(answer(&rig, &["copilot"], &first).get("permissionDecision"), None);
+    assert_eq!(answer(&rig, &["claude", "--project"], &second), json!({}));
+    assert_eq!(rig.read("ran"), "ran\n");
+}
+
+#[test]
+fn doctor_sees_a_missing_version_and_hooks_that_are_switched_off() {
+    let rig = Rig::guarded();
+    rig.write("home/.cursor/hooks.json", "{\"hooks\":{}}");
+    rig.ok(&["setup", "cursor"]);
+    let written = rig.read("home/.cursor/hooks.json");
+    rig.write("home/.cursor/hooks.json", &written.replace("\"version\"", "\"other\""));
+    rig.write("project/.vscode/settings.json", "{\"chat.useHooks\": false}");
+    has(&rig.ok(&["setup", "vscode"]), &["but see the warning above"]);
+    let report = run(&mut rig.command(&["doctor", "--quick"]), "").out;
+    has(&report, &["lacks `\"version\": 1`", "turns chat.useHooks off"]);
+    rig.write("home/.cursor/hooks.json", &written);
+    rig.ok(&["setup", "cursor", "--remove"]);
+    assert_eq!(rig.read("home/.cursor/hooks.json"), "{\"hooks\":{}}");
+}

@@ -30,7 +30,7 @@ fn listed(help: &str) -> Vec<&str> {
 #[test]
 fn the_reference_of_commands_is_current_and_the_help_lists_every_command() {
     let rig = Rig::fresh();
-    let help = |words: &[&str]| rig.ok(&[words, &["--help"]].concat());
+    let help = |words: &[&str]| format!("{}\n", rig.ok(&[words, &["--help"]].concat()).trim_end());
     let top = help(&[]);
     let mut page = format!(
         "# Commands\n\nThis page is generated from `hookwell --help`. See also [output and exit codes](output.md).\n\n```text\n{top}```\n"
@@ -64,6 +64,9 @@ fn describe(page: &mut String, path: &str, table: &Value) {
             (format!("[{key}]"), &value["items"]),
         ];
         if let Some((name, inner)) = inner.into_iter().find(|it| it.1["properties"].is_object()) {
+            let names = value["propertyNames"]["enum"].as_array().into_iter().flatten().filter_map(Value::as_str);
+            let names = names.map(|it| format!("`{it}`")).reduce(|all, it| format!("{all}, {it}"));
+            let meaning = meaning + &names.map(|it| format!(" The names: {it}.")).unwrap_or_default();
             tables.push((format!("{path}{name}"), meaning, inner));
             continue;
         }

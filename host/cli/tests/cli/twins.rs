@@ -31,6 +31,10 @@ fn either_hook_judges_alone_and_the_second_repeats_the_answer_once() {
             has(refusal(&answer(&rig, agent, by_project, &event)), &["puppet:deny"]);
             assert_eq!(rig.log().len(), judged, "{agent}");
         }
+        let left = || hookwell_host::files::paths_in(&rig.path("hw/data/twins")).count();
+        let before = left();
+        answer(&rig, agent, false, &event);
+        assert_eq!(before - left(), 1, "an answer is kept only until the other hook has had it");
     }
 }
 

@@ -31,7 +31,7 @@ const KEEP_THREADS_DAYS: u32 = 90;
 pub struct Config {
     /// The file's format.
     #[serde(rename = "version", deserialize_with = "known_format")]
-    #[schemars(with = "u32", extend("default" = FORMAT))]
+    #[schemars(with = "u32", extend("default" = FORMAT, "const" = FORMAT))]
     _version: (),
     /// Whether decisions are enforced or only logged, for the extensions that have no `mode` of their own.
     #[schemars(extend("default" = "enforce"))]
@@ -49,6 +49,7 @@ pub struct Config {
     keep_threads_days: Option<NonZeroU32>,
     /// Settings for one agent, by its name.
     #[schemars(with = "BTreeMap<String, AgentConfig>")]
+    #[schemars(extend("propertyNames" = {"enum": Agent::those(|spec| spec.asks_if_allowed)}))]
     agents: BTreeMap<Spanned<Agent>, AgentConfig>,
     /// Who reviews your changes.
     pub review: ReviewConfig,

@@ -24,7 +24,7 @@ pub struct ReviewConfig {
     /// The time for a whole review. Default: 10 minutes.
     timeout_ms: Option<NonZeroU32>,
     /// Settings for one runner, by its name.
-    #[schemars(with = "BTreeMap<String, RunnerConfig>")]
+    #[schemars(with = "BTreeMap<String, RunnerConfig>", extend("propertyNames" = {"enum": Kind::ALL}))]
     runners: BTreeMap<Kind, RunnerConfig>,
     /// For each family of models, more words by which its models' names are known.
     families: BTreeMap<String, Vec<String>>,

@@ -13,7 +13,7 @@ use hookwell_agents::{Agent, Executor, Folders, HookEvent, ToolSpec, Tools};
 use hookwell_host::state::{MemoryStore, SqliteStore, Store};
 use hookwell_host::{Component, Contributor, EventType, Gates, Host, Place};
 
-use crate::catalog::installed::{Installed, Record};
+use crate::catalog::installed::{Installed, Record, Source};
 use crate::catalog::project::{InForce, Project};
 use crate::config::{Config, Origin};
 use crate::dirs::Dirs;
@@ -109,18 +109,21 @@ impl ConfiguredHost {
         let mut notices = std::mem::take(&mut configured.notices);
         // Every call brings this event, and most of its work would be to read the guards' manifests.
         let call_has_run = options.event.is_some_and(|event| event.event_type == EventType::AfterTool);
-        for record in configured.enabled().filter(|record| !(call_has_run && record.acts_only_before())) {
+        let is_repeat = options.event.is_some_and(|event| event.is_repeat);
+        for record in configured.enabled().filter(|it| !(is_repeat || (call_has_run && it.acts_only_before()))) {
             let component = record.component(dirs).map_err(|error| configured.unusable(record, error))?;
             let guards = component.contributors().iter().any(|&contributor| contributor.is_guarding());
             if !component.manifest().grants.is_subset(&record.grants) {
                 let verb = if configured.installed.find(&record.name).is_some() { "update" } else { "trust" };
                 notices.push(format!("{} now asks for more than you granted; see {}.", record.name, dirs.advice(verb)));
             }
+            // The bundled guard that needs the count of tokens has nothing to deny without it.
+            let can_be_off =
+                |gate| !guards || (gate == Contributor::TokenUsage && matches!(record.source, Source::Bundled));
             let extension =
                 configured.extension(record, component).map_err(|error| configured.unusable(record, error))?;
             match configured.host.add_lazily(extension) {
-                // A guard that only lacks the count of tokens has nothing to deny.
-                Err(error @ hookwell_host::Error::MissingGate(gate)) if !guards || gate == Contributor::TokenUsage => {
+                Err(error @ hookwell_host::Error::MissingGate(gate)) if can_be_off(gate) => {
                     notices.push(format!("{} is off: {error}.", record.name))
                 }
                 added => added.map_err(|error| configured.explain(record, error))?,

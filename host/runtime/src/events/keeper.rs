@@ -157,7 +157,8 @@ impl Keeper for ThreadKeeper<'_> {
     }
 
     async fn command(&mut self, prompt: &str) -> Option<String> {
-        let words = commands::in_prompt(prompt).filter(|_| self.memory.is_none())?;
+        let is_ours = self.memory.is_none() && !self.hook.is_some_and(|hook| hook.is_repeat);
+        let words = commands::in_prompt(prompt).filter(|_| is_ours)?;
         self.is_command = true;
         Some(match words.split_first() {
             Some((extension, words)) => commands::run(self.host, &self.gates(), extension, words).await.text,

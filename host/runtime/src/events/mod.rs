@@ -105,7 +105,12 @@ impl Runtime {
 
     /// Answers an event. It is handled to its end even if this future is dropped. If the guards cannot run, a prompt
     /// or a call is denied, and the response says why.
-    pub async fn handle(&self, event: AgentEvent) -> Response {
+    pub async fn handle(&self, mut event: AgentEvent) -> Response {
+        if let EventKind::BeforeTool(request) | EventKind::Permission(request, _) | EventKind::AfterTool(request, _) =
+            &mut event.kind
+        {
+            request.cwd = request.cwd.take().or(event.cwd.clone());
+        }
         self.in_turn(async move |shared: &Shared| shared.respond(&event, None, "").await).await
     }
 

@@ -3,6 +3,8 @@
 pub(crate) mod probe;
 mod twins;
 
+use std::borrow::Cow;
+
 use hookwell_agents::{Agent, Folders, HookEvent, Printed, hooks::Spill};
 use hookwell_host::files::{self, Care};
 use hookwell_host::{Contributor, EventKind, EventType, Place};
@@ -21,13 +23,11 @@ impl Runtime {
 
     /// Answers an event in its agent's format. `by_project` if the hook stands in a project's settings.
     pub async fn answer(&self, hook: &HookEvent, by_project: bool) -> Printed {
-        let (dirs, HookEvent { agent, event, .. }) = (&self.0.dirs, hook);
-        if let Some(printed) = probe::answer(dirs, hook) {
-            return printed;
-        }
-        let claim = match twins::take_turn(dirs, hook, by_project) {
-            Ok(claim) => claim,
-            Err(repeated) => return repeated,
+        let (dirs, mut hook) = (&self.0.dirs, Cow::Borrowed(hook));
+        let turn = probe::answer(dirs, &hook).map_or_else(|| twins::take_turn(dirs, &mut hook, by_project), Err);
+        let (claim, hook @ HookEvent { agent, event, .. }) = match turn {
+            Ok(claim) => (claim, &*hook),
+            Err(printed) => return printed,
         };
         let remove = dirs.advice(&format!(
             "setup {}{} --remove",

@@ -3,6 +3,7 @@
 //! No hook can know that the agent runs the others. So whichever gets the event first judges it, and leaves its
 //! answer for them. Each can take that only once, so a retry is judged again.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -34,13 +35,14 @@ struct Left {
 pub(super) struct Claim(File, (Agent, bool));
 
 /// The error is what to say again, if another hook has judged the event.
-pub(super) fn take_turn(dirs: &Dirs, hook: &HookEvent, by_project: bool) -> Result<Option<Claim>, Printed> {
+pub(super) fn take_turn(dirs: &Dirs, hook: &mut Cow<HookEvent>, by_project: bool) -> Result<Option<Claim>, Printed> {
     let (own, workspace) = ((hook.hook_of, by_project), hook.event.workspace.as_deref().or(hook.event.cwd.as_deref()));
-    if !may_have_twin(dirs, hook, workspace.unwrap_or(".".as_ref()), by_project) {
+    let twins = most_twins(dirs, hook, workspace.unwrap_or(".".as_ref()), by_project);
+    if twins == 0 {
         return Ok(None);
     }
-    let (arrived, mut text) = (SystemTime::now(), String::new());
-    let Ok(mut file) = files::open_private(&path(dirs, hook, None, None)) else { return Ok(None) };
+    let (arrived, mut text, path) = (SystemTime::now(), String::new(), path(dirs, hook, None, None));
+    let Ok(mut file) = files::open_private(&path) else { return Ok(None) };
     if hookwell_host::patience::lock(&file, PATIENCE).is_err() {
         return if hook.event_type.is_guarded() { Ok(None) } else { Err(Printed::default()) };
     }
@@ -50,7 +52,8 @@ pub(super) fn take_turn(dirs: &Dirs, hook: &HookEvent, by_project: bool) -> Resu
     // Only an agent's own hook runs the native hooks that were written for it.
     let has_native_hooks = || {
         let configured = ConfiguredHost::in_project(dirs, HostOptions { workspace, ..HostOptions::dry_run(None) });
-        configured.and_then(|it| it.hooks()).is_ok_and(|hooks| hooks.iter().any(|it| it.agent == hook.hook_of))
+        let hooks = configured.and_then(|it| it.hooks()).unwrap_or_default();
+        hooks.iter().any(|it| it.agent == hook.hook_of && it.agent.spec().event_type(&it.event) == hook.event_type)
     };
     match (file.set_len(0), left.filter(is_for_this)) {
         (Err(_), _) => Ok(None),
@@ -59,7 +62,13 @@ pub(super) fn take_turn(dirs: &Dirs, hook: &HookEvent, by_project: bool) -> Resu
             let is_first = left.served.iter().all(|it| it.0 != hook.hook_of);
             left.served.push(own);
             write(&mut file, &left);
-            if is_first && has_native_hooks() { Ok(None) } else { Err(left.answer) }
+            // It may hold a tool's output, so it goes once no hook can come for it.
+            let _ = (left.served.len() > twins).then(|| std::fs::remove_file(path));
+            if !(is_first && has_native_hooks()) {
+                return Err(left.answer);
+            }
+            (hook.to_mut().is_repeat, hook.to_mut().event.thread_id) = (true, None);
+            Ok(None)
         }
     }
 }
@@ -111,10 +120,10 @@ fn path(dirs: &Dirs, hook: &HookEvent, input: Option<&Json>, output: Option<&Vec
     dirs.twins().join(fingerprint(&[super::probe::identity(dirs).to_string(), place, subject]))
 }
 
-/// Most users have one hook, and must not pay for a file at every event.
-fn may_have_twin(dirs: &Dirs, hook: &HookEvent, workspace: &Path, by_project: bool) -> bool {
-    let (Some(folders), spec) = (Folders::find(), hook.agent.spec()) else { return false };
-    hook.agent.runs_hooks_of().any(|(agent, level)| match level {
+/// How many other hooks may get the event. Most users have one hook, and must not pay for a file at every event.
+fn most_twins(dirs: &Dirs, hook: &HookEvent, workspace: &Path, by_project: bool) -> usize {
+    let (Some(folders), spec) = (Folders::find(), hook.agent.spec()) else { return 0 };
+    let is_twin = |&(agent, level): &(Agent, Level)| match level {
         _ if (agent, level == Level::Project) == (hook.hook_of, by_project) => false,
         Level::User => agent.is_set_up(&folders, None),
         // Such an agent's events also follow its calls out of the project.
@@ -122,5 +131,6 @@ fn may_have_twin(dirs: &Dirs, hook: &HookEvent, workspace: &Path, by_project: bo
             dirs.twins().exists() || workspace.ancestors().any(|it| agent.is_set_up(&folders, Some(it)))
         }
         Level::Project => agent.is_set_up(&folders, Some(workspace)),
-    })
+    };
+    hook.agent.runs_hooks_of().filter(is_twin).count()
 }

@@ -153,9 +153,14 @@ impl Adapter for Copilot {
     }
 
     fn settings(&self, folders: &Folders, wiring: &Wiring) -> Vec<SettingsFile> {
+        // VS Code runs this hook too, and reads other fields.
         let refusal = Refusal::Print(|event, reason| match event {
-            EventType::Prompt => json!({"decision": "block", "reason": reason}),
-            EventType::BeforeTool => json!({"permissionDecision": "deny", "permissionDecisionReason": reason}),
+            EventType::Prompt => json!({"decision": "block", "reason": reason, "continue": false}),
+            EventType::BeforeTool => {
+                let mut denial = json!({"permissionDecision": "deny", "permissionDecisionReason": reason});
+                denial["hookSpecificOutput"] = denial.clone();
+                denial
+            }
             _ => json!({"modifiedResult": result(reason)}),
         });
         let hooks = wiring.hooks(

@@ -44,7 +44,7 @@ const TOOLS: &[ToolSpec] = &[
     ToolSpec::write("create", "path", "file_text"),
     ToolSpec::edit("edit", "path", "old_str", "new_str"),
     ToolSpec::patch("apply_patch", "input"),
-    ToolSpec::search("grep rg glob", "paths", "glob"),
+    ToolSpec::search("grep rg glob", "paths|path", "glob"),
     ToolSpec::plain("web_fetch web_search", ToolKind::Fetch),
 ];
 

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use hookwell_host::{
-    AbortReason, Access, Action, Capabilities, Contributor, Effects, EventKind, EventName, EventType, File, Json,
-    Response, ToolKind, Toolset,
+    AbortReason, Action, Capabilities, Contributor, Effects, EventKind, EventName, EventType, Json, Response, ToolKind,
+    Toolset,
 };
 use serde_json::{Value, json};
 
 use crate::adapter::answer::{Answer, Decoded, replacement};
 use crate::adapter::folders::Folders;
 use crate::adapter::spec::{Level, Spec};
-use crate::adapter::tools::{ToolSpec, Tools, search};
+use crate::adapter::tools::{ToolSpec, Tools};
 use crate::adapter::wiring::{Refusal, SettingsFile, Wiring};
 use crate::adapter::{Adapter, claude_style};
 use crate::json::{Fields, Pieces, items};
@@ -47,35 +47,22 @@ static SPEC: Spec = Spec {
 
 /// The arguments of its file tools are not documented, so each has several names.
 const TOOLS: &[ToolSpec] = &[
-    ToolSpec::custom("Shell", ToolKind::Shell, |_, input| {
-        let folder = input.text("working_directory").or(input.text("cwd")).unwrap_or_default();
-        Ok(Effects::shell("command", input.required("command")?).in_folder(folder))
-    }),
-    ToolSpec::custom("Read", ToolKind::Read, |_, input| Ok(Effects::files([File::new(path(input)?, Access::Read)]))),
-    ToolSpec::custom("Delete", ToolKind::Write, |_, input| {
-        Ok(Effects::files([File::new(path(input)?, Access::Delete)]))
-    }),
+    ToolSpec::shell_in("Shell", "command", "working_directory|cwd"),
+    ToolSpec::read("Read", PATH),
+    ToolSpec::delete("Delete", PATH),
     ToolSpec::custom("Write", ToolKind::Write, write),
-    ToolSpec::custom("Grep", ToolKind::Search, |_, input| {
-        Ok(search(path(input).into_iter().collect(), input.texts("glob")))
-    }),
+    ToolSpec::search("Grep", PATH, "glob"),
     ToolSpec::plain("WebFetch WebSearch", ToolKind::Fetch),
 ];
+const PATH: &str = "file_path|path|target_file";
 
-fn path(input: &Fields<'_>) -> Result<String, String> {
-    input
-        .text("path")
-        .or(input.text("target_file"))
-        .filter(|_| !input.has("file_path"))
-        .map_or_else(|| input.required("file_path"), Ok)
-}
-
-fn write(_: &Path, input: &Fields<'_>) -> Result<Effects, String> {
-    let (path, text) = (path(input)?, |key| input.text(key).unwrap_or_default());
-    Ok(Effects::files([match input.get::<String>("content").or(input.get("contents")) {
-        Some(content) => File::write(path, content),
-        None => File::edit(path, text("old_string"), text("new_string")),
-    }]))
+fn write(at: &Path, input: &Fields<'_>) -> Result<Effects, String> {
+    let tool = match ["content", "contents"].into_iter().find(|key| input.raw(key).is_some()) {
+        Some(text) => ToolSpec::write("", PATH, text),
+        None if input.has("new_string") => ToolSpec::edit("", PATH, "old_string", "new_string"),
+        None => ToolSpec::touch("", PATH),
+    };
+    tool.effects(input, at, SPEC.tools.clean)
 }
 
 impl Adapter for Cursor {
@@ -84,7 +71,7 @@ impl Adapter for Cursor {
     }
 
     fn detect(&self, fields: &Fields<'_>) -> bool {
-        fields.has("cursor_version")
+        ["cursor_version", "conversation_id", "workspace_roots"].iter().any(|key| fields.has(key))
     }
 
     /// `setup` does not ask for its narrower events before a tool, but they must not pass unjudged.

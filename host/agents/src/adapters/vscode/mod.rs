@@ -1,19 +1,21 @@
 //! VS Code's local agent, as its documentation describes it. It has not been run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hookwell_host::{
-    Access, Action, Capabilities, Contributor, Effects, EventKind, EventName, EventType, File, Json, Response, ToolKind,
+    Action, Capabilities, Contributor, Effects, EventKind, EventName, EventType, File, Json, Response, ToolKind,
 };
 use serde_json::json;
 
 use crate::adapter::answer::{Answer, Decoded};
 use crate::adapter::folders::{Folders, variable};
+use crate::adapter::guess::local;
+use crate::adapter::health::Ailment;
 use crate::adapter::spec::{Level, Spec};
 use crate::adapter::tools::{ToolSpec, Tools};
 use crate::adapter::wiring::{Refusal, SettingsFile, Wiring};
 use crate::adapter::{Adapter, claude_style};
-use crate::json::Fields;
+use crate::json::{Fields, settings};
 
 pub(super) struct VsCode;
 
@@ -27,7 +29,7 @@ static SPEC: Spec = Spec {
         ("SubagentStart", EventType::Notice(EventName::SubagentStart)),
         ("SubagentStop", EventType::Notice(EventName::SubagentStop)),
     ],
-    tools: Tools { mcp_affixes: ("mcp_", "_"), ..Tools::new(TOOLS) },
+    tools: Tools { mcp_affixes: ("mcp_", "_"), clean: |_, path| local(path), ..Tools::new(TOOLS) },
     capabilities: Capabilities { allow: false, abort: false, ..Capabilities::ALL },
     lacking: &[Contributor::Approval, Contributor::TokenUsage, Contributor::TurnItem],
     also_runs: &[
@@ -52,9 +54,6 @@ const TOOLS: &[ToolSpec] = &[
     ToolSpec::edit("replace_string_in_file", "filePath", "oldString", "newString"),
     ToolSpec::edit("insert_edit_into_file", "filePath", "", "code"),
     ToolSpec::custom("multi_replace_string_in_file", ToolKind::Write, replacements),
-    ToolSpec::custom("editFiles", ToolKind::Write, |_, input| {
-        Ok(Effects::files(input.texts("files").iter().map(|path| File::new(path, Access::Write))))
-    }),
     ToolSpec::patch("apply_patch", "input"),
     ToolSpec::search("grep_search file_search", "", "includePattern"),
     ToolSpec::search("list_dir", "path", ""),
@@ -66,7 +65,7 @@ fn replacements(_: &Path, input: &Fields<'_>) -> Result<Effects, String> {
     let file = |edit: &Json| {
         let edit = Fields::parse(edit.as_str())?;
         Ok(File::edit(
-            edit.required("filePath")?,
+            local(&edit.required("filePath")?),
             edit.text("oldString").unwrap_or_default(),
             edit.required("newString")?,
         ))
@@ -85,8 +84,8 @@ impl Adapter for VsCode {
         let is_own =
             fields.has("hookEventName") || (fields.has("timestamp") && has(&["tool_use_id", "transcript_path"]));
         // Its own names for its tools settle it, whatever else the event lacks.
-        let has_own_tool =
-            fields.text("tool_name").is_some_and(|it| matches!(&*it, "run_in_terminal" | "runTerminalCommand"));
+        let is_own_tool = |name: String| name != "apply_patch" && SPEC.tools.find(&name).is_some();
+        let has_own_tool = fields.text("tool_name").is_some_and(is_own_tool);
         has_own_tool || (is_own && !has(&["permission_mode", "stop_reason", "cursor_version"]))
     }
 
@@ -125,14 +124,25 @@ impl Adapter for VsCode {
             folders.hook_file(&SPEC, wiring.project.as_deref()),
             wiring.hooks(&SPEC, Refusal::Exit(""), handler),
         );
-        let config = match variable("XDG_CONFIG_HOME") {
-            _ if cfg!(target_os = "macos") => folders.home.join("Library/Application Support"),
-            moved => moved.map_or(folders.home.join(".config"), Into::into),
-        };
-        let servers = wiring.either(".vscode/mcp.json", config.join("Code/User/mcp.json"));
+        let servers = wiring.either(".vscode/mcp.json", user_file(folders, "mcp.json"));
         vec![
             SettingsFile { is_flat: true, ..hooks },
             SettingsFile::new(servers, vec![wiring.server("servers", [("type", json!("stdio"))])]),
         ]
     }
+
+    fn obstacles(&self, folders: &Folders, _: &Path, folder: &Path) -> Vec<Ailment> {
+        let files = [folder.join(".vscode/settings.json"), user_file(folders, "settings.json")];
+        let set = files.iter().find_map(|path| Some((path, settings(path)["chat.useHooks"].as_bool()?)));
+        let off = set.filter(|it| !it.1).map(|it| format!("{} turns chat.useHooks off", it.0.display()));
+        off.map(|cause| Ailment::new(format!("{cause}, so hooks do not run"), "Take it out.")).into_iter().collect()
+    }
+}
+
+fn user_file(folders: &Folders, name: &str) -> PathBuf {
+    let config = match variable("XDG_CONFIG_HOME") {
+        _ if cfg!(target_os = "macos") => folders.home.join("Library/Application Support"),
+        moved => moved.map_or(folders.home.join(".config"), Into::into),
+    };
+    config.join("Code/User").join(name)
 }

@@ -83,13 +83,14 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allo
     project.map_or_else(|| launcher::write_script(dirs), |_| Ok(()))?;
     carry_out(&plans, if project.is_some() { Care::Shared } else { Care::Private })?;
     let here = std::env::current_dir().unwrap_or_default();
-    for ailment in agent.obstacles(&folders, &plans[0].path, &here) {
-        eprintln!("warning: {}. {}", ailment.cause, ailment.fix.unwrap_or_default());
-    }
+    let obstacles = agent.obstacles(&folders, &plans[0].path, &here);
+    obstacles.iter().for_each(|it| eprintln!("warning: {}. {}", it.cause, it.fix.as_deref().unwrap_or_default()));
+    let is_held_up = !obstacles.is_empty() || plans.iter().any(|plan| !plan.warnings.is_empty());
 
     let on: Vec<_> = configured.enabled().map(|record| record.name.as_str()).collect();
     say!(
-        "Hookwell is set up for {agent}'s new sessions. On: {}.",
+        "Hookwell is set up for {agent}'s new sessions{}. On: {}.",
+        if is_held_up { ", but see the warning above" } else { "" },
         if on.is_empty() { "nothing".into() } else { on.join(", ") }
     )?;
     let tools = "To let extensions' own tools run without a question, run this again with --yes.".to_owned();

@@ -13,7 +13,7 @@ use crate::config::{Origin, Tables, known_format};
 pub struct ProjectFile {
     /// The file's format.
     #[serde(rename = "version", deserialize_with = "known_format")]
-    #[schemars(with = "u32", extend("default" = 1))]
+    #[schemars(with = "u32", extend("default" = 1, "const" = 1))]
     _version: (),
     /// The oldest Hookwell that can use this file.
     #[serde(rename = "min-version")]
