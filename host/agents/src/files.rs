@@ -2,9 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::adapter::folders::Folders;
-use crate::adapter::spec::Level;
-use crate::adapter::wiring::{SettingsFile, Wiring, is_ours};
+use crate::adapter::{Folders, Level, SettingsFile, Wiring, is_ours};
 use crate::adapters::Agent;
 
 impl Agent {

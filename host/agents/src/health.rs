@@ -8,9 +8,7 @@ use hookwell_host::EventType;
 use hookwell_host::disk::read_to_string;
 use semver::Version;
 
-use crate::adapter::folders::Folders;
-use crate::adapter::health::{Ailment, Health, Probe, Skip, Stage};
-use crate::adapter::wiring::{Entry, Wiring, is_ours, our_command, our_handlers};
+use crate::adapter::{Ailment, Entry, Folders, Health, Probe, Skip, Stage, Wiring, is_ours, our_command, our_handlers};
 use crate::adapters::Agent;
 use crate::json::{self, Syntax};
 

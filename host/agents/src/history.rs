@@ -1,6 +1,6 @@
 //! Reads what happened in a past thread from its agent's transcript, in bounded memory.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -8,8 +8,7 @@ use std::time::SystemTime;
 use hookwell_host::EventKind;
 use serde_json::Value;
 
-use crate::adapter::folders::Folders;
-use crate::adapter::transcripts::{Notes, Past, Transcripts};
+use crate::adapter::{Folders, Notes, Past, Transcripts, files_in};
 use crate::adapters::Agent;
 use crate::json::without_lone_surrogates;
 use crate::read::MAX_EVENT;
@@ -113,17 +112,8 @@ impl Agent {
     /// Its transcripts with the time of their last change, the latest first.
     pub fn transcripts(self, folders: &Folders) -> Vec<(SystemTime, PathBuf)> {
         let top = self.spec().transcripts.iter().map(|format| folders.of(self.spec()).join(format.folder));
-        let (mut found, mut below) = (Vec::new(), Vec::from_iter(top));
-        while let Some(folder) = below.pop() {
-            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-                let (path, Ok(metadata)) = (entry.path(), entry.metadata()) else { continue };
-                if metadata.is_dir() {
-                    below.push(path);
-                } else if metadata.is_file() && path.extension().is_some_and(|it| it == "jsonl") {
-                    found.extend(metadata.modified().map(|time| (time, path)));
-                }
-            }
-        }
+        let dated = |path: PathBuf| Some((path.metadata().ok().filter(|it| it.is_file())?.modified().ok()?, path));
+        let mut found: Vec<_> = top.flat_map(|it| files_in(&it, usize::MAX, usize::MAX)).filter_map(dated).collect();
         found.sort_by(|a, b| b.cmp(a));
         found
     }

@@ -17,13 +17,10 @@ mod json;
 mod read;
 mod usage;
 
-pub use adapter::answer::Printed;
-pub use adapter::folders::{Folders, on_path};
-pub use adapter::health::{Ailment, Health, Probe, Stage};
-pub use adapter::spec::{Level, Spec};
-pub use adapter::tools::{ToolSpec, Tools};
-pub use adapter::transcripts::Past;
-pub use adapter::wiring::{SettingsFile, Wiring, gate_time, is_ours};
+pub use adapter::{
+    Ailment, Folders, Health, Level, Past, Printed, Probe, SettingsFile, Spec, Stage, ToolSpec, Tools, Wiring,
+    gate_time, is_ours, on_path,
+};
 pub use adapters::{Agent, UnknownAgent};
 pub use executor::Executor;
 pub use history::History;

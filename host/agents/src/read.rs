@@ -8,8 +8,7 @@ use std::sync::Arc;
 use hookwell_host::{AgentEvent, EventKind, EventType, Fragment, Response};
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
-use crate::adapter::answer::{Answer, Decoded, MAX_CONTEXT, Printed};
-use crate::adapter::folders::variable;
+use crate::adapter::{Answer, Decoded, MAX_CONTEXT, Printed, variable};
 use crate::adapters::Agent;
 use crate::hooks::Spill;
 use crate::json::{Fields, Outline, Pieces, without_lone_surrogates};

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use hookwell_host::{ThreadConfig, Tokens, Usage};
 use serde::{Deserialize, Serialize};
 
-use crate::adapter::transcripts::{Line, MAX_SUBAGENTS, Spent};
+use crate::adapter::{Line, MAX_SUBAGENTS, Spent};
 use crate::adapters::Agent;
 
 /// A message's lines come close together, so only the latest ids are kept.

@@ -5,12 +5,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use hookwell_host::Component;
+use hookwell_runtime::Dirs;
 use sha2::{Digest, Sha256};
 
 use super::project::{self, Project};
 use super::toolchain::{Toolchains, wait_for_turn};
 use super::{languages, pack, sdks};
-use hookwell_runtime::dirs::Dirs;
 
 /// When a build is made.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -7,9 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hookwell_host::Manifest;
 
-use super::languages;
 use super::project::{MANIFEST, Project};
-use super::sdks;
+use super::{languages, sdks};
 
 /// The name in every template, which keeps each a project that tools can check.
 const PLACEHOLDER: &str = "my-extension";

@@ -6,14 +6,13 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use hookwell_host::Component;
+use hookwell_host::files::{self, Care};
+use hookwell_runtime::{Dirs, step};
 use wasm_encoder::{CustomSection, RawSection};
 use wasmparser::{BinaryReader, Parser};
 
 use super::project::{MANIFEST, Project};
 use super::scenario;
-use hookwell_host::files::{self, Care};
-use hookwell_runtime::dirs::Dirs;
-use hookwell_runtime::progress::step;
 
 /// Makes a component from another toolchain the project's.
 pub async fn pack(dirs: &Dirs, project: &Project, file: &Path) -> Result<Component> {

@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hookwell_host::Manifest;
-
-use hookwell_host::files;
+use hookwell_host::{Manifest, files};
 
 /// The name of a project's manifest.
 pub const MANIFEST: &str = "hookwell.toml";

@@ -4,9 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use wit_parser::{Resolve, SourceMap};
-
 use hookwell_host::files::{self, Care};
+use wit_parser::{Resolve, SourceMap};
 
 fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
     let mut pieces = hookwell_bundled::SDKS.split('\0');

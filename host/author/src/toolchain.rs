@@ -7,11 +7,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use hookwell_executor::{Command, Environment, Finished, Outcome};
-use sha2::{Digest, Sha256};
-
 use hookwell_host::files;
-use hookwell_runtime::dirs::Dirs;
-use hookwell_runtime::progress::step;
+use hookwell_runtime::{Dirs, step};
+use sha2::{Digest, Sha256};
 
 /// Enough for a large download on a slow line. The user is watching, and can interrupt it.
 const PATIENCE: Duration = Duration::from_hours(1);

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser};
-use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::Dirs;
 
 use crate::commands::{self, Command, hook};
 

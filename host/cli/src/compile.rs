@@ -8,9 +8,7 @@ use anyhow::{Result, bail};
 use hookwell_agents::Agent;
 use hookwell_executor::Outcome;
 use hookwell_host::{Component, Extension, Host};
-
-use hookwell_runtime::config::Config;
-use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::{Config, Dirs};
 
 const MEMORY: u64 = 4 << 30;
 /// Of CPU time. An interpreter takes about a second for each MiB, and a build with no optimisation far more.

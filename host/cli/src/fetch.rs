@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use hookwell_host::text::plain;
-use hookwell_host::{Component, Error};
-
-use crate::registry::{self, Registry};
 use hookwell_author::{MANIFEST, newer_source};
 use hookwell_bundled as bundled;
-use hookwell_runtime::catalog::installed::{Record, SCHEME, Source};
-use hookwell_runtime::configured::ConfiguredHost;
-use hookwell_runtime::progress::step;
+use hookwell_host::text::plain;
+use hookwell_host::{Component, Error};
+use hookwell_runtime::{ConfiguredHost, Record, SCHEME, Source, step};
+
+use crate::registry::{self, Registry};
 
 /// A component, and the record that would install it with all that it asks for.
 pub(crate) struct Fetched {

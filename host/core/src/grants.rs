@@ -105,10 +105,8 @@ impl Grant {
     /// Whether an extension with this grant may be able to get anything run with the user's rights.
     /// What a runner can do is for its embedder to say.
     pub fn is_full_trust(&self) -> bool {
-        matches!(
-            self,
-            Self::RewriteInput(_) | Self::Approve(_) | Self::RawIdleTurns | Self::Write(_) | Self::Exec { .. }
-        )
+        use Grant::*;
+        matches!(self, RewriteInput(_) | Approve(_) | RawIdleTurns | Write(_) | Exec { .. })
     }
 
     /// Whether it names a credential, a `.git` internal or an agent's or Hookwell's settings.

@@ -48,14 +48,8 @@ impl Place {
     pub fn new(workspace: impl AsRef<Path>) -> Self {
         let workspace = workspace.as_ref();
         let root = paths::resolve(&std::path::absolute(workspace).unwrap_or_else(|_| workspace.into()));
-        Self {
-            workspace: Arc::new(Workspace::new(root, None)),
-            config: ThreadConfig::default(),
-            session_id: None,
-            thread_id: None,
-            turn_id: None,
-            subagent_id: None,
-        }
+        let (config, session_id, thread_id, turn_id, subagent_id) = Default::default();
+        Self { workspace: Arc::new(Workspace::new(root, None)), config, session_id, thread_id, turn_id, subagent_id }
     }
 
     /// The same place, with the agent now in this absolute folder. If that is in another worktree of the

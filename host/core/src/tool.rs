@@ -202,17 +202,9 @@ impl ToolCall {
 
     /// All that an extension without `see:tool-input` gets.
     pub(crate) fn public_part(&self) -> Self {
-        Self {
-            id: self.id.clone(),
-            name: self.name.clone(),
-            kind: self.kind,
-            mcp: self.mcp.clone(),
-            command: None,
-            files: Vec::new(),
-            cwd: None,
-            input: Json::null(),
-            command_field: None,
-        }
+        let (id, name, kind, mcp) = (self.id.clone(), self.name.clone(), self.kind, self.mcp.clone());
+        let (command, files, cwd, command_field) = Default::default();
+        Self { id, name, kind, mcp, command, files, cwd, input: Json::null(), command_field }
     }
 
     pub(crate) fn size(&self) -> usize {

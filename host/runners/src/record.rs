@@ -212,11 +212,8 @@ impl Record {
 
     pub(crate) fn fail(&mut self, Fault { reason, detail }: Fault) {
         self.status = reason.status();
-        self.verdict = Some(if self.status == Status::Unverified {
-            ReviewVerdict::Unverified
-        } else {
-            ReviewVerdict::Unavailable
-        });
+        let has_answered = self.status == Status::Unverified;
+        self.verdict = Some(if has_answered { ReviewVerdict::Unverified } else { ReviewVerdict::Unavailable });
         (self.reason, self.detail) = (Some(reason), Some(detail));
     }
 }

@@ -55,19 +55,9 @@ impl Request {
 
     /// With the defaults.
     pub fn new(input: Input, workspace: impl Into<PathBuf>) -> Self {
-        Self {
-            input,
-            workspace: workspace.into(),
-            model: None,
-            native_model: None,
-            families: Families::default(),
-            schema: None,
-            max_turns: None,
-            result: None,
-            timeout: Duration::from_secs(600),
-            cancel: Cancel::new(),
-            on_retry: Arc::new(drop),
-        }
+        let (model, native_model, families, schema, max_turns, result, cancel) = Default::default();
+        let (workspace, timeout, on_retry) = (workspace.into(), Duration::from_secs(600), Arc::new(drop));
+        Self { input, workspace, model, native_model, families, schema, max_turns, result, timeout, cancel, on_retry }
     }
 }
 
@@ -104,14 +94,8 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self {
-            model: None,
-            provider: None,
-            program: None,
-            pass_env: Vec::new(),
-            memory_limit: Some(4 << 30),
-            max_turns: const { NonZeroU32::new(50).unwrap() },
-            cache: None,
-        }
+        let (model, provider, program, pass_env, cache) = Default::default();
+        let (memory_limit, max_turns) = (Some(4 << 30), const { NonZeroU32::new(50).unwrap() });
+        Self { model, provider, program, pass_env, memory_limit, max_turns, cache }
     }
 }

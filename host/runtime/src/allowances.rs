@@ -7,15 +7,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::error::{Error, Result};
 use hookwell_host::EventKind;
+use hookwell_host::files::{self, Care, FileError, fingerprint};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::dirs::Dirs;
 use crate::log::scrub::{scrub, summary};
-use hookwell_host::files::{self, Care, FileError, fingerprint};
+use crate::{Dirs, Error, Result};
 
 const FORMAT: u32 = 1;
 const ID_LENGTH: usize = 6;

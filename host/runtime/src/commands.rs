@@ -4,10 +4,9 @@ use hookwell_host::text::plain;
 use hookwell_host::{Gates, Json, Place, Reply, Report, RunError};
 
 use crate::configured::{ConfiguredHost, HostOptions};
-use crate::dirs::Dirs;
-use crate::error::Result;
 use crate::log::Entry;
 use crate::threads::ThreadRecord;
+use crate::{Dirs, Result};
 
 impl ConfiguredHost {
     /// The host of a thread's agent and project, or else of the current folder.
@@ -43,12 +42,11 @@ impl ConfiguredHost {
         input: &Json,
     ) -> Reply {
         let entry = Entry { tool: Some(tool.into()), ..Entry::new("mcp", "pass") };
-        self.call(thread, subagent, entry, async |gates| gates.run_tool(tool, input).await).await.0.unwrap_or_else(
-            |error| match error {
-                RunError::Failed(objection) => Reply::new(objection.for_model(), false),
-                error => Reply::new(error.to_string(), false),
-            },
-        )
+        match self.call(thread, subagent, entry, async |gates| gates.run_tool(tool, input).await).await.0 {
+            Ok(reply) => reply,
+            Err(RunError::Failed(objection)) => Reply::new(objection.for_model(), false),
+            Err(error) => Reply::new(error.to_string(), false),
+        }
     }
 }
 
@@ -88,11 +86,8 @@ pub async fn run(configured: &ConfiguredHost, gates: &Gates, extension: &str, wo
 ///
 /// A prompt is prose, so a quote counts only around whole words: `don't` keeps its apostrophe.
 pub(crate) fn in_prompt(prompt: &str) -> Option<Vec<String>> {
-    let mut words = Vec::new();
-    let mut rest = prompt
-        .trim_start()
-        .strip_prefix("hookwell run")
-        .filter(|rest| rest.is_empty() || rest.starts_with(char::is_whitespace))?;
+    let (mut words, mut rest) = (Vec::new(), prompt.trim_start().strip_prefix("hookwell run")?);
+    rest.chars().next().is_none_or(char::is_whitespace).then_some(())?;
     // A quote that found no end once will find none later.
     let mut quotes = vec!['"', '\''];
     while let Some(first) = rest.trim_start().chars().next() {

@@ -6,8 +6,9 @@ use etcetera::BaseStrategy;
 use hookwell_agents::Folders;
 use hookwell_executor::Command;
 use hookwell_host::files::{self, FileError};
+use hookwell_host::text::quote;
 
-use crate::error::{Error, Result};
+use crate::{Error, Result};
 
 /// Another command holds the lock on edits only while it writes a few files.
 const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
@@ -44,12 +45,8 @@ impl Dirs {
         let variable = || std::env::var_os("HOOKWELL_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
         if let Some(home) = home.or_else(variable) {
             let home = std::path::absolute(&home).map_err(FileError::io("find", &home))?;
-            return Ok(Self {
-                config: home.clone(),
-                data: home.join("data"),
-                cache: home.join("cache"),
-                home: Some(home),
-            });
+            let (data, cache) = (home.join("data"), home.join("cache"));
+            return Ok(Self { config: home.clone(), data, cache, home: Some(home) });
         }
         let base = etcetera::choose_base_strategy().map_err(|_| Error::NoHome { variable: "HOOKWELL_HOME" })?;
         let [config, data, cache] =
@@ -68,18 +65,15 @@ impl Dirs {
 
     /// One of this program's subcommands, with these folders.
     pub fn own_command(&self, subcommand: &str) -> Result<Command> {
-        let (program, (flag, folders)) = (own_program()?, self.pin());
+        let program = std::env::current_exe().map_err(FileError::io("find", "Hookwell's own program".as_ref()))?;
+        let (flag, folders) = self.pin();
         Ok(Command::new(program).arg(flag).args(folders).arg(subcommand))
     }
 
     /// A command for the user to type, in backquotes.
     pub fn advice(&self, command: &str) -> String {
-        match &self.home {
-            Some(home) => {
-                format!("`hookwell {command} --home {}`", hookwell_host::text::quote(&home.to_string_lossy()))
-            }
-            None => format!("`hookwell {command}`"),
-        }
+        let home = self.home.as_ref().map(|it| format!(" --home {}", quote(&it.to_string_lossy())));
+        format!("`hookwell {command}{}`", home.unwrap_or_default())
     }
 
     own_files! {
@@ -129,11 +123,6 @@ impl Dirs {
     pub fn lock(&self) -> Result<std::fs::File> {
         Ok(files::lock(&self.lock_file(), PATIENCE)?)
     }
-}
-
-/// The program that this process runs.
-pub fn own_program() -> Result<PathBuf> {
-    Ok(std::env::current_exe().map_err(FileError::io("find", "Hookwell's own program".as_ref()))?)
 }
 
 /// Where agents keep the user's settings.

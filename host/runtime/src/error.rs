@@ -9,7 +9,6 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why the runtime cannot do something. Each message names the file and the cause.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[expect(missing_docs, reason = "each message says what its case and fields are")]
 pub enum Error {
     #[error(transparent)]
     File(#[from] FileError),

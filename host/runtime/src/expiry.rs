@@ -9,12 +9,12 @@ use std::time::{Duration, SystemTime};
 
 use hookwell_agents::hooks::Spill;
 use hookwell_host::disk;
+use hookwell_host::files::{self, Care};
 use serde::{Deserialize, Serialize};
 
 use crate::configured::ConfiguredHost;
 use crate::services::background;
 use crate::threads;
-use hookwell_host::files::{self, Care};
 
 const FORMAT: u32 = 1;
 const DAY: Duration = Duration::from_hours(24);

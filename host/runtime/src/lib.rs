@@ -11,38 +11,46 @@
 //! # Ok(()) }
 //! ```
 //!
-//! The modules hold the user's files, for the `hookwell` command. They may change in any release.
+//! An embedder needs only [`Runtime`], [`Error`] and the types in their signatures. The rest holds the user's files
+//! for the `hookwell` command, and may change in any release.
+#![expect(missing_docs, reason = "what serves only the command is named well enough")]
 
-#[expect(missing_docs, reason = "it serves the command, and the names say it")]
-pub mod allowances;
-#[expect(missing_docs, reason = "the same")]
-pub mod catalog;
+mod allowances;
+mod catalog;
 pub mod commands;
-#[expect(missing_docs, reason = "the same")]
 pub mod config;
-#[expect(missing_docs, reason = "the same")]
-pub mod configured;
-#[expect(missing_docs, reason = "the same")]
-pub mod dirs;
+mod configured;
+mod dirs;
 pub mod doctor;
 mod error;
+#[warn(missing_docs)]
 mod events;
 mod expiry;
 pub mod hook;
-#[expect(missing_docs, reason = "`docs/reference/output.md` describes each field")]
 pub mod log;
 pub mod pause;
 pub mod progress;
 pub mod services;
-#[expect(missing_docs, reason = "it serves the command, and the names say it")]
 pub mod threads;
 
+pub use allowances::Allowance;
+pub use catalog::discard_unused;
+pub use catalog::installed::{Installed, Record, SCHEME, Source};
+pub use catalog::project::{self, InForce, Project, ProjectFile, Trusted};
+pub use catalog::secrets::Secrets;
+pub use config::{Config, ExtensionConfig, Mode, Origin, ReviewConfig};
+pub use configured::{ConfiguredHost, Enforcement, HostOptions};
+pub use dirs::{Dirs, agent_folders};
 pub use error::Error;
+use error::Result;
 pub use events::{Runtime, RuntimeBuilder};
 pub use hookwell_agents::ToolSpec;
 pub use hookwell_host::{
     self as host, Action, AgentEvent, Capabilities, EventKind, Opening, Prompt, Response, ToolOutput, ToolRequest,
 };
+pub use log::Entry;
+pub use progress::{note, step};
+pub use threads::ThreadRecord;
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

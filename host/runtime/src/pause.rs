@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use crate::error::Result;
+use hookwell_host::files::{self, Care, FileError};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::dirs::Dirs;
-use hookwell_host::files::{self, Care, FileError};
+use crate::{Dirs, Result};
 
 const FORMAT: u32 = 1;
 /// No pause lasts longer.

@@ -108,10 +108,7 @@ impl Answer<'_> {
             self.specific("permissionDecision", if denies { "deny" } else { "ask" });
             self.specific("permissionDecisionReason", reason);
         }
-        response
-            .input
-            .iter()
-            .filter(|_| response.action != Action::Deny)
-            .for_each(|it| self.specific("updatedInput", it));
+        let input = response.input.iter().filter(|_| response.action != Action::Deny);
+        input.for_each(|it| self.specific("updatedInput", it));
     }
 }

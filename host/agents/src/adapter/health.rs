@@ -2,9 +2,39 @@
 
 use std::path::{Path, PathBuf};
 
-use hookwell_executor::{Command, Environment};
+use hookwell_executor::{Command, Environment, Shell};
+use serde_json::Value;
 
+use super::folders::Folders;
 use super::spec::Spec;
+
+/// What `doctor` and path-guard need to know of an agent. Each function has a default.
+pub(crate) trait Checkup {
+    /// The other files and folders that can switch hooks off, such as an administrator's.
+    fn switch_files(&self, _folders: &Folders) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// What keeps it from calling the hooks in `file` when it starts in `folder`, besides the hooks' own entries.
+    fn obstacles(&self, _folders: &Folders, _file: &Path, _folder: &Path) -> Vec<Ailment> {
+        Vec::new()
+    }
+
+    /// Why it skips the handler at this event, group and index of a file, if it does.
+    fn skips(&self, _folders: &Folders, _file: &Path, _at: (&str, usize, usize), _handler: &Value) -> Option<Skip> {
+        None
+    }
+
+    /// A headless run that can reach no provider, or why there can be none.
+    fn probe(&self, _folders: &Folders, _stage: &Stage<'_>) -> Result<Probe, String> {
+        Err("Hookwell cannot start it for a test".into())
+    }
+
+    /// The shell that runs its hooks, a line that starts that shell as it does, and the files that the shell reads.
+    fn shell_start(&self) -> (Shell, &'static str, &'static str) {
+        (Shell::sh(), ":", "the file that `BASH_ENV` or `ENV` names")
+    }
+}
 
 /// How Hookwell stands in an agent's settings.
 #[derive(Clone, Debug)]
@@ -40,10 +70,8 @@ impl Ailment {
     /// An administrator's setting.
     pub(crate) fn managed(file: &Path, setting: &str) -> Self {
         let cause = format!("The managed settings in {} have {setting}, so your own hooks do not run", file.display());
-        Self::new(
-            cause,
-            "Ask your administrator to allow users' hooks, or to put Hookwell's hooks into the managed settings.",
-        )
+        let fix = "Ask your administrator to allow users' hooks, or to put Hookwell's hooks into the managed settings.";
+        Self::new(cause, fix)
     }
 }
 
@@ -91,7 +119,7 @@ impl Stage<'_> {
 }
 
 /// Writes a file of settings for a probe.
-pub(crate) fn write_settings(path: &Path, settings: impl Into<serde_json::Value>) -> Result<(), String> {
+pub(crate) fn write_settings(path: &Path, settings: impl Into<Value>) -> Result<(), String> {
     use hookwell_host::files::{Care, write};
     write(path, settings.into().to_string().as_bytes(), Care::Hasty).map_err(|error| error.to_string())
 }

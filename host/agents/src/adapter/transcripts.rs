@@ -85,10 +85,8 @@ impl Notes {
 
     pub(crate) fn prompt(&mut self, text: String) {
         if !text.is_empty() {
-            self.found.push_back(Past::Event(EventKind::Prompt(mentions::prompt(
-                text,
-                &self.cwd.clone().unwrap_or_default(),
-            ))));
+            let prompt = mentions::prompt(text, &self.cwd.clone().unwrap_or_default());
+            self.found.push_back(Past::Event(EventKind::Prompt(prompt)));
         }
     }
 
@@ -139,12 +137,12 @@ pub(crate) fn latest<T>(path: &Path, parse: impl Fn(&[u8]) -> Option<T>) -> Opti
     })
 }
 
-/// The transcripts in a folder, and in those up to `depth` levels below it.
-pub(crate) fn files_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten().take(MAX_SUBAGENTS);
+/// The transcripts in a folder, and in those up to `depth` levels below it. Of each folder, `most` entries are read.
+pub(crate) fn files_in(folder: &Path, depth: usize, most: usize) -> Vec<PathBuf> {
+    let entries = folder.read_dir().into_iter().flatten().flatten().take(most);
     let found = |entry: std::fs::DirEntry| match entry.path() {
         path if path.extension().is_some_and(|it| it == "jsonl") => vec![path],
-        path if depth > 0 && entry.file_type().is_ok_and(|it| it.is_dir()) => files_in(&path, depth - 1),
+        path if depth > 0 && entry.file_type().is_ok_and(|it| it.is_dir()) => files_in(&path, depth - 1, most),
         _ => Vec::new(),
     };
     entries.flat_map(found).collect()

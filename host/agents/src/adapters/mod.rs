@@ -7,9 +7,7 @@ use std::str::FromStr;
 use hookwell_host::{BoxError, Capabilities, Effects, Json, McpTool, ToolKind, Toolset};
 use serde::{Deserialize, Serialize};
 
-use crate::adapter::Adapter;
-use crate::adapter::folders::variable;
-use crate::adapter::spec::Spec;
+use crate::adapter::{Adapter, Spec, variable};
 
 macro_rules! agents {
     ($($variant:ident => $module:ident,)*) => {

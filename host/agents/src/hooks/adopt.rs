@@ -10,10 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::{NativeHook, command};
 use crate::Agent;
-use crate::adapter::answer::MAX_CONTEXT;
-use crate::adapter::folders::Folders;
-use crate::adapter::health::Skip;
-use crate::adapter::wiring::{gate_time, is_ours};
+use crate::adapter::{Folders, MAX_CONTEXT, Skip, gate_time, is_ours};
 
 /// Fields that change nothing about a run.
 const DESCRIPTIVE: [&str; 2] = ["description", "statusMessage"];

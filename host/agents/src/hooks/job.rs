@@ -11,7 +11,7 @@ use hookwell_host::text::{cut_middle, plain};
 use serde::{Deserialize, Serialize};
 
 use super::{NativeHook, Spill};
-use crate::adapter::said::{Said, excerpt};
+use crate::adapter::{Said, excerpt};
 use crate::json::{Fields, without_lone_surrogates};
 
 /// How much more than its input a hook may print. A rewrite repeats the input.
@@ -137,15 +137,8 @@ impl Job {
         let (payload, stdout) = (without_lone_surrogates(&self.payload), without_lone_surrogates(&stdout));
         let (event, event_type, payload) = (&self.hook.event, self.event_type(), &Fields::parse(&payload)?);
         let takes_context = self.hook.agent.spec().capabilities.takes_context(event_type);
-        let said = Said {
-            event,
-            event_type,
-            takes_context,
-            payload,
-            exit: finished.exit_code,
-            stdout: &stdout,
-            stderr: &stderr,
-        };
+        let (exit, stdout, stderr) = (finished.exit_code, &*stdout, &*stderr);
+        let said = Said { event, event_type, takes_context, payload, exit, stdout, stderr };
         (self.hook.agent.spec().hooks.read)(&said, answer)
     }
 

@@ -3,7 +3,7 @@
 use regex_lite::Regex;
 
 use crate::Agent;
-use crate::adapter::rules::{Matching, Subject};
+use crate::adapter::{Matching, Subject};
 
 enum Matcher<'a> {
     All,

@@ -102,15 +102,8 @@ pub fn read_in_every_way(printed: &str) {
         &crate::json::Fields::parse(r#"{"tool_name": "Bash", "tool_response": {"stdout": "a"}}"#).expect("it is JSON");
     for facts in Agent::ALL.iter().map(|agent| agent.spec()) {
         for (&(event, event_type), exit) in facts.events.iter().flat_map(|event| [(event, Some(0)), (event, Some(2))]) {
-            let said = crate::adapter::said::Said {
-                event,
-                event_type,
-                takes_context: true,
-                payload,
-                exit,
-                stdout: printed,
-                stderr: "",
-            };
+            let (takes_context, stdout, stderr) = (true, printed, "");
+            let said = crate::adapter::Said { event, event_type, takes_context, payload, exit, stdout, stderr };
             let _ = (facts.hooks.read)(&said, &mut Default::default());
         }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::tree::{self, Node, Value};
 use super::{Hook, Listing, Problem, Syntax, command, matcher};
 use crate::Agent;
-use crate::adapter::rules::{Rules, Subject};
+use crate::adapter::{Rules, Subject};
 
 const SHAPE: &str = r#"[{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]"#;
 

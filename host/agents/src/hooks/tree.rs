@@ -1,9 +1,8 @@
 //! A settings file's values with their lines, whether it is JSON or TOML.
 
 use hookwell_host::syntax::toml_cause;
-use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions};
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -107,12 +106,10 @@ fn from_toml(offset: usize, value: DeValue<'_>, lines: &Lines) -> Node {
         DeValue::Float(number) => number.as_str().parse().map_or(Value::Other, Value::Number),
         DeValue::Boolean(flag) => Value::Flag(flag),
         DeValue::Array(list) => Value::List(list.into_iter().map(item).collect()),
-        DeValue::Table(table) => Value::Table(
-            table
-                .into_iter()
-                .map(|(key, value)| (key.get_ref().to_string(), from_toml(key.span().start, value.into_inner(), lines)))
-                .collect(),
-        ),
+        DeValue::Table(table) => {
+            let entries = table.into_iter().map(|(key, value)| (key.span().start, key, value.into_inner()));
+            Value::Table(entries.map(|(at, key, it)| (key.get_ref().to_string(), from_toml(at, it, lines))).collect())
+        }
         DeValue::Datetime(_) => Value::Other,
     };
     Node { line: lines.at(offset), value }

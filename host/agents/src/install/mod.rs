@@ -12,7 +12,7 @@ use hookwell_host::text::plain;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::adapter::wiring::{Entry, SettingsFile, our_handlers};
+use crate::adapter::{Entry, SettingsFile, our_handlers};
 use crate::adapters::Agent;
 use crate::json::{Syntax, items};
 
@@ -121,10 +121,8 @@ pub fn add(agent: Agent, file: SettingsFile) -> Result<Plan> {
             },
             Entry::Table(_, fields) => {
                 if before.pointer(&pointer(&path)).is_some_and(|table| !is_our_server(table) && !is_empty(table)) {
-                    return Err(FileError::invalid(
-                        &file.path,
-                        format!("`{}` is another server; rename it", path.join(".")),
-                    ));
+                    let cause = format!("`{}` is another server; rename it", path.join("."));
+                    return Err(FileError::invalid(&file.path, cause));
                 }
                 fields.iter().try_for_each(|(key, value)| text.set(&[path[0], path[1], key], value))?;
             }

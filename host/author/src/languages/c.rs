@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use hookwell_runtime::{note, step};
 use wasmparser::{Parser, Payload};
 use wit_component::{ComponentEncoder, StringEncoding};
 
@@ -12,7 +13,6 @@ use super::Language;
 use crate::project::Project;
 use crate::sdks;
 use crate::toolchain::{Program, Toolchains};
-use hookwell_runtime::progress::{note, step};
 
 const ZIG: &str = "ziglang==0.17.1";
 const NEEDS_ZIG: &str = "zig is gone from the cache; delete the cache's `toolchains` folder, and build again";
@@ -78,10 +78,8 @@ async fn compile(project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> 
 
 /// Makes a component that exports the contributors that the module's author defined.
 fn componentize(mut module: Vec<u8>) -> Result<Vec<u8>> {
-    let exports: String = contributors(&defined(&module)?)?
-        .iter()
-        .map(|contributor| format!("export hookwell:extension/{contributor}@1.1.0;"))
-        .collect();
+    let export = |contributor| format!("export hookwell:extension/{contributor}@1.1.0;");
+    let exports: String = contributors(&defined(&module)?)?.iter().map(export).collect();
     let world = format!(
         "package hookwell:built;
         world built {{ include hookwell:c/libc; include hookwell:extension/imports@1.1.0; {exports} }}"

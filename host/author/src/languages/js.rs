@@ -4,6 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use hookwell_host::files;
+use hookwell_runtime::step;
 use semver::{Version, VersionReq};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -12,8 +14,6 @@ use super::Language;
 use crate::project::Project;
 use crate::sdks;
 use crate::toolchain::{Program, Toolchains};
-use hookwell_host::files;
-use hookwell_runtime::progress::step;
 
 const TOOLCHAIN: &str = "guest-sdk/js/toolchain";
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use hookwell_executor::Command;
+use hookwell_host::files;
 use hookwell_host::syntax::toml_cause;
+use hookwell_runtime::{note, step};
 use serde::Deserialize;
 
 use super::Language;
 use crate::project::Project;
 use crate::sdks;
 use crate::toolchain::{Program, Toolchains};
-use hookwell_host::files;
-use hookwell_runtime::progress::{note, step};
 
 const TOOLS: &[&str] = &["componentize-py==0.25.1", "ruff==0.17.8"];
 /// Syntax errors and undefined names, for the sandbox's Python and whatever the user's is.

@@ -4,6 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use hookwell_host::files;
+use hookwell_runtime::{note, step};
 use serde::Deserialize;
 use toml::{Table, Value};
 
@@ -11,8 +13,6 @@ use super::Language;
 use crate::project::Project;
 use crate::sdks;
 use crate::toolchain::Program;
-use hookwell_host::files;
-use hookwell_runtime::progress::{note, step};
 
 const TARGET: &str = "wasm32-wasip2";
 const NEEDS_RUST: &str = "this needs Rust on the PATH; install it from rustup.rs";

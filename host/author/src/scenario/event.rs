@@ -12,82 +12,30 @@ use super::call::Call;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", rename_all_fields = "kebab-case")]
-pub(crate) enum Event {
+pub(crate) enum Happening {
     BeforeTool(Call),
-    Approval {
-        call: Call,
-        #[serde(default)]
-        prompt: String,
-        #[serde(default)]
-        guard_asked: bool,
-    },
-    AfterTool {
-        call: Call,
-        #[serde(default)]
-        output: Vec<String>,
-        success: Option<bool>,
-        #[serde(default)]
-        outcome: Ending,
-    },
-    Prompt {
-        text: String,
-        #[serde(default)]
-        files: Vec<PathBuf>,
-    },
-    TurnStop {
-        last_message: Option<String>,
-    },
-    TurnAbort {
-        reason: AbortReason,
-    },
+    Approval { call: Call, prompt: Option<String>, guard_asked: Option<bool> },
+    AfterTool { call: Call, output: Option<Vec<String>>, success: Option<bool>, outcome: Option<Ending> },
+    Prompt { text: String, files: Option<Vec<PathBuf>> },
+    TurnStop { last_message: Option<String> },
+    TurnAbort { reason: AbortReason },
     ThreadStart {},
     ThreadResume {},
     ThreadStop {},
-    Idle {
-        #[serde(default)]
-        turns_in_a_row: u32,
-    },
-    Item {
-        id: Option<String>,
-        kind: Option<ItemKind>,
-        text: String,
-    },
-    Usage {
-        #[serde(default)]
-        last: Counts,
-        total: Counts,
-        context_window: Option<u64>,
-    },
-    #[serde(rename = "event")]
-    Notice {
-        name: EventName,
-        detail: Option<String>,
-        text: Option<String>,
-    },
-    Config {
-        model: Option<String>,
-        mode: Option<Mode>,
-        #[serde(default)]
-        settings: BTreeMap<Spanned<String>, Value>,
-    },
+    Idle { turns_in_a_row: Option<u32> },
+    Item { id: Option<String>, kind: Option<ItemKind>, text: String },
+    Usage { last: Option<Counts>, total: Counts, context_window: Option<u64> },
+    Event { name: EventName, detail: Option<String>, text: Option<String> },
+    Config { model: Option<String>, mode: Option<Mode>, settings: Option<BTreeMap<Spanned<String>, Value>> },
     Tools {},
-    Tool {
-        name: String,
-        #[serde(default)]
-        input: Map<String, Value>,
-    },
+    Tool { name: String, input: Option<Map<String, Value>> },
     Commands {},
-    Command {
-        name: String,
-        #[serde(default)]
-        arguments: Vec<String>,
-    },
+    Command { name: String, arguments: Option<Vec<String>> },
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Ending {
-    #[default]
     Completed,
     Blocked,
     Failed,

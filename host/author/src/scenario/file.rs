@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::path::{Component, Path};
 
 use anyhow::{Context, bail};
-use hookwell_host::{Mode, Scope};
-use hookwell_runtime::Error;
+use hookwell_host::{Mode, Scope, files};
+use hookwell_runtime::{Error, ExtensionConfig, Origin};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde_json::Value;
@@ -14,10 +14,8 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::canned::Canned;
-use super::event::Event;
+use super::event::Happening;
 use crate::project::shown;
-use hookwell_host::files;
-use hookwell_runtime::config::{ExtensionConfig, Origin};
 
 const FORMAT: u32 = 1;
 /// For the file, and again for what its `{{names}}` stand for. It is the most that an event may have.
@@ -51,7 +49,7 @@ pub(crate) struct Setup {
 
 pub(crate) struct Step {
     pub span: Range<usize>,
-    pub event: Event,
+    pub event: Happening,
     pub canned: Canned,
     pub expect: BTreeMap<Spanned<String>, Value>,
 }

@@ -6,36 +6,37 @@ use hookwell_host::{
 };
 use serde_json::{Map, Value, json};
 
-use super::event::{Ending, Event};
+use super::event::{Ending, Happening};
 use super::stage::{Stage, Within};
 
 /// Returns what came of it, by the keys that `expect` may name. Every one is there, if only as null.
-pub(super) async fn happen(event: Event, stage: &mut Stage<'_>) -> anyhow::Result<Value> {
-    if let (Event::ThreadStart {} | Event::ThreadResume {}, (count, stopped)) = (&event, stage.threads) {
-        stage.threads = (count + u32::from(stopped && matches!(event, Event::ThreadStart {})), false);
+pub(super) async fn happen(event: Happening, stage: &mut Stage<'_>) -> anyhow::Result<Value> {
+    if let (Happening::ThreadStart {} | Happening::ThreadResume {}, (count, stopped)) = (&event, stage.threads) {
+        stage.threads = (count + u32::from(stopped && matches!(event, Happening::ThreadStart {})), false);
     }
     let gates = stage.gates(match event {
-        Event::Tools {} | Event::Commands {} => Within::Nothing,
-        Event::ThreadStart {} | Event::ThreadResume {} => Within::Thread,
-        Event::ThreadStop {} | Event::Idle { .. } | Event::Command { .. } | Event::Prompt { .. } => Within::Session,
+        Happening::Tools {} | Happening::Commands {} => Within::Nothing,
+        Happening::ThreadStart {} | Happening::ThreadResume {} => Within::Thread,
+        Happening::ThreadStop {} | Happening::Idle { .. } | Happening::Command { .. } | Happening::Prompt { .. } => {
+            Within::Session
+        }
         _ => Within::Turn,
     });
     let (name, state) = (stage.name(), &mut ThreadState::at(&gates));
     let reason = |response: &Response| response.objection.as_ref().map(|objection| objection.reason.clone());
     let kind = match event {
-        Event::BeforeTool(call) => {
+        Happening::BeforeTool(call) => {
             let request = stage.tools.request(call);
             let response = run(state, &gates, EventKind::BeforeTool(request.clone())).await;
             let input = response.input.as_ref().unwrap_or(&request.input).parse::<Value>()?;
-            return Ok(
-                json!({"decision": decision(&response), "reason": reason(&response), "command": input["command"], "input": input}),
-            );
+            let (decision, reason) = (decision(&response), reason(&response));
+            return Ok(json!({"decision": decision, "reason": reason, "command": input["command"], "input": input}));
         }
-        Event::Approval { call, prompt, guard_asked } => {
-            let request = stage.tools.request(call);
+        Happening::Approval { call, prompt, guard_asked } => {
+            let (request, guard_asked) = (stage.tools.request(call), guard_asked == Some(true));
             let (key, run_of, started) = (request.id.clone(), gates.tool_run(&request), !guard_asked);
             state.open_calls.push(OpenCall { key, run: run_of, started, guard_asked, ..OpenCall::default() });
-            let response = run(state, &gates, EventKind::Permission(request, prompt)).await;
+            let response = run(state, &gates, EventKind::Permission(request, prompt.unwrap_or_default())).await;
             let word = match (response.action, &response.objection) {
                 (Action::Pass, None) => "abstain",
                 (Action::Pass, Some(_)) => "ask",
@@ -43,9 +44,9 @@ pub(super) async fn happen(event: Event, stage: &mut Stage<'_>) -> anyhow::Resul
             };
             return Ok(json!({"decision": word, "reason": reason(&response)}));
         }
-        Event::AfterTool { call, output, success, outcome } => {
-            let request = stage.tools.request(call);
-            let kind = match outcome {
+        Happening::AfterTool { call, output, success, outcome } => {
+            let (request, output) = (stage.tools.request(call), output.unwrap_or_default());
+            let kind = match outcome.unwrap_or(Ending::Completed) {
                 Ending::Completed => {
                     EventKind::AfterTool(request, ToolOutput::new(&output, success.unwrap_or(true)).into())
                 }
@@ -56,39 +57,37 @@ pub(super) async fn happen(event: Event, stage: &mut Stage<'_>) -> anyhow::Resul
             let response = run(state, &gates, kind).await;
             return Ok(json!({"context": by_slot(&response), "output": response.output.unwrap_or(output)}));
         }
-        Event::Prompt { text, files } => {
-            let response =
-                run(state, &gates, EventKind::Prompt(files.into_iter().fold(Prompt::new(text), Prompt::attach))).await;
+        Happening::Prompt { text, files } => {
+            let prompt = files.into_iter().flatten().fold(Prompt::new(text), Prompt::attach);
+            let response = run(state, &gates, EventKind::Prompt(prompt)).await;
             let has_asked = response.reports.iter().any(|report| report.answer == "ask");
             let word = if has_asked { "ask" } else { decision(&response) };
             return Ok(json!({"decision": word, "reason": reason(&response), "context": by_slot(&response)}));
         }
-        Event::Idle { turns_in_a_row } => {
-            state.idle_turns = turns_in_a_row;
+        Happening::Idle { turns_in_a_row } => {
+            state.idle_turns = turns_in_a_row.unwrap_or(0);
             let response = run(state, &gates, EventKind::Idle).await;
             let (proposal, kind) = match &response.proposal {
                 Some(IdlePrompt::Raw(item)) => (Some(item.text.as_str()), Some(item.kind)),
                 context => (context.as_ref().map(|it| unlabelled(name, it.text())), None),
             };
-            let confirmed = response.action == Action::Continue;
-            return Ok(
-                json!({"proposal": proposal, "kind": kind, "confirmed": confirmed, "context": by_slot(&response)}),
-            );
+            let (confirmed, context) = (response.action == Action::Continue, by_slot(&response));
+            return Ok(json!({"proposal": proposal, "kind": kind, "confirmed": confirmed, "context": context}));
         }
-        Event::TurnStop { last_message } => EventKind::Stop(last_message),
-        Event::TurnAbort { reason } => EventKind::Abort(reason),
-        Event::ThreadStart {} => EventKind::SessionStart(Opening::Start),
-        Event::ThreadResume {} => EventKind::SessionStart(Opening::Resume),
-        Event::ThreadStop {} => {
+        Happening::TurnStop { last_message } => EventKind::Stop(last_message),
+        Happening::TurnAbort { reason } => EventKind::Abort(reason),
+        Happening::ThreadStart {} => EventKind::SessionStart(Opening::Start),
+        Happening::ThreadResume {} => EventKind::SessionStart(Opening::Resume),
+        Happening::ThreadStop {} => {
             stage.threads.1 = true;
             EventKind::SessionEnd
         }
-        Event::Usage { last, total, context_window } => {
-            let mut usage = Usage::new(last.into(), total.into());
+        Happening::Usage { last, total, context_window } => {
+            let mut usage = Usage::new(last.unwrap_or_default().into(), total.into());
             usage.context_window = context_window;
             EventKind::Usage(usage)
         }
-        Event::Notice { name, detail, text } => {
+        Happening::Event { name, detail, text } => {
             let mut event = hookwell_host::Event::new(name);
             (event.detail, event.text) = (detail, text);
             let _ = run(state, &gates, EventKind::Notice(event)).await;
@@ -97,8 +96,8 @@ pub(super) async fn happen(event: Event, stage: &mut Stage<'_>) -> anyhow::Resul
             }
             EventKind::SessionStart(Opening::Compaction)
         }
-        Event::Config { model, mode, settings } => {
-            stage.configure(model, mode, settings).await?;
+        Happening::Config { model, mode, settings } => {
+            stage.configure(model, mode, settings.unwrap_or_default()).await?;
             let gates = stage.gates(Within::Turn);
             state.learn(&gates.place().config);
             let _ = run(state, &gates, EventKind::Other).await;
@@ -116,19 +115,22 @@ async fn run(state: &mut ThreadState, gates: &Gates, kind: EventKind) -> Respons
 }
 
 /// The steps that are one call, and have no order.
-async fn call(event: Event, name: &str, gates: &Gates) -> anyhow::Result<Value> {
+async fn call(event: Happening, name: &str, gates: &Gates) -> anyhow::Result<Value> {
     Ok(match event {
-        Event::Item { id, kind, text } => {
+        Happening::Item { id, kind, text } => {
             let mut item = Item::new(kind.unwrap_or(ItemKind::Message), text);
             item.id = id;
             json!({"text": gates.edit_item(item).await.text})
         }
-        Event::Tool { name: tool, input } => {
-            let reply = gates.run_tool(&format!("{name}_{tool}"), &Value::Object(input).into()).await;
+        Happening::Tool { name: tool, input } => {
+            let reply =
+                gates.run_tool(&format!("{name}_{tool}"), &Value::Object(input.unwrap_or_default()).into()).await;
             replied(reply.map(|reply| Reply::new(unlabelled(name, &reply.text), reply.success)))
         }
-        Event::Command { name: command, arguments } => replied(gates.run_command(name, &command, &arguments).await),
-        Event::Commands {} => {
+        Happening::Command { name: command, arguments } => {
+            replied(gates.run_command(name, &command, &arguments.unwrap_or_default()).await)
+        }
+        Happening::Commands {} => {
             let commands = gates.commands(name).await.unwrap_or_default().into_iter();
             let commands = commands.map(|it| (it.name, json!({"usage": it.usage, "description": it.description})));
             json!({"commands": commands.collect::<Map<_, _>>()})

@@ -14,13 +14,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use hookwell_host::{Component, Contributor, Extension, Failure, Limits, Place, Report};
+use hookwell_runtime::{Dirs, Origin};
 use serde_json::{Value, json};
 
 use self::expect::{differences, quoted};
 use self::file::{Scenario, Step};
 use self::stage::Stage;
-use hookwell_runtime::config::Origin;
-use hookwell_runtime::dirs::Dirs;
 
 /// Does what `add` does before it installs, and has the host look at the tools that the component offers.
 pub(crate) async fn validate(dirs: &Dirs, component: &Component) -> Result<()> {

@@ -7,14 +7,13 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result};
 use hookwell_host::state::{MemoryStore, Space, Store, Write};
 use hookwell_host::{Component, Error, Extension, Gates, Host, HostBuilder, Mode, Place, Report, Scope, lock};
+use hookwell_runtime::{Dirs, ExtensionConfig, Origin};
 use serde_json::{Map, Value};
 use toml::Spanned;
 
 use super::call::Tools;
 use super::canned::Outside;
 use super::file::Setup;
-use hookwell_runtime::config::{ExtensionConfig, Origin};
-use hookwell_runtime::dirs::Dirs;
 
 const AGENT: &str = "test";
 
@@ -111,10 +110,8 @@ impl<'a> Stage<'a> {
             let (space, mut values) = (self.space(scope)?, Map::new());
             for key in self.store.keys(&space, "").await? {
                 let bytes = self.store.get(&space, &key).await?.unwrap_or_default();
-                values.insert(
-                    key,
-                    serde_json::from_slice(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into()),
-                );
+                let value = serde_json::from_slice(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+                values.insert(key, value);
             }
             scopes.insert(scope.to_string(), values.into());
         }

@@ -1,14 +1,11 @@
 //! `hookwell add`.
 
 use anyhow::{Context, Result, bail};
+use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, Installed, Record};
 
 use super::trust;
 use crate::fetch::Fetched;
 use crate::ui::consent;
-use crate::ui::output::say;
-use hookwell_runtime::catalog::installed::{Installed, Record};
-use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
-use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -70,6 +67,6 @@ pub(super) fn install(dirs: &Dirs, Fetched { component, record }: &Fetched) -> R
         None => installed.extensions.push(record.clone()),
     }
     installed.save(dirs)?;
-    hookwell_runtime::catalog::discard_unused(dirs);
+    hookwell_runtime::discard_unused(dirs);
     Ok(())
 }

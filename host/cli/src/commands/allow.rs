@@ -5,13 +5,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use hookwell_agents::Agent;
 use hookwell_host::text::plain;
+use hookwell_runtime::{Allowance, Dirs, Entry, pause};
 use serde_json::json;
 
-use crate::ui::output::{print_json, say};
-use hookwell_runtime::allowances::Allowance;
-use hookwell_runtime::dirs::Dirs;
-use hookwell_runtime::log::Entry;
-use hookwell_runtime::pause;
+use crate::ui::print_json;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -79,11 +76,8 @@ pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let allowance = Allowance::grant(dirs, id, args.always)?;
     let (extension, id) = (Some(allowance.extension.clone()), Some(allowance.id.clone()));
     Entry { extension, id, ..Entry::new("allow", "command") }.append(dirs, &[], &[]);
-    Ok(say!(
-        "Allowed {}: {}. Ask the agent to try again.",
-        if args.always { "always" } else { "once" },
-        describe(&allowance)
-    )?)
+    let how_often = if args.always { "always" } else { "once" };
+    Ok(say!("Allowed {how_often}: {}. Ask the agent to try again.", describe(&allowance))?)
 }
 
 fn list(dirs: &Dirs, json: bool) -> Result<()> {

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use hookwell_author::{self as author, Project, Watch, When, build, scenario, shown};
 use hookwell_host::Component;
 use hookwell_host::text::count;
-use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::Dirs;
 
-use crate::ui::output::{is_read, say};
+use crate::ui::is_read;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -99,12 +99,8 @@ pub(super) async fn run(dirs: &Dirs, command: Command) -> Result<ExitCode> {
         }
     };
     let contributors: Vec<_> = component.contributors().iter().map(|contributor| contributor.as_str()).collect();
-    say!(
-        "Built {} ({}): {}",
-        shown(&project),
-        indicatif::HumanBytes(project.metadata()?.len()),
-        contributors.join(", ")
-    )?;
+    let size = indicatif::HumanBytes(project.metadata()?.len());
+    say!("Built {} ({size}): {}", shown(&project), contributors.join(", "))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,15 +1,11 @@
 //! `hookwell config`.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use hookwell_host::text::quote;
+use hookwell_host::text::{one_line, quote};
+use hookwell_runtime::{Config, ConfiguredHost, Dirs, HostOptions, Mode, ProjectFile, config};
 use serde_json::{Value, json};
 
-use crate::ui::output::{harmless_json, print_json, say};
-use hookwell_host::text::one_line;
-use hookwell_runtime::catalog::project::ProjectFile;
-use hookwell_runtime::config::{self, Config, Mode};
-use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
-use hookwell_runtime::dirs::Dirs;
+use crate::ui::{harmless_json, print_json};
 
 #[derive(clap::Subcommand)]
 #[command(
@@ -79,13 +75,16 @@ fn all_defaults() -> [Value; 2] {
     [defaults(&schema), defaults(&schema["properties"]["extensions"]["additionalProperties"])]
 }
 
+/// The config may be broken, and this command the way to fix it.
+fn unconfigured(dirs: &Dirs) -> Result<ConfiguredHost> {
+    Ok(ConfiguredHost::in_project(dirs, HostOptions { config: Some(""), ..HostOptions::dry_run(None) })?)
+}
+
 /// The whole path for a key.
 fn path_of<'a>(dirs: &Dirs, key: &'a str) -> Result<Vec<&'a str>> {
     let path: Vec<_> = key.split('.').collect();
     ensure!(!path.contains(&""), "{key:?} is no key; write one such as shell-guard.git-delete-branch");
-    // The config may be broken, and this the way to fix it.
-    let configured = ConfiguredHost::in_project(dirs, HostOptions { config: Some(""), ..HostOptions::dry_run(None) })?;
-    let [top, of_extension] = all_defaults();
+    let (configured, [top, of_extension]) = (unconfigured(dirs)?, all_defaults());
     let (name, rest) = match &path[..] {
         ["extensions", name, rest @ ..] => (*name, rest),
         [first, ..] if top.get(first).is_some() => return Ok(path),
@@ -185,18 +184,12 @@ fn set(dirs: &Dirs, key: &str, typed: &str) -> Result<()> {
     readings.extend((!is_list).then(|| json!([as_toml.filter(Value::is_string).unwrap_or(json!(typed))])));
     let Some(value) = readings.iter().find(|value| fits(value).is_ok()) else {
         // A fault in the value says more than one in its type, which is that of the key's default.
-        let usual = in_force(&ConfiguredHost::in_project(
-            dirs,
-            HostOptions { config: Some(""), ..HostOptions::dry_run(None) },
-        )?)?;
+        let usual = in_force(&unconfigured(dirs)?)?;
         let usual = std::mem::discriminant(path.iter().fold(&usual, |table, key| &table[key]));
         let best = readings.iter().find(|it| std::mem::discriminant(*it) == usual).unwrap_or(&readings[0]);
         let fault = fits(best).err().unwrap_or_else(|| anyhow!("the config has changed meanwhile"));
-        return Err(if is_bare_list {
-            anyhow!(r#"{fault:#}; quote a list for the shell, as in '["a", "b"]'"#)
-        } else {
-            fault
-        });
+        ensure!(!is_bare_list, r#"{fault:#}; quote a list for the shell, as in '["a", "b"]'"#);
+        return Err(fault);
     };
     if value.is_array() && !is_list && typed.contains(',') {
         let items: Vec<_> = typed.split(',').map(str::trim).collect();

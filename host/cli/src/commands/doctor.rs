@@ -3,12 +3,12 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use hookwell_host::text::{count, one_line};
+use hookwell_runtime::Dirs;
 use hookwell_runtime::doctor::{Finding, check};
 use serde_json::json;
 
-use crate::ui::output::{painted, print_json, say};
-use hookwell_host::text::{count, one_line};
-use hookwell_runtime::dirs::Dirs;
+use crate::ui::{painted, print_json};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

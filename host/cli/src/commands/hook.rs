@@ -5,13 +5,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use hookwell_agents::Agent;
-use hookwell_runtime::dirs::Dirs;
 use hookwell_runtime::hook::answer_fault;
-use hookwell_runtime::{Error, Runtime};
+use hookwell_runtime::{Dirs, Error, Runtime};
 
 use crate::input::Input;
-use crate::ui::agent_parser;
-use crate::ui::output::print_verbatim;
+use crate::ui::{agent_parser, print_verbatim};
 
 /// With a reason on stderr, every agent takes this as a denial. The commands that `setup` writes ignore it at a stop.
 const DENIED: u8 = 2;
@@ -19,7 +17,7 @@ const DENIED: u8 = 2;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The agent whose settings have the hook
-    #[arg(value_parser = agent_parser())]
+    #[arg(value_parser = agent_parser(|_| true))]
     pub agent: Agent,
     /// The hook stands in a project's settings, so the user's own may get the same event
     #[arg(long)]

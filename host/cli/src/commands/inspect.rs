@@ -1,13 +1,11 @@
 //! `hookwell inspect`: what a component could do. It is neither compiled nor run.
 
 use anyhow::{Context, Result};
+use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions};
 use serde_json::json;
 
 use crate::fetch::Fetched;
-use crate::ui::consent;
-use crate::ui::output::{print_json, say};
-use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
-use hookwell_runtime::dirs::Dirs;
+use crate::ui::{consent, print_json};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

@@ -9,11 +9,13 @@ use hookwell_host::{Component, Contributor, Grant};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::ui::output::{print_json, say};
+use crate::ui::print_json;
 use hookwell_bundled as bundled;
-use hookwell_runtime::catalog::installed::{Record, Source};
-use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
-use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::ConfiguredHost;
+use hookwell_runtime::Dirs;
+use hookwell_runtime::HostOptions;
+use hookwell_runtime::Record;
+use hookwell_runtime::Source;
 use hookwell_runtime::pause;
 
 #[derive(clap::Args)]
@@ -59,17 +61,13 @@ impl Row {
             |error| Self { description: format!("Unusable: {error:#}"), source: record.source.id(), ..Self::default() },
             |component| Self::new(&component, &record.source),
         );
+        let is_kept = |grant: &&Grant| configured.tables(&record.name).all(|(table, _)| !table.takes(grant));
         Self {
             name: record.name.clone(),
             enabled: configured.is_enabled(&record.name),
             shadow: configured.is_in_shadow(&record.name),
             project: configured.installed.find(&record.name).is_none(),
-            grants: record
-                .grants
-                .iter()
-                .filter(|grant| configured.tables(&record.name).all(|(table, _)| !table.takes(grant)))
-                .cloned()
-                .collect(),
+            grants: record.grants.iter().filter(is_kept).cloned().collect(),
             ..row
         }
     }
@@ -101,16 +99,10 @@ pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
             say!("{:name$}  {:version$}  {state:3}  {}{}", row.name, row.version, marks.concat(), row.description)?;
         }
         for (index, hook) in hooks.iter().enumerate() {
-            let (head, state) = (
-                if index == 0 { "\nNative hooks:\n" } else { "" },
-                if hook.enabled == Some(false) { "off" } else { "on" },
-            );
-            say!(
-                "{head}{state:3}  {} {}: {}",
-                hook.agent.name(),
-                plain(&hook.event),
-                hook.title().trim_start_matches("the hook ")
-            )?;
+            let head = if index == 0 { "\nNative hooks:\n" } else { "" };
+            let (state, title) = (if hook.enabled == Some(false) { "off" } else { "on" }, hook.title());
+            let (agent, event) = (hook.agent.name(), plain(&hook.event));
+            say!("{head}{state:3}  {agent} {event}: {}", title.trim_start_matches("the hook "))?;
         }
         if !available.is_empty() {
             say!("\nAlso bundled; install one with `hookwell add NAME`:")?;
@@ -121,9 +113,7 @@ pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
     }
     // A list that says "on" while every call is denied would mislead.
     let paused = pause::left(dirs).map(|left| pause::notice(dirs, left));
-    ConfiguredHost::load(dirs, HostOptions::dry_run(None))?
-        .all_notices()
-        .chain(&paused)
-        .for_each(|notice| eprintln!("note: {}", plain(notice)));
+    let loaded = ConfiguredHost::load(dirs, HostOptions::dry_run(None))?;
+    loaded.all_notices().chain(&paused).for_each(|notice| eprintln!("note: {notice}"));
     Ok(())
 }

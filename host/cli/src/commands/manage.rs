@@ -1,13 +1,7 @@
 //! `hookwell remove`, `enable` and `disable`.
 
 use anyhow::{Result, bail};
-
-use crate::ui::output::say;
-use hookwell_runtime::catalog::installed::Installed;
-use hookwell_runtime::catalog::project;
-use hookwell_runtime::catalog::secrets::Secrets;
-use hookwell_runtime::config::Config;
-use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::{Config, Dirs, Installed, Secrets, project};
 
 /// The extension's secrets go. Its state stays, for the day that it is added again from the same source.
 pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
@@ -26,7 +20,7 @@ pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
         Some(index) => {
             let record = installed.extensions.remove(index);
             installed.save(dirs)?;
-            hookwell_runtime::catalog::discard_unused(dirs);
+            hookwell_runtime::discard_unused(dirs);
             if let Ok(mut secrets) = Secrets::load(dirs)
                 && !std::mem::take(secrets.of(&record)).is_empty()
             {

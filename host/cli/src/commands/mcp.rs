@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use hookwell_agents::Agent;
 use hookwell_host::{Json, OpenCall, Place, Reply, ToolRequest};
+use hookwell_runtime::{ConfiguredHost, Dirs, Entry, HostOptions, ThreadRecord, threads};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
     GetPromptResult, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams, Prompt, PromptMessage,
@@ -13,11 +14,6 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Map, Value};
-
-use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
-use hookwell_runtime::dirs::Dirs;
-use hookwell_runtime::log::Entry;
-use hookwell_runtime::threads::{self, ThreadRecord};
 
 /// Some agents report a server that offers nothing as broken, and the default guards have no tools.
 /// Unlike a tool or a resource, a prompt costs the model nothing until the user picks it.
@@ -108,9 +104,8 @@ impl Server {
             let id = Agent::ids_of_mcp_call(meta).1.unwrap_or_default();
             record.state.open_call(&ToolRequest::new(id, name_in(record, tool)?, input.clone()))?.subagent.clone()
         });
-        Ok(ConfiguredHost::for_thread(&self.dirs, record.as_ref())?
-            .run_tool(record.as_ref(), subagent, tool, input)
-            .await)
+        let configured = ConfiguredHost::for_thread(&self.dirs, record.as_ref())?;
+        Ok(configured.run_tool(record.as_ref(), subagent, tool, input).await)
     }
 
     /// The thread that made a call. MCP does not say, but the hook saw the same
@@ -118,10 +113,8 @@ impl Server {
     fn caller(&self, tool: &str, input: &Json, meta: &Map<String, Value>) -> Result<Option<ThreadRecord>> {
         let (thread_id, call_id) = Agent::ids_of_mcp_call(meta);
         if let Some(id) = thread_id {
-            return Ok(Agent::ALL
-                .iter()
-                .find_map(|agent| threads::read(&self.dirs, agent.name(), id).transpose())
-                .transpose()?);
+            let found = Agent::ALL.iter().find_map(|agent| threads::read(&self.dirs, agent.name(), id).transpose());
+            return Ok(found.transpose()?);
         }
         let has_call =
             |record: &ThreadRecord| call_id.is_none_or(|id| record.state.open_calls.iter().any(|it| it.key == id));

@@ -31,8 +31,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use futures_util::future::LocalBoxFuture;
-use hookwell_runtime::Error;
-use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::{Dirs, Error};
 
 use crate::ui;
 
@@ -126,7 +125,7 @@ pub(crate) async fn run(dirs: Result<Dirs, Error>, command: Command, whole: fn()
             // The generator would panic at a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut whole(), "hookwell", &mut script);
-            Ok(ui::output::print_verbatim(&String::from_utf8(script)?).map(|()| ExitCode::SUCCESS)?)
+            Ok(ui::print_verbatim(&String::from_utf8(script)?).map(|()| ExitCode::SUCCESS)?)
         }
         command => others(dirs?, command).await,
     }

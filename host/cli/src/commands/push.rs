@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use hookwell_author::{self as author, MANIFEST};
 use hookwell_host::Component;
+use hookwell_runtime::{Dirs, SCHEME};
 use oci_client::Reference;
 
 use crate::registry::{self, Registry};
-use crate::ui::output::say;
-use hookwell_author::{self as author, MANIFEST};
-use hookwell_runtime::catalog::installed::SCHEME;
-use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Args)]
 #[command(
@@ -36,13 +34,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         ensure!(named.digest().is_none(), "a digest follows from the content; give a tag");
         let component = match &args.file {
             Some(file) => Component::from_file(file)?,
-            None => {
-                ensure!(
-                    Path::new(MANIFEST).exists(),
-                    "there is no {MANIFEST} here; name the component's file before the reference"
-                );
-                author::current(dirs, ".".as_ref()).await?
-            }
+            None if Path::new(MANIFEST).exists() => author::current(dirs, ".".as_ref()).await?,
+            None => anyhow::bail!("there is no {MANIFEST} here; name the component's file before the reference"),
         };
         let tag = named.tag().filter(|_| registry::names_version(&args.reference));
         let tag = tag.map_or_else(|| registry::tag_of(&component.manifest().version), Into::into);

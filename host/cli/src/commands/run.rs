@@ -5,13 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail};
 use hookwell_agents::Agent;
 use hookwell_host::text::{labelled, plain};
-use hookwell_runtime::commands;
-
-use crate::ui::output::say;
-use hookwell_runtime::configured::ConfiguredHost;
-use hookwell_runtime::dirs::Dirs;
-use hookwell_runtime::log::Entry;
-use hookwell_runtime::threads::{self, ThreadRecord};
+use hookwell_runtime::{ConfiguredHost, Dirs, Entry, ThreadRecord, commands, threads};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -42,10 +36,7 @@ pub(crate) async fn run(dirs: &Dirs, mut args: Args) -> Result<ExitCode> {
     let (reply, reports) = configured
         .call(record, None, entry, async |gates| commands::run(&configured, gates, &args.extension, &args.words).await)
         .await;
-    reports
-        .iter()
-        .flat_map(|report| &report.messages)
-        .for_each(|message| eprintln!("{}", labelled(&args.extension, message)));
+    reports.iter().flat_map(|it| &it.messages).for_each(|it| eprintln!("{}", labelled(&args.extension, it)));
     if reply.success {
         say!("{}", reply.text.trim_end())?;
         return Ok(ExitCode::SUCCESS);

@@ -4,11 +4,10 @@ use anyhow::Result;
 use futures_util::future::join_all;
 use hookwell_host::text::plain;
 use hookwell_runners::{Capabilities, Kind, Reason};
+use hookwell_runtime::{Config, Dirs};
 use serde::Serialize;
 
-use crate::ui::output::{print_json, say};
-use hookwell_runtime::config::Config;
-use hookwell_runtime::dirs::Dirs;
+use crate::ui::print_json;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -50,10 +49,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     for Row { name, capabilities: Capabilities { label, repository, .. }, available, detail, configured, .. } in rows {
         let (state, configured) =
             (if available { "available" } else { "unavailable" }, if configured { "yes" } else { "no" });
-        say!(
-            "{name:13}  {label:22}  {repository:10}  {configured:10}  {state}: {}",
-            plain(&detail).replace('\n', " ")
-        )?;
+        let detail = plain(&detail).replace('\n', " ");
+        say!("{name:13}  {label:22}  {repository:10}  {configured:10}  {state}: {detail}")?;
     }
     Ok(())
 }

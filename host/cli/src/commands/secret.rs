@@ -4,12 +4,7 @@ use std::io::{IsTerminal, Read};
 
 use anyhow::{Context, Result, bail, ensure};
 use hookwell_host::Grant;
-
-use crate::ui::output::say;
-use hookwell_runtime::catalog::installed::Record;
-use hookwell_runtime::catalog::secrets::Secrets;
-use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
-use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, Record, Secrets};
 
 const MAX_SIZE: u64 = 16 << 10;
 
@@ -37,7 +32,7 @@ fn granted(record: &Record) -> impl Iterator<Item = (&String, &String)> {
     record
         .grants
         .iter()
-        .filter_map(|grant| if let Grant::Secret { name, host, .. } = grant { Some((name, host)) } else { None })
+        .filter_map(|it| if let Grant::Secret { name, host, .. } = it { Some((name, host)) } else { None })
 }
 
 pub(crate) fn run(dirs: &Dirs, command: &Command) -> Result<()> {
@@ -69,16 +64,14 @@ fn read_value(prompt: &str) -> Result<String> {
     }
     let is_whole = value.len() as u64 <= MAX_SIZE;
     let value = value.trim_start_matches('\u{feff}').trim();
-    ensure!(
-        is_whole && !value.is_empty() && !value.contains(char::is_control),
-        "a secret is one line of at most 16 KiB"
-    );
+    let is_one_line = !value.is_empty() && !value.contains(char::is_control);
+    ensure!(is_whole && is_one_line, "a secret is one line of at most 16 KiB");
     Ok(value.into())
 }
 
 /// Tells how to give an extension the secrets, or the runner, that it lacks.
 pub(super) fn remind(dirs: &Dirs, record: &Record) -> std::io::Result<()> {
-    if hookwell_runtime::config::Config::load(dirs).is_ok_and(|config| config.review.fails(&record.grants)) {
+    if hookwell_runtime::Config::load(dirs).is_ok_and(|config| config.review.fails(&record.grants)) {
         say!("It has no runner to ask yet. {}", hookwell_runtime::config::how_to_choose(dirs))?;
     }
     let mut secrets = Secrets::load(dirs).unwrap_or_default();

@@ -1,12 +1,11 @@
 //! `hookwell threads`.
 
 use anyhow::Result;
+use hookwell_host::text::{ago, one_line};
+use hookwell_runtime::{Dirs, threads};
 use serde_json::json;
 
-use crate::ui::output::{print_json, say};
-use hookwell_host::text::{ago, one_line};
-use hookwell_runtime::dirs::Dirs;
-use hookwell_runtime::threads;
+use crate::ui::print_json;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hookwell threads --here\n  hookwell log --thread 0199a2ae")]

@@ -3,18 +3,17 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use hookwell_host::text::plain;
-
-use crate::fetch::Fetched;
-use crate::ui::consent::{self, Difference};
-use crate::ui::output::say;
 use hookwell_bundled as bundled;
 use hookwell_host::files::{self, Care};
-use hookwell_runtime::catalog::installed::{Installed, Record, SCHEME, Source};
-use hookwell_runtime::catalog::project::{InForce, Project, ProjectFile, Trusted};
-use hookwell_runtime::config::{self, ExtensionConfig, Origin};
-use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
-use hookwell_runtime::dirs::Dirs;
+use hookwell_host::text::plain;
+use hookwell_runtime::{
+    ConfiguredHost, Dirs, ExtensionConfig, HostOptions, InForce, Installed, Origin, Project, ProjectFile, Record,
+    SCHEME, Source, Trusted, config,
+};
+
+use crate::fetch::Fetched;
+use crate::ui::consent;
+use crate::ui::consent::Difference;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -33,7 +32,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     if args.revoke {
         let _lock = dirs.lock()?;
         let root = Project::distrust(dirs)?.context("no project here is trusted")?;
-        hookwell_runtime::catalog::discard_unused(dirs);
+        hookwell_runtime::discard_unused(dirs);
         return Ok(say!("{} is no longer trusted, and its extensions and hooks are off.", root.display())?);
     }
     let project = Project::here(dirs)?;
@@ -62,11 +61,9 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
     let project = Project::here(dirs)?;
     project.require_trusted(dirs)?;
     let (name, path) = (new.record.name.clone(), project.path());
-    ensure!(
-        Installed::load(dirs)?.find(&name).is_none_or(|own| own.source.id() == new.record.source.id()),
-        "you have another extension of that name; run {} first",
-        dirs.advice(&format!("remove {name}"))
-    );
+    if Installed::load(dirs)?.find(&name).is_some_and(|own| own.source.id() != new.record.source.id()) {
+        bail!("you have another extension of that name; run {} first", dirs.advice(&format!("remove {name}")));
+    }
     let source = match &new.record.source {
         Source::File { path, .. } => {
             let inside =
@@ -204,6 +201,6 @@ async fn put_in_force(dirs: &Dirs, project: Project, text: &str, fetched: &[Fetc
     fetched.iter().try_for_each(|it| it.record.keep_copy(dirs, &it.component))?;
     project.trust(dirs, text, extensions)?;
     staged.map(files::Staged::commit).transpose()?;
-    hookwell_runtime::catalog::discard_unused(dirs);
+    hookwell_runtime::discard_unused(dirs);
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! `hookwell try`: a dry run, with scratch state and no log.
 
 use std::fs::File;
+use std::mem::replace;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -9,13 +10,10 @@ use hookwell_host::text::plain;
 use hookwell_host::{
     Action, AgentEvent, Capabilities, EventKind, Fragment, Pipeline, Place, Report, Response, ThreadState, ToolRequest,
 };
+use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, pause};
 use serde_json::json;
 
-use crate::ui::agent_parser;
-use crate::ui::output::{painted, print_json, say};
-use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
-use hookwell_runtime::dirs::Dirs;
-use hookwell_runtime::pause;
+use crate::ui::{agent_parser, painted, print_json};
 
 #[derive(clap::Args)]
 #[command(after_help = crate::ui::examples("  hookwell try 'git reset --hard'\n  hookwell try --event event.json --agent AGENT --json"))]
@@ -27,7 +25,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE", requires = "agent")]
     event: Option<PathBuf>,
     /// The agent whose event or command it is [default for a command: the first of the possible values]
-    #[arg(long, value_parser = agent_parser())]
+    #[arg(long, value_parser = agent_parser(|_| true))]
     agent: Option<Agent>,
     /// Print JSON
     #[arg(long)]
@@ -48,10 +46,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
             eprintln!("warning: Hookwell knows no {:?} event of {agent}, and lets it pass.", hook.name);
         }
     }
-    let configured = ConfiguredHost::load(
-        dirs,
-        HostOptions { workspace: Some(place.workspace()), ..HostOptions::dry_run(Some(agent)) },
-    )?;
+    let options = HostOptions { workspace: Some(place.workspace()), ..HostOptions::dry_run(Some(agent)) };
+    let configured = ConfiguredHost::load(dirs, options)?;
     let paused = pause::left(dirs).map(|left| pause::notice(dirs, left));
     configured.all_notices().chain(&paused).for_each(|notice| eprintln!("note: {notice}"));
     // So that the times are the calls' own. An extension that cannot load fails at its gate too.
@@ -64,10 +60,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         _ => 3,
     };
     [place.thread_id, place.session_id, place.turn_id] = [0, 1, 2].map(|depth| (depth < scopes).then(|| "try".into()));
-    let is_fixed = matches!(&mut kind, EventKind::AfterTool(_, result) if !result.replaceable);
-    if let EventKind::AfterTool(_, result) = &mut kind {
-        result.replaceable = true;
-    }
+    let is_fixed =
+        if let EventKind::AfterTool(_, it) = &mut kind { !replace(&mut it.replaceable, true) } else { false };
     let (gates, event) = (configured.gates(place), AgentEvent::from(kind));
     let response = Pipeline::run(&mut ThreadState::at(&gates), &gates, &event, Capabilities::ALL).await;
     let Response { action, reason, objection, input, output, context, reports, .. } = response;
@@ -137,13 +131,8 @@ fn print_calls(reports: &[Report]) -> std::io::Result<()> {
         (width(|it| &it.extension), width(|it| it.contributor.as_str()), width(|it| it.answer));
     for report in reports {
         let (millis, gap) = (report.duration.as_secs_f64() * 1e3, " ".repeat(answer - report.answer.len()));
-        say!(
-            "{:name$}  {:contributor$}  {}{gap}  {millis:.2} ms{}",
-            report.extension,
-            report.contributor,
-            painted(report.answer),
-            if report.shadow { "  (shadow)" } else { "" }
-        )?;
+        let (answer, shadow) = (painted(report.answer), if report.shadow { "  (shadow)" } else { "" });
+        say!("{:name$}  {:contributor$}  {answer}{gap}  {millis:.2} ms{shadow}", report.extension, report.contributor)?;
         let unknown =
             report.reason.iter().filter(|_| !report.is_evaluated()).map(|why| format!("Not evaluated: {why}."));
         let failure = report.failure.iter().map(ToString::to_string).chain(unknown);

@@ -7,12 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 use hookwell_agents::Agent;
 use hookwell_executor::{Command, Environment};
 use hookwell_paths::repository;
+use hookwell_runtime::{Dirs, config};
 
 use super::setup::remove;
 use crate::ui::consent;
-use crate::ui::output::say;
-use hookwell_runtime::config;
-use hookwell_runtime::dirs::Dirs;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -28,7 +26,7 @@ pub(crate) struct Args {
 }
 
 pub(super) async fn run(dirs: &Dirs, args: &Args) -> Result<()> {
-    let (folders, mut unwired, mut kept) = (hookwell_runtime::dirs::agent_folders()?, true, Vec::new());
+    let (folders, mut unwired, mut kept) = (hookwell_runtime::agent_folders()?, true, Vec::new());
     for &agent in Agent::ALL {
         let projects = remove::wired_projects(dirs, &folders, agent);
         for file in projects.iter().flat_map(|(_, files)| files) {
@@ -53,10 +51,8 @@ pub(super) async fn run(dirs: &Dirs, args: &Args) -> Result<()> {
     }
     ensure!(unwired, "Hookwell is still in an agent, so nothing was deleted; fix the above, and run this again");
     if let Some(file) = remove::still_wired(dirs) {
-        bail!(
-            "{} still has Hookwell's hooks, so nothing was deleted; take them out, and run this again",
-            file.display()
-        );
+        let file = file.display();
+        bail!("{file} still has Hookwell's hooks, so nothing was deleted; take them out, and run this again");
     }
 
     let mut found: Vec<_> = dirs.own_files().into_iter().filter(|path| path.symlink_metadata().is_ok()).collect();
@@ -92,10 +88,8 @@ pub(super) async fn run(dirs: &Dirs, args: &Args) -> Result<()> {
     let program = std::env::current_exe().context("cannot find Hookwell's own program")?;
     let launcher = dirs.launcher_file();
     let also = if launcher.exists() { format!(", and delete {}", launcher.display()) } else { String::new() };
-    Ok(say!(
-        "Sessions that are open call {} until they end. Then remove it as you installed it, with cargo or pip{also}.",
-        program.display()
-    )?)
+    let then = format!("Then remove it as you installed it, with cargo or pip{also}.");
+    Ok(say!("Sessions that are open call {} until they end. {then}", program.display())?)
 }
 
 /// Where the config really is, if a link leads there or git tracks it, as with a repository of dotfiles.

@@ -3,15 +3,13 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
+use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, Record, Source};
 
 use super::add;
 use crate::fetch::Fetched;
 use crate::registry::{self, Registry};
-use crate::ui::consent::{self, Difference};
-use crate::ui::output::say;
-use hookwell_runtime::catalog::installed::{Record, Source};
-use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
-use hookwell_runtime::dirs::Dirs;
+use crate::ui::consent;
+use crate::ui::consent::Difference;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -58,10 +56,8 @@ async fn update(configured: &ConfiguredHost, old: &Record, yes: bool) -> Result<
     let version = &component.manifest().version;
     let newer = newer_release(dirs, record).await;
     if before.summary() == component.summary() && old.grants == record.grants && before.bytes().is_ok() {
-        return Ok(say!(
-            "{name} {version} {}",
-            newer.map_or("is up to date.".into(), |it| format!("stays, as you added it by that version. {it}"))
-        )?);
+        let state = newer.map_or("is up to date.".into(), |it| format!("stays, as you added it by that version. {it}"));
+        return Ok(say!("{name} {version} {state}")?);
     }
     let difference = Difference::between(&before, &old.grants, component);
     eprintln!("{}\n", difference.text);

@@ -6,10 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hookwell_executor::{Command, Environment, Outcome};
+use hookwell_host::files;
 use oci_client::secrets::RegistryAuth;
 use serde::Deserialize;
-
-use hookwell_host::files;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

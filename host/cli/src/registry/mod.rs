@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use futures_util::StreamExt;
 use hookwell_host::Component;
-use hookwell_runtime::catalog::installed::SCHEME;
+use hookwell_runtime::SCHEME;
 use indicatif::ProgressBar;
 use login::Login;
 use oci_client::client::{ClientConfig, ClientProtocol};
@@ -154,10 +154,8 @@ impl Registry {
         let (bar, mut bytes) = (bar("Downloading", size), Vec::new());
         // The checks below say more than the stream's own error would.
         while let Some(Ok(chunk)) = stream.next().await {
-            ensure!(
-                bytes.len() + chunk.len() <= size,
-                "the registry sends more than the {size} bytes that it announced"
-            );
+            let fits = bytes.len() + chunk.len() <= size;
+            ensure!(fits, "the registry sends more than the {size} bytes that it announced");
             bytes.extend(chunk);
             bar.set_position(bytes.len() as u64);
         }
@@ -188,9 +186,6 @@ fn newest(tags: &[String]) -> Option<&String> {
 }
 
 fn bar(doing: &str, size: usize) -> ProgressBar {
-    crate::ui::progress::bar(
-        &format!("{doing} {}", indicatif::HumanBytes(size as u64)),
-        "{msg} {wide_bar} {percent}%",
-        size as u64,
-    )
+    let doing = format!("{doing} {}", indicatif::HumanBytes(size as u64));
+    crate::ui::progress::bar(&doing, "{msg} {wide_bar} {percent}%", size as u64)
 }

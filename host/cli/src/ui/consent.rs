@@ -20,10 +20,8 @@ pub(crate) fn screen(component: &Component) -> String {
     lines.push("\nIt is called:".into());
     lines.extend(component.contributors().iter().map(|&contributor| format!("  - {}", when(contributor))));
     if let Some(kinds) = &manifest.tool_kinds {
-        lines.push(format!(
-            "  Of tool calls, only for: {}.",
-            kinds.iter().map(|&kind| calls(kind)).collect::<Vec<_>>().join(", ")
-        ));
+        let kinds: Vec<_> = kinds.iter().map(|&kind| calls(kind)).collect();
+        lines.push(format!("  Of tool calls, only for: {}.", kinds.join(", ")));
     }
     lines.push(if manifest.grants.is_empty() { "\nIt asks for no grant." } else { "\nIt asks to:" }.into());
     lines.extend(manifest.grants.iter().map(|grant| format!("  - {}", line(grant))));
@@ -50,13 +48,8 @@ pub(crate) struct Difference {
 impl Difference {
     pub(crate) fn between(old: &Component, granted: &BTreeSet<Grant>, new: &Component) -> Self {
         let (before, after) = (old.manifest(), new.manifest());
-        let mut lines = vec![format!(
-            "{} {} -> {}\nSHA-256 {}",
-            after.name(),
-            before.version,
-            after.version,
-            new.summary().sha256()
-        )];
+        let (name, sha256) = (after.name(), new.summary().sha256());
+        let mut lines = vec![format!("{name} {} -> {}\nSHA-256 {sha256}", before.version, after.version)];
         lines.extend(after.grants.difference(granted).map(|grant| format!("  + {}", line(grant))));
         // More kinds of call are more to see and to deny.
         let had = |kind: &&ToolKind| before.tool_kinds.as_ref().is_none_or(|kinds| kinds.contains(kind));

@@ -2,22 +2,19 @@
 
 #[macro_use]
 mod terminal;
+#[macro_use]
+mod output;
 
 pub(crate) mod consent;
-pub(crate) mod output;
 pub(crate) mod progress;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use hookwell_agents::Agent;
+use hookwell_agents::{Agent, Spec};
+pub(crate) use output::*;
 
-pub(crate) fn agent_parser() -> impl TypedValueParser<Value = Agent> {
-    PossibleValuesParser::new(Agent::ALL.iter().map(|agent| agent.name())).try_map(|name| name.parse::<Agent>())
-}
-
-/// For the agents whose own hooks Hookwell can read.
-pub(crate) fn native_hooks_parser() -> impl TypedValueParser<Value = Agent> {
-    let names = Agent::ALL.iter().filter(|agent| agent.spec().has_native_hooks).map(|agent| agent.name());
-    PossibleValuesParser::new(names).try_map(|name| name.parse::<Agent>())
+/// For the agents of which this is true.
+pub(crate) fn agent_parser(is_true: fn(&Spec) -> bool) -> impl TypedValueParser<Value = Agent> {
+    PossibleValuesParser::new(Agent::those(is_true).into_iter().map(Agent::name)).try_map(|name| name.parse::<Agent>())
 }
 
 /// Examples for `--help`, with a real name for each `AGENT`.

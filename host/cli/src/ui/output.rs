@@ -1,7 +1,8 @@
 //! Prints results.
 
 use std::io::{ErrorKind, Write};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use hookwell_host::text::plain;
 
@@ -11,10 +12,9 @@ use super::terminal::{self, GREEN, NO_COLOUR, RED, YELLOW};
 /// still does its work, and keeps its exit code.
 macro_rules! say {
     ($($argument:tt)*) => {
-        $crate::ui::output::print(format_args!("{}\n", format_args!($($argument)*)))
+        $crate::ui::print(format_args!("{}\n", format_args!($($argument)*)))
     };
 }
-pub(crate) use say;
 
 static READER_HAS_LEFT: AtomicBool = AtomicBool::new(false);
 

@@ -123,16 +123,15 @@ pub struct Capabilities {
 
 impl Capabilities {
     /// An agent that obeys everything.
-    pub const ALL: Self = Self {
-        ask: true,
-        rewrite: true,
-        allow: true,
-        abort: true,
-        halt: true,
-        context_before_tool: true,
-        idles_at_stop: true,
-        continuations: u32::MAX,
-    };
+    pub const ALL: Self = Self::obeying(true);
+
+    /// An agent that obeys only a denial, and the answer to a stop.
+    pub const DENIAL: Self = Self::obeying(false);
+
+    const fn obeying(all: bool) -> Self {
+        let ([ask, rewrite, allow, abort, halt, context_before_tool], idles_at_stop) = ([all; 6], true);
+        Self { ask, rewrite, allow, abort, halt, context_before_tool, idles_at_stop, continuations: u32::MAX }
+    }
 
     /// Whether the model gets the context of an answer to such an event.
     pub fn takes_context(self, event: EventType) -> bool {

@@ -108,12 +108,6 @@ impl ThreadState {
         self.config.mode = newer.mode.or(self.config.mode);
     }
 
-    /// For a state that cannot be kept: a scope would start at every event, and never end. Usage is a running
-    /// total, so telling it again does no harm, and a budget must still trip.
-    pub(super) fn drop_steps_but_usage(&mut self) {
-        self.steps.retain(|step| matches!(step.gate, Due::Usage(_)));
-    }
-
     pub(super) fn due(&mut self, gate: Due) {
         self.steps.push(Step { session: self.session.clone(), turn: self.turn.clone(), gate });
     }

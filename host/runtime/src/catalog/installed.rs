@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::error::{Error, Result};
 use hookwell_bundled as bundled;
+use hookwell_host::files::{self, Care};
 use hookwell_host::{Component, Contributor, Grant, Summary};
 use serde::{Deserialize, Serialize};
 
-use crate::dirs::Dirs;
-use hookwell_host::files::{self, Care};
+use crate::{Dirs, Error, Result};
 
 /// How a reference in a registry starts.
 pub const SCHEME: &str = "oci://";

@@ -1,12 +1,12 @@
 //! Which extensions there are: the user's own, those of trusted projects, and their secrets.
 
-pub mod installed;
+pub(crate) mod installed;
 pub mod project;
-pub mod secrets;
+pub(crate) mod secrets;
 
 use std::collections::BTreeSet;
 
-use crate::dirs::Dirs;
+use crate::Dirs;
 
 /// Deletes the copies that no record names, and what an interrupted install left. Hold the lock on edits.
 pub fn discard_unused(dirs: &Dirs) {

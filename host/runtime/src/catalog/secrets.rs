@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::error::Result;
+use hookwell_host::files::{self, Care};
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::installed::Record;
-use crate::dirs::Dirs;
-use hookwell_host::files::{self, Care};
+use crate::{Dirs, Result};
 
 const FORMAT: u32 = 1;
 

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
-
 use std::time::Duration;
 
 use hookwell_host::{Error, Extension, Grant, Limits, OnFailure};

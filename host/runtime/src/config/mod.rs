@@ -20,8 +20,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::dirs::Dirs;
-use crate::error::Result;
+use crate::{Dirs, Result};
 
 const KEEP_THREADS_DAYS: u32 = 90;
 
@@ -129,11 +128,7 @@ impl Dirs {
 /// The user's config or a project's file, to be edited. A missing one starts with its version.
 pub fn open(path: &std::path::Path) -> files::Result<TomlText> {
     let text = TomlText::parse(path, &files::read_text(path)?.unwrap_or_else(|| format!("version = {FORMAT}\n")))?;
-    match text.value()?["version"].as_u64().filter(|version| *version > FORMAT.into()) {
-        Some(newer) => Err(FileError::invalid(
-            path,
-            format!("it has version {newer}, and this Hookwell reads version {FORMAT}; upgrade it"),
-        )),
-        None => Ok(text),
-    }
+    let newer = text.value()?["version"].as_u64().filter(|version| *version > FORMAT.into());
+    let cause = |newer| format!("it has version {newer}, and this Hookwell reads version {FORMAT}; upgrade it");
+    newer.map_or(Ok(text), |newer| Err(FileError::invalid(path, cause(newer))))
 }

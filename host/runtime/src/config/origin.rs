@@ -4,14 +4,14 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::error::{Error, Result};
 use hookwell_agents::hooks::NativeHook;
+use hookwell_host::files::{self, FileError};
 use hookwell_host::syntax::toml_cause;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use hookwell_host::files::{self, FileError};
+use crate::{Error, Result};
 
 /// The format of `config.toml` and of `.hookwell.toml`.
 pub const FORMAT: u32 = 1;

@@ -10,7 +10,7 @@ use hookwell_runners::{Input, Kind, Options, Provider, Request, Runner};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, de};
 
-use crate::dirs::Dirs;
+use crate::Dirs;
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]

@@ -1,9 +1,9 @@
 //! Words an extension's fault, with the way past it.
 
-use crate::error::Error;
 use hookwell_host::{Failure, Objection};
 
 use super::ConfiguredHost;
+use crate::Error;
 use crate::catalog::installed::Record;
 
 impl ConfiguredHost {

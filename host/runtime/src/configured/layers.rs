@@ -1,9 +1,9 @@
 //! What is in force for each extension, from the user's config and the project's file.
 
-use crate::error::Result;
 use hookwell_host::{Component, Contributor, Extension, Grant, Limits};
 
 use super::{ConfiguredHost, Enforcement};
+use crate::Result;
 use crate::catalog::installed::Record;
 use crate::catalog::project;
 use crate::catalog::secrets::Secrets;

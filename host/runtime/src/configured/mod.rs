@@ -16,9 +16,8 @@ use hookwell_host::{Component, Contributor, EventType, Gates, Host, Place};
 use crate::catalog::installed::{Installed, Record, Source};
 use crate::catalog::project::{InForce, Project};
 use crate::config::{Config, Origin};
-use crate::dirs::Dirs;
-use crate::error::{Error, Result};
 use crate::services::{Desktop, Detached, ForExtensions};
+use crate::{Dirs, Error, Result};
 
 /// What the host is for.
 #[derive(Clone, Copy)]

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use hookwell_agents::{Agent, Folders};
 
+use crate::Dirs;
 use crate::catalog::project::{self, InForce};
-use crate::dirs::Dirs;
 
 /// `here` is where the agent is now.
 pub(super) fn files(

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::time::{Duration, SystemTime};
 
-use crate::error::Result;
 use futures_util::future::{OptionFuture, join_all};
 use hookwell_agents::{Agent, Folders, Health, on_path};
 use hookwell_executor::{Command, Environment, Shell};
@@ -13,11 +12,10 @@ use serde_json::{Value, json};
 use super::Finding;
 use super::proof::{self, Proof};
 use crate::configured::{ConfiguredHost, HostOptions};
-use crate::dirs::{self, Dirs};
 use crate::hook::probe;
 use crate::log::{Logged, Reader};
 use crate::progress::step;
-use crate::threads;
+use crate::{Dirs, Result, dirs, threads};
 
 /// A transcript may grow this long after the last event, as while the model writes.
 const LAG: Duration = Duration::from_mins(30);
@@ -38,23 +36,18 @@ pub(super) async fn check(dirs: &Dirs, quick: bool) -> Result<Vec<Finding>> {
     for &agent in Agent::ALL {
         match agent.health(&folders, &here) {
             Some(health) if is_relevant(agent, &health) => wired.push((agent, health)),
-            None if agent.is_in_use(&folders) => {
-                findings.push(Finding::warning(
-                    agent.name(),
-                    format!("{agent} is not set up"),
-                    setup(dirs, agent, None),
-                ));
-            }
+            None if agent.is_in_use(&folders) => findings.push(Finding::warning(
+                agent.name(),
+                format!("{agent} is not set up"),
+                setup(dirs, agent, None),
+            )),
             _ => findings.push(Finding::ok(agent.name(), format!("{agent} is not in use"))),
         }
     }
     if wired.is_empty() {
         let others: Vec<_> = Agent::ALL[1..].iter().map(|agent| agent.name()).collect();
-        let fix = format!(
-            "Run {}, or the same for {}.",
-            dirs.advice(&format!("setup {}", Agent::ALL[0].name())),
-            others.join(", ")
-        );
+        let first = dirs.advice(&format!("setup {}", Agent::ALL[0].name()));
+        let fix = format!("Run {first}, or the same for {}.", others.join(", "));
         findings.push(Finding::problem("agents", "No agent is set up, so nothing is guarded", fix));
         return Ok(findings);
     }
@@ -91,11 +84,8 @@ async fn check_wired(dirs: &Dirs, folders: &Folders, agent: Agent, health: &Heal
     }
     findings.push(answers(dirs, agent, health, &again).await);
     if health.project.is_none() && agent.lacks_files(folders) && health.ailments.is_empty() {
-        findings.push(Finding::warning(
-            name,
-            format!("{agent} is not guarded in folders that it does not trust"),
-            &again,
-        ));
+        let message = format!("{agent} is not guarded in folders that it does not trust");
+        findings.push(Finding::warning(name, message, &again));
     }
 
     let quiet = format!("Have it print only in an interactive shell. Look in {}.", agent.shell_start().1);
@@ -109,9 +99,9 @@ async fn check_wired(dirs: &Dirs, folders: &Folders, agent: Agent, health: &Heal
     }
     let has_cause = findings.iter().any(|finding| finding.status != "ok");
     let fix = if has_cause {
-        "See above.".into()
+        "See above."
     } else {
-        format!("Start `{name}`, and fix what it says of its settings or hooks.")
+        &format!("Start `{name}`, and fix what it says of its settings or hooks.")
     };
     let own_setup = setup(dirs, agent, None);
     findings.extend(match proof {
@@ -135,11 +125,8 @@ async fn check_wired(dirs: &Dirs, folders: &Folders, agent: Agent, health: &Heal
             Some(Finding::ok(name, format!("`{name}` is not on your PATH, so it is not proved to call the hook")))
         }
         None => {
-            let only = if agent.spec().finds_project_above {
-                ""
-            } else {
-                ", which it reads only when it starts at the project's root"
-            };
+            let only = ", which it reads only when it starts at the project's root";
+            let only = if agent.spec().finds_project_above { "" } else { only };
             let message =
                 format!("It is not proved that {agent} calls the hook: only the project's settings have it{only}");
             Some(Finding::warning(name, message, own_setup))
@@ -191,11 +178,8 @@ fn setup(dirs: &Dirs, agent: Agent, health: Option<&Health>) -> String {
 async fn answers(dirs: &Dirs, agent: Agent, Health { file, command, project, .. }: &Health, again: &str) -> Finding {
     let (name, file) = (agent.name(), file.display());
     let Some(command) = command else {
-        return Finding::warning(
-            name,
-            format!("The hook in {file} is not as `setup` writes it, so it was not tried"),
-            again,
-        );
+        let message = format!("The hook in {file} is not as `setup` writes it, so it was not tried");
+        return Finding::warning(name, message, again);
     };
     let event = json!({"hook_event_name": probe::EVENT}).to_string().into_bytes();
     let command = Command::shell(&Shell::sh(), command).stdin(event).environment(Environment::inherit());

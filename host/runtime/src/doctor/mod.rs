@@ -4,8 +4,7 @@ mod agents;
 mod own;
 mod proof;
 
-use crate::dirs::Dirs;
-use crate::error::Result;
+use crate::{Dirs, Result};
 
 /// The result of one check.
 #[derive(serde::Serialize)]

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use hookwell_host::files::{self, Care, FileError};
 use hookwell_host::state::SqliteStore;
 use hookwell_host::text::{count, quote};
 use hookwell_host::{EventType, Grant};
@@ -11,10 +12,8 @@ use super::Finding;
 use crate::catalog::project;
 use crate::config::Mode;
 use crate::configured::{ConfiguredHost, HostOptions};
-use crate::dirs::Dirs;
-use crate::pause;
 use crate::progress::step;
-use hookwell_host::files::{self, Care, FileError};
+use crate::{Dirs, pause};
 
 pub(super) async fn check(dirs: &Dirs) -> Vec<Finding> {
     // Every other finding would only follow from this one, with a fix that does not help.
@@ -61,19 +60,12 @@ fn of_another_user(dirs: &Dirs) -> Option<Finding> {
     let inside = |path: &Path| files::paths_in(path).take(1_000);
     // An administrator may keep the config, if it can be read.
     let is_used = |path: &PathBuf| *path != dirs.config_file() || std::fs::File::open(path).is_err();
-    let own = dirs.all()[1..]
-        .iter()
-        .map(|folder| folder.to_path_buf())
-        .chain(dirs.own_files())
-        .filter(is_used)
-        .collect::<Vec<_>>();
-    let mut all = own.iter().cloned().chain(dirs.own_files().into_iter().flat_map(|path| inside(&path)));
+    let own = dirs.all().into_iter().skip(1).map(PathBuf::from).chain(dirs.own_files()).filter(is_used);
+    let mut all = own.chain(dirs.own_files().into_iter().flat_map(|path| inside(&path)));
     let file = all.find(|path| path.metadata().is_ok_and(|it| it.uid() != user.as_raw()))?;
     let folders = dirs.pin().1.into_iter().filter(|it| it.exists()).map(|it| quote(&it.to_string_lossy()));
-    let fix = format!(
-        "Run `sudo chown -R {user} {}`, and do not run Hookwell with sudo.",
-        folders.collect::<Vec<_>>().join(" ")
-    );
+    let folders = folders.collect::<Vec<_>>().join(" ");
+    let fix = format!("Run `sudo chown -R {user} {folders}`, and do not run Hookwell with sudo.");
     Some(Finding::problem("store", format!("{} belongs to another user, such as root", file.display()), fix))
 }
 
@@ -129,11 +121,8 @@ async fn extensions(configured: &ConfiguredHost) -> Vec<Finding> {
             Err(error) => {
                 let again =
                     configured.installed.find(name).map_or("trust".into(), |_| format!("add {}", record.origin()));
-                findings.push(Finding::problem(
-                    "extensions",
-                    format!("{name}: {error}"),
-                    format!("Run {}.", dirs.advice(&again)),
-                ));
+                let fix = format!("Run {}.", dirs.advice(&again));
+                findings.push(Finding::problem("extensions", format!("{name}: {error}"), fix));
             }
         }
         if configured.config.review.fails(&record.grants) {
@@ -142,11 +131,8 @@ async fn extensions(configured: &ConfiguredHost) -> Vec<Finding> {
         }
         if configured.is_in_shadow(name) {
             let own = configured.config.extensions.get(name.as_str()).is_some_and(|table| table.mode.is_some());
-            let key = if own || configured.config.mode != Some(Mode::Shadow) {
-                format!("extensions.{name}.mode")
-            } else {
-                "mode".into()
-            };
+            let is_for_all = !own && configured.config.mode == Some(Mode::Shadow);
+            let key = if is_for_all { "mode".into() } else { format!("extensions.{name}.mode") };
             let fix = format!("To enforce it, run {}.", dirs.advice(&format!("config set {key} enforce")));
             findings.push(Finding::warning("extensions", format!("{name} is in shadow mode, so it only logs"), fix));
         }

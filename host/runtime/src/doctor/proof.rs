@@ -80,10 +80,7 @@ async fn run(agent: Agent, folders: &Folders, health: &Health, manner: &str) -> 
 fn complaint(finished: &Finished) -> String {
     let printed = finished.stderr.text();
     let lines = printed.lines().filter(|line| ["settings", "hook", "Hook"].iter().any(|word| line.contains(word)));
-    let lines: Vec<_> = lines
-        .filter(|line| !line.contains("hookwell-doctor") && !line.contains("hookwell_doctor"))
-        .map(str::trim)
-        .collect();
+    let lines: Vec<_> = lines.filter(|it| !it.replace('_', "-").contains("hookwell-doctor")).map(str::trim).collect();
     cut_middle(&lines.join(" "), 600).into()
 }
 
@@ -123,10 +120,8 @@ fn refuse(mut stream: TcpStream, has_asked: &Cancel) -> std::io::Result<()> {
         if String::from_utf8_lossy(&request).contains(PROMPT) {
             has_asked.cancel();
         }
-        if has_asked.is_cancelled()
-            || !b"POST".starts_with(&request[..request.len().min(4)])
-            || request.len() > MAX_REQUEST
-        {
+        let is_post = b"POST".starts_with(&request[..request.len().min(4)]);
+        if has_asked.is_cancelled() || !is_post || request.len() > MAX_REQUEST {
             break;
         }
     }

@@ -51,18 +51,8 @@ impl<'a> ThreadKeeper<'a> {
     ) -> Self {
         let record = ThreadRecord::new(agent, event.thread_id.clone(), place.workspace().into());
         let (unsaved, is_command, unshown, allowances) = Default::default();
-        Self {
-            host,
-            event,
-            hook,
-            memory,
-            record,
-            unsaved,
-            is_command,
-            unshown,
-            allowances,
-            first_gates: host.gates(place),
-        }
+        let first_gates = host.gates(place);
+        Self { host, event, hook, memory, record, unsaved, is_command, unshown, allowances, first_gates }
     }
 
     /// Changes the thread's record, so that no other change comes between.

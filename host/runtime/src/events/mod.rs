@@ -15,10 +15,8 @@ pub(crate) use notices::of_fault;
 use tokio::sync::Semaphore;
 
 use crate::configured::{ConfiguredHost, Enforcement, HostOptions};
-use crate::dirs::Dirs;
-use crate::error::{Error, Result};
 use crate::log::Entry;
-use crate::{pause, threads};
+use crate::{Dirs, Error, Result, pause, threads};
 
 /// Each event under way takes one of tokio's blocking threads, and must leave it some for its own work.
 const MAX_AT_ONCE: usize = 128;
@@ -94,13 +92,8 @@ impl RuntimeBuilder {
 impl Runtime {
     /// Starts to set up a runtime for the agent of this name, which extensions and the log are told.
     pub fn builder(agent: impl Into<String>) -> RuntimeBuilder {
-        RuntimeBuilder {
-            name: agent.into(),
-            tools: Vec::new(),
-            capabilities: Capabilities::ALL,
-            user_config: false,
-            home: None,
-        }
+        let (tools, user_config, home) = Default::default();
+        RuntimeBuilder { name: agent.into(), tools, capabilities: Capabilities::ALL, user_config, home }
     }
 
     /// Answers an event. It is handled to its end even if this future is dropped. If the guards cannot run, a prompt
@@ -160,14 +153,8 @@ async fn blocking<T: Send + 'static>(work: impl AsyncFnOnce() -> T + Send + 'sta
 
 impl Shared {
     pub(crate) fn new(dirs: Dirs, agent: (String, Arc<[ToolSpec]>), capabilities: Capabilities) -> Self {
-        Self {
-            dirs,
-            agent,
-            capabilities,
-            defaults: None,
-            hosts: Mutex::default(),
-            turns: Semaphore::new(MAX_AT_ONCE).into(),
-        }
+        let turns = Semaphore::new(MAX_AT_ONCE).into();
+        Self { dirs, agent, capabilities, defaults: None, hosts: Mutex::default(), turns }
     }
 
     /// The user's files are read anew each time, so that a change to them counts at once.

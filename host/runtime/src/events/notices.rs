@@ -12,9 +12,8 @@ use hookwell_host::{
 use super::keeper::ThreadKeeper;
 use crate::allowances::Subject;
 use crate::config::Mode;
-use crate::dirs::Dirs;
 use crate::log::Entry;
-use crate::{expiry, pause};
+use crate::{Dirs, expiry, pause};
 
 /// Hookwell's own fault. It denies at an event of a `guarded` type, and elsewhere only tells the user.
 pub(crate) fn of_fault(event: &AgentEvent, guarded: Option<EventType>, agent: &str, cause: &str) -> Response {
@@ -72,10 +71,8 @@ impl ThreadKeeper<'_> {
         for Report { extension, contributor, messages, failure, .. } in response.reports.iter().filter(|it| !it.shadow)
         {
             response.notices.extend(messages.iter().map(|message| labelled(extension, message)));
-            let is_told = response
-                .objection
-                .as_ref()
-                .is_some_and(|it| it.extension.as_ref() == Some(extension) && it.failure == *failure);
+            let objection = response.objection.as_ref().filter(|it| it.extension.as_ref() == Some(extension));
+            let is_told = objection.is_some_and(|it| it.failure == *failure);
             problems.extend(failure.as_ref().filter(|_| !is_told).map(|failure| {
                 let text =
                     format!("{extension} failed as `{contributor}`: {failure}. {}", host.fix(extension, failure));

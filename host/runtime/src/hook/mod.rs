@@ -5,15 +5,15 @@ mod twins;
 
 use std::borrow::Cow;
 
-use hookwell_agents::{Agent, Folders, HookEvent, Printed, hooks::Spill};
+use hookwell_agents::hooks::Spill;
+use hookwell_agents::{Agent, Folders, HookEvent, Printed};
 use hookwell_host::files::{self, Care};
 use hookwell_host::{Contributor, EventKind, EventType, Place};
 
 use crate::configured::{ConfiguredHost, HostOptions};
-use crate::dirs::Dirs;
 use crate::events::{Runtime, Shared, of_fault};
 use crate::log::Entry;
-use crate::{pause, threads};
+use crate::{Dirs, pause, threads};
 
 impl Runtime {
     /// For a process that answers one event of this agent's, and then ends. It takes the signal `SIGVTALRM`.
@@ -29,11 +29,8 @@ impl Runtime {
             Ok(claim) => (claim, &*hook),
             Err(printed) => return printed,
         };
-        let remove = dirs.advice(&format!(
-            "setup {}{} --remove",
-            hook.hook_of.name(),
-            if by_project { " --project" } else { "" }
-        ));
+        let flag = if by_project { " --project" } else { "" };
+        let remove = dirs.advice(&format!("setup {}{flag} --remove", hook.hook_of.name()));
         let mut response =
             self.0.respond(event, Some(hook), &format!(" If it cannot be fixed, {remove} takes Hookwell out.")).await;
         response

@@ -4,11 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use hookwell_agents::{HookEvent, Printed};
-use hookwell_host::{Action, EventKind, EventType, Response};
+use hookwell_host::{Action, EventKind, EventType, Response, files};
 use serde_json::{Value, json};
 
-use crate::dirs::Dirs;
-use hookwell_host::files;
+use crate::Dirs;
 
 /// An event that no agent sends.
 pub(crate) const EVENT: &str = "HookwellDoctor";

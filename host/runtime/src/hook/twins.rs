@@ -14,8 +14,8 @@ use hookwell_host::files::{self, fingerprint};
 use hookwell_host::{Action, EventKind, Json, Response};
 use serde::{Deserialize, Serialize};
 
+use crate::Dirs;
 use crate::configured::{ConfiguredHost, HostOptions};
-use crate::dirs::Dirs;
 
 /// Agents start an event's hooks together, or one right after the other.
 const FRESH: Duration = Duration::from_secs(5);

@@ -13,7 +13,7 @@ pub use read::{Logged, Reader};
 use scrub::scrub;
 use serde::{Deserialize, Serialize};
 
-use crate::dirs::Dirs;
+use crate::Dirs;
 
 const FORMAT: u32 = 1;
 /// At this size the file becomes `decisions.1.jsonl`, in the place of the one before.
@@ -134,13 +134,8 @@ fn hook_run(hook: &HookAnswer) -> HookRun {
         _ => ("pass", None),
     };
     let (reason, warnings) = (reason.map(|it| scrub(it)), hook.warnings.iter().map(|it| scrub(it)).collect());
-    HookRun {
-        hook: hook_name(&hook.hook),
-        answer: answer.into(),
-        reason,
-        warnings,
-        micros: hook.duration.as_micros() as u64,
-    }
+    let micros = hook.duration.as_micros() as u64;
+    HookRun { hook: hook_name(&hook.hook), answer: answer.into(), reason, warnings, micros }
 }
 
 /// Its command may hold a token.

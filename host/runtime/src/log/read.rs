@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use hookwell_host::files::{FileError, Result};
 
 use super::{Call, Entry, HookRun};
-use crate::dirs::Dirs;
+use crate::Dirs;
 
 /// No string can hold this, as its quotes would be escaped.
 const LINE_START: &str = "{\"version\":";

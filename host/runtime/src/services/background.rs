@@ -9,15 +9,14 @@ use std::path::{Path, PathBuf};
 use std::pin::pin;
 use std::time::{Duration, SystemTime};
 
-use crate::error::Result;
 use hookwell_agents::Agent;
 use hookwell_agents::hooks::{Background, Job, MAX_RUNNING, MAX_WAITING, queue_is_full};
 use hookwell_executor::{Cancel, Command};
+use hookwell_host::files::{self, Care, fingerprint};
 use hookwell_host::hooks::HookAnswer;
 
-use crate::dirs::Dirs;
 use crate::log::Entry;
-use hookwell_host::files::{self, Care, fingerprint};
+use crate::{Dirs, Result};
 
 const FORMAT: u32 = 1;
 const POLL: Duration = Duration::from_millis(50);

@@ -7,8 +7,8 @@ use hookwell_host::reach::{ReachError, RunnerRequest, RunnerResponse, Runners};
 use hookwell_runners::{Input, Kind, Reason, Record, Request, Runner, Schema};
 use serde_json::{Value, json};
 
+use crate::Dirs;
 use crate::config::ReviewConfig;
-use crate::dirs::Dirs;
 
 /// A review leaves this much of a gate's time, or a tenth of it, in which to end its processes and answer.
 const LEFT_FOR_THE_GATE: Duration = Duration::from_secs(10);

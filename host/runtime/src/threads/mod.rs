@@ -13,8 +13,8 @@ use hookwell_host::{Place, ThreadState};
 pub use stored::About;
 use stored::Stored;
 
+use crate::Dirs;
 use crate::catalog::project::Project;
-use crate::dirs::Dirs;
 
 const FORMAT: u32 = 1;
 const PATIENCE: Duration = Duration::from_secs(10);

@@ -4,7 +4,7 @@ use hookwell_host::Tokens;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::adapter::transcripts::{Line, Notes, Spent, Transcripts, files_in, parse_if};
+use crate::adapter::{Line, MAX_SUBAGENTS, Notes, Spent, Transcripts, files_in, parse_if};
 use crate::json::{items, text_of};
 
 pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
@@ -12,7 +12,7 @@ pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
     wrote: |line| line["sessionId"].is_string() && line["type"].is_string(),
     recall,
     usage,
-    subagents: |transcript| files_in(&transcript.with_extension("").join("subagents"), 2),
+    subagents: |transcript| files_in(&transcript.with_extension("").join("subagents"), 2, MAX_SUBAGENTS),
     workspace: |_| None,
 };
 

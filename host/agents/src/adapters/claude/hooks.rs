@@ -6,8 +6,7 @@ use hookwell_host::hooks::{HookAnswer, HookDecision, Occasion};
 use hookwell_host::{EventName, EventType, Json, Place};
 use serde_json::{Value, json};
 
-use crate::adapter::rules::{Matching, Rules, Subject};
-use crate::adapter::said::{COMMON_FIELDS, Said, Spoken, pass_over};
+use crate::adapter::{COMMON_FIELDS, Matching, Rules, Said, Spoken, Subject, pass_over};
 use crate::json::Pieces;
 
 pub(super) const FAILED_TOOL: &str = "PostToolUseFailure";
@@ -68,7 +67,7 @@ pub(super) const RULES: Rules = Rules {
     thread_variables: &["CLAUDE_CODE_SESSION_ID"],
     own_fields,
     read,
-    ..Rules::NONE
+    ..Rules::DEFAULTS
 };
 
 fn own_fields(payload: &mut Value, place: &Place, occasion: Occasion<'_>) {

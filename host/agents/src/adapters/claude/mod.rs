@@ -5,20 +5,15 @@ mod history;
 mod hooks;
 mod spec;
 
-use std::path::{Path, PathBuf};
-
 use hookwell_host::{Action, Capabilities, EventKind, EventType, Json, Response};
 use serde_json::json;
 
 use self::hooks::FAILED_TOOL;
 use self::spec::{FAILS_CLOSED, SPEC};
-use crate::adapter::answer::{Answer, Decoded, MAX_CONTEXT};
-use crate::adapter::folders::{Folders, variable};
-use crate::adapter::health::{Ailment, Probe, Stage};
-use crate::adapter::spec::Spec;
-use crate::adapter::tools::SERVER;
-use crate::adapter::wiring::{Entry, Refusal, SettingsFile, Wiring};
-use crate::adapter::{Adapter, claude_style};
+use crate::adapter::{
+    Adapter, Answer, Decoded, Entry, Folders, MAX_CONTEXT, Refusal, SERVER, SettingsFile, Spec, Wiring, claude_style,
+    variable,
+};
 use crate::json::Fields;
 
 pub(super) struct Claude;
@@ -71,10 +66,8 @@ impl Adapter for Claude {
                 if let Some(parts) = (*action == Action::Deny).then_some(&[][..]).or(response.output.as_deref())
                     && let Some(pieces) = answer.pieces.filter(|_| answer.name != FAILED_TOOL)
                 {
-                    answer.specific(
-                        "updatedToolOutput",
-                        pieces.with(parts).parse::<Json>().expect("only strings changed"),
-                    );
+                    let output = pieces.with(parts).parse::<Json>().expect("only strings changed");
+                    answer.specific("updatedToolOutput", output);
                 }
                 if let Action::Deny | Action::Block = action {
                     answer.block(reason);
@@ -105,17 +98,5 @@ impl Adapter for Claude {
         let of_user = folders.moved(&SPEC).unwrap_or(folders.home.clone()).join(".claude.json");
         let servers = SettingsFile::new(wiring.either(".mcp.json", of_user), vec![wiring.server("mcpServers", [])]);
         vec![SettingsFile::new(folders.hook_file(&SPEC, wiring.project.as_deref()), entries), servers]
-    }
-
-    fn switch_files(&self, folders: &Folders) -> Vec<PathBuf> {
-        vec![health::MANAGED.into(), folders.of(&SPEC).join("remote-settings.json")]
-    }
-
-    fn obstacles(&self, folders: &Folders, file: &Path, folder: &Path) -> Vec<Ailment> {
-        health::obstacles(folders, file, folder)
-    }
-
-    fn probe(&self, folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
-        health::probe(folders, stage)
     }
 }

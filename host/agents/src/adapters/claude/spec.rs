@@ -5,8 +5,7 @@ use std::path::Path;
 use hookwell_host::{AbortReason, Capabilities, Effects, EventName, EventType, File, Json, ToolKind};
 
 use super::{history, hooks};
-use crate::adapter::spec::Spec;
-use crate::adapter::tools::{ToolSpec, Tools, search};
+use crate::adapter::{Spec, ToolSpec, Tools, search};
 use crate::json::Fields;
 
 /// The first version that can block when a hook times out.

@@ -9,7 +9,7 @@ use hookwell_host::{Mode, Tokens};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::adapter::transcripts::{Line, Notes, Spent, Transcripts, latest, parse_if};
+use crate::adapter::{Line, Notes, Spent, Transcripts, latest, parse_if};
 use crate::json::{items, text_of};
 
 pub(super) const TRANSCRIPTS: Transcripts = Transcripts {

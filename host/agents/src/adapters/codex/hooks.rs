@@ -6,8 +6,7 @@ use hookwell_host::hooks::{HookAnswer, HookDecision, Occasion};
 use hookwell_host::{EventType, Json, Place};
 use serde_json::{Value, json};
 
-use crate::adapter::rules::{Matching, Rules, Subject};
-use crate::adapter::said::{COMMON_FIELDS, Said, Spoken, excerpt};
+use crate::adapter::{COMMON_FIELDS, Matching, Rules, Said, Spoken, Subject, excerpt};
 
 pub(super) const RULES: Rules = Rules {
     events: &[
@@ -40,7 +39,7 @@ pub(super) const RULES: Rules = Rules {
     has_javascript_regex: false,
     own_fields,
     read,
-    ..Rules::NONE
+    ..Rules::DEFAULTS
 };
 
 fn own_fields(payload: &mut Value, place: &Place, occasion: Occasion<'_>) {

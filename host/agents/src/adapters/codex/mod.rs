@@ -6,19 +6,13 @@ mod hooks;
 mod spec;
 mod trust;
 
-use std::path::{Path, PathBuf};
-
-use hookwell_executor::Shell;
 use hookwell_host::{Action, EventKind, EventType, Response, Source};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::spec::SPEC;
-use crate::adapter::answer::{Answer, Decoded, replacement};
-use crate::adapter::folders::Folders;
-use crate::adapter::health::{Ailment, Probe, Skip, Stage};
-use crate::adapter::spec::Spec;
-use crate::adapter::wiring::{Refusal, SettingsFile, Wiring};
-use crate::adapter::{Adapter, claude_style};
+use crate::adapter::{
+    Adapter, Answer, Decoded, Folders, Refusal, SettingsFile, Spec, Wiring, claude_style, replacement,
+};
 use crate::json::Fields;
 
 pub(super) struct Codex;
@@ -84,25 +78,5 @@ impl Adapter for Codex {
         let config =
             SettingsFile::new(file.with_file_name("config.toml"), vec![wiring.server("mcp_servers", allowance)]);
         vec![SettingsFile::new(file, wiring.hooks(&SPEC, Refusal::Exit(""), handler)), config]
-    }
-
-    fn switch_files(&self, _: &Folders) -> Vec<PathBuf> {
-        vec![health::MANAGED.into()]
-    }
-
-    fn obstacles(&self, folders: &Folders, _: &Path, _: &Path) -> Vec<Ailment> {
-        health::obstacles(folders)
-    }
-
-    fn skips(&self, folders: &Folders, file: &Path, at: (&str, usize, usize), handler: &Value) -> Option<Skip> {
-        trust::skips(&folders.of(&SPEC).join("config.toml"), file, at, handler)
-    }
-
-    fn probe(&self, folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
-        health::probe(folders, stage)
-    }
-
-    fn shell_start(&self) -> (Shell, &'static str, &'static str) {
-        (health::shell(), ":", "~/.zshenv, config.fish, or the file that `BASH_ENV` names")
     }
 }

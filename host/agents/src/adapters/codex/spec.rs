@@ -3,9 +3,7 @@
 use hookwell_host::{AbortReason, Capabilities, Effects, EventName, EventType, ToolKind};
 
 use super::{history, hooks};
-use crate::adapter::patch;
-use crate::adapter::spec::Spec;
-use crate::adapter::tools::{ToolSpec, Tools};
+use crate::adapter::{Spec, ToolSpec, Tools, patch};
 
 const REVIEW: &str = "Codex skips new hooks until you review them, and `codex exec` does not say so. Start `codex`, and on \
                       the screen \"Hooks need review\" choose \"Trust all and continue\". Until then nothing is guarded.";

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::adapter::health::Skip;
+use crate::adapter::Skip;
 
 /// A handler counts as reviewed only in a group with no matcher.
 pub(super) fn skips(

@@ -4,19 +4,13 @@
 mod health;
 mod spec;
 
-use std::path::{Path, PathBuf};
-
-use hookwell_executor::Shell;
 use hookwell_host::{Action, EventKind, EventType, Response, ToolKind, ToolRequest, Toolset};
 use serde_json::{Value, json};
 
 use self::spec::{CLAUDE_NAMES, FAILED_TOOL, SPEC};
-use crate::adapter::answer::{Answer, Decoded, replacement};
-use crate::adapter::folders::Folders;
-use crate::adapter::health::{Ailment, Probe, Stage};
-use crate::adapter::spec::Spec;
-use crate::adapter::wiring::{Refusal, SettingsFile, Wiring};
-use crate::adapter::{Adapter, claude_style};
+use crate::adapter::{
+    Adapter, Answer, Decoded, Folders, Refusal, SettingsFile, Spec, Wiring, claude_style, replacement,
+};
 use crate::json::Fields;
 
 pub(super) struct Copilot;
@@ -180,22 +174,6 @@ impl Adapter for Copilot {
                 vec![server],
             ),
         ]
-    }
-
-    fn switch_files(&self, folders: &Folders) -> Vec<PathBuf> {
-        vec![folders.of(&SPEC).join("hooks"), ".github/hooks".into()]
-    }
-
-    fn obstacles(&self, folders: &Folders, _: &Path, folder: &Path) -> Vec<Ailment> {
-        health::obstacles(folders, folder)
-    }
-
-    fn probe(&self, folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
-        health::probe(folders, stage)
-    }
-
-    fn shell_start(&self) -> (Shell, &'static str, &'static str) {
-        (Shell::new("bash", ["-c"]), ":", "the file that `BASH_ENV` names")
     }
 }
 

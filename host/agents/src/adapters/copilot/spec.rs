@@ -2,8 +2,7 @@
 
 use hookwell_host::{Capabilities, Contributor, EventName, EventType, ToolKind};
 
-use crate::adapter::spec::{Level, Spec};
-use crate::adapter::tools::{ToolSpec, Tools};
+use crate::adapter::{Level, Spec, ToolSpec, Tools};
 
 pub(super) const FAILED_TOOL: &str = "postToolUseFailure";
 

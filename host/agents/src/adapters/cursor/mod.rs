@@ -8,17 +8,13 @@ use hookwell_host::{
 };
 use serde_json::{Value, json};
 
-use crate::adapter::answer::{Answer, Decoded, replacement};
-use crate::adapter::folders::Folders;
-use crate::adapter::spec::{Level, Spec};
-use crate::adapter::tools::{ToolSpec, Tools};
-use crate::adapter::wiring::{Refusal, SettingsFile, Wiring};
-use crate::adapter::{Adapter, claude_style};
+use crate::adapter::{
+    Adapter, Answer, Checkup, Decoded, Folders, Level, Refusal, SettingsFile, Spec, ToolSpec, Tools, Wiring,
+    claude_style, replacement,
+};
 use crate::json::{Fields, Pieces, items};
 
 pub(super) struct Cursor;
-
-const BASE: Spec = Spec::of("cursor", "Cursor");
 
 static SPEC: Spec = Spec {
     events: &[
@@ -33,7 +29,7 @@ static SPEC: Spec = Spec {
         ("sessionEnd", EventType::SessionEnd),
     ],
     tools: Tools { mcp_affixes: ("MCP:", ""), ..Tools::new(TOOLS) },
-    capabilities: Capabilities { rewrite: true, continuations: 5, ..BASE.capabilities },
+    capabilities: Capabilities { rewrite: true, continuations: 5, ..Capabilities::DENIAL },
     lacking: &[Contributor::Approval, Contributor::TokenUsage, Contributor::TurnItem],
     also_runs: &[("claude", Level::User), ("claude", Level::Project)],
     shell_variables: &["CURSOR_AGENT"],
@@ -42,7 +38,7 @@ static SPEC: Spec = Spec {
         "Hookwell was not tested in Cursor. Ask it to run `git reset --hard` in a scratch repository to check.",
     )],
     hook_files: [&["hooks.json"], &[".cursor/hooks.json"]],
-    ..BASE
+    ..Spec::of("cursor", "Cursor")
 };
 
 /// The arguments of its file tools are not documented, so each has several names.
@@ -182,7 +178,9 @@ impl Adapter for Cursor {
         let servers = SettingsFile::new(file.with_file_name("mcp.json"), vec![wiring.server("mcpServers", [])]);
         vec![SettingsFile { is_flat: true, ..SettingsFile::new(file, hooks) }, servers]
     }
+}
 
+impl Checkup for Cursor {
     fn switch_files(&self, _: &Folders) -> Vec<PathBuf> {
         vec![if cfg!(target_os = "macos") { "/Library/Application Support/Cursor" } else { "/etc/cursor" }.into()]
     }

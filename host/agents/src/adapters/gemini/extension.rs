@@ -6,9 +6,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::spec::SPEC;
-use crate::adapter::folders::Folders;
-use crate::adapter::tools::SERVER;
-use crate::adapter::wiring::{Entry, SettingsFile};
+use crate::adapter::{Entry, Folders, SERVER, SettingsFile};
 
 pub(super) fn folder(folders: &Folders) -> PathBuf {
     folders.of(&SPEC).join("extensions").join(SERVER)

@@ -2,14 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwell_executor::Shell;
 use serde_json::{Value, json};
 
 use super::extension;
-
 use super::spec::{SETTINGS, SPEC};
-use crate::adapter::folders::{Folders, is_set, variable};
-use crate::adapter::health::{Ailment, Probe, Stage, write_settings};
-use crate::adapter::tools::SERVER;
+use crate::adapter::{Ailment, Checkup, Folders, Probe, SERVER, Stage, is_set, variable, write_settings};
 use crate::json::{is_on, items, settings};
 
 const MANAGED: &str =
@@ -29,13 +27,6 @@ fn trust_file(folders: &Folders) -> PathBuf {
 
 fn enablement_file(folders: &Folders) -> PathBuf {
     extension::folder(folders).with_file_name("extension-enablement.json")
-}
-
-pub(super) fn switch_files(folders: &Folders) -> Vec<PathBuf> {
-    system_files()
-        .into_iter()
-        .chain([extension::folder(folders), enablement_file(folders), trust_file(folders)])
-        .collect()
 }
 
 /// Each file of settings, the strongest first.
@@ -119,69 +110,81 @@ impl Layers {
             Some(("its extension hookwell is disabled".into(), "Run `gemini extensions enable hookwell`."))
         } else {
             let (_, path) = allowed.filter(|(list, _)| !items(list).iter().any(|it| it == SERVER))?;
-            Some((
-                format!("security.allowedExtensions in {} leaves hookwell out", path.display()),
-                "Add \"hookwell\" to that list.",
-            ))
+            let cause = format!("security.allowedExtensions in {} leaves hookwell out", path.display());
+            Some((cause, "Add \"hookwell\" to that list."))
         }
     }
 }
 
-pub(super) fn obstacles(folders: &Folders, folder: &Path) -> Vec<Ailment> {
-    let (layers, mut found) = (Layers::read(folders, folder), Vec::new());
-    if let Some((_, path)) =
-        layers.get("/hooksConfig/enabled").filter(|(on, path)| **on == false && layers.is_managed(path))
-    {
-        found.push(Ailment::managed(path, "hooksConfig.enabled set to false"));
+impl Checkup for super::Gemini {
+    fn switch_files(&self, folders: &Folders) -> Vec<PathBuf> {
+        [&system_files()[..], &[extension::folder(folders), enablement_file(folders), trust_file(folders)]].concat()
     }
-    for (settings, path) in layers.0.iter().filter(|(_, path)| layers.is_managed(path)) {
-        let is_disabled = items(&settings["hooksConfig"]["disabled"]).iter().any(|name| name == SERVER);
-        found.extend(is_disabled.then(|| Ailment::managed(path, "\"hookwell\" in hooksConfig.disabled")));
-    }
-    found.extend(layers.container(folders, folder).map(|setting| {
-        let cause = format!("Gemini CLI runs no hook in its container sandbox, which {setting} turns on");
-        Ailment::new(cause, "Turn that off. For a container, run Gemini CLI and Hookwell together in one of your own.")
-    }));
-    if let Some((why, fix)) = layers.without_extension(folders, folder).filter(|_| layers.distrusts(folders, folder)) {
-        let cause = format!(
-            "Gemini CLI does not trust the folder {}, where only extensions' hooks run, and {why}",
-            folder.display()
-        );
-        found.push(Ailment::new(cause, fix));
-    }
-    found
-}
 
-/// No flag overrides its login, so it runs on a copy of the user's settings, in a home folder of its own.
-pub(super) fn probe(folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
-    let layers = Layers::read(folders, stage.work);
-    if let Some(setting) = layers.container(folders, stage.work) {
-        return Err(format!("{setting} would start a container"));
+    fn obstacles(&self, folders: &Folders, _: &Path, folder: &Path) -> Vec<Ailment> {
+        let (layers, mut found) = (Layers::read(folders, folder), Vec::new());
+        if let Some((_, path)) =
+            layers.get("/hooksConfig/enabled").filter(|(on, path)| **on == false && layers.is_managed(path))
+        {
+            found.push(Ailment::managed(path, "hooksConfig.enabled set to false"));
+        }
+        for (settings, path) in layers.0.iter().filter(|(_, path)| layers.is_managed(path)) {
+            let is_disabled = items(&settings["hooksConfig"]["disabled"]).iter().any(|name| name == SERVER);
+            found.extend(is_disabled.then(|| Ailment::managed(path, "\"hookwell\" in hooksConfig.disabled")));
+        }
+        found.extend(layers.container(folders, folder).map(|setting| {
+            let cause = format!("Gemini CLI runs no hook in its container sandbox, which {setting} turns on");
+            Ailment::new(
+                cause,
+                "Turn that off. For a container, run Gemini CLI and Hookwell together in one of your own.",
+            )
+        }));
+        if let Some((why, fix)) =
+            layers.without_extension(folders, folder).filter(|_| layers.distrusts(folders, folder))
+        {
+            let cause = format!("Gemini CLI does not trust the folder {}", folder.display());
+            found.push(Ailment::new(format!("{cause}, where only extensions' hooks run, and {why}"), fix));
+        }
+        found
     }
-    let [(system, path), _, (own, own_path), _] = &layers.0;
-    let logins = [&system["security"]["auth"]["selectedType"], &system["security"]["auth"]["enforcedType"]];
-    if logins.iter().any(|login| login.as_str().is_some_and(|it| it != "gemini-api-key")) {
-        return Err(format!("{} sets the login, so a test could reach your provider", path.display()));
+
+    /// No flag overrides its login, so it runs on a copy of the user's settings, in a home folder of its own.
+    fn probe(&self, folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
+        let layers = Layers::read(folders, stage.work);
+        if let Some(setting) = layers.container(folders, stage.work) {
+            return Err(format!("{setting} would start a container"));
+        }
+        let [(system, path), _, (own, own_path), _] = &layers.0;
+        let logins = [&system["security"]["auth"]["selectedType"], &system["security"]["auth"]["enforcedType"]];
+        if logins.iter().any(|login| login.as_str().is_some_and(|it| it != "gemini-api-key")) {
+            return Err(format!("{} sets the login, so a test could reach your provider", path.display()));
+        }
+        let mut own = own.as_object().cloned().ok_or_else(|| format!("{} cannot be read", own_path.display()))?;
+        own.remove("mcpServers");
+        let security = own.entry("security").or_insert(json!({}));
+        security.as_object_mut().map(|it| it.insert("auth".into(), json!({"selectedType": "gemini-api-key"})));
+        own.insert("telemetry".into(), json!({"enabled": false}));
+        own.insert("privacy".into(), json!({"usageStatisticsEnabled": false}));
+        write_settings(&stage.scratch.join(SETTINGS), own)?;
+        let variables = [
+            ("GEMINI_API_KEY", "none"),
+            ("GOOGLE_GEMINI_BASE_URL", stage.url),
+            ("GEMINI_CLI_TRUST_WORKSPACE", "true"),
+            ("GEMINI_RESTRICTED_MODE", ""),
+            ("GEMINI_TELEMETRY_ENABLED", "false"),
+            ("GEMINI_CLI_NO_RELAUNCH", "true"),
+        ];
+        let command = (variables.iter().fold(stage.command(&SPEC)?, |command, (name, value)| command.env(name, value)))
+            .env("GEMINI_CLI_HOME", stage.scratch)
+            .args(["--model", "gemini-2.5-flash", "--allowed-mcp-server-names", "hookwell-doctor-none"]);
+        Ok(Probe { command, litters: Vec::new() })
     }
-    let mut own = own.as_object().cloned().ok_or_else(|| format!("{} cannot be read", own_path.display()))?;
-    own.remove("mcpServers");
-    let security = own.entry("security").or_insert(json!({}));
-    security.as_object_mut().map(|it| it.insert("auth".into(), json!({"selectedType": "gemini-api-key"})));
-    own.extend(
-        [("telemetry", json!({"enabled": false})), ("privacy", json!({"usageStatisticsEnabled": false}))]
-            .map(|(key, value)| (key.into(), value)),
-    );
-    write_settings(&stage.scratch.join(SETTINGS), own)?;
-    let variables = [
-        ("GEMINI_API_KEY", "none"),
-        ("GOOGLE_GEMINI_BASE_URL", stage.url),
-        ("GEMINI_CLI_TRUST_WORKSPACE", "true"),
-        ("GEMINI_RESTRICTED_MODE", ""),
-        ("GEMINI_TELEMETRY_ENABLED", "false"),
-        ("GEMINI_CLI_NO_RELAUNCH", "true"),
-    ];
-    let command = (variables.iter().fold(stage.command(&SPEC)?, |command, (name, value)| command.env(name, value)))
-        .env("GEMINI_CLI_HOME", stage.scratch)
-        .args(["--model", "gemini-2.5-flash", "--allowed-mcp-server-names", "hookwell-doctor-none"]);
-    Ok(Probe { command, litters: Vec::new() })
+
+    fn shell_start(&self) -> (Shell, &'static str, &'static str) {
+        match variable("SHLVL") {
+            // Its hooks' input is a socket, which a top-level bash takes for a remote login.
+            None => (Shell::new("bash", ["-c"]), "[ ! -f ~/.bashrc ] || . ~/.bashrc", "~/.bashrc"),
+            Some(_) => (Shell::new("bash", ["-c"]), ":", "~/.bashrc, or the file that `BASH_ENV` names"),
+        }
+    }
 }

@@ -7,7 +7,7 @@ use hookwell_host::Tokens;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::adapter::transcripts::{Line, Notes, Spent, Transcripts, files_in, parse_if};
+use crate::adapter::{Line, MAX_SUBAGENTS, Notes, Spent, Transcripts, files_in, parse_if};
 use crate::json::{items, text_of};
 
 pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
@@ -78,5 +78,5 @@ fn subagents(transcript: &Path) -> Vec<PathBuf> {
     };
     let id = first_line().and_then(|line| line["sessionId"].as_str().map(String::from));
     let id = id.filter(|id| !id.is_empty() && !id.contains(['/', '.']));
-    id.map_or_else(Vec::new, |id| files_in(&transcript.with_file_name(id), 0))
+    id.map_or_else(Vec::new, |id| files_in(&transcript.with_file_name(id), 0, MAX_SUBAGENTS))
 }

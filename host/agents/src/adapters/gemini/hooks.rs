@@ -8,8 +8,7 @@ use hookwell_host::text::quote;
 use hookwell_host::{EventType, Json, Place};
 use serde_json::{Value, json};
 
-use crate::adapter::rules::{Rules, Subject};
-use crate::adapter::said::{Said, Spoken, excerpt, pass_over};
+use crate::adapter::{Rules, Said, Spoken, Subject, excerpt, pass_over};
 
 pub(super) const RULES: Rules = Rules {
     events: &[
@@ -46,7 +45,7 @@ pub(super) const RULES: Rules = Rules {
     thread_variables: &["GEMINI_SESSION_ID"],
     own_fields,
     read,
-    ..Rules::NONE
+    ..Rules::DEFAULTS
 };
 
 fn stays(settings: &Value, event: &str, handler: &Value) -> Option<String> {

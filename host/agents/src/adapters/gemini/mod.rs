@@ -7,22 +7,15 @@ mod hooks;
 mod paths;
 mod spec;
 
-use std::path::{Path, PathBuf};
-
-use hookwell_executor::Shell;
 use hookwell_host::text::cut_middle;
 use hookwell_host::{Action, EventKind, EventType, McpTool, Response, ToolKind, Toolset};
 use serde_json::{Value, json};
 
 use self::spec::SPEC;
-use crate::adapter::answer::{Answer, Decoded, replacement};
-use crate::adapter::folders::{Folders, variable};
-use crate::adapter::health::{Ailment, Probe, Stage};
-use crate::adapter::spec::Spec;
-use crate::adapter::tools::SERVER;
-use crate::adapter::transcripts::{latest, parse_if};
-use crate::adapter::wiring::{Refusal, SettingsFile, Wiring};
-use crate::adapter::{Adapter, claude_style};
+use crate::adapter::{
+    Adapter, Answer, Decoded, Folders, Refusal, SERVER, SettingsFile, Spec, Wiring, claude_style, latest, parse_if,
+    replacement,
+};
 use crate::json::Fields;
 
 pub(super) struct Gemini;
@@ -82,10 +75,8 @@ impl Adapter for Gemini {
                 if action == Action::Ask {
                     answer.set("decision", "ask");
                     // Its question shows this, and not the reason.
-                    answer.set(
-                        "systemMessage",
-                        [std::slice::from_ref(&response.reason), &response.notices].concat().join("\n"),
-                    );
+                    let shown = [std::slice::from_ref(&response.reason), &response.notices].concat();
+                    answer.set("systemMessage", shown.join("\n"));
                 }
                 response.input.iter().for_each(|input| answer.specific("tool_input", input));
             }
@@ -113,25 +104,5 @@ impl Adapter for Gemini {
         let mut settings = SettingsFile::new(folders.hook_file(&SPEC, wiring.project.as_deref()), entries);
         settings.disabled = Some("/hooksConfig/disabled");
         [settings].into_iter().chain(extension.into_iter().flatten()).collect()
-    }
-
-    fn switch_files(&self, folders: &Folders) -> Vec<PathBuf> {
-        health::switch_files(folders)
-    }
-
-    fn obstacles(&self, folders: &Folders, _: &Path, folder: &Path) -> Vec<Ailment> {
-        health::obstacles(folders, folder)
-    }
-
-    fn probe(&self, folders: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {
-        health::probe(folders, stage)
-    }
-
-    fn shell_start(&self) -> (Shell, &'static str, &'static str) {
-        match variable("SHLVL") {
-            // Its hooks' input is a socket, which a top-level bash takes for a remote login.
-            None => (Shell::new("bash", ["-c"]), "[ ! -f ~/.bashrc ] || . ~/.bashrc", "~/.bashrc"),
-            Some(_) => (Shell::new("bash", ["-c"]), ":", "~/.bashrc, or the file that `BASH_ENV` names"),
-        }
     }
 }

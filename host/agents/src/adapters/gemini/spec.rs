@@ -5,8 +5,7 @@ use std::path::Path;
 use hookwell_host::{Access, Capabilities, Contributor, Effects, EventName, EventType, File, ToolKind};
 
 use super::{history, hooks, paths};
-use crate::adapter::spec::Spec;
-use crate::adapter::tools::{ToolSpec, Tools, search};
+use crate::adapter::{Spec, ToolSpec, Tools, search};
 use crate::json::Fields;
 
 pub(super) const SETTINGS: &str = ".gemini/settings.json";

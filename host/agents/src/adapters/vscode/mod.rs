@@ -7,14 +7,11 @@ use hookwell_host::{
 };
 use serde_json::json;
 
-use crate::adapter::answer::{Answer, Decoded};
-use crate::adapter::folders::{Folders, variable};
 use crate::adapter::guess::local;
-use crate::adapter::health::Ailment;
-use crate::adapter::spec::{Level, Spec};
-use crate::adapter::tools::{ToolSpec, Tools};
-use crate::adapter::wiring::{Refusal, SettingsFile, Wiring};
-use crate::adapter::{Adapter, claude_style};
+use crate::adapter::{
+    Adapter, Ailment, Answer, Checkup, Decoded, Folders, Level, Refusal, SettingsFile, Spec, ToolSpec, Tools, Wiring,
+    claude_style, variable,
+};
 use crate::json::{Fields, settings};
 
 pub(super) struct VsCode;
@@ -130,13 +127,6 @@ impl Adapter for VsCode {
             SettingsFile::new(servers, vec![wiring.server("servers", [("type", json!("stdio"))])]),
         ]
     }
-
-    fn obstacles(&self, folders: &Folders, _: &Path, folder: &Path) -> Vec<Ailment> {
-        let files = [folder.join(".vscode/settings.json"), user_file(folders, "settings.json")];
-        let set = files.iter().find_map(|path| Some((path, settings(path)["chat.useHooks"].as_bool()?)));
-        let off = set.filter(|it| !it.1).map(|it| format!("{} turns chat.useHooks off", it.0.display()));
-        off.map(|cause| Ailment::new(format!("{cause}, so hooks do not run"), "Take it out.")).into_iter().collect()
-    }
 }
 
 fn user_file(folders: &Folders, name: &str) -> PathBuf {
@@ -145,4 +135,13 @@ fn user_file(folders: &Folders, name: &str) -> PathBuf {
         moved => moved.map_or(folders.home.join(".config"), Into::into),
     };
     config.join("Code/User").join(name)
+}
+
+impl Checkup for VsCode {
+    fn obstacles(&self, folders: &Folders, _: &Path, folder: &Path) -> Vec<Ailment> {
+        let files = [folder.join(".vscode/settings.json"), user_file(folders, "settings.json")];
+        let set = files.iter().find_map(|path| Some((path, settings(path)["chat.useHooks"].as_bool()?)));
+        let off = set.filter(|it| !it.1).map(|it| format!("{} turns chat.useHooks off", it.0.display()));
+        off.map(|cause| Ailment::new(format!("{cause}, so hooks do not run"), "Take it out.")).into_iter().collect()
+    }
 }

@@ -5,13 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 use hookwell_agents::Agent;
 use hookwell_agents::hooks::{Hook, Listing, Problem, Syntax};
-use hookwell_host::text::cut_middle;
+use hookwell_host::files;
+use hookwell_host::text::{count, cut_middle, one_line};
 use serde_json::json;
 
-use crate::ui::output::{print_json, say};
-use crate::ui::{examples, native_hooks_parser};
-use hookwell_host::files;
-use hookwell_host::text::{count, one_line};
+use crate::ui::{agent_parser, examples, print_json};
 
 #[derive(clap::Args)]
 #[command(after_help = examples("  hookwell hooks check settings.json --agent AGENT --json"))]
@@ -19,7 +17,7 @@ pub(crate) struct Args {
     /// The file: TOML if it ends in .toml, else JSON
     file: PathBuf,
     /// The agent that reads it
-    #[arg(long, value_parser = native_hooks_parser())]
+    #[arg(long, value_parser = agent_parser(|spec| spec.has_native_hooks))]
     agent: Agent,
     /// Print JSON
     #[arg(long)]

@@ -3,23 +3,18 @@
 use anyhow::{Result, bail, ensure};
 use hookwell_agents::hooks::{Listing, Syntax};
 use hookwell_agents::is_ours;
-use hookwell_host::text::cut_middle;
+use hookwell_host::files::{self, Care};
+use hookwell_host::text::{count, cut_middle, one_line};
+use hookwell_runtime::{Config, Dirs, config};
 
 use super::Whose;
 use crate::commands::imported::moving::{Ends, Move, hooks_in, read_settings};
 use crate::commands::setup;
 use crate::ui::consent;
-use crate::ui::output::say;
-use hookwell_host::files::{self, Care};
-use hookwell_host::text::{count, one_line};
-use hookwell_runtime::config::{self, Config};
-use hookwell_runtime::dirs::Dirs;
 
 pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
-    let (agent, ends) = (
-        whose.agent,
-        Ends::new(dirs, hookwell_runtime::dirs::agent_folders()?, whose.agent, whose.folder()?.as_deref())?,
-    );
+    let (agent, ends) =
+        (whose.agent, Ends::new(dirs, hookwell_runtime::agent_folders()?, whose.agent, whose.folder()?.as_deref())?);
     // With a broken config, the hooks would not run.
     Config::load(dirs)?;
     ends.require_trusted(dirs)?;
@@ -88,17 +83,14 @@ fn show(ends: &Ends, Move { hooks, staying, .. }: &Move, listing: &Listing) -> R
         }
         say!("They no longer get model providers' keys, unless their `pass-env` names one.\n")?;
     }
-    let mut stays: Vec<_> = staying
-        .iter()
-        .map(|(it, reason)| format!("{}: {}\n      {}", line(&it.event), line(&it.title), line(reason)))
-        .collect();
+    let stays =
+        staying.iter().map(|(it, why)| format!("{}: {}\n      {}", line(&it.event), line(&it.title), line(why)));
+    let mut stays: Vec<_> = stays.collect();
     let here = ends.root().map_or_else(std::env::current_dir, |root| Ok(root.into()))?;
     let others = ends.folders.hook_files_in(ends.agent.spec(), &here).into_iter();
     for path in others.filter(|path| *path != ends.settings && (ends.root().is_none() || path.starts_with(&here))) {
-        let listing = files::read_text(&path)
-            .ok()
-            .flatten()
-            .and_then(|text| ends.agent.list_hooks(&text, Syntax::of(&path)).ok());
+        let text = files::read_text(&path).ok().flatten();
+        let listing = text.and_then(|text| ends.agent.list_hooks(&text, Syntax::of(&path)).ok());
         let is_shared = path.starts_with(&here) && path.file_name() == ends.settings.file_name();
         let advice = if is_shared { "; `--project` imports those" } else { "" };
         let hooks = listing.into_iter().flat_map(|listing| listing.hooks).filter(|hook| !is_ours(&hook.command));
@@ -109,9 +101,6 @@ fn show(ends: &Ends, Move { hooks, staying, .. }: &Move, listing: &Listing) -> R
     if !stays.is_empty() {
         say!("These stay, and {} goes on running them:\n  {}\n", ends.agent, stays.join("\n  "))?;
     }
-    listing
-        .problems
-        .iter()
-        .for_each(|problem| eprintln!("warning: {file}:{}: {}", problem.line, line(&problem.message)));
+    listing.problems.iter().for_each(|it| eprintln!("warning: {file}:{}: {}", it.line, line(&it.message)));
     Ok(())
 }

@@ -5,11 +5,10 @@ mod import;
 
 use anyhow::Result;
 use hookwell_agents::Agent;
+use hookwell_runtime::Dirs;
 
 use super::imported::restore;
-use crate::ui::output::say;
-use crate::ui::{examples, native_hooks_parser};
-use hookwell_runtime::dirs::Dirs;
+use crate::ui::{agent_parser, examples};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -32,7 +31,7 @@ pub(crate) enum Command {
 #[derive(Clone, Copy, clap::Args)]
 pub(crate) struct Whose {
     /// The agent
-    #[arg(value_parser = native_hooks_parser())]
+    #[arg(value_parser = agent_parser(|spec| spec.has_native_hooks))]
     pub agent: Agent,
     /// Take this project's shared hooks and its .hookwell.toml, and not your own
     #[arg(long)]
@@ -52,7 +51,7 @@ pub(super) async fn run(dirs: &Dirs, command: Command) -> Result<()> {
         Command::Import { whose, yes } => import::run(dirs, whose, yes).await,
         Command::Restore(whose) => {
             let _lock = dirs.lock()?;
-            if restore(dirs, &hookwell_runtime::dirs::agent_folders()?, whose.agent, whose.folder()?.as_deref())? == 0 {
+            if restore(dirs, &hookwell_runtime::agent_folders()?, whose.agent, whose.folder()?.as_deref())? == 0 {
                 say!("There is no imported hook of {}'s to put back.", whose.agent)?;
             }
             Ok(())

@@ -3,16 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use hookwell_agents::Agent;
-use hookwell_agents::Folders;
 use hookwell_agents::hooks::{Handler, NativeHook};
-use serde_json::Value;
-
 use hookwell_agents::install::{JsonText, TomlText};
-use hookwell_host::files::fingerprint;
-use hookwell_host::files::{self, Care};
-use hookwell_runtime::catalog::project::Project;
-use hookwell_runtime::dirs::Dirs;
+use hookwell_agents::{Agent, Folders};
+use hookwell_host::files::{self, Care, fingerprint};
+use hookwell_runtime::{Dirs, Project};
+use serde_json::Value;
 
 pub(crate) struct Ends {
     pub agent: Agent,
@@ -38,10 +34,8 @@ impl Ends {
     pub(crate) fn new(dirs: &Dirs, folders: Folders, agent: Agent, project: Option<&Path>) -> Result<Self> {
         let project = project.map(|folder| Project::at(dirs, folder)).transpose()?;
         let settings = folders.hook_file(agent.spec(), project.as_ref().map(|project| project.root.as_path()));
-        ensure!(
-            project.is_none() || settings != folders.hook_file(agent.spec(), None),
-            "here the project's settings are your own"
-        );
+        let is_own = settings == folders.hook_file(agent.spec(), None);
+        ensure!(project.is_none() || !is_own, "here the project's settings are your own");
         Ok(Self { agent, folders, settings, ours: project.as_ref().map_or(dirs.config_file(), Project::path), project })
     }
 
@@ -70,19 +64,14 @@ impl Ends {
         ours: &TomlText,
     ) -> Result<(files::Staged, impl FnOnce() -> Result<()> + use<'a>)> {
         let (care, text) = (if self.project.is_some() { Care::Shared } else { Care::Private }, ours.text());
-        let (of_agent, ours) = (
-            files::stage(&self.settings, settings.as_bytes(), care)?,
-            files::stage(&self.ours, text.as_bytes(), care)?,
-        );
+        let of_agent = files::stage(&self.settings, settings.as_bytes(), care)?;
+        let ours = files::stage(&self.ours, text.as_bytes(), care)?;
         let write_ours = move || {
             if let Some(project) = self.project {
                 let before = project.text()?.unwrap_or_default();
                 // A file that was not trusted does not become so by losing its hooks.
-                if let Some(extensions) = project
-                    .copy_of(&before)
-                    .map(|copy| copy.extensions.clone())
-                    .or((before.is_empty() && project.latest().is_none()).then(Vec::new))
-                {
+                let of_new_file = (before.is_empty() && project.latest().is_none()).then(Vec::new);
+                if let Some(extensions) = project.copy_of(&before).map(|it| it.extensions.clone()).or(of_new_file) {
                     project.trust(dirs, &text, extensions)?;
                 }
             }

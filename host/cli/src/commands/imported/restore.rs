@@ -3,19 +3,15 @@
 use std::path::Path;
 
 use anyhow::Result;
-use hookwell_agents::Agent;
-use hookwell_agents::Folders;
 use hookwell_agents::hooks::NativeHook;
+use hookwell_agents::install::JsonText;
+use hookwell_agents::{Agent, Folders};
+use hookwell_host::files::{self, Care, fingerprint};
+use hookwell_host::text::count;
+use hookwell_runtime::{Dirs, config};
 use serde_json::json;
 
 use super::moving::{Ends, hooks_in, read_settings};
-use crate::ui::output::say;
-use hookwell_agents::install::JsonText;
-use hookwell_host::files::fingerprint;
-use hookwell_host::files::{self, Care};
-use hookwell_host::text::count;
-use hookwell_runtime::config;
-use hookwell_runtime::dirs::Dirs;
 
 /// Puts the imported hooks back as they are now, and tells how many. Hold the lock on edits.
 pub(crate) fn restore(dirs: &Dirs, folders: &Folders, agent: Agent, project: Option<&Path>) -> Result<usize> {
@@ -64,20 +60,15 @@ fn back_up_what_is_lost(dirs: &Dirs, ends: &Ends, hooks: &[NativeHook]) -> Resul
         let text = files::read_text(&ends.ours)?.unwrap_or_default();
         let backup = dirs.backups().join(format!("{:.8}.toml", fingerprint(&[&text])));
         files::write(&backup, text.as_bytes(), Care::Private)?;
-        let (title, keys) = (hook.title(), hook.keys_without_field().join("`, `"));
-        eprintln!(
-            "warning: {title} loses `{keys}`, as {} has no such field. {} keeps that.",
-            hook.agent,
-            backup.display()
-        );
+        let (title, keys, agent) = (hook.title(), hook.keys_without_field().join("`, `"), hook.agent);
+        eprintln!("warning: {title} loses `{keys}`, as {agent} has no such field. {} keeps that.", backup.display());
     }
     Ok(())
 }
 
 /// The backup whose import gives just what there is now. With that, the file comes back to the byte.
 fn backup_for(dirs: &Dirs, ends: &Ends, text: &str, hooks: &[NativeHook]) -> Option<String> {
-    let backups = std::fs::read_dir(ends.backups(dirs)).ok()?.flatten();
-    let mut texts = backups.filter_map(|entry| files::read_text(&entry.path()).ok().flatten());
+    let mut texts = files::paths_in(&ends.backups(dirs)).filter_map(|path| files::read_text(&path).ok().flatten());
     texts.find(|backup| ends.plan(backup).is_ok_and(|moved| moved.text == text && moved.hooks == hooks))
 }
 

@@ -7,15 +7,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
-use hookwell_runtime::log::{Call, Entry, Logged, Reader};
+use hookwell_host::text::{count, one_line};
+use hookwell_runtime::log::{Call, Logged, Reader};
+use hookwell_runtime::{Dirs, Entry};
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo, Timestamp};
 
-use crate::ui::output::{harmless_json, is_read, painted, print_json, say};
-use hookwell_host::text::{count, one_line};
-use hookwell_runtime::dirs::Dirs;
+use crate::ui::{harmless_json, is_read, painted, print_json};
 
 const POLL: Duration = Duration::from_millis(100);
+const NOTABLE: [&str; 8] = ["deny", "ask", "rewrite", "failed", "allow", "abort", "ignored", "not-evaluated"];
 #[rustfmt::skip]
 const DECISIONS: [&str; 13] = [
     "pass", "rewrite", "ask", "deny", "allow", "abort", "block", "continue", "command", "async", "ignored", "failed",
@@ -120,19 +121,13 @@ impl Args {
         }
         for part in entry.calls.iter() {
             let is_told = Some(&part.extension) == decider && !part.shadow;
-            let is_notable = matches!(
-                &*part.answer,
-                "deny" | "ask" | "rewrite" | "failed" | "allow" | "abort" | "ignored" | "not-evaluated"
-            );
+            let is_notable = NOTABLE.contains(&&*part.answer);
             if self.verbose || (is_notable && !is_told) || !part.refused.is_empty() {
                 let (shadow, took) = (if part.shadow { " (shadow)" } else { "" }, Duration::from_micros(part.micros));
                 let why: String =
                     part.reason.iter().chain(&part.refused).map(|it| format!(": {}", one_line(it))).collect();
-                say!(
-                    "    {}{shadow}: {} in {took:.1?}{why}",
-                    one_line(&part.extension),
-                    painted(&one_line(&part.answer))
-                )?;
+                let (name, answer) = (one_line(&part.extension), painted(&one_line(&part.answer)));
+                say!("    {name}{shadow}: {answer} in {took:.1?}{why}")?;
             }
         }
         Ok(())
@@ -164,11 +159,8 @@ pub(super) fn run(dirs: &Dirs, args: &Args) -> Result<()> {
         (true, true) => print_json(&stats.json())?,
         (_, false) if found == 0 && !args.follow => {
             let names = args.extension.as_ref().map(|_| format!(" {} has the names.", dirs.advice("list")));
-            eprintln!(
-                "The log has no such event.{} If it should, see {}.",
-                names.unwrap_or_default(),
-                dirs.advice("doctor")
-            );
+            let (names, doctor) = (names.unwrap_or_default(), dirs.advice("doctor"));
+            eprintln!("The log has no such event.{names} If it should, see {doctor}.");
         }
         (true, false) => stats.print()?,
         _ => {}

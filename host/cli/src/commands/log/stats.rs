@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde_json::{Value, json};
-
-use crate::ui::output::say;
 use hookwell_host::text::{count, one_line};
-use hookwell_runtime::log::Entry;
+use hookwell_runtime::Entry;
+use serde_json::{Value, json};
 
 const BAR: usize = 24;
 

@@ -9,12 +9,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use hookwell_agents::{Agent, History};
+use hookwell_host::text::count;
+use hookwell_runtime::{Dirs, agent_folders};
 use report::Report;
 use side::Side;
 
 use crate::fetch::Fetched;
-use hookwell_host::text::count;
-use hookwell_runtime::dirs::{self, Dirs};
 
 const RECENT: Duration = Duration::from_hours(30 * 24);
 const MAX_RECENT: usize = 50;
@@ -85,8 +85,8 @@ pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
 
 /// The latest transcripts whose threads started in this repository, or else in this folder. The oldest is first.
 fn recent() -> Result<Vec<PathBuf>> {
-    let (folders, here) = (dirs::agent_folders()?, std::env::current_dir()?);
-    let root = hookwell_runtime::catalog::project::repository(&here).unwrap_or(&here);
+    let (folders, here) = (agent_folders()?, std::env::current_dir()?);
+    let root = hookwell_runtime::project::repository(&here).unwrap_or(&here);
     let mut all: Vec<_> = Agent::ALL.iter().flat_map(|agent| agent.transcripts(&folders)).collect();
     all.retain(|(time, _)| time.elapsed().unwrap_or_default() < RECENT);
     all.sort();

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use hookwell_agents::Past;
 use hookwell_host::EventKind;
+use hookwell_host::text::{count, one_line};
+use hookwell_runtime::log::scrub::{scrub, summary};
 use serde::Serialize;
 use serde_json::json;
 
 use super::side::Finding;
-use crate::ui::output::{harmless_json, painted, say};
-use hookwell_host::text::{count, one_line};
-use hookwell_runtime::log::scrub::{scrub, summary};
+use crate::ui::{harmless_json, painted};
 
 #[derive(Default, Serialize)]
 pub(super) struct Report {
@@ -119,13 +119,9 @@ impl Report {
             return say!("], {}", &json!(self).to_string()[1..]);
         }
         let Self { denied, asked, changed, differing, .. } = self;
-        say!(
-            "{}{} and {} in {}: {denied} denied, {asked} asked about, {changed} changed.",
-            if self.findings > 0 { "\n" } else { "" },
-            count(self.calls, "call"),
-            count(self.prompts, "prompt"),
-            count(self.transcripts, "transcript"),
-        )?;
+        let (gap, transcripts) = (if self.findings > 0 { "\n" } else { "" }, count(self.transcripts, "transcript"));
+        let judged = format!("{} and {}", count(self.calls, "call"), count(self.prompts, "prompt"));
+        say!("{gap}{judged} in {transcripts}: {denied} denied, {asked} asked about, {changed} changed.")?;
         if self.not_evaluated > 0 {
             say!("{} not evaluated.", self.not_evaluated)?;
             self.unknown.iter().try_for_each(|why| say!("    {why}"))?;

@@ -6,9 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use hookwell_agents::{Agent, Past};
 use hookwell_host::{Action, Capabilities, EventKind, Json, Opening, Pipeline, Place, Report, Response, ThreadState};
-use hookwell_runtime::configured::{ConfiguredHost, Enforcement, HostOptions};
-use hookwell_runtime::dirs::Dirs;
 use hookwell_runtime::log::scrub::scrub;
+use hookwell_runtime::{ConfiguredHost, Dirs, Enforcement, HostOptions};
 use serde::Serialize;
 
 use crate::fetch::Fetched;

@@ -4,11 +4,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use hookwell_host::files::{self, Care};
 use hookwell_runners::{Fault, Input, Kind, Reason, Request, Schema};
+use hookwell_runtime::ReviewConfig;
 
 use super::Args;
-use hookwell_host::files::{self, Care};
-use hookwell_runtime::config::ReviewConfig;
 
 pub(super) fn request(
     args: &Args,
@@ -29,7 +29,7 @@ pub(super) fn request(
     let here = std::env::current_dir().map_err(|error| unreadable(".".as_ref(), error))?;
     let mut request = match &args.prompt {
         Some(path) => config.request(Input::Prompt(read(path, Reason::PromptTooLarge)?), here),
-        None => config.request(Input::Changes, hookwell_runtime::catalog::project::repository(&here).unwrap_or(&here)),
+        None => config.request(Input::Changes, hookwell_runtime::project::repository(&here).unwrap_or(&here)),
     };
     if let Some(path) = &args.schema {
         let named = |fault: Fault| fault.reason.because(format!("{}: {fault}", path.display()));

@@ -11,15 +11,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hookwell_host::files::{self, Care};
 use hookwell_runners::{Kind, Reason, Record, Request, ReviewVerdict, Status};
+use hookwell_runtime::services::ask_in_turn;
+use hookwell_runtime::{Config, Dirs, ReviewConfig};
 
 use self::show::Progress;
-use crate::ui::output::print_json;
-use hookwell_host::files::{self, Care};
-use hookwell_runtime::config::Config;
-use hookwell_runtime::config::ReviewConfig;
-use hookwell_runtime::dirs::Dirs;
-use hookwell_runtime::services::ask_in_turn;
+use crate::ui::print_json;
 
 const USAGE: u8 = 2;
 

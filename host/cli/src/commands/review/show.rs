@@ -7,8 +7,6 @@ use hookwell_host::text::plain;
 use hookwell_runners::{Kind, Record, Status};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::ui::output::say;
-
 /// A spinner on a terminal, and lines elsewhere. It is cleared when the last clone is dropped.
 #[derive(Clone)]
 pub(super) struct Progress {
@@ -60,10 +58,8 @@ pub(super) fn record(record: &Record) -> io::Result<()> {
         _ => indented(&record.output)?,
     }
     if let Some((reason, detail)) = record.reason.zip(record.detail.as_ref()) {
-        complain(&format!(
-            "{}: {detail} ({reason})",
-            if record.status == Status::Unverified { "warning" } else { "error" }
-        ));
+        let level = if record.status == Status::Unverified { "warning" } else { "error" };
+        complain(&format!("{level}: {detail} ({reason})"));
     }
     if let Some(verdict) = record.verdict {
         say!("Verdict: {verdict} ({}, {})", record.capabilities.label, cost(record))?;

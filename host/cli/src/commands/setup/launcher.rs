@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use hookwell_agents::{Agent, Folders, Wiring, on_path};
-use hookwell_host::text::quote;
-
 use hookwell_host::files::{self, Care};
-use hookwell_runtime::dirs::Dirs;
+use hookwell_host::text::quote;
+use hookwell_runtime::Dirs;
 
 pub(super) fn wiring(dirs: &Dirs, folders: &Folders, agent: Agent, project: Option<&Path>) -> Result<Wiring> {
     ensure!(cfg!(unix), "the hooks that `setup` writes need a POSIX shell; on Windows, use WSL");

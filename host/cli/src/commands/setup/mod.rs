@@ -9,22 +9,17 @@ use std::path::Path;
 use anyhow::Result;
 use hookwell_agents::install::{self, Plan};
 use hookwell_agents::{Agent, on_path};
+use hookwell_host::files::Care;
+use hookwell_runtime::{Config, ConfiguredHost, Dirs, HostOptions, Mode, Project, agent_folders};
 use launcher::wiring;
 
-use crate::ui::agent_parser;
-use crate::ui::consent;
-use crate::ui::output::say;
-use hookwell_host::files::Care;
-use hookwell_runtime::catalog::project::Project;
-use hookwell_runtime::config::{Config, Mode};
-use hookwell_runtime::configured::{ConfiguredHost, HostOptions};
-use hookwell_runtime::dirs::{Dirs, agent_folders};
+use crate::ui::{agent_parser, consent};
 
 #[derive(clap::Args)]
 #[command(after_help = crate::ui::examples("  hookwell setup AGENT\n  hookwell setup AGENT --project --yes\n  hookwell setup AGENT --remove"))]
 pub(crate) struct Args {
     /// The agent to guard
-    #[arg(value_parser = agent_parser())]
+    #[arg(value_parser = agent_parser(|_| true))]
     agent: Agent,
     /// Use this project's shared settings, and not your own
     #[arg(long)]
@@ -74,11 +69,8 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allo
 
     let _lock = dirs.lock()?;
     // Every file is read before any is written, so that a fault in one changes none.
-    let plans = agent
-        .settings(&folders, &wiring)
-        .into_iter()
-        .map(|file| install::add(agent, file))
-        .collect::<Result<Vec<_>, _>>()?;
+    let plans = agent.settings(&folders, &wiring).into_iter().map(|file| install::add(agent, file));
+    let plans = plans.collect::<Result<Vec<_>, _>>()?;
     receipts::Receipts::keep(dirs, &plans)?;
     project.map_or_else(|| launcher::write_script(dirs), |_| Ok(()))?;
     carry_out(&plans, if project.is_some() { Care::Shared } else { Care::Private })?;
@@ -88,11 +80,9 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allo
     let is_held_up = !obstacles.is_empty() || plans.iter().any(|plan| !plan.warnings.is_empty());
 
     let on: Vec<_> = configured.enabled().map(|record| record.name.as_str()).collect();
-    say!(
-        "Hookwell is set up for {agent}'s new sessions{}. On: {}.",
-        if is_held_up { ", but see the warning above" } else { "" },
-        if on.is_empty() { "nothing".into() } else { on.join(", ") }
-    )?;
+    let on = if on.is_empty() { "nothing".into() } else { on.join(", ") };
+    let but = if is_held_up { ", but see the warning above" } else { "" };
+    say!("Hookwell is set up for {agent}'s new sessions{but}. On: {on}.")?;
     let tools = "To let extensions' own tools run without a question, run this again with --yes.".to_owned();
     let tools = (!wiring.allow_tools && !plans.iter().any(|plan| plan.was_wired)).then_some(tools);
     let path = (project.is_some() && on_path("hookwell").is_empty())

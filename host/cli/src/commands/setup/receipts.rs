@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
-
 use hookwell_agents::install::{Plan, Receipt};
 use hookwell_host::files::{self, Care};
-use hookwell_runtime::dirs::Dirs;
+use hookwell_runtime::Dirs;
+use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
 

@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use hookwell_agents::{Agent, Folders, Level, install};
+use hookwell_host::files::Care;
+use hookwell_runtime::Dirs;
 
 use super::launcher::wiring;
 use super::receipts::Receipts;
 use crate::commands::imported;
-use crate::ui::output::say;
-use hookwell_host::files::Care;
-use hookwell_runtime::dirs::Dirs;
 
 /// Takes Hookwell out of the user's settings, or this project's, and puts imported hooks back.
 /// The files in `kept` are not changed.
@@ -24,7 +23,7 @@ pub(crate) fn unwire(
     let mut files = agent.settings(folders, &wiring(dirs, folders, agent, project)?);
     // The way out must work whatever has become of Hookwell's own files.
     let _lock = dirs.is_in_use().then(|| dirs.lock().ok());
-    let both_ends = project.map(|root| [files[0].path.clone(), root.join(hookwell_runtime::catalog::project::FILE)]);
+    let both_ends = project.map(|root| [files[0].path.clone(), root.join(hookwell_runtime::project::FILE)]);
     if !both_ends.iter().flatten().any(|path| kept.contains(path))
         && let Err(error) = imported::restore(dirs, folders, agent, project)
     {
@@ -64,7 +63,7 @@ pub(crate) fn wired_projects(dirs: &Dirs, folders: &Folders, agent: Agent) -> Ve
         let root = file.ancestors().find(|root| folders.hook_file(agent.spec(), Some(root)) == file)?;
         let files = agent.settings(folders, &wiring(dirs, folders, agent, Some(root)).ok()?);
         let files: Vec<_> =
-            files.into_iter().map(|it| it.path).chain([root.join(hookwell_runtime::catalog::project::FILE)]).collect();
+            files.into_iter().map(|it| it.path).chain([root.join(hookwell_runtime::project::FILE)]).collect();
         Some((root.into(), files))
     };
     wired_files(dirs, agent, Level::Project).filter_map(project_of).collect()

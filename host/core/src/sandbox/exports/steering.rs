@@ -23,10 +23,8 @@ impl Context for Guest {
             output: output.map(tool_output),
             extra: no_extra(),
         };
-        call_export!(self, call, size, context.call_contribute(moment))?
-            .into_iter()
-            .map(|fragment| Ok((fragment.slot.parse().map_err(Failure::bad_result)?, fragment.text)))
-            .collect()
+        let fragments = call_export!(self, call, size, context.call_contribute(moment))?;
+        fragments.into_iter().map(|it| Ok((it.slot.parse().map_err(Failure::bad_result)?, it.text))).collect()
     }
 }
 

@@ -118,11 +118,10 @@ impl<'a> Pipeline<'a> {
     }
 
     async fn advance(&mut self, change: StateChange<'_>) {
-        let mut due = ThreadState { steps: self.keeper.update(change).await, ..ThreadState::default() };
-        if !self.keeper.is_kept() {
-            due.drop_steps_but_usage();
-        }
-        for step in due.steps {
+        let (steps, is_kept) = (self.keeper.update(change).await, self.keeper.is_kept());
+        // Without a state, a scope would start at every event, and never end. Usage is a running total, so telling
+        // it again does no harm, and a budget must still trip.
+        for step in steps.into_iter().filter(|step| is_kept || matches!(step.gate, Due::Usage(_))) {
             take(&self.keeper.gates(), step).await;
         }
     }

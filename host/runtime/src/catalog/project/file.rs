@@ -1,10 +1,10 @@
 //! `.hookwell.toml`: the extensions and hooks that a project adds.
 
-use crate::error::Result;
 use hookwell_agents::hooks::NativeHook;
 use serde::Deserialize;
 use toml::Spanned;
 
+use crate::Result;
 use crate::config::{Origin, Tables, known_format};
 
 /// A project's `.hookwell.toml`.

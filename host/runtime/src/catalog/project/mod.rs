@@ -8,16 +8,16 @@ mod locate;
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
 pub use file::ProjectFile;
+use hookwell_host::files::{self, Care, FileError, fingerprint};
 use hookwell_host::text::plain;
 pub use locate::repository;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::installed::Record;
 use crate::config::Origin;
-use crate::dirs::Dirs;
-use hookwell_host::files::{self, Care, FileError, fingerprint};
+use crate::progress::note;
+use crate::{Dirs, Error, Result};
 
 pub const FILE: &str = ".hookwell.toml";
 const FORMAT: u32 = 1;
@@ -77,11 +77,8 @@ impl Project {
             let mut in_force = outer.in_force(dirs)?;
             if !std::mem::take(&mut in_force.file.hooks).is_empty() {
                 let path = outer.path();
-                own.notices.push(format!(
-                    "The hooks of {} do not run in the repository {}.",
-                    path.display(),
-                    top.display()
-                ));
+                let (path, top) = (path.display(), top.display());
+                own.notices.push(format!("The hooks of {path} do not run in the repository {top}."));
             }
             in_force.notices.extend(own.notices);
             return Ok(in_force);
@@ -164,9 +161,8 @@ impl Project {
         let path = self.path();
         // A clone could have made it a link to a device.
         if path.metadata().is_ok_and(|it| !it.is_file() || it.len() > MAX_SIZE) {
-            return Err(
-                FileError::invalid(&path, format!("it is not a plain file of at most {} KiB", MAX_SIZE >> 10)).into()
-            );
+            let cause = format!("it is not a plain file of at most {} KiB", MAX_SIZE >> 10);
+            return Err(FileError::invalid(&path, cause).into());
         }
         Ok(files::read_text(&path)?.as_deref().map(normalised))
     }
@@ -190,10 +186,9 @@ impl Project {
             (Some(text), _) if self.copy_of(&text).is_none() => {
                 return Err(Error::NotTrusted(self.path()).advise(format!("run {} first", dirs.advice("trust"))));
             }
-            (_, None) => self
-                .displacing(dirs)
-                .iter()
-                .for_each(|it| crate::progress::note(&format!("warning: this starts a new {FILE}. {it}"))),
+            (_, None) if let Some(it) = self.displacing(dirs) => {
+                note(&format!("warning: this starts a new {FILE}. {it}"))
+            }
             _ => {}
         }
         Ok(())
