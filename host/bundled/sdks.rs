@@ -1,4 +1,4 @@
-//! Packs the contract, the SDKs and their templates into one text, for `src/author/carried.rs`.
+//! Packs the contract, the SDKs and their templates into one text, for `hookwell-author`.
 
 use std::fs;
 use std::path::Path;

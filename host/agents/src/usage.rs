@@ -41,7 +41,6 @@ struct Cursor {
 
 /// What a transcript has gained.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct News {
     /// A checkpoint, if tokens were used.
     pub usage: Option<Usage>,

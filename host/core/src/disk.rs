@@ -1,7 +1,7 @@
 //! Opens files whatever stands in their place, and stages new ones so that a kill leaves nothing for good.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
@@ -16,8 +16,7 @@ pub fn open(path: &Path) -> io::Result<File> {
 
 /// Reads a whole text file. See [`open_with`].
 pub fn read_to_string(path: &Path) -> io::Result<String> {
-    let mut text = String::new();
-    open(path)?.read_to_string(&mut text).map(|_| text)
+    io::read_to_string(open(path)?)
 }
 
 /// Opens a file, and never waits for the other end of a named pipe. The error is `NotFound` only if the
@@ -95,7 +94,5 @@ pub fn remove_if_left_over(path: &Path) -> bool {
 
 /// The same for all of a folder.
 pub fn remove_leftovers(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        remove_if_left_over(&entry.path());
-    }
+    fs::read_dir(folder).into_iter().flatten().flatten().for_each(|entry| _ = remove_if_left_over(&entry.path()));
 }

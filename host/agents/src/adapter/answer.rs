@@ -23,7 +23,6 @@ pub(crate) struct Decoded {
 
 /// An answer in the form that a hook's process gives it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Printed {
     /// For standard output. If it is empty, print `{}`.
     pub json: String,

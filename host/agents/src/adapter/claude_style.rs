@@ -11,6 +11,9 @@ use super::answer::{Answer, Decoded};
 use super::mentions;
 use crate::json::{Fields, Pieces};
 
+pub(crate) const MODES: [(&str, Mode); 3] =
+    [("plan", Mode::Plan), ("acceptEdits", Mode::AcceptEdits), ("bypassPermissions", Mode::Unrestricted)];
+
 /// After a tool, `output` gives the JSON of what it gave back, and whether it succeeded.
 pub(crate) fn decode<'a>(
     event_type: EventType,
@@ -58,12 +61,8 @@ pub(crate) fn decode<'a>(
     });
     (event.thread_id, event.turn_id) = (fields.text("session_id"), first(&["prompt_id", "turn_id"]));
     (event.subagent_id, event.cwd, event.config.model) = (fields.text("agent_id"), cwd, fields.text("model"));
-    event.config.mode = fields.text("permission_mode").map(|mode| match mode.as_str() {
-        "plan" => Mode::Plan,
-        "acceptEdits" => Mode::AcceptEdits,
-        "bypassPermissions" => Mode::Unrestricted,
-        _ => Mode::Default,
-    });
+    let mode = |word: String| MODES.iter().find(|it| it.0 == word).map_or(Mode::Default, |it| it.1);
+    event.config.mode = fields.text("permission_mode").map(mode);
     Ok(Decoded { event, transcript: fields.text("transcript_path").map(PathBuf::from), pieces })
 }
 

@@ -38,7 +38,6 @@ pub(crate) trait Checkup {
 
 /// How Hookwell stands in an agent's settings.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Health {
     /// The file that has its hooks.
     pub file: PathBuf,
@@ -52,7 +51,6 @@ pub struct Health {
 
 /// Something that keeps an agent from calling Hookwell.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Ailment {
     /// What is wrong. It may quote a file.
     pub cause: String,

@@ -9,7 +9,6 @@ use super::transcripts::Transcripts;
 
 with_defaults! {
     /// What differs between agents and needs no code.
-    #[non_exhaustive]
     pub struct Spec {
         /// Its name, programs, logins and variables.
         pub footprint: &'static Footprint = &hookwell_footprints::ALL[0],

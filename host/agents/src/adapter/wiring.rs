@@ -17,7 +17,6 @@ const CRASHED: &str = "Hookwell is missing or crashed, so this is denied. Reinst
 
 /// How an agent is to call Hookwell.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Wiring {
     /// The program and the arguments that come before a subcommand.
     pub launcher: Vec<String>,

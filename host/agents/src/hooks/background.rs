@@ -45,14 +45,9 @@ struct Finished {
 
 impl Tasks {
     pub(super) fn new(cancel: Cancel) -> Self {
-        Self {
-            running: Arc::new(Semaphore::new(MAX_RUNNING)),
-            places: Arc::new(Semaphore::new(MAX_RUNNING + MAX_WAITING)),
-            cancel,
-            tasks: Mutex::default(),
-            joining: tokio::sync::Mutex::default(),
-            finished: Arc::default(),
-        }
+        let [running, places] = [MAX_RUNNING, MAX_RUNNING + MAX_WAITING].map(|count| Arc::new(Semaphore::new(count)));
+        let (tasks, joining, finished) = Default::default();
+        Self { running, places, cancel, tasks, joining, finished }
     }
 
     /// Waits for the tasks, which must have been cancelled, and returns every answer that was not collected.

@@ -1,10 +1,11 @@
 //! What a hook is sent, for an embedder that is not the hook's agent.
 
 use hookwell_host::hooks::Occasion;
-use hookwell_host::{EventName, EventType, Mode, Place};
+use hookwell_host::{EventName, EventType, Place};
 use serde_json::{Value, json};
 
 use crate::Agent;
+use crate::adapter::claude_style::MODES;
 
 /// The agent's name for an occasion, if it has such an event.
 pub(super) fn event_name(agent: Agent, occasion: Occasion<'_>) -> Option<&'static str> {
@@ -53,13 +54,8 @@ pub(super) fn payload(agent: Agent, name: &str, place: &Place, occasion: Occasio
     payload["session_id"] = json!(place.thread_id);
     payload["transcript_path"] = Value::Null;
     payload["cwd"] = place.workspace().to_string_lossy().into();
-    payload["permission_mode"] = match place.config.mode {
-        Some(Mode::Plan) => "plan",
-        Some(Mode::AcceptEdits) => "acceptEdits",
-        Some(Mode::Unrestricted) => "bypassPermissions",
-        _ => "default",
-    }
-    .into();
+    payload["permission_mode"] =
+        MODES.iter().find(|it| Some(it.1) == place.config.mode).map_or("default", |it| it.0).into();
     for (key, value) in [("model", &place.config.model), ("agent_id", &place.subagent_id)] {
         value.iter().for_each(|value| payload[key] = json!(value));
     }

@@ -17,6 +17,7 @@ use crate::adapters::Agent;
 use crate::json::{Syntax, items};
 
 /// What is to become of one file.
+#[derive(Default)]
 pub struct Plan {
     pub path: PathBuf,
     old: Option<String>,
@@ -35,16 +36,9 @@ impl Plan {
         let old = files::read_text(&file.path)?;
         let text = Text::parse(file, old.as_deref().unwrap_or_default())?;
         let value = text.value()?;
-        let plan = Self {
-            path: file.path.clone(),
-            new: old.clone(),
-            old,
-            was_wired: !ours(file, &value).is_empty(),
-            receipt: Receipt::default(),
-            moved_other_hooks: false,
-            own_folder: file.own_folder.clone(),
-            warnings: Vec::new(),
-        };
+        let (path, own_folder, was_wired) =
+            (file.path.clone(), file.own_folder.clone(), !ours(file, &value).is_empty());
+        let plan = Self { path, new: old.clone(), old, was_wired, own_folder, ..Self::default() };
         Ok((plan, text, value))
     }
 }

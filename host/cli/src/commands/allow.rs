@@ -50,12 +50,8 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 
 /// path-guard refuses these commands too, but it may be off, and cannot see into a script.
 fn refuse_agents(command: &str) -> Result<()> {
-    match Agent::running_this() {
-        Some(agent) => {
-            bail!("only the user may run `hookwell {command}`, and this is inside {agent}; use another terminal")
-        }
-        None => Ok(()),
-    }
+    let Some(agent) = Agent::running_this() else { return Ok(()) };
+    bail!("only the user may run `hookwell {command}`, and this is inside {agent}; use another terminal")
 }
 
 fn describe(Allowance { extension, tool, summary, project, .. }: &Allowance) -> String {
@@ -89,9 +85,8 @@ fn list(dirs: &Dirs, json: bool) -> Result<()> {
     if all.is_empty() {
         say!("Nothing is allowed past an extension.")?;
     }
-    Ok(all
-        .iter()
-        .try_for_each(|it| say!("{}  {:6}  {}", it.id, if it.always { "always" } else { "once" }, describe(it)))?)
+    let how_often = |it: &Allowance| if it.always { "always" } else { "once" };
+    Ok(all.iter().try_for_each(|it| say!("{}  {:6}  {}", it.id, how_often(it), describe(it)))?)
 }
 
 pub(crate) fn pause(dirs: &Dirs, PauseArgs { duration }: PauseArgs) -> Result<()> {

@@ -81,7 +81,7 @@ pub(super) async fn run(dirs: &Dirs, args: &Args) -> Result<()> {
         say!("\nDeleted Hookwell's files.")?;
         elsewhere
             .iter()
-            .try_for_each(|file| say!("{} stays, as you keep it with other files of yours.", file.display()))?;
+            .try_for_each(|it| say!("{} stays, as you keep it with other files of yours.", it.display()))?;
     } else {
         say!("\nHookwell's files stay in {places}. {} deletes them.", dirs.advice("uninstall --yes"))?;
     }

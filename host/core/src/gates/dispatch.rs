@@ -146,18 +146,10 @@ impl Gates {
 
     fn start_call(&self, extension: &Arc<Added>, manner: Manner) -> Call {
         let budget = if manner.long { extension.limits.tool_time } else { extension.limits.time };
-        Call(Arc::new(Inner {
-            host: self.host.clone(),
-            place: self.place.clone(),
-            extension: extension.clone(),
-            manner,
-            clock: Clock::start(budget, self.end),
-            notes: Default::default(),
-            state_operations: Default::default(),
-            waits: Default::default(),
-            written: Default::default(),
-            withheld: Default::default(),
-        }))
+        let (host, place, extension) = (self.host.clone(), self.place.clone(), extension.clone());
+        let (clock, (notes, state_operations, waits, written, withheld)) =
+            (Clock::start(budget, self.end), Default::default());
+        Call(Inner { host, place, extension, manner, clock, notes, state_operations, waits, written, withheld }.into())
     }
 }
 

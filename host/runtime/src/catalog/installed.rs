@@ -48,12 +48,13 @@ impl Installed {
     }
 
     pub(crate) fn defaults() -> Self {
-        let record = |(name, grants): (&str, &[Grant])| Record {
-            name: name.into(),
-            source: Source::Bundled,
-            grants: grants.iter().cloned().collect(),
-        };
-        Self { extensions: bundled::DEFAULTS.map(record).into() }
+        let record = |(name, grants): (&str, &[Grant])| (name.into(), grants.iter().cloned().collect());
+        Self {
+            extensions: bundled::DEFAULTS
+                .map(record)
+                .map(|(name, grants)| Record { name, source: Source::Bundled, grants })
+                .into(),
+        }
     }
 
     pub fn save(&self, dirs: &Dirs) -> Result<()> {

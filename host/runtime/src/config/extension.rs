@@ -103,9 +103,7 @@ impl ExtensionConfig {
         extension = self.revoke.iter().map(|it| it.get_ref().clone()).fold(extension, Extension::revoke);
         extension = self.only.iter().map(|it| it.get_ref().clone()).fold(extension, Extension::only);
         extension = self.pass_env.iter().fold(extension, Extension::pass_env);
-        self.settings
-            .iter()
-            .fold(extension, |extension, (name, value)| extension.setting(name.get_ref(), value.clone()))
+        self.settings.iter().fold(extension, |it, (name, value)| it.setting(name.get_ref(), value.clone()))
     }
 
     /// Whether it takes the whole of this grant away.

@@ -70,7 +70,6 @@ pub fn answer_fault(dirs: Option<&Dirs>, agent: Agent, hook: Option<&HookEvent>,
     let response = of_fault(event, guarded, agent.name(), cause);
     let entry = Entry { event: hook.map(|hook| hook.name.clone()), ..Entry::default() };
     dirs.inspect(|dirs| entry.in_thread(agent.name(), event.thread_id.as_deref()).close(dirs, event, &response));
-    let mut nameless = Printed::default();
-    nameless.refusal = Some(format!("Hookwell denied this, because it {}.\n", hookwell_host::text::plain(cause)));
-    hook.map_or(nameless, |hook| hook.encode(&response, None))
+    let refusal = Some(format!("Hookwell denied this, because it {}.\n", hookwell_host::text::plain(cause)));
+    hook.map_or(Printed { refusal, ..Printed::default() }, |hook| hook.encode(&response, None))
 }

@@ -32,10 +32,10 @@ pub(crate) fn heard_file(scratch: &Path) -> PathBuf {
 
 /// The answer to an event that is not to be judged. In a test run it lets nothing through, so faking one gains nothing.
 pub(crate) fn answer(dirs: &Dirs, hook: &HookEvent) -> Option<Printed> {
-    let (mut printed, event) = (Printed::default(), &hook.event);
+    let event = &hook.event;
     if matches!(event.kind, EventKind::Other) {
-        printed.json.extend((hook.name == EVENT).then(|| identity(dirs).to_string()));
-        return Some(printed);
+        let json = if hook.name == EVENT { identity(dirs).to_string() } else { String::new() };
+        return Some(Printed { json, ..Printed::default() });
     }
     let scratch = event.cwd.as_deref()?.parent()?;
     let is_test = scratch.file_name()?.to_str()?.starts_with(PREFIX) && heard_file(scratch).is_file();
@@ -43,9 +43,7 @@ pub(crate) fn answer(dirs: &Dirs, hook: &HookEvent) -> Option<Printed> {
     let line = format!("{word} {}\n", event.thread_id.as_deref().unwrap_or_default());
     is_test.then(|| files::open_private(&heard_file(scratch))?.write_all(line.as_bytes()))?.ok()?;
     let action = if hook.event_type.is_guarded() { Action::Deny } else { Action::Pass };
-    printed = hook.encode(&Response::new(action, "`hookwell doctor` is testing this agent."), None);
-    printed
-        .refusal
-        .take_if(|_| matches!(&event.kind, EventKind::Prompt(prompt) if prompt.text.trim_end().ends_with(BY_JSON)));
+    let mut printed = hook.encode(&Response::new(action, "`hookwell doctor` is testing this agent."), None);
+    printed.refusal.take_if(|_| matches!(&event.kind, EventKind::Prompt(it) if it.text.trim_end().ends_with(BY_JSON)));
     Some(printed)
 }

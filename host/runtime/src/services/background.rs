@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 
 use hookwell_agents::Agent;
 use hookwell_agents::hooks::{Background, Job, MAX_RUNNING, MAX_WAITING, queue_is_full};
-use hookwell_executor::{Cancel, Command};
+use hookwell_executor::Cancel;
 use hookwell_host::files::{self, Care, fingerprint};
 use hookwell_host::hooks::HookAnswer;
 
@@ -33,10 +33,8 @@ fn mailbox(dirs: &Dirs, agent: Agent, thread: &str) -> PathBuf {
 impl Background for Detached {
     fn start(&self, job: &Job) -> Result<(), String> {
         let start = || -> Result<()> {
-            let command = self.dirs.own_command("background")?;
-            Ok(Command::stdin(command, serde_json::to_vec(job).map_err(std::io::Error::from)?)
-                .environment(job.environment())
-                .detach()?)
+            let input = serde_json::to_vec(job).map_err(std::io::Error::from)?;
+            Ok(self.dirs.own_command("background")?.stdin(input).environment(job.environment()).detach()?)
         };
         start().map_err(|error| format!("could not be started: {error}"))
     }

@@ -10,13 +10,10 @@ use hookwell_runtime::Dirs;
 
 pub(super) fn wiring(dirs: &Dirs, folders: &Folders, agent: Agent, project: Option<&Path>) -> Result<Wiring> {
     ensure!(cfg!(unix), "the hooks that `setup` writes need a POSIX shell; on Windows, use WSL");
-    let mut wiring = Wiring::new(project);
-    if project.is_none() {
-        wiring.launcher = launcher(dirs)?;
-    }
+    let usual = Wiring::new(project);
     let is_own = folders.hook_file(agent.spec(), project) == folders.hook_file(agent.spec(), None);
     ensure!(project.is_none() || !is_own, "here the project's settings are your own; run this in a project's folder");
-    Ok(wiring)
+    Ok(if project.is_some() { usual } else { Wiring { launcher: launcher(dirs)?, ..usual } })
 }
 
 /// This program, with the options that pin its folders.

@@ -47,9 +47,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     }
     if Config::load(dirs)?.mode == Some(Mode::Shadow) {
         let enforce = dirs.advice("config set mode enforce");
-        say!(
-            "\nIn shadow mode nothing is enforced, in any agent. `hookwell log` shows what would be, and {enforce} ends it."
-        )?;
+        let way_out = format!("`hookwell log` shows what would be, and {enforce} ends it.");
+        say!("\nIn shadow mode nothing is enforced, in any agent. {way_out}")?;
     }
     Ok(())
 }

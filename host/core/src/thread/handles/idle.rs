@@ -115,7 +115,7 @@ impl Attempt<'_> {
     async fn start(&self, starter: &str, prompt: IdlePrompt) -> Result<Option<(Turn, IdlePrompt)>, Disturbed> {
         let core = self.thread.core();
         let (id, started) = self.checked(|ledger| core.start_turn(ledger, |state| state.start_idle_turn(starter)))?;
-        let turn = Turn::new(self.thread.clone(), id, None);
+        let turn = Turn { thread: self.thread.clone(), id, prompt: None };
         started.await;
         Ok(turn.is_open().then_some((turn, prompt)))
     }

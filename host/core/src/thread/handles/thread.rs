@@ -78,7 +78,7 @@ impl Thread {
             }
             self.core().start_turn(&mut ledger, |state| _ = state.prompt(None, &prompt.text))
         };
-        let turn = Turn::new(self.clone(), id, Some(prompt.text));
+        let turn = Turn { thread: self.clone(), id, prompt: Some(prompt.text) };
         started.await;
         Ok(turn)
     }

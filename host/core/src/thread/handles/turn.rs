@@ -12,16 +12,12 @@ use crate::{AbortReason, Fragment, Gates, Item, ToolRequest};
 /// calls that are still open then finish as aborted.
 #[must_use = "a turn that is dropped is aborted"]
 pub struct Turn {
-    thread: Thread,
-    id: String,
-    prompt: Option<String>,
+    pub(super) thread: Thread,
+    pub(super) id: String,
+    pub(super) prompt: Option<String>,
 }
 
 impl Turn {
-    pub(super) fn new(thread: Thread, id: String, prompt: Option<String>) -> Self {
-        Self { thread, id, prompt }
-    }
-
     /// False once it was replaced, or its thread stopped, or an extension aborted it.
     pub fn is_open(&self) -> bool {
         self.thread.core().gates_of(&self.id).is_some()

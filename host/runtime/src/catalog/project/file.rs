@@ -43,9 +43,8 @@ impl ProjectFile {
             let needed = semver::VersionReq::parse(&format!(">={least}"));
             let needed = needed.map_err(|_| fault(format!("`min-version` is a version, such as \"{OWN}\"")))?;
             if !OWN.parse().is_ok_and(|own| needed.matches(&own)) {
-                return Err(fault(format!(
-                    "this project needs Hookwell {least} or newer, and this is {OWN}; upgrade it"
-                )));
+                let cause = format!("this project needs Hookwell {least} or newer, and this is {OWN}; upgrade it");
+                return Err(fault(cause));
             }
         }
         let file: Self = origin.parse()?;
