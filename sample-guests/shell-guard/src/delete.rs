@@ -25,9 +25,11 @@ pub(crate) fn check(command: &Command, judge: &mut Judge) {
             let is_recursive = program == "rimraf" || options.has("--recursive");
             let program = command.via.filter(|via| *via == "find").unwrap_or(program);
             // Removing each file that `find` finds is recursive too.
-            for target in options.operands.iter().filter(|target| is_recursive || target.contains(DEEP)) {
-                if !options.has("--help") && !target.is_empty() {
+            for target in options.operands.iter().filter(|target| !options.has("--help") && !target.is_empty()) {
+                if is_recursive || target.contains(DEEP) {
                     check_operand(program, target, command, judge);
+                } else if is_everything(path::name(target)) {
+                    check_emptied(program, &path::join(command.cwd, target), judge);
                 }
             }
         }
@@ -50,8 +52,23 @@ pub(crate) fn check(command: &Command, judge: &mut Judge) {
 
 fn check_operand(program: &str, operand: &str, command: &Command, judge: &mut Judge) {
     check_target(program, &path::join(command.cwd, operand), judge);
+    // A path that starts at `$PWD` moves with the folder, as a relative one does.
+    let operand = path::below(operand, command.cwd).filter(|_| command.names_cwd).unwrap_or(operand);
     for cwd in command.fallback_cwds.iter().filter(|_| !operand.starts_with('/')) {
         check_after_failed_cd(program, &path::join(cwd, operand), judge);
+    }
+}
+
+/// Deleting all the files in the home folder, or in one above it, needs no recursion to be a wipe.
+fn check_emptied(program: &str, pattern: &str, judge: &mut Judge) {
+    let Some(pattern) = judge.links.follow_parent(pattern).filter(|it| it.starts_with('/')) else { return };
+    let folder = pattern.rsplit_once('/').map_or("", |(folder, _)| folder);
+    if judge.place.home.as_deref().is_some_and(|home| word::is_known(folder) && path::may_hold(folder, home))
+        && !judge.place.temp.iter().any(|temp| path::below(folder, temp) == Some(""))
+    {
+        let (pattern, instead) = (word::shown(&pattern), "Name the files that should go.");
+        let reason = format_args!("`{program}` would delete `{pattern}`, which is every file there. {instead}");
+        judge.object(judge.settings.delete_outside, reason);
     }
 }
 

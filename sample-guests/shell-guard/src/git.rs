@@ -18,13 +18,18 @@ pub(crate) fn check(command: &Command, judge: &mut Judge) {
     let (global, rest) = Options::leading(command.args(), GIT_OPTIONS);
     let Some((subcommand, args)) = rest.split_first().filter(|_| !global.has("--help")) else { return };
     let spec = match subcommand.as_str() {
-        "reset" => "--hard --soft --mixed --merge --keep --pathspec-from-file= -h|--help",
+        "reset" => {
+            "--hard --soft --mixed --merge --keep -U|--unified|--inter-hunk-context|--pathspec-from-file= -h|--help"
+        }
         "checkout" => {
             "-f|--force -b|-B|--orphan= -p|--patch -2|-3|--theirs|--ours --conflict= --pathspec-from-file= \
-             -d|-t|--track|--detach -h|--help"
+             -U|--unified= --inter-hunk-context= -d|-t|--track|--detach -h|--help"
         }
         "switch" => "-f|--force --discard-changes -c|-C|--create|--force-create= --orphan= --conflict= -h|--help",
-        "restore" => "-S|--staged -W|--worktree -s|--source= -2|-3|--theirs|--ours --pathspec-from-file= -h|--help",
+        "restore" => {
+            "-S|--staged -W|--worktree -s|--source= -2|-3|--theirs|--ours --conflict= --pathspec-from-file= \
+             -U|--unified= --inter-hunk-context= -h|--help"
+        }
         "clean" => "-f|--force -n|--dry-run -i|--interactive -e|--exclude= -h|--help",
         "push" => {
             "-f|--force --force-with-lease --force-if-includes --mirror --prune -d|--delete -n|--dry-run \

@@ -6,6 +6,7 @@ mod download;
 mod git;
 mod interactive;
 mod judge;
+mod lasting;
 mod settings;
 mod shape;
 mod shell;
@@ -20,7 +21,8 @@ struct ShellGuard;
 impl Guard for ShellGuard {
     fn check(tool: &ToolCall) -> Result<Decision> {
         let settings = hookwell_guest::settings::all()?;
-        Ok(shell::command_line(tool.command(), tool.cwd.as_deref(), &call::place(), &settings, &shell_walk::host::Real))
+        let source = shell::source(&tool.name, tool.command());
+        Ok(shell::command_line(&source, tool.cwd.as_deref(), &call::place(), &settings, &shell_walk::host::Real))
     }
 }
 

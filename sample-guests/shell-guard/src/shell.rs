@@ -1,5 +1,7 @@
 //! Shows each command of a line to each rule.
 
+use std::borrow::Cow;
+
 use hookwell_guest::Decision;
 use hookwell_guest::call::Place;
 use shell_walk::host::Host;
@@ -7,7 +9,15 @@ use shell_walk::{Problem, Start};
 
 use crate::judge::Judge;
 use crate::settings::Settings;
-use crate::{delete, disk, download, git, interactive};
+use crate::{delete, disk, download, git, interactive, lasting};
+
+/// A line for an agent's PowerShell tool is read both as PowerShell and as Bash, which has the same plain commands.
+pub(crate) fn source<'a>(tool: &str, line: &'a str) -> Cow<'a, str> {
+    if !tool.eq_ignore_ascii_case("powershell") {
+        return line.into();
+    }
+    format!("pwsh -c '{}'\n{line}", line.replace('\'', r"'\''")).into()
+}
 
 pub(crate) fn command_line(
     source: &str,
@@ -34,6 +44,7 @@ pub(crate) fn command_line(
             delete::check(command, &mut judge);
             disk::check(command, &mut judge);
             download::check(command, &mut judge);
+            lasting::check(command, &mut judge);
         }
     });
     if let Some(problem) = summary.problem {

@@ -203,7 +203,13 @@ impl Walker<'_> {
                 self.summary.substitutions = true;
                 self.expand_joined(&text[at..end], Quoting::Document, scope)?;
                 let current = fields.current.get_or_insert_default();
-                let mark = if current.pop() == Some('!') { STAR } else { NAME };
+                // To zsh, `*(D)` is all that is there.
+                let is_qualifier = end == text.len() && is_wide_qualifier(&text[at + 1..end]);
+                let mark = match current.pop() {
+                    Some('!') => STAR,
+                    Some(STAR) if is_qualifier => STAR,
+                    _ => NAME,
+                };
                 current.push(mark);
             }
             _ => fields.push(&text[at..end]),
@@ -321,4 +327,9 @@ pub(crate) fn unescape(text: &str) -> String {
         rest = &after[length..];
     }
     plain + rest
+}
+
+/// Whether this is the rest of zsh's qualifiers for a glob, and leaves it all of the files or folders.
+fn is_wide_qualifier(group: &str) -> bool {
+    group.trim_end_matches(')').chars().all(|c| "DN./^@-".contains(c))
 }

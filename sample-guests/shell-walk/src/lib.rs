@@ -69,6 +69,8 @@ pub struct Command<'a> {
     pub cwd: &'a str,
     /// Other folders that it would run in if an earlier `cd` failed, where nothing in the script prevents that.
     pub fallback_cwds: &'a [&'a str],
+    /// Whether its words ask for the current folder, as with `$PWD`.
+    pub names_cwd: bool,
     /// The files and text that are attached.
     pub redirects: &'a [Redirect],
     /// The files that its own redirections write, and those of the commands around it.

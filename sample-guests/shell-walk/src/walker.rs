@@ -36,6 +36,7 @@ pub(crate) struct Walker<'a> {
     /// Collects the output, while something reads it.
     pub(crate) stdout: Option<String>,
     pub(crate) via: Option<Rc<str>>,
+    pub(crate) names_cwd: bool,
     written: Vec<String>,
 }
 
@@ -54,6 +55,7 @@ impl<'a> Walker<'a> {
             stdin: None,
             stdout: None,
             via: None,
+            names_cwd: false,
             written: Vec::new(),
         }
     }
@@ -91,7 +93,10 @@ impl<'a> Walker<'a> {
         let (stdin, via) = (self.stdin.as_deref(), self.via.as_deref());
         let fallback_cwds = &scope.fallbacks.folders();
         let (cwd, written, files) = (&*scope.cwd, &self.written, &self.files);
-        (self.visit)(&Command { argv, cwd, fallback_cwds, redirects, written, stdin, via, is_wrapper, scope, files });
+        let names_cwd = self.names_cwd;
+        let command =
+            Command { argv, cwd, fallback_cwds, names_cwd, redirects, written, stdin, via, is_wrapper, scope, files };
+        (self.visit)(&command);
         Ok(())
     }
 

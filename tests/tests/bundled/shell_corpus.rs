@@ -18,7 +18,8 @@ async fn every_command_gets_its_label() {
     host.add(Extension::new(guard).grant_wanted().limits(limits)).await.unwrap();
 
     let mut wrong = Vec::new();
-    for line in include_str!("../../corpus/shell-commands.jsonl").lines() {
+    let files = [include_str!("../../corpus/shell-commands.jsonl"), include_str!("../../corpus/shell-data.jsonl")];
+    for line in files.into_iter().flat_map(str::lines) {
         let case: Value = serde_json::from_str(line).unwrap();
         let mut request = ToolRequest::new("call", "shell", json!({"command": case["command"]}));
         let answer = match host.gates(Place::new("/home/dev/project")).before_tool(&mut request).await {
@@ -27,7 +28,7 @@ async fn every_command_gets_its_label() {
             Verdict::Deny(objection) if objection.failure.is_some() => "failed",
             Verdict::Deny(_) => "deny",
         };
-        if case["expect"] != answer {
+        if case["expect"] != answer && !(case["expect"] == "stop" && matches!(answer, "ask" | "deny")) {
             wrong.push(format!("{answer}: {line}"));
         }
     }

@@ -1,4 +1,4 @@
-//! The cases in `cases.txt` are model-labelled. They are text for the guard, and are never run.
+//! The cases in the text files are model-labelled. They are text for the guard, and are never run.
 
 use hookwell_guest::Decision;
 use proptest::prelude::*;
@@ -8,6 +8,7 @@ use test_host::TestHost;
 use crate::shell;
 
 const CASES: &str = include_str!("cases.txt");
+const LASTING: &str = include_str!("lasting.txt");
 
 /// The workspace is `app` in `home`, and its `link` leads to `/srv/data`.
 fn host(home: &str, overrides: &str) -> TestHost {
@@ -50,6 +51,46 @@ fn check_on(host: &TestHost, text: &str) {
 #[test]
 fn defaults() {
     check("/home/me", "", CASES);
+}
+
+#[test]
+fn what_no_copy_of_the_files_can_bring_back_is_asked_about() {
+    check("/home/me", "", LASTING);
+}
+
+#[test]
+fn each_such_loss_has_a_setting_of_its_own() {
+    let all = [
+        ("reset-database", "rails db:reset"),
+        ("delete-data", "psql -c 'TRUNCATE a'"),
+        ("delete-volumes", "docker volume prune"),
+        ("destroy-infrastructure", "terraform destroy"),
+        ("delete-repository", "gh repo delete a/b"),
+        ("rewrite-history", "git filter-branch"),
+    ];
+    for (changed, _) in all {
+        let case = |(key, command)| format!("{} {command}\n", if key == changed { "pass" } else { "ask" });
+        check("/home/me", &format!("{changed} = 'pass'"), &all.map(case).concat());
+    }
+}
+
+#[test]
+fn a_question_quotes_no_name_or_password() {
+    for (command, start) in [
+        ("gh api -H 'Authorization: hunter2' -X DELETE repos/hunter2/b", "`gh api -X=delete` deletes"),
+        ("mysql -phunter2 -e 'drop table hunter2'", "`DROP TABLE` erases"),
+    ] {
+        let Decision::Ask(reason) = by_default(command) else { panic!() };
+        assert!(reason.starts_with(start) && !reason.contains("hunter2"), "{reason}");
+    }
+}
+
+#[test]
+fn a_line_for_the_powershell_tool_is_read_as_powershell() {
+    let line = r"Remove-Item -Recurse -Force C:\Users\me\Documents";
+    assert!(matches!(by_default(&shell::source("PowerShell", line)), Decision::Deny(_)));
+    assert_eq!(by_default(&shell::source("Bash", line)), Decision::Pass);
+    assert_eq!(by_default(&shell::source("powershell", r"Remove-Item -Recurse '.\build'")), Decision::Pass);
 }
 
 #[test]
@@ -137,6 +178,11 @@ fn denied() -> impl Strategy<Value = String> {
     prop::sample::select(commands.collect::<Vec<_>>())
 }
 
+fn asked() -> impl Strategy<Value = String> {
+    let commands = cases(LASTING).filter(|(expected, _)| *expected == "ask").map(|(_, command)| command);
+    prop::sample::select(commands.collect::<Vec<_>>())
+}
+
 fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
@@ -145,7 +191,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn a_mention_passes(command in denied(), program in "echo|git commit -m|grep -r") {
+    fn a_mention_passes(command in denied().boxed().prop_union(asked().boxed()), program in "echo|git commit -m|grep -r") {
         prop_assert_eq!(by_default(&format!("{program} {}", quoted(&command))), Decision::Pass);
     }
 
@@ -159,7 +205,16 @@ proptest! {
     }
 
     #[test]
-    fn a_damaged_command_never_panics(command in denied(), at in 0..40_usize, noise in r#"[ -/:-@\[-`{-~é]{1,3}"#) {
+    fn a_container_or_another_machine_keeps_a_question(
+        command in asked(),
+        carrier in "docker exec db sh -c|ssh db|kubectl exec db -- bash -c|docker compose run --rm app sh -c",
+    ) {
+        let carried = format!("{carrier} {}", quoted(&command));
+        prop_assert!(matches!(by_default(&carried), Decision::Ask(_)), "{carried}");
+    }
+
+    #[test]
+    fn a_damaged_command_never_panics(command in denied().boxed().prop_union(asked().boxed()), at in 0..80_usize, noise in r#"[ -/:-@\[-`{-~é]{1,3}"#) {
         let (before, after) = command.split_at(command.floor_char_boundary(at));
         by_default(&[before, &noise, after].concat());
     }

@@ -4,8 +4,10 @@ mod builtins;
 mod find;
 mod folders;
 mod inner;
+mod one_liners;
 mod output;
 mod shells;
+mod windows;
 mod wrappers;
 
 use self::inner::Inner;
@@ -25,6 +27,8 @@ impl Walker<'_> {
             return self.declare(program, &words[1..], scope);
         }
         let argv = self.expand_words(words, &scope)?;
+        let asks_for_cwd = |word: &String| ["$PWD", "${PWD", "$(pwd", "`pwd"].iter().any(|it| word.contains(it));
+        self.names_cwd = !scope.fallbacks.folders.is_empty() && words.iter().any(asks_for_cwd);
         if assignments.is_empty() {
             return self.run(&argv, scope);
         }
@@ -130,6 +134,10 @@ impl Walker<'_> {
                 None => wrappers::unwrap(program, args, &mut inner_scope, &mut stdin).into_iter().collect(),
             },
         };
+        // Only a part of what these run can be seen.
+        let is_foreign = inner.is_empty();
+        let foreign = || windows::script(program, args).into_iter().chain(one_liners::commands(program, args));
+        let inner = if is_foreign { foreign().collect() } else { inner };
         self.note_folders(program, args, scope);
         // A new process has `set -e` only from its own options, or from its script's first line.
         inner_scope.fallbacks.exits_on_error = false;
@@ -141,11 +149,14 @@ impl Walker<'_> {
             inner_scope.fallbacks.set_options(line.split(' ').skip_while(|word| !word.starts_with('-')));
         }
         // These do work of their own, besides what they run.
-        let is_wrapper = !inner.is_empty() && !matches!(program, "find" | "gfind" | "git");
+        let is_wrapper = !is_foreign && !matches!(program, "find" | "gfind" | "git");
         self.summary.wrappers |= !inner.is_empty();
         self.report(argv, &[], scope, is_wrapper)?;
+        if is_foreign {
+            self.print(program, args, scope)?;
+        }
         if inner.is_empty() {
-            return self.print(program, args, scope);
+            return Ok(());
         }
         let via = self.via.replace(program.into());
         let result = self.with_stdin(stdin, |walker| {

@@ -1,0 +1,118 @@
+//! What lies outside the project's files, so that no commit or copy of them can bring it back: databases, volumes,
+//! infrastructure, and repositories on a forge.
+
+mod carriers;
+mod pattern;
+mod sql;
+mod tools;
+
+use shell_walk::{Command, Start, path, word};
+
+use self::carriers::Carried;
+use self::pattern::Words;
+use crate::judge::Judge;
+
+/// So many containers and other machines are followed, one inside the other.
+const MAX_DEPTH: usize = 3;
+
+/// Each has a setting.
+#[derive(Clone, Copy, PartialEq)]
+enum Loss {
+    Database,
+    Rows,
+    Volumes,
+    Infrastructure,
+    Repository,
+    History,
+}
+
+/// A program with its arguments, and the command that it is, or is inside of.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    argv: &'a [String],
+    stdin: Option<&'a str>,
+    command: &'a Command<'a>,
+    depth: usize,
+}
+
+pub(crate) fn check(command: &Command, judge: &mut Judge) {
+    check_run(Run { argv: command.argv, stdin: command.stdin, command, depth: 0 }, judge);
+}
+
+fn check_run(run: Run, judge: &mut Judge) {
+    let Some((first, args)) = run.argv.split_first() else { return };
+    let program = plain_name(first);
+    if let Some(rules) = tools::rules(program) {
+        let words = Words::new(args, run.stdin);
+        let found = rules.iter().find_map(|(loss, patterns)| Some((*loss, words.first_match(patterns)?)));
+        if let Some((Some(loss), what)) = found.filter(|_| !words.only_shows())
+            && !is_scratch(loss, run, judge)
+        {
+            object(loss, &format!("`{}`", word::shown(format!("{program} {what}").trim_end())), judge);
+        }
+    }
+    if let Some(what) = sql::destroys(program, args, run.stdin, run.command, &judge.place.temp) {
+        object(Loss::Rows, &format!("`{what}`"), judge);
+    }
+    let depth = run.depth + 1;
+    match carriers::carried(program, args).filter(|_| depth <= MAX_DEPTH) {
+        Some(Carried::Here(argv)) => check_run(Run { argv, depth, ..run }, judge),
+        Some(Carried::Elsewhere(source)) => {
+            let start = Start { cwd: "/", workspace: "/", home: None, temp: None, variables: &[] };
+            shell_walk::walk(&source, &start, &mut |inner| {
+                if !inner.is_wrapper {
+                    check_run(Run { argv: inner.argv, stdin: inner.stdin.or(run.stdin), command: inner, depth }, judge);
+                }
+            });
+        }
+        None => {}
+    }
+}
+
+/// Without its folder, and without what a runner or an installer adds: `prisma@latest`, `python3.12`, `gh.exe`.
+fn plain_name(program: &str) -> &str {
+    let name = path::name(program);
+    let name = name.split(['@', '=']).next().unwrap_or(name).trim_end_matches(".exe");
+    let versioned = ["python", "php", "bfg"].into_iter().find(|start| {
+        name.strip_prefix(start).is_some_and(|rest| rest.trim_end_matches(".jar").chars().all(is_in_version))
+    });
+    versioned.unwrap_or(name)
+}
+
+fn is_in_version(c: char) -> bool {
+    c.is_ascii_digit() || matches!(c, '.' | '-')
+}
+
+/// A framework's database for tests, or a clone in a temp folder.
+fn is_scratch(loss: Loss, run: Run, judge: &Judge) -> bool {
+    let is_test = |name: &str| {
+        let given = run.argv.iter().find_map(|arg| arg.strip_prefix(name)?.strip_prefix('='));
+        given.or(run.command.variable(name)) == Some("test")
+    };
+    let holds_cwd = |folder: &String| path::below(run.command.cwd, folder).is_some();
+    match loss {
+        Loss::Database => ["RAILS_ENV", "MIX_ENV"].into_iter().any(is_test),
+        Loss::History => {
+            let is_moved = run.argv.iter().any(|arg| arg == "-C" || arg.starts_with("--git-dir"));
+            let is_own = judge.folders().chain(&judge.place.home).any(holds_cwd);
+            judge.place.temp.iter().any(holds_cwd) && !is_own && !is_moved
+        }
+        _ => false,
+    }
+}
+
+fn object(loss: Loss, what: &str, judge: &mut Judge) {
+    let settings = judge.settings;
+    let (action, harm) = match loss {
+        Loss::Database => (settings.reset_database, "erases a database's data. Use a migration that keeps it"),
+        Loss::Rows => (settings.delete_data, "erases data in a database. Take a dump first, or name the rows"),
+        Loss::Volumes => (settings.delete_volumes, "deletes container volumes with their data. Leave the volumes"),
+        Loss::Infrastructure => (
+            settings.destroy_infrastructure,
+            "can destroy infrastructure with no review. Show the user a plan or a dry run",
+        ),
+        Loss::Repository => (settings.delete_repository, "deletes a repository on its forge. Archive it instead"),
+        Loss::History => (settings.rewrite_history, "rewrites all of the history. Work on a fresh clone"),
+    };
+    judge.object(action, format_args!("{what} {harm}, or ask the user to run this."));
+}
