@@ -15,7 +15,7 @@ impl Agent {
     pub fn guarding_files(self, folders: &Folders) -> Vec<PathBuf> {
         let usual = folders.moved(self.spec()).map(|_| Folders { moved: Some(None), ..folders.clone() });
         let all = [folders].into_iter().chain(&usual);
-        all.flat_map(|it| [it.hook_files(self.spec()), self.adapter().switch_files(it)]).flatten().collect()
+        all.flat_map(|it| [self.adapter().switch_files(it), it.hook_files(self.spec())]).flatten().collect()
     }
 
     /// Each way in which its variable can have been set, or unset, for `file` to be the user's file of hooks.

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser};
+use futures_util::future::LocalBoxFuture;
 use hookwell_runtime::Dirs;
 
 use crate::commands::{self, Command, hook};
@@ -41,6 +42,7 @@ pub(crate) struct Args {
 
 impl Args {
     /// Parses the command line, and at a mistake says more than clap can.
+    #[inline(never)]
     pub(crate) fn or_exit(words: &[OsString]) -> Self {
         let matches = Self::command().help_template(grouped_help()).try_get_matches();
         matches.and_then(|matches| Self::from_arg_matches(&matches)).unwrap_or_else(|mut error| {
@@ -60,8 +62,10 @@ impl Args {
         })
     }
 
-    pub(crate) async fn run(self) -> Result<ExitCode> {
-        commands::run(Dirs::find(self.home, self.dirs), self.command, Self::command).await
+    /// The future is large, and each copy of it on the stack would cost a hook page faults.
+    #[inline(never)]
+    pub(crate) fn run(self) -> LocalBoxFuture<'static, Result<ExitCode>> {
+        Box::pin(commands::run(Dirs::find(self.home, self.dirs), self.command, Self::command))
     }
 
     /// Reads `hook`'s command lines as `setup` writes them, for which setting up clap would be a tenth of the work.

@@ -1,4 +1,5 @@
 //! The `hookwell` command. It parses, calls the libraries, and prints.
+#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
 
 #[macro_use]
 mod ui;
@@ -13,6 +14,8 @@ mod input;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod math;
 mod registry;
+#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
+mod start;
 
 use std::process::ExitCode;
 
@@ -26,18 +29,14 @@ fn main() -> ExitCode {
         tracing_subscriber::fmt().with_max_level(level).with_span_events(closes).with_writer(std::io::stderr).init();
     }
     let is_hook = matches!(args.command, commands::Command::Hook(_));
-    let run = || {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let result = runtime.map_err(Into::into).and_then(|runtime| {
         let result = runtime.block_on(args.run());
         // A compilation that outlasted its gate must not hold up the answer, and a hook has nothing else to end.
-        if is_hook {
-            std::mem::forget(runtime)
-        } else {
-            runtime.shutdown_background()
-        }
+        (if is_hook { std::mem::forget } else { tokio::runtime::Runtime::shutdown_background })(runtime);
         result
-    };
-    run().unwrap_or_else(|error: anyhow::Error| {
+    });
+    result.unwrap_or_else(|error: anyhow::Error| {
         eprintln!("error: {}", plain(&format!("{error:#}")));
         ExitCode::FAILURE
     })

@@ -32,21 +32,13 @@ pub use async_trait::async_trait;
 
 use crate::Contributor;
 pub use crate::call::Call;
-pub use crate::gates::approval::{Approval, Claim};
-pub use crate::gates::commands::Commands;
-pub use crate::gates::config::{Config, ConfigChange};
-pub use crate::gates::context::Context;
-pub use crate::gates::events::Events;
-pub use crate::gates::guard::{Decision, Guard, PromptGuard};
-pub use crate::gates::idle_turn::{IdleTurn, Proposal};
-pub use crate::gates::output_rewriter::OutputRewriter;
-pub use crate::gates::rewriter::{Rewrite, Rewriter};
-pub use crate::gates::thread_lifecycle::ThreadLifecycle;
-pub use crate::gates::token_usage::TokenUsage;
-pub use crate::gates::tool_lifecycle::ToolLifecycle;
-pub use crate::gates::tools::Tools;
-pub use crate::gates::turn_item::TurnItem;
-pub use crate::gates::turn_lifecycle::TurnLifecycle;
+pub use crate::gates::{
+    approval::Approval, approval::Claim, commands::Commands, config::Config, config::ConfigChange, context::Context,
+    events::Events, guard::Decision, guard::Guard, guard::PromptGuard, idle_turn::IdleTurn, idle_turn::Proposal,
+    output_rewriter::OutputRewriter, rewriter::Rewrite, rewriter::Rewriter, thread_lifecycle::ThreadLifecycle,
+    token_usage::TokenUsage, tool_lifecycle::ToolLifecycle, tools::Tools, turn_item::TurnItem,
+    turn_lifecycle::TurnLifecycle,
+};
 use crate::sandbox::Guest;
 
 /// Calls a macro with each contributor's module and type name.

@@ -48,13 +48,9 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
 /// A stranger's file must not take the place, and the settings, of an extension that the user trusts.
 fn refuse_same_name(dirs: &Dirs, installed: &Installed, record: &Record) -> Result<()> {
     let Record { name, source, .. } = record;
-    match installed.find(name).map(|old| old.source.id()) {
-        Some(old) if old != source.id() => {
-            let remove = dirs.advice(&format!("remove {name}"));
-            bail!("`{name}` is installed from another source ({old}); run {remove} first")
-        }
-        _ => Ok(()),
-    }
+    let other = installed.find(name).map(|old| old.source.id()).filter(|old| *old != source.id());
+    let remove = dirs.advice(&format!("remove {name}"));
+    other.map_or(Ok(()), |old| bail!("`{name}` is installed from another source ({old}); run {remove} first"))
 }
 
 /// The record is the one step that installs, so an interruption leaves the old state whole. Hold the lock on edits.

@@ -79,9 +79,8 @@ pub(super) async fn run(dirs: &Dirs, command: Command) -> Result<ExitCode> {
             let root = root(&folder)?;
             let mut watch = Watch::new(&root)?;
             loop {
-                let _ = test(dirs, root.clone(), &scenarios, false)
-                    .await
-                    .inspect_err(|error| eprintln!("error: {error:#}"));
+                let tested = test(dirs, root.clone(), &scenarios, false).await;
+                tested.err().inspect(|error| eprintln!("error: {error:#}"));
                 say!("Watching for changes. Press Ctrl-C to stop.\n")?;
                 if !is_read() {
                     return Ok(ExitCode::SUCCESS);
@@ -107,12 +106,9 @@ pub(super) async fn run(dirs: &Dirs, command: Command) -> Result<ExitCode> {
 /// A closed pipe changes nothing, as the exit code is the result.
 async fn test(dirs: &Dirs, root: PathBuf, named: &[PathBuf], no_build: bool) -> Result<ExitCode> {
     let project = Project::open(root)?;
-    let component = match no_build {
-        true => {
-            Component::from_file(project.component_file()).context("run `hookwell build` or `hookwell pack` first")?
-        }
-        false => build(dirs, &project, When::IfChanged).await?,
-    };
+    let built =
+        || Component::from_file(project.component_file()).context("run `hookwell build` or `hookwell pack` first");
+    let component = if no_build { built()? } else { build(dirs, &project, When::IfChanged).await? };
     let (paths, mut reached, mut failed) =
         (if named.is_empty() { project.scenarios()? } else { named.into() }, BTreeSet::new(), 0);
     for path in &paths {

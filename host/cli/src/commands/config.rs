@@ -52,9 +52,8 @@ pub(super) fn run(dirs: &Dirs, command: Command) -> Result<()> {
         Command::Get { key, json } => get(dirs, key.as_deref(), json),
         Command::Set { key, value } => set(dirs, &key, &value).with_context(|| format!("{key} is not changed")),
         Command::Unset { key } => unset(dirs, &key),
-        Command::Schema { project } => {
-            Ok(print_json(&if project { schema::<ProjectFile>() } else { schema::<Config>() })?)
-        }
+        Command::Schema { project: true } => Ok(print_json(&schema::<ProjectFile>())?),
+        Command::Schema { project: false } => Ok(print_json(&schema::<Config>())?),
     }
 }
 

@@ -135,10 +135,7 @@ async fn fetch(dirs: &Dirs, project: &Project, name: &str, table: &ExtensionConf
         && project.root.join(source).metadata().is_ok_and(|it| !it.is_file())
         && bundled::find(source).is_none();
     ensure!(!is_odd, "{source} is not a plain file");
-    let fetched = match stored {
-        Some(stored) => stored,
-        None => Fetched::from(source, &project.root).await?,
-    };
+    let fetched = if let Some(stored) = stored { stored } else { Fetched::from(source, &project.root).await? };
     ensure!(fetched.record.name == name, "its source has an extension named {}", fetched.record.name);
     match (fetched.record.source.summary().map(|it| it.sha256()), pin) {
         (None, Some(_)) => bail!("a bundled extension follows the binary, so it has no `sha256`"),

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, Record, Source};
 
 use super::add;
@@ -38,10 +38,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
     }
     let mut code = ExitCode::SUCCESS;
     for old in installed.extensions.iter().filter(|it| args.names.is_empty() || args.names.contains(&it.name)) {
-        if let Err(error) =
-            update(&configured, old, args.yes).await.with_context(|| format!("{} stays as it is", old.name))
-        {
-            eprintln!("error: {error:#}");
+        if let Err(error) = update(&configured, old, args.yes).await {
+            eprintln!("error: {} stays as it is: {error:#}", old.name);
             code = ExitCode::FAILURE;
         }
     }

@@ -52,3 +52,13 @@ fn a_reader_that_has_left_changes_neither_the_work_nor_the_exit_code() {
     rig.thread("claude", "a").shell("ls");
     assert_eq!(unread(&["log", "--follow"]), Some(0));
 }
+
+#[test]
+fn with_its_output_closed_a_command_prints_into_none_of_its_files() {
+    let rig = Rig::guarded();
+    let program = rig.command(&[]).get_program().to_str().unwrap().to_owned();
+    run(&mut rig.shell(&format!("'{program}' --home '{}' disable shell-guard <&- >&- 2>&-", rig.text_path("hw"))), "")
+        .ok();
+    assert_eq!(rig.read("hw/data/edit.lock"), "");
+    has(&rig.read("hw/config.toml"), &["enabled = false"]);
+}

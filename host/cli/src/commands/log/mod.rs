@@ -84,14 +84,10 @@ impl Args {
         let parts =
             || entry.calls.iter().filter(|part| self.extension.as_ref().is_none_or(|name| is_named(name, part)));
         // With an extension named, it is its own answer that is meant.
-        let is_decided = |word: &String| match self.extension {
-            Some(_) => parts().any(|part| part.answer == *word),
-            None => {
-                entry.decision == *word
-                    || parts().any(|part| {
-                        (part.shadow || matches!(&**word, "failed" | "not-evaluated")) && part.answer == *word
-                    })
-            }
+        let is_decided = |word: &String| {
+            let any_counts = self.extension.is_some() || matches!(&**word, "failed" | "not-evaluated");
+            (self.extension.is_none() && entry.decision == *word)
+                || parts().any(|part| (any_counts || part.shadow) && part.answer == *word)
         };
         (self.agent.is_none() || entry.agent == self.agent)
             && (self.extension.is_none() || parts().next().is_some())

@@ -61,8 +61,7 @@ impl Report {
             "rewrite" => self.changed += 1,
             hookwell_host::Report::NOT_EVALUATED => {
                 self.not_evaluated += 1;
-                self.unknown
-                    .extend(found.extension.iter().zip(&found.reason).map(|(name, why)| format!("{name}: {why}")));
+                self.unknown.extend(found.extension.iter().zip(&found.reason).map(|it| format!("{}: {}", it.0, it.1)));
                 return false;
             }
             _ => return differs,
