@@ -165,7 +165,7 @@ fn doctor_sees_a_missing_version_and_hooks_that_are_switched_off() {
     rig.write("home/.cursor/hooks.json", "{\"hooks\":{}}");
     rig.ok(&["setup", "cursor"]);
     let written = rig.read("home/.cursor/hooks.json");
-    rig.write("home/.cursor/hooks.json", &written.replace("\"version\"", "\"other\""));
+    rig.write("home/.cursor/hooks.json", written.replace("\"version\"", "\"other\""));
     rig.write("project/.vscode/settings.json", "{\"chat.useHooks\": false}");
     has(&rig.ok(&["setup", "vscode"]), &["but see the warning above"]);
     let report = run(&mut rig.command(&["doctor", "--quick"]), "").out;

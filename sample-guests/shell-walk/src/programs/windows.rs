@@ -66,8 +66,8 @@ fn quoted(word: &str) -> String {
 /// The operands, as this machine names them. Under WSL, each drive is a folder in `/mnt`.
 fn paths(args: &[String], is_option: impl Fn(&&String) -> bool) -> Vec<String> {
     let takes_value = |arg: &str| word::is_in(&arg.to_ascii_lowercase(), "-include -exclude -filter -erroraction -ea");
-    let operands =
-        args.iter().enumerate().filter(|(at, arg)| !is_option(arg) && !(*at > 0 && takes_value(&args[at - 1])));
+    let is_value = |at: usize| at > 0 && takes_value(&args[at - 1]);
+    let operands = args.iter().enumerate().filter(|(at, arg)| !is_option(arg) && !is_value(*at));
     let path = |(_, arg): (usize, &String)| {
         let path = arg.replace('\\', "/");
         let (first, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
