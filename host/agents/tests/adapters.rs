@@ -136,6 +136,9 @@ fn an_unknown_tool_is_guessed_from_its_input_and_a_known_one_never_is() {
         ("EditNotebook", json!({"target_notebook": "a", "new_string": "text"}), &["(Write", "\"a\"", "text"]),
         ("look", json!({"uri": "file:///a%20b/.env"}), &["(Read", "\"/a b/.env\""]),
         ("mend", json!("*** Begin Patch\n*** Delete File: a\n"), &["(Write", "Delete", "\"a\""]),
+        ("run", json!({"command": "rm", "args": ["-r", "a b"], "directory": "sub"}), &["rm -r 'a b'", "sub"]),
+        ("get_editor_file", json!({"path": "a", "text": "what to look for"}), &["(Read"]),
+        ("moveFile", json!({"path": "a"}), &["(Write"]),
         ("delete_it", json!({"paths": ["a", "b"]}), &["(Write", "Delete", "\"b\""]),
     ] {
         let guessed = guess(tool, input.clone()).unwrap_or_default();
@@ -143,6 +146,7 @@ fn an_unknown_tool_is_guessed_from_its_input_and_a_known_one_never_is() {
     }
     assert_eq!(guess("think", json!({"thought": "git reset --hard", "path": 3})), None);
     assert_eq!(guess("open", json!({"uri": "https://example.com/.env", "input": "ls"})), None);
+    assert_eq!(guess("evaluate", json!({"script": "() => document.title"})), None);
     assert_eq!(guess("SlashCommand", json!({"command": "/review"})), None);
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use hookwell_guest::Decision;
 use hookwell_guest::call::Place;
 use shell_walk::host::Host;
-use shell_walk::{Problem, Start};
+use shell_walk::{Problem, Start, word};
 
 use crate::judge::Judge;
 use crate::settings::Settings;
@@ -16,7 +16,7 @@ pub(crate) fn source<'a>(tool: &str, line: &'a str) -> Cow<'a, str> {
     if !tool.eq_ignore_ascii_case("powershell") {
         return line.into();
     }
-    format!("pwsh -c '{}'\n{line}", line.replace('\'', r"'\''")).into()
+    format!("pwsh -c {}\n{line}", word::quoted(line)).into()
 }
 
 pub(crate) fn command_line(

@@ -112,3 +112,8 @@ pub fn shown(word: &str) -> String {
 pub fn is_in(word: &str, list: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|name| name == word.as_bytes())
 }
+
+/// The word as a shell's source has it, with a space after it.
+pub fn quoted(word: &str) -> String {
+    format!("'{}' ", word.replace('\'', r"'\''"))
+}

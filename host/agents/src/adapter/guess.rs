@@ -17,11 +17,16 @@ pub(super) fn effects(tool: &str, input: &str) -> Option<(ToolKind, Effects)> {
     let under = |keys: &str| -> Vec<_> {
         found.iter().filter(|it| keys.split(' ').any(|key| key == it.0)).map(|it| it.1.clone()).collect()
     };
-    let text = under("content contents text filetext newstring newstr newtext code").concat().pop();
-    let is_named = |words: &str| words.split(' ').any(|word| tool.contains(word));
+    let content = under("content contents filetext newstring newstr newtext").concat().pop();
+    // A name's words are told apart by case or by signs.
+    let spaced: String = tool.chars().flat_map(|c| c.is_uppercase().then_some(' ').into_iter().chain([c])).collect();
+    let is_named = |words: &str| {
+        spaced.to_lowercase().split([' ', '_', '-', '.']).any(|it| words.split(' ').any(|word| word == it))
+    };
+    let (is_written, text) = (content.is_some(), content.or(under("text code").concat().pop()));
     let access = match () {
         () if is_named("delete remove") => Access::Delete,
-        () if text.is_some() || is_named("write edit create replace insert patch") => Access::Write,
+        () if is_written || is_named("write edit create replace insert patch move rename") => Access::Write,
         () => Access::Read,
     };
     let uris = under("uri uris").concat().into_iter().filter(|uri| uri.starts_with("file:"));
@@ -36,11 +41,13 @@ pub(super) fn effects(tool: &str, input: &str) -> Option<(ToolKind, Effects)> {
         [line] => line.clone(),
         _ => words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),
     };
-    let typed = under("input").concat().into_iter().filter(|_| is_named("bash shell terminal"));
-    let lines = under("command cmd commandline script").into_iter().map(line).chain(under("commands").concat());
+    let typed = under("input script").concat().into_iter().filter(|_| is_named("bash shell terminal script"));
+    let arguments: String = under("args argv").concat().iter().map(|word| format!(" {}", quote(word))).collect();
+    let lines =
+        under("command cmd commandline").into_iter().map(|it| line(it) + &arguments).chain(under("commands").concat());
     match lines.chain(typed).collect::<Vec<_>>().join("\n") {
         line if !line.is_empty() => {
-            let folder = under("cwd workdir workingdirectory dirpath").concat().pop().unwrap_or_default();
+            let folder = under("cwd workdir workingdirectory dirpath directory").concat().pop().unwrap_or_default();
             Some((ToolKind::Shell, Effects::shell("command", line).in_folder(folder).and_files(files)))
         }
         _ if files.is_empty() => None,

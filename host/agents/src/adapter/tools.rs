@@ -196,6 +196,6 @@ impl<L: AsRef<[ToolSpec]> + Send + Sync + 'static> Toolset for Tools<L> {
     }
 
     fn guess(&self, tool: &str, input: &Json) -> Option<(ToolKind, Effects)> {
-        self.find(tool).is_none().then(|| guess::effects(&tool.to_lowercase(), input.as_str()))?
+        self.find(tool).is_none().then(|| guess::effects(tool, input.as_str()))?
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! The walk does not follow these, as the paths in such a command are not this machine's.
 
-use shell_walk::Options;
+use shell_walk::{Options, word};
 
 pub(super) enum Carried<'a> {
     /// A tool with its arguments.
@@ -12,7 +12,8 @@ pub(super) enum Carried<'a> {
 }
 
 const CONTAINER: &str = "-e|--env= --env-file= -u|--user= -w|--workdir= -v|--volume= -p|--publish= --name= --index= \
-                         --net|--network= --entrypoint= --mount= --platform= -l|--label= --add-host= --link= -d --rm";
+                         --net|--network= --entrypoint= --mount= --platform= -l|--label= --add-host= --link= \
+                         -m|--memory= --cpus= --gpus= --shm-size= -h|--hostname= --restart= --pull= -d --rm";
 const COMPOSE: &str = "-f|--file= -p|--project-name= --profile= --env-file= --project-directory=";
 const ENGINE: &str = "-c|--context= -H|--host= --config= -l|--log-level=";
 
@@ -22,9 +23,13 @@ pub(super) fn carried<'a>(program: &str, args: &'a [String]) -> Option<Carried<'
     // The words after one of these subcommands.
     let below = |args: &'a [String], spec, names: &str| {
         let (name, rest) = after(args, spec, 0)?.split_first()?;
-        shell_walk::word::is_in(name, names).then_some(rest)
+        word::is_in(name, names).then_some(rest)
     };
-    let in_container = |args, spec| after(below(args, spec, "exec run")?, CONTAINER, 1).map(quoted);
+    let in_container = |args, spec| {
+        let (options, rest) = Options::leading(below(args, spec, "exec run")?, CONTAINER);
+        let variables: String = options.values("--env").filter(|it| it.contains('=')).map(word::quoted).collect();
+        Some(format!("env {variables}{}", quoted(rest.get(1..)?)))
+    };
     let after_dashes = || args.iter().position(|arg| arg == "--").map(|at| &args[at + 1..]);
     let here = match program {
         "python" | "php" | "node" | "ruby" | "tsx" | "ts-node" => {
@@ -64,5 +69,5 @@ pub(super) fn carried<'a>(program: &str, args: &'a [String]) -> Option<Carried<'
 }
 
 fn quoted(argv: &[String]) -> String {
-    argv.iter().map(|arg| format!("'{}' ", arg.replace('\'', r"'\''"))).collect()
+    argv.iter().map(|arg| word::quoted(arg)).collect()
 }

@@ -6,7 +6,7 @@ mod pattern;
 mod sql;
 mod tools;
 
-use shell_walk::{Command, Start, path, word};
+use shell_walk::{Command, GIT_OPTIONS, Options, Start, path, word};
 
 use self::carriers::Carried;
 use self::pattern::Words;
@@ -43,7 +43,7 @@ fn check_run(run: Run, judge: &mut Judge) {
     let Some((first, args)) = run.argv.split_first() else { return };
     let program = plain_name(first);
     if let Some(rules) = tools::rules(program) {
-        let words = Words::new(args, run.stdin);
+        let words = Words::new(if program == "git" { Options::leading(args, GIT_OPTIONS).1 } else { args }, run.stdin);
         let found = rules.iter().find_map(|(loss, patterns)| Some((*loss, words.first_match(patterns)?)));
         if let Some((Some(loss), what)) = found.filter(|_| !words.only_shows())
             && !is_scratch(loss, run, judge)
@@ -51,7 +51,7 @@ fn check_run(run: Run, judge: &mut Judge) {
             object(loss, &format!("`{}`", word::shown(format!("{program} {what}").trim_end())), judge);
         }
     }
-    if let Some(what) = sql::destroys(program, args, run.stdin, run.command, &judge.place.temp) {
+    if let Some(what) = sql::destroys(program, args, run.stdin, run.command, &|file| is_in_temp(file, run, judge)) {
         object(Loss::Rows, &format!("`{what}`"), judge);
     }
     let depth = run.depth + 1;
@@ -59,9 +59,12 @@ fn check_run(run: Run, judge: &mut Judge) {
         Some(Carried::Here(argv)) => check_run(Run { argv, depth, ..run }, judge),
         Some(Carried::Elsewhere(source)) => {
             let start = Start { cwd: "/", workspace: "/", home: None, temp: None, variables: &[] };
-            shell_walk::walk(&source, &start, &mut |inner| {
+            // With no command, a shell reads the input.
+            let source = if source.is_empty() { "sh" } else { &source };
+            let input = run.stdin.map(|text| format!("<<< {}", word::quoted(text))).unwrap_or_default();
+            shell_walk::walk(&format!("{{ {source}\n}} {input}"), &start, &mut |inner| {
                 if !inner.is_wrapper {
-                    check_run(Run { argv: inner.argv, stdin: inner.stdin.or(run.stdin), command: inner, depth }, judge);
+                    check_run(Run { argv: inner.argv, stdin: inner.stdin, command: inner, depth }, judge);
                 }
             });
         }
@@ -89,16 +92,20 @@ fn is_scratch(loss: Loss, run: Run, judge: &Judge) -> bool {
         let given = run.argv.iter().find_map(|arg| arg.strip_prefix(name)?.strip_prefix('='));
         given.or(run.command.variable(name)) == Some("test")
     };
-    let holds_cwd = |folder: &String| path::below(run.command.cwd, folder).is_some();
     match loss {
         Loss::Database => ["RAILS_ENV", "MIX_ENV"].into_iter().any(is_test),
         Loss::History => {
-            let is_moved = run.argv.iter().any(|arg| arg == "-C" || arg.starts_with("--git-dir"));
-            let is_own = judge.folders().chain(&judge.place.home).any(holds_cwd);
-            judge.place.temp.iter().any(holds_cwd) && !is_own && !is_moved
+            let (git, _) = Options::leading(&run.argv[1..], GIT_OPTIONS);
+            is_in_temp(git.value("--git-dir").or(git.value("-C")).unwrap_or("."), run, judge)
         }
         _ => false,
     }
+}
+
+fn is_in_temp(named: &str, run: Run, judge: &Judge) -> bool {
+    let path = path::normalize(&path::join(run.command.cwd, named));
+    let holds_it = |folder: &String| path::below(&path, folder).is_some();
+    judge.place.temp.iter().any(holds_it) && !judge.folders().chain(&judge.place.home).any(holds_it)
 }
 
 fn object(loss: Loss, what: &str, judge: &mut Judge) {

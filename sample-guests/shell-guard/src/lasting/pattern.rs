@@ -6,7 +6,6 @@
 //! |---|---|
 //! | `reset` | The next operand to be this. A `*` in it stands for any text without a slash. |
 //! | `...` | Nothing. The word after it may be any later operand. |
-//! | `.` | No more operands |
 //! | `--force`, `-f` | That option, anywhere |
 //! | `--method=delete` | That option with that value, in any case |
 //! | `!--cached` | That option to be absent |
@@ -19,6 +18,8 @@ use shell_walk::word;
 
 /// Later words are a list of names, and settle nothing.
 const MAX_WORDS: usize = 64;
+/// These take a value in no tool.
+const FLAGS: &str = "-- --quiet --yes --force --verbose --no-pager";
 
 pub(super) struct Words<'a> {
     args: &'a [String],
@@ -29,7 +30,8 @@ pub(super) struct Words<'a> {
 
 impl<'a> Words<'a> {
     pub(super) fn new(args: &'a [String], stdin: Option<&'a str>) -> Self {
-        let may_take_value = |at: usize| args[at].starts_with('-') && !args[at].contains('=') && args[at] != "--";
+        let may_take_value =
+            |at: usize| args[at].starts_with('-') && !args[at].contains('=') && !word::is_in(&args[at], FLAGS);
         let operands = args.iter().enumerate().filter(|(_, arg)| !arg.starts_with('-')).take(MAX_WORDS);
         let operands = operands.map(|(at, arg)| (arg.as_str(), at > 0 && may_take_value(at - 1)));
         Self { args, operands: operands.collect(), stdin }
@@ -44,7 +46,7 @@ impl<'a> Words<'a> {
             || is_dry.split(' ').any(|option| self.has(option))
     }
 
-    /// The words that match the first pattern which does, for a message. They hold no name that was given.
+    /// The words that match the first pattern which does, for a message: subcommands and options, and no names.
     pub(super) fn first_match(&self, patterns: &str) -> Option<String> {
         patterns.split(';').find_map(|pattern| {
             let (options, names): (Vec<_>, Vec<_>) =
@@ -71,10 +73,13 @@ impl<'a> Words<'a> {
             let rest = given.trim_start_matches('-').strip_prefix(name);
             let attached =
                 rest.and_then(|rest| rest.strip_prefix('=').or((is_short || rest.is_empty()).then_some(rest)));
-            match (wanted, attached) {
+            // Several letters may share a dash, up to one that takes a value. That one is most often a capital.
+            let flags = &given[..given.find(|c: char| c.is_ascii_uppercase()).map_or(given.len(), |at| at + 1)];
+            let is_among_flags = is_short && given.len() <= 4 && flags.contains(name);
+            match (wanted, attached.or(given.ends_with(name).then_some("").filter(|_| is_among_flags))) {
                 (Some(wanted), Some("")) => self.args.get(at + 1).is_some_and(|it| it.eq_ignore_ascii_case(wanted)),
                 (Some(wanted), attached) => attached.is_some_and(|it| it.eq_ignore_ascii_case(wanted)),
-                (None, _) if is_short => given.len() <= 3 && given.contains(name),
+                (None, _) if is_short => is_among_flags,
                 (None, attached) => attached.is_some_and(|it| !word::is_in(it, "false none 0")),
             }
         })
@@ -85,7 +90,6 @@ impl<'a> Words<'a> {
 fn named<'a>(names: &[&str], operands: &[(&'a str, bool)]) -> Option<Vec<&'a str>> {
     let (is_anywhere, name, later) = match names {
         [] => return Some(Vec::new()),
-        ["."] => return operands.iter().all(|(_, may_be_value)| *may_be_value).then(Vec::new),
         ["...", name, later @ ..] => (true, name, later),
         [name, later @ ..] => (false, name, later),
     };

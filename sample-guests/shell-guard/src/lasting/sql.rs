@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use shell_walk::{Command, Options, path, word};
+use shell_walk::{Command, word};
+
+const HOLD_DATA: &str = "table tables database schema keyspace owned";
+/// What `ALTER` can drop, other than a column or a partition.
+const HOLD_NONE: &str = "constraint index key primary foreign check default not identity expression user table member";
 
 /// The first such statement's own words, such as `DROP TABLE`.
 pub(super) fn destroys(
@@ -10,18 +14,18 @@ pub(super) fn destroys(
     args: &[String],
     stdin: Option<&str>,
     command: &Command,
-    temp: &[String],
+    is_in_temp: &dyn Fn(&str) -> bool,
 ) -> Option<String> {
     let has = |words: &str| args.iter().any(|arg| word::is_in(arg, words));
-    let read: fn(&str) -> Option<String> = match program {
+    let read: fn(&[&str]) -> Option<String> = match program {
         "psql" | "pgcli" | "mysql" | "mariadb" | "mycli" | "sqlcmd" | "sqlplus" | "cqlsh" | "usql" | "snowsql"
         | "clickhouse" | "clickhouse-client" | "cockroach" | "trino" => in_sql,
         "sqlite3" | "sqlite" | "litecli" | "duckdb" => {
-            let file = *Options::parse(args, "").operands.first()?;
-            let path = path::normalize(&path::join(command.cwd, file));
+            let is_value =
+                |at: usize| at > 0 && word::is_in(&args[at - 1], "-c -cmd -init -separator -newline -nullvalue");
+            let (_, file) = args.iter().enumerate().find(|(at, arg)| !arg.starts_with('-') && !is_value(*at))?;
             // With no file, the first operand is the statement.
-            let is_scratch = temp.iter().any(|it| path::below(&path, it).is_some() && file.starts_with('/'));
-            (file != ":memory:" && !is_scratch && in_sql(file).is_none()).then_some(in_sql)?
+            (file != ":memory:" && !is_in_temp(file) && in_sql(&words(file)).is_none()).then_some(in_sql)?
         }
         "turso" | "wrangler" | "prisma" | "bq" | "supabase" | "snow" | "heroku" | "manage.py" | "rails" | "wp"
             if has("shell execute query sql pg:psql dbshell dbconsole") =>
@@ -38,13 +42,16 @@ pub(super) fn destroys(
         };
         [Some(value), command.file(value)]
     });
-    texts.flatten().chain(stdin).find_map(read)
+    // A transaction may span several of them.
+    let mut seen = BTreeSet::new();
+    let texts = texts.flatten().chain(stdin).filter(|text| seen.insert(text.as_ptr()));
+    read(&texts.flat_map(|text| words(text).into_iter().chain([";"])).collect::<Vec<_>>())
 }
 
-fn in_sql(text: &str) -> Option<String> {
-    let (words, mut made, mut found, mut before_begin) = (words(text), BTreeSet::new(), None, None);
+fn in_sql(words: &[&str]) -> Option<String> {
+    let (mut made, mut found, mut before_begin) = (BTreeSet::new(), None, None);
     let is = |word: &str, list: &str| list.split(' ').any(|it| it.eq_ignore_ascii_case(word));
-    for statement in words.split(|word| *word == ";") {
+    for statement in words.split(|word| matches!(*word, ";" | "GO")) {
         let statement = match statement.iter().rposition(|word| is(word, "delete")) {
             Some(at) if is(statement[0], "with") => &statement[at..],
             _ => statement,
@@ -69,17 +76,18 @@ fn in_sql(text: &str) -> Option<String> {
                 before_begin = None;
                 continue;
             }
-            ("rollback", []) => {
+            ("rollback", _) if !has("to") => {
                 found = before_begin.take().unwrap_or(found);
                 continue;
             }
             _ if subject.is_some_and(|name| made.contains(&name)) && !has(",") => continue,
-            ("drop", [sort, _, ..]) if is(sort, "table tables database schema keyspace owned") || has("cascade") => {
-                format!("DROP {}", word::shown(sort).to_ascii_uppercase())
+            // A type takes the columns that have it along.
+            ("drop", [sort, _, ..]) if is(sort, HOLD_DATA) || (is(sort, "type domain extension") && has("cascade")) => {
+                format!("DROP {}", sort.to_ascii_uppercase())
             }
             ("truncate", [_, ..]) => "TRUNCATE".into(),
-            ("delete", [_, ..]) if !limits_rows(rest) => "DELETE with no WHERE".into(),
-            ("alter", _) if rest.windows(2).any(|it| is(it[0], "drop") && is(it[1], "column partition")) => {
+            ("delete", [_, ..]) if !limits_rows(rest) && !has("limit top") => "DELETE with no WHERE".into(),
+            ("alter", _) if rest.windows(2).any(|it| is(it[0], "drop") && !is(it[1], HOLD_NONE)) => {
                 "ALTER TABLE … DROP".into()
             }
             _ => continue,
@@ -91,7 +99,7 @@ fn in_sql(text: &str) -> Option<String> {
 
 fn limits_rows(words: &[&str]) -> bool {
     let condition = words.iter().position(|word| word.eq_ignore_ascii_case("where")).map(|at| &words[at + 1..]);
-    condition.is_some_and(|words| !matches!(words, ["1"] | ["1", "=", "1"] | ["true" | "TRUE"]))
+    condition.is_some_and(|words| !matches!(words, ["1"] | ["1", "=", "1"] | ["true" | "True" | "TRUE"]))
 }
 
 /// Words and signs, without comments and without a client's own commands. A string is one word, with its quotes.
@@ -116,8 +124,8 @@ fn words(mut text: &str) -> Vec<&str> {
     words
 }
 
-fn in_mongo(text: &str) -> Option<String> {
-    let code: String = words(text).into_iter().filter(|word| !word.starts_with(['\'', '"', '`'])).collect();
+fn in_mongo(words: &[&str]) -> Option<String> {
+    let code: String = words.iter().copied().filter(|word| !word.starts_with(['\'', '"', '`'])).collect();
     let calls = [".dropDatabase()", ".drop()", ".deleteMany({})", ".deleteMany()", ".remove({})"];
     calls.into_iter().find(|call| code.contains(call)).map(|call| call[1..].into())
 }

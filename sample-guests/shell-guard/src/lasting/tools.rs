@@ -33,7 +33,7 @@ tools! {
     "alembic" => Database "downgrade base !--sql";
     "flask" => Database "db downgrade base !--sql";
     "artisan" => Database "migrate:fresh|migrate:reset|migrate:refresh|db:wipe";
-    "console" => Database "doctrine:database:drop|d:d:d|doctrine:schema:drop --force|-f;
+    "console" => Nothing "--env=test|-e=test", Database "doctrine:database:drop|d:d:d|doctrine:schema:drop --force|-f;
         doctrine:fixtures:load !--append";
     "wp" => Database "db reset|drop|clean; site empty";
     "drush" => Database "sql-drop|sql:drop|site-install|site:install|si";
@@ -56,13 +56,14 @@ tools! {
     // Databases' own tools. `sql.rs` reads what their clients are told.
     "dropdb" => Rows "*";
     "mysqladmin" | "mariadb-admin" => Rows "drop";
-    "redis-cli" | "valkey-cli" => Rows "flushall|FLUSHALL|flushdb|FLUSHDB|FlushAll|FlushDB";
+    "redis-cli" | "valkey-cli" => Rows "flushall|FLUSHALL|flushdb|FLUSHDB|FlushAll|FlushDB;
+        <flushall; <FLUSHALL; <flushdb; <FLUSHDB";
     "pg_restore" => Database "--clean|-c !--list|-l";
     "mongorestore" => Database "--drop";
 
     // Containers
     "docker" | "podman" | "nerdctl" => Volumes "volume rm|remove|prune; system prune --volumes; system reset;
-        compose down|rm --volumes|--volume|-v; rm --volumes|-v; container rm --volumes|-v";
+        compose down|rm --volumes|--volume|-v";
     "docker-compose" | "podman-compose" | "sail" => Volumes "down|rm --volumes|--volume|-v";
     "colima" | "minikube" => Volumes "delete";
 
