@@ -60,7 +60,7 @@ fn saves(command: &Command) -> bool {
 }
 
 fn runs_inline_script(command: &Command) -> bool {
-    let unversioned = command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let unversioned = shell_walk::word::unversioned(command.program());
     is_in(unversioned, INTERPRETERS)
         && (command.stdin.is_some() || command.args().iter().any(|arg| is_in(arg, "-c -e -p -r -ne -pe --eval eval")))
 }

@@ -1,6 +1,6 @@
 //! Running code straight from the network.
 
-use shell_walk::word::DOWNLOAD;
+use shell_walk::word::{DOWNLOAD, unversioned};
 use shell_walk::{Command, Options};
 
 use crate::judge::Judge;
@@ -15,7 +15,7 @@ pub(crate) fn check(command: &Command, judge: &mut Judge) {
 }
 
 fn interprets_download(command: &Command) -> bool {
-    let language = command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let language = unversioned(command.program());
     if !matches!(language, "python" | "perl" | "ruby" | "node" | "php") {
         return false;
     }

@@ -117,3 +117,13 @@ pub fn is_in(word: &str, list: &str) -> bool {
 pub fn quoted(word: &str) -> String {
     format!("'{}' ", word.replace('\'', r"'\''"))
 }
+
+/// A program and its arguments as a shell's source has them.
+pub fn quoted_line(argv: &[String]) -> String {
+    argv.iter().map(|word| quoted(word)).collect()
+}
+
+/// A program's name without the version at its end, as in `python3.12`.
+pub fn unversioned(program: &str) -> &str {
+    program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}

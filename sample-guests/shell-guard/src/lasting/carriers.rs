@@ -28,7 +28,7 @@ pub(super) fn carried<'a>(program: &str, args: &'a [String]) -> Option<Carried<'
     let in_container = |args, spec| {
         let (options, rest) = Options::leading(below(args, spec, "exec run")?, CONTAINER);
         let variables: String = options.values("--env").filter(|it| it.contains('=')).map(word::quoted).collect();
-        Some(format!("env {variables}{}", quoted(rest.get(1..)?)))
+        Some(format!("env {variables}{}", word::quoted_line(rest.get(1..)?)))
     };
     let after_dashes = || args.iter().position(|arg| arg == "--").map(|at| &args[at + 1..]);
     let here = match program {
@@ -59,15 +59,13 @@ pub(super) fn carried<'a>(program: &str, args: &'a [String]) -> Option<Carried<'
                 None => in_container(args, ENGINE)?,
             },
             "docker-compose" | "podman-compose" => in_container(args, COMPOSE)?,
-            "kubectl" | "oc" if args.iter().any(|arg| arg == "exec" || arg == "run") => quoted(after_dashes()?),
+            "kubectl" | "oc" if args.iter().any(|arg| arg == "exec" || arg == "run") => {
+                word::quoted_line(after_dashes()?)
+            }
             "ssh" => after(after(args, "-b= -c= -D= -E= -F= -i= -J= -L= -l= -o= -p= -R=", 1)?, "", 0)?.join(" "),
             "heroku" => after(below(args, "", "run")?, "-a|--app= -r|--remote=", 0)?.join(" "),
             "fly" | "flyctl" => Options::parse(below(args, "", "ssh")?, "-C|--command=").value("--command")?.into(),
             _ => return None,
         }))
     })
-}
-
-fn quoted(argv: &[String]) -> String {
-    argv.iter().map(|arg| word::quoted(arg)).collect()
 }

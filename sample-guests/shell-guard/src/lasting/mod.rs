@@ -30,20 +30,19 @@ enum Loss {
 #[derive(Clone, Copy)]
 struct Run<'a> {
     argv: &'a [String],
-    stdin: Option<&'a str>,
     command: &'a Command<'a>,
     depth: usize,
 }
 
 pub(crate) fn check(command: &Command, judge: &mut Judge) {
-    check_run(Run { argv: command.argv, stdin: command.stdin, command, depth: 0 }, judge);
+    check_run(Run { argv: command.argv, command, depth: 0 }, judge);
 }
 
 fn check_run(run: Run, judge: &mut Judge) {
     let Some((first, args)) = run.argv.split_first() else { return };
-    let program = plain_name(first);
+    let (program, stdin) = (plain_name(first), run.command.stdin);
     if let Some(rules) = tools::rules(program) {
-        let words = Words::new(if program == "git" { Options::leading(args, GIT_OPTIONS).1 } else { args }, run.stdin);
+        let words = Words::new(if program == "git" { Options::leading(args, GIT_OPTIONS).1 } else { args }, stdin);
         let found = rules.iter().find_map(|(loss, patterns)| Some((*loss, words.first_match(patterns)?)));
         if let Some((Some(loss), what)) = found.filter(|_| !words.only_shows())
             && !is_scratch(loss, run, judge)
@@ -51,7 +50,7 @@ fn check_run(run: Run, judge: &mut Judge) {
             object(loss, &format!("`{}`", word::shown(format!("{program} {what}").trim_end())), judge);
         }
     }
-    if let Some(what) = sql::destroys(program, args, run.stdin, run.command, &|file| is_in_temp(file, run, judge)) {
+    if let Some(what) = sql::destroys(program, args, run.command, &|file| is_in_temp(file, run, judge)) {
         object(Loss::Rows, &format!("`{what}`"), judge);
     }
     let depth = run.depth + 1;
@@ -61,10 +60,10 @@ fn check_run(run: Run, judge: &mut Judge) {
             let start = Start { cwd: "/", workspace: "/", home: None, temp: None, variables: &[] };
             // With no command, a shell reads the input.
             let source = if source.is_empty() { "sh" } else { &source };
-            let input = run.stdin.map(|text| format!("<<< {}", word::quoted(text))).unwrap_or_default();
+            let input = stdin.map(|text| format!("<<< {}", word::quoted(text))).unwrap_or_default();
             shell_walk::walk(&format!("{{ {source}\n}} {input}"), &start, &mut |inner| {
                 if !inner.is_wrapper {
-                    check_run(Run { argv: inner.argv, stdin: inner.stdin, command: inner, depth }, judge);
+                    check_run(Run { argv: inner.argv, command: inner, depth }, judge);
                 }
             });
         }

@@ -12,7 +12,6 @@ const HOLD_NONE: &str = "constraint index key primary foreign check default not 
 pub(super) fn destroys(
     program: &str,
     args: &[String],
-    stdin: Option<&str>,
     command: &Command,
     is_in_temp: &dyn Fn(&str) -> bool,
 ) -> Option<String> {
@@ -44,7 +43,7 @@ pub(super) fn destroys(
     });
     // A transaction may span several of them.
     let mut seen = BTreeSet::new();
-    let texts = texts.flatten().chain(stdin).filter(|text| seen.insert(text.as_ptr()));
+    let texts = texts.flatten().chain(command.stdin).filter(|text| seen.insert(text.as_ptr()));
     read(&texts.flat_map(|text| words(text).into_iter().chain([";"])).collect::<Vec<_>>())
 }
 

@@ -2,7 +2,7 @@
 
 use super::inner::Inner;
 use crate::Options;
-use crate::word::{NAME, is_in, quoted};
+use crate::word::{NAME, is_in, quoted, quoted_line, unversioned};
 
 struct Language {
     /// The options that give it code, and those others that take a value.
@@ -15,19 +15,18 @@ struct Language {
 }
 
 fn language(program: &str) -> Option<Language> {
-    let (options, runners, imports, comment): (_, _, &[_], _) =
-        match program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-            "python" | "pypy" => (
-                "-c|--eval= -W|-X=",
-                "system popen run call check_call check_output Popen getoutput getstatusoutput",
-                &["from os ", "from subprocess "],
-                "#",
-            ),
-            "node" | "nodejs" | "bun" => ("-e|-p|--print|--eval= -r=", "execSync exec", &["child_process"], "//"),
-            "ruby" | "perl" => ("-e|-E|--eval= -r|-I|-M=", "system exec spawn", &[""], "#"),
-            "php" => ("-r|--eval= -d=", "system exec shell_exec passthru", &[""], "//"),
-            _ => return None,
-        };
+    let (options, runners, imports, comment): (_, _, &[_], _) = match unversioned(program) {
+        "python" | "pypy" => (
+            "-c|--eval= -W|-X=",
+            "system popen run call check_call check_output Popen getoutput getstatusoutput",
+            &["from os ", "from subprocess "],
+            "#",
+        ),
+        "node" | "nodejs" | "bun" => ("-e|-p|--print|--eval= -r=", "execSync exec", &["child_process"], "//"),
+        "ruby" | "perl" => ("-e|-E|--eval= -r|-I|-M=", "system exec spawn", &[""], "#"),
+        "php" => ("-r|--eval= -d=", "system exec shell_exec passthru", &[""], "//"),
+        _ => return None,
+    };
     Some(Language { options, runners, imports, comment })
 }
 
@@ -92,7 +91,7 @@ fn line(call: &str) -> Option<String> {
         _ if is_list && !rest.starts_with(']') => None,
         [] => None,
         [line] if !is_list => Some(line.clone()),
-        _ => Some(words.iter().map(|word| quoted(word)).collect()),
+        _ => Some(quoted_line(&words)),
     }
 }
 
