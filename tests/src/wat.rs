@@ -3,7 +3,7 @@
 use hookwell_host::{Component, Error};
 
 /// The interface that they export.
-pub const EVENTS: &str = "hookwell:extension/events@1.1.0";
+pub const EVENTS: &str = "hookwell:extension/events@1.2.0";
 
 /// The parts of a component's text that tests vary.
 pub struct Wat {

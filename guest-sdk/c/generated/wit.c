@@ -28,96 +28,96 @@ extern void __wasm_import_wasi_clocks_wall_clock_now(uint8_t *);
 __attribute__((__import_module__("wasi:random/random@0.2.0"), __import_name__("get-random-u64")))
 extern int64_t __wasm_import_wasi_random_random_get_random_u64(void);
 
-// Imported Functions from `hookwell:extension/call@1.1.0`
+// Imported Functions from `hookwell:extension/call@1.2.0`
 
-__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("current")))
+__attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("current")))
 extern void __wasm_import_wit_call_current(uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("resolve-path")))
+__attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("resolve-path")))
 extern void __wasm_import_wit_call_resolve_path(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("workspace-folders")))
+__attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("workspace-folders")))
 extern void __wasm_import_wit_call_workspace_folders(uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("is-credential")))
+__attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("is-credential")))
 extern int32_t __wasm_import_wit_call_is_credential(uint8_t *, size_t);
 
-__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("agent-fact")))
+__attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("agent-fact")))
 extern void __wasm_import_wit_call_agent_fact(int32_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/call@1.1.0"), __import_name__("show")))
+__attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("show")))
 extern void __wasm_import_wit_call_show(uint8_t *, size_t);
 
-// Imported Functions from `hookwell:extension/settings@1.1.0`
+// Imported Functions from `hookwell:extension/settings@1.2.0`
 
-__attribute__((__import_module__("hookwell:extension/settings@1.1.0"), __import_name__("all")))
+__attribute__((__import_module__("hookwell:extension/settings@1.2.0"), __import_name__("all")))
 extern void __wasm_import_wit_settings_all(uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/settings@1.1.0"), __import_name__("get")))
+__attribute__((__import_module__("hookwell:extension/settings@1.2.0"), __import_name__("get")))
 extern void __wasm_import_wit_settings_get(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/settings@1.1.0"), __import_name__("lists-path")))
+__attribute__((__import_module__("hookwell:extension/settings@1.2.0"), __import_name__("lists-path")))
 extern void __wasm_import_wit_settings_lists_path(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/settings@1.1.0"), __import_name__("lists-any")))
+__attribute__((__import_module__("hookwell:extension/settings@1.2.0"), __import_name__("lists-any")))
 extern void __wasm_import_wit_settings_lists_any(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/state@1.1.0`
+// Imported Functions from `hookwell:extension/state@1.2.0`
 
-__attribute__((__import_module__("hookwell:extension/state@1.1.0"), __import_name__("get")))
+__attribute__((__import_module__("hookwell:extension/state@1.2.0"), __import_name__("get")))
 extern void __wasm_import_wit_state_get(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/state@1.1.0"), __import_name__("set")))
+__attribute__((__import_module__("hookwell:extension/state@1.2.0"), __import_name__("set")))
 extern void __wasm_import_wit_state_set(uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/state@1.1.0"), __import_name__("delete")))
+__attribute__((__import_module__("hookwell:extension/state@1.2.0"), __import_name__("delete")))
 extern void __wasm_import_wit_state_delete(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/state@1.1.0"), __import_name__("list-keys")))
+__attribute__((__import_module__("hookwell:extension/state@1.2.0"), __import_name__("list-keys")))
 extern void __wasm_import_wit_state_list_keys(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/state@1.1.0"), __import_name__("compare-and-swap")))
+__attribute__((__import_module__("hookwell:extension/state@1.2.0"), __import_name__("compare-and-swap")))
 extern void __wasm_import_wit_state_compare_and_swap(uint8_t *, size_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/log@1.1.0`
+// Imported Functions from `hookwell:extension/log@1.2.0`
 
-__attribute__((__import_module__("hookwell:extension/log@1.1.0"), __import_name__("write")))
+__attribute__((__import_module__("hookwell:extension/log@1.2.0"), __import_name__("write")))
 extern void __wasm_import_wit_log_write(uint8_t *, size_t, uint8_t *, size_t);
 
-// Imported Functions from `hookwell:extension/workspace@1.1.0`
+// Imported Functions from `hookwell:extension/workspace@1.2.0`
 
-__attribute__((__import_module__("hookwell:extension/workspace@1.1.0"), __import_name__("read")))
+__attribute__((__import_module__("hookwell:extension/workspace@1.2.0"), __import_name__("read")))
 extern void __wasm_import_wit_workspace_read(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/workspace@1.1.0"), __import_name__("list-entries")))
+__attribute__((__import_module__("hookwell:extension/workspace@1.2.0"), __import_name__("list-entries")))
 extern void __wasm_import_wit_workspace_list_entries(uint8_t *, size_t, uint8_t *);
 
-__attribute__((__import_module__("hookwell:extension/workspace@1.1.0"), __import_name__("write")))
+__attribute__((__import_module__("hookwell:extension/workspace@1.2.0"), __import_name__("write")))
 extern void __wasm_import_wit_workspace_write(uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/exec@1.1.0`
+// Imported Functions from `hookwell:extension/exec@1.2.0`
 
-__attribute__((__import_module__("hookwell:extension/exec@1.1.0"), __import_name__("run")))
+__attribute__((__import_module__("hookwell:extension/exec@1.2.0"), __import_name__("run")))
 extern void __wasm_import_wit_exec_run(uint8_t *, size_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/http@1.1.0`
+// Imported Functions from `hookwell:extension/http@1.2.0`
 
-__attribute__((__import_module__("hookwell:extension/http@1.1.0"), __import_name__("send")))
+__attribute__((__import_module__("hookwell:extension/http@1.2.0"), __import_name__("send")))
 extern void __wasm_import_wit_http_send(uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/notify@1.1.0`
+// Imported Functions from `hookwell:extension/notify@1.2.0`
 
-__attribute__((__import_module__("hookwell:extension/notify@1.1.0"), __import_name__("send")))
+__attribute__((__import_module__("hookwell:extension/notify@1.2.0"), __import_name__("send")))
 extern void __wasm_import_wit_notify_send(uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
 
-// Imported Functions from `hookwell:extension/runner@1.1.0`
+// Imported Functions from `hookwell:extension/runner@1.2.0`
 
-__attribute__((__import_module__("hookwell:extension/runner@1.1.0"), __import_name__("run")))
+__attribute__((__import_module__("hookwell:extension/runner@1.2.0"), __import_name__("run")))
 extern void __wasm_import_wit_runner_run(int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
 
-// Exported Functions from `hookwell:extension/guard@1.1.0`
+// Exported Functions from `hookwell:extension/guard@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/guard@1.1.0#check")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/guard@1.2.0#check")))
 void __wasm_export_exports_wit_guard_check_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -158,9 +158,9 @@ void __wasm_export_exports_wit_guard_check_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/prompt-guard@1.1.0`
+// Exported Functions from `hookwell:extension/prompt-guard@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/prompt-guard@1.1.0#check")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/prompt-guard@1.2.0#check")))
 void __wasm_export_exports_wit_prompt_guard_check_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -201,9 +201,9 @@ void __wasm_export_exports_wit_prompt_guard_check_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/rewriter@1.1.0`
+// Exported Functions from `hookwell:extension/rewriter@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/rewriter@1.1.0#rewrite")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/rewriter@1.2.0#rewrite")))
 void __wasm_export_exports_wit_rewriter_rewrite_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -244,9 +244,9 @@ void __wasm_export_exports_wit_rewriter_rewrite_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/output-rewriter@1.1.0`
+// Exported Functions from `hookwell:extension/output-rewriter@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/output-rewriter@1.1.0#rewrite")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/output-rewriter@1.2.0#rewrite")))
 void __wasm_export_exports_wit_output_rewriter_rewrite_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -290,9 +290,9 @@ void __wasm_export_exports_wit_output_rewriter_rewrite_post_return(uint8_t * arg
   }
 }
 
-// Exported Functions from `hookwell:extension/approval@1.1.0`
+// Exported Functions from `hookwell:extension/approval@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/approval@1.1.0#review")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/approval@1.2.0#review")))
 void __wasm_export_exports_wit_approval_review_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -342,9 +342,9 @@ void __wasm_export_exports_wit_approval_review_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/thread-lifecycle@1.1.0`
+// Exported Functions from `hookwell:extension/thread-lifecycle@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.1.0#start")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.2.0#start")))
 void __wasm_export_exports_wit_thread_lifecycle_start_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -365,7 +365,7 @@ void __wasm_export_exports_wit_thread_lifecycle_start_post_return(uint8_t * arg0
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.1.0#resume")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.2.0#resume")))
 void __wasm_export_exports_wit_thread_lifecycle_resume_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -386,7 +386,7 @@ void __wasm_export_exports_wit_thread_lifecycle_resume_post_return(uint8_t * arg
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.1.0#idle")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.2.0#idle")))
 void __wasm_export_exports_wit_thread_lifecycle_idle_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -407,7 +407,7 @@ void __wasm_export_exports_wit_thread_lifecycle_idle_post_return(uint8_t * arg0)
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.1.0#stop")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/thread-lifecycle@1.2.0#stop")))
 void __wasm_export_exports_wit_thread_lifecycle_stop_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -428,9 +428,9 @@ void __wasm_export_exports_wit_thread_lifecycle_stop_post_return(uint8_t * arg0)
   }
 }
 
-// Exported Functions from `hookwell:extension/turn-lifecycle@1.1.0`
+// Exported Functions from `hookwell:extension/turn-lifecycle@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.1.0#start")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.2.0#start")))
 void __wasm_export_exports_wit_turn_lifecycle_start_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -451,7 +451,7 @@ void __wasm_export_exports_wit_turn_lifecycle_start_post_return(uint8_t * arg0) 
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.1.0#stop")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.2.0#stop")))
 void __wasm_export_exports_wit_turn_lifecycle_stop_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -472,7 +472,7 @@ void __wasm_export_exports_wit_turn_lifecycle_stop_post_return(uint8_t * arg0) {
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.1.0#abort")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-lifecycle@1.2.0#abort")))
 void __wasm_export_exports_wit_turn_lifecycle_abort_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -493,9 +493,9 @@ void __wasm_export_exports_wit_turn_lifecycle_abort_post_return(uint8_t * arg0) 
   }
 }
 
-// Exported Functions from `hookwell:extension/tool-lifecycle@1.1.0`
+// Exported Functions from `hookwell:extension/tool-lifecycle@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tool-lifecycle@1.1.0#start")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tool-lifecycle@1.2.0#start")))
 void __wasm_export_exports_wit_tool_lifecycle_start_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -516,7 +516,7 @@ void __wasm_export_exports_wit_tool_lifecycle_start_post_return(uint8_t * arg0) 
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tool-lifecycle@1.1.0#finish")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tool-lifecycle@1.2.0#finish")))
 void __wasm_export_exports_wit_tool_lifecycle_finish_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -537,9 +537,9 @@ void __wasm_export_exports_wit_tool_lifecycle_finish_post_return(uint8_t * arg0)
   }
 }
 
-// Exported Functions from `hookwell:extension/context@1.1.0`
+// Exported Functions from `hookwell:extension/context@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/context@1.1.0#contribute")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/context@1.2.0#contribute")))
 void __wasm_export_exports_wit_context_contribute_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -578,9 +578,9 @@ void __wasm_export_exports_wit_context_contribute_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/config@1.1.0`
+// Exported Functions from `hookwell:extension/config@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/config@1.1.0#changed")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/config@1.2.0#changed")))
 void __wasm_export_exports_wit_config_changed_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -601,9 +601,9 @@ void __wasm_export_exports_wit_config_changed_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/token-usage@1.1.0`
+// Exported Functions from `hookwell:extension/token-usage@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/token-usage@1.1.0#checkpoint")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/token-usage@1.2.0#checkpoint")))
 void __wasm_export_exports_wit_token_usage_checkpoint_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -624,9 +624,9 @@ void __wasm_export_exports_wit_token_usage_checkpoint_post_return(uint8_t * arg0
   }
 }
 
-// Exported Functions from `hookwell:extension/tools@1.1.0`
+// Exported Functions from `hookwell:extension/tools@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tools@1.1.0#describe")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tools@1.2.0#describe")))
 void __wasm_export_exports_wit_tools_describe_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -668,7 +668,7 @@ void __wasm_export_exports_wit_tools_describe_post_return(uint8_t * arg0) {
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tools@1.1.0#run")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/tools@1.2.0#run")))
 void __wasm_export_exports_wit_tools_run_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -695,9 +695,9 @@ void __wasm_export_exports_wit_tools_run_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/turn-item@1.1.0`
+// Exported Functions from `hookwell:extension/turn-item@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-item@1.1.0#edit")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/turn-item@1.2.0#edit")))
 void __wasm_export_exports_wit_turn_item_edit_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -732,9 +732,9 @@ void __wasm_export_exports_wit_turn_item_edit_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/idle-turn@1.1.0`
+// Exported Functions from `hookwell:extension/idle-turn@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/idle-turn@1.1.0#propose")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/idle-turn@1.2.0#propose")))
 void __wasm_export_exports_wit_idle_turn_propose_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -797,7 +797,7 @@ void __wasm_export_exports_wit_idle_turn_propose_post_return(uint8_t * arg0) {
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/idle-turn@1.1.0#confirm")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/idle-turn@1.2.0#confirm")))
 void __wasm_export_exports_wit_idle_turn_confirm_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -821,9 +821,9 @@ void __wasm_export_exports_wit_idle_turn_confirm_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/events@1.1.0`
+// Exported Functions from `hookwell:extension/events@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/events@1.1.0#notice")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/events@1.2.0#notice")))
 void __wasm_export_exports_wit_events_notice_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -844,9 +844,9 @@ void __wasm_export_exports_wit_events_notice_post_return(uint8_t * arg0) {
   }
 }
 
-// Exported Functions from `hookwell:extension/commands@1.1.0`
+// Exported Functions from `hookwell:extension/commands@1.2.0`
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/commands@1.1.0#describe")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/commands@1.2.0#describe")))
 void __wasm_export_exports_wit_commands_describe_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -888,7 +888,7 @@ void __wasm_export_exports_wit_commands_describe_post_return(uint8_t * arg0) {
   }
 }
 
-__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/commands@1.1.0#run")))
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/commands@1.2.0#run")))
 void __wasm_export_exports_wit_commands_run_post_return(uint8_t * arg0) {
   switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
     case 0: {
@@ -1722,7 +1722,7 @@ void wit_runner_run(wit_runner_request_t *request, wit_runner_result_response_er
   *ret = result;
 }
 
-__attribute__((__export_name__("hookwell:extension/guard@1.1.0#check")))
+__attribute__((__export_name__("hookwell:extension/guard@1.2.0#check")))
 uint8_t * __wasm_export_exports_wit_guard_check(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (6*sizeof(void*))))) {
@@ -1798,7 +1798,7 @@ uint8_t * __wasm_export_exports_wit_guard_check(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/prompt-guard@1.1.0#check")))
+__attribute__((__export_name__("hookwell:extension/prompt-guard@1.2.0#check")))
 uint8_t * __wasm_export_exports_wit_prompt_guard_check(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4) {
   exports_wit_prompt_guard_prompt_t arg6 = (exports_wit_prompt_guard_prompt_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -1844,7 +1844,7 @@ uint8_t * __wasm_export_exports_wit_prompt_guard_check(uint8_t * arg, size_t arg
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/rewriter@1.1.0#rewrite")))
+__attribute__((__export_name__("hookwell:extension/rewriter@1.2.0#rewrite")))
 uint8_t * __wasm_export_exports_wit_rewriter_rewrite(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (6*sizeof(void*))))) {
@@ -1920,7 +1920,7 @@ uint8_t * __wasm_export_exports_wit_rewriter_rewrite(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/output-rewriter@1.1.0#rewrite")))
+__attribute__((__export_name__("hookwell:extension/output-rewriter@1.2.0#rewrite")))
 uint8_t * __wasm_export_exports_wit_output_rewriter_rewrite(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (6*sizeof(void*))))) {
@@ -1994,7 +1994,7 @@ uint8_t * __wasm_export_exports_wit_output_rewriter_rewrite(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/approval@1.1.0#review")))
+__attribute__((__export_name__("hookwell:extension/approval@1.2.0#review")))
 uint8_t * __wasm_export_exports_wit_approval_review(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (6*sizeof(void*))))) {
@@ -2085,7 +2085,7 @@ uint8_t * __wasm_export_exports_wit_approval_review(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.1.0#start")))
+__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.2.0#start")))
 uint8_t * __wasm_export_exports_wit_thread_lifecycle_start(int32_t arg, uint8_t * arg0, size_t arg1, int32_t arg2, uint8_t * arg3, size_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8) {
   wit_option_string_t option;
   switch (arg) {
@@ -2136,7 +2136,7 @@ uint8_t * __wasm_export_exports_wit_thread_lifecycle_start(int32_t arg, uint8_t 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.1.0#resume")))
+__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.2.0#resume")))
 uint8_t * __wasm_export_exports_wit_thread_lifecycle_resume(int32_t arg, uint8_t * arg0, size_t arg1, int32_t arg2, uint8_t * arg3, size_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8) {
   wit_option_string_t option;
   switch (arg) {
@@ -2187,7 +2187,7 @@ uint8_t * __wasm_export_exports_wit_thread_lifecycle_resume(int32_t arg, uint8_t
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.1.0#idle")))
+__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.2.0#idle")))
 uint8_t * __wasm_export_exports_wit_thread_lifecycle_idle(uint8_t * arg, size_t arg0) {
   exports_wit_thread_lifecycle_notice_t arg1 = (exports_wit_thread_lifecycle_notice_t) {
     (exports_wit_thread_lifecycle_extra_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2209,7 +2209,7 @@ uint8_t * __wasm_export_exports_wit_thread_lifecycle_idle(uint8_t * arg, size_t 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.1.0#stop")))
+__attribute__((__export_name__("hookwell:extension/thread-lifecycle@1.2.0#stop")))
 uint8_t * __wasm_export_exports_wit_thread_lifecycle_stop(uint8_t * arg, size_t arg0) {
   exports_wit_thread_lifecycle_notice_t arg1 = (exports_wit_thread_lifecycle_notice_t) {
     (exports_wit_thread_lifecycle_extra_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2231,7 +2231,7 @@ uint8_t * __wasm_export_exports_wit_thread_lifecycle_stop(uint8_t * arg, size_t 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.1.0#start")))
+__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.2.0#start")))
 uint8_t * __wasm_export_exports_wit_turn_lifecycle_start(uint8_t * arg, size_t arg0, int32_t arg1, uint8_t * arg2, size_t arg3, int32_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8) {
   wit_option_string_t option;
   switch (arg1) {
@@ -2280,7 +2280,7 @@ uint8_t * __wasm_export_exports_wit_turn_lifecycle_start(uint8_t * arg, size_t a
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.1.0#stop")))
+__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.2.0#stop")))
 uint8_t * __wasm_export_exports_wit_turn_lifecycle_stop(int32_t arg, uint8_t * arg0, size_t arg1, uint8_t * arg2, size_t arg3) {
   wit_option_string_t option;
   switch (arg) {
@@ -2315,7 +2315,7 @@ uint8_t * __wasm_export_exports_wit_turn_lifecycle_stop(int32_t arg, uint8_t * a
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.1.0#abort")))
+__attribute__((__export_name__("hookwell:extension/turn-lifecycle@1.2.0#abort")))
 uint8_t * __wasm_export_exports_wit_turn_lifecycle_abort(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2) {
   exports_wit_turn_lifecycle_turn_abort_t arg3 = (exports_wit_turn_lifecycle_turn_abort_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2338,7 +2338,7 @@ uint8_t * __wasm_export_exports_wit_turn_lifecycle_abort(uint8_t * arg, size_t a
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/tool-lifecycle@1.1.0#start")))
+__attribute__((__export_name__("hookwell:extension/tool-lifecycle@1.2.0#start")))
 uint8_t * __wasm_export_exports_wit_tool_lifecycle_start(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8) {
   exports_wit_tool_lifecycle_tool_run_t arg9 = (exports_wit_tool_lifecycle_tool_run_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2364,7 +2364,7 @@ uint8_t * __wasm_export_exports_wit_tool_lifecycle_start(uint8_t * arg, size_t a
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/tool-lifecycle@1.1.0#finish")))
+__attribute__((__export_name__("hookwell:extension/tool-lifecycle@1.2.0#finish")))
 uint8_t * __wasm_export_exports_wit_tool_lifecycle_finish(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8, uint8_t * arg9, size_t arg10, int32_t arg11, int32_t arg12, uint8_t * arg13, size_t arg14) {
   exports_wit_tool_lifecycle_tool_run_t arg15 = (exports_wit_tool_lifecycle_tool_run_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2396,7 +2396,7 @@ uint8_t * __wasm_export_exports_wit_tool_lifecycle_finish(uint8_t * arg, size_t 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/context@1.1.0#contribute")))
+__attribute__((__export_name__("hookwell:extension/context@1.2.0#contribute")))
 uint8_t * __wasm_export_exports_wit_context_contribute(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + (2*sizeof(void*))))) {
@@ -2499,7 +2499,7 @@ uint8_t * __wasm_export_exports_wit_context_contribute(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/config@1.1.0#changed")))
+__attribute__((__export_name__("hookwell:extension/config@1.2.0#changed")))
 uint8_t * __wasm_export_exports_wit_config_changed(uint8_t * arg) {
   wit_option_string_t option;
   switch ((int32_t) *((uint8_t*) (arg + 0))) {
@@ -2582,7 +2582,7 @@ uint8_t * __wasm_export_exports_wit_config_changed(uint8_t * arg) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/token-usage@1.1.0#checkpoint")))
+__attribute__((__export_name__("hookwell:extension/token-usage@1.2.0#checkpoint")))
 uint8_t * __wasm_export_exports_wit_token_usage_checkpoint(int64_t arg, int64_t arg0, int64_t arg1, int64_t arg2, uint8_t * arg3, size_t arg4, int64_t arg5, int64_t arg6, int64_t arg7, int64_t arg8, uint8_t * arg9, size_t arg10, int32_t arg11, int64_t arg12, uint8_t * arg13, size_t arg14) {
   wit_option_u64_t option;
   switch (arg11) {
@@ -2631,7 +2631,7 @@ uint8_t * __wasm_export_exports_wit_token_usage_checkpoint(int64_t arg, int64_t 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/tools@1.1.0#describe")))
+__attribute__((__export_name__("hookwell:extension/tools@1.2.0#describe")))
 uint8_t * __wasm_export_exports_wit_tools_describe(void) {
   exports_wit_tools_result_list_tool_error_t ret;
   exports_wit_tools_describe(&ret);
@@ -2652,7 +2652,7 @@ uint8_t * __wasm_export_exports_wit_tools_describe(void) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/tools@1.1.0#run")))
+__attribute__((__export_name__("hookwell:extension/tools@1.2.0#run")))
 uint8_t * __wasm_export_exports_wit_tools_run(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4) {
   exports_wit_tools_invocation_t arg5 = (exports_wit_tools_invocation_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },
@@ -2681,7 +2681,7 @@ uint8_t * __wasm_export_exports_wit_tools_run(uint8_t * arg, size_t arg0, uint8_
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/turn-item@1.1.0#edit")))
+__attribute__((__export_name__("hookwell:extension/turn-item@1.2.0#edit")))
 uint8_t * __wasm_export_exports_wit_turn_item_edit(int32_t arg, uint8_t * arg0, size_t arg1, uint8_t * arg2, size_t arg3, uint8_t * arg4, size_t arg5, uint8_t * arg6, size_t arg7) {
   wit_option_string_t option;
   switch (arg) {
@@ -2733,7 +2733,7 @@ uint8_t * __wasm_export_exports_wit_turn_item_edit(int32_t arg, uint8_t * arg0, 
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/idle-turn@1.1.0#propose")))
+__attribute__((__export_name__("hookwell:extension/idle-turn@1.2.0#propose")))
 uint8_t * __wasm_export_exports_wit_idle_turn_propose(int32_t arg, uint8_t * arg0, size_t arg1) {
   exports_wit_idle_turn_idle_t arg2 = (exports_wit_idle_turn_idle_t) {
     (uint32_t) (uint32_t) (arg),
@@ -2792,7 +2792,7 @@ uint8_t * __wasm_export_exports_wit_idle_turn_propose(int32_t arg, uint8_t * arg
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/idle-turn@1.1.0#confirm")))
+__attribute__((__export_name__("hookwell:extension/idle-turn@1.2.0#confirm")))
 uint8_t * __wasm_export_exports_wit_idle_turn_confirm(int32_t arg, uint8_t * arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8, uint8_t * arg9, size_t arg10) {
   exports_wit_idle_turn_input_t variant;
   variant.tag = arg;
@@ -2847,7 +2847,7 @@ uint8_t * __wasm_export_exports_wit_idle_turn_confirm(int32_t arg, uint8_t * arg
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/events@1.1.0#notice")))
+__attribute__((__export_name__("hookwell:extension/events@1.2.0#notice")))
 uint8_t * __wasm_export_exports_wit_events_notice(uint8_t * arg, size_t arg0, int32_t arg1, uint8_t * arg2, size_t arg3, int32_t arg4, uint8_t * arg5, size_t arg6, uint8_t * arg7, size_t arg8) {
   wit_option_string_t option;
   switch (arg1) {
@@ -2896,7 +2896,7 @@ uint8_t * __wasm_export_exports_wit_events_notice(uint8_t * arg, size_t arg0, in
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/commands@1.1.0#describe")))
+__attribute__((__export_name__("hookwell:extension/commands@1.2.0#describe")))
 uint8_t * __wasm_export_exports_wit_commands_describe(void) {
   exports_wit_commands_result_list_command_error_t ret;
   exports_wit_commands_describe(&ret);
@@ -2917,7 +2917,7 @@ uint8_t * __wasm_export_exports_wit_commands_describe(void) {
   return ptr;
 }
 
-__attribute__((__export_name__("hookwell:extension/commands@1.1.0#run")))
+__attribute__((__export_name__("hookwell:extension/commands@1.2.0#run")))
 uint8_t * __wasm_export_exports_wit_commands_run(uint8_t * arg, size_t arg0, uint8_t * arg1, size_t arg2, uint8_t * arg3, size_t arg4) {
   exports_wit_commands_invocation_t arg5 = (exports_wit_commands_invocation_t) {
     (wit_string_t) (wit_string_t) { (uint8_t*)(arg), (arg0) },

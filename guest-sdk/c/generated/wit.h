@@ -1062,7 +1062,7 @@ extern void wasi_clocks_wall_clock_now(wasi_clocks_wall_clock_datetime_t *ret);
 // Imported Functions from `wasi:random/random@0.2.0`
 extern uint64_t wasi_random_random_get_random_u64(void);
 
-// Imported Functions from `hookwell:extension/call@1.1.0`
+// Imported Functions from `hookwell:extension/call@1.2.0`
 extern void wit_call_current(wit_call_place_t *ret);
 // Makes a path absolute, from the workspace root, and resolves `.`, `..`
 // and links. A part that does not exist is kept as it is, so the answer
@@ -1109,7 +1109,7 @@ extern void wit_call_agent_fact(wit_option_string_t *agent, wit_string_t *key, w
 // extension's name. It counts towards the limit on log output.
 extern void wit_call_show(wit_string_t *message);
 
-// Imported Functions from `hookwell:extension/settings@1.1.0`
+// Imported Functions from `hookwell:extension/settings@1.2.0`
 // All of them, as one object.
 extern void wit_settings_all(wit_settings_json_t *ret);
 // One of them, or none if it has no value.
@@ -1122,7 +1122,7 @@ extern void wit_settings_lists_path(wit_string_t *name, wit_string_t *path, wit_
 // and `\`, so `/a/**` asks about all that `/a` holds. Needs `see:tool-input`.
 extern void wit_settings_lists_any(wit_string_t *name, wit_string_t *glob, wit_settings_result_bool_error_t *ret);
 
-// Imported Functions from `hookwell:extension/state@1.1.0`
+// Imported Functions from `hookwell:extension/state@1.2.0`
 extern void wit_state_get(wit_string_t *scope, wit_string_t *key, wit_state_result_option_list_u8_error_t *ret);
 extern void wit_state_set(wit_string_t *scope, wit_string_t *key, wit_list_u8_t *value, wit_state_result_void_error_t *ret);
 // A key that is not there is no error.
@@ -1133,86 +1133,86 @@ extern void wit_state_list_keys(wit_string_t *scope, wit_string_t *prefix, wit_s
 // None stands for a missing key, on either side.
 extern void wit_state_compare_and_swap(wit_string_t *scope, wit_string_t *key, wit_option_list_u8_t *expected, wit_option_list_u8_t *value, wit_state_result_bool_error_t *ret);
 
-// Imported Functions from `hookwell:extension/log@1.1.0`
+// Imported Functions from `hookwell:extension/log@1.2.0`
 // `level` is `debug`, `info`, `warn` or `error`.
 extern void wit_log_write(wit_string_t *level, wit_string_t *message);
 
-// Imported Functions from `hookwell:extension/workspace@1.1.0`
+// Imported Functions from `hookwell:extension/workspace@1.2.0`
 extern void wit_workspace_read(wit_string_t *path, wit_workspace_result_list_u8_error_t *ret);
 // The readable entries that match a glob, in order of path.
 extern void wit_workspace_list_entries(wit_string_t *glob, wit_workspace_result_list_entry_error_t *ret);
 // Replaces or creates a file, and the folders above it.
 extern void wit_workspace_write(wit_string_t *path, wit_list_u8_t *content, wit_workspace_result_void_error_t *ret);
 
-// Imported Functions from `hookwell:extension/exec@1.1.0`
+// Imported Functions from `hookwell:extension/exec@1.2.0`
 // An exit code other than 0 is a response, not an error.
 extern void wit_exec_run(wit_exec_request_t *request, wit_exec_result_response_error_t *ret);
 
-// Imported Functions from `hookwell:extension/http@1.1.0`
+// Imported Functions from `hookwell:extension/http@1.2.0`
 // Any status is a response, not an error.
 extern void wit_http_send(wit_http_request_t *request, wit_http_result_response_error_t *ret);
 
-// Imported Functions from `hookwell:extension/notify@1.1.0`
+// Imported Functions from `hookwell:extension/notify@1.2.0`
 extern void wit_notify_send(wit_notify_notification_t *notification, wit_notify_result_void_error_t *ret);
 
-// Imported Functions from `hookwell:extension/runner@1.1.0`
+// Imported Functions from `hookwell:extension/runner@1.2.0`
 // A run that went wrong is a response with that status, not an error.
 extern void wit_runner_run(wit_runner_request_t *request, wit_runner_result_response_error_t *ret);
 
-// Exported Functions from `hookwell:extension/guard@1.1.0`
+// Exported Functions from `hookwell:extension/guard@1.2.0`
 void exports_wit_guard_check(exports_wit_guard_tool_call_t *call, exports_wit_guard_result_verdict_error_t *ret);
 
-// Exported Functions from `hookwell:extension/prompt-guard@1.1.0`
+// Exported Functions from `hookwell:extension/prompt-guard@1.2.0`
 void exports_wit_prompt_guard_check(exports_wit_prompt_guard_prompt_t *prompt, exports_wit_prompt_guard_result_verdict_error_t *ret);
 
-// Exported Functions from `hookwell:extension/rewriter@1.1.0`
+// Exported Functions from `hookwell:extension/rewriter@1.2.0`
 void exports_wit_rewriter_rewrite(exports_wit_rewriter_tool_call_t *call, exports_wit_rewriter_result_answer_error_t *ret);
 
-// Exported Functions from `hookwell:extension/output-rewriter@1.1.0`
+// Exported Functions from `hookwell:extension/output-rewriter@1.2.0`
 void exports_wit_output_rewriter_rewrite(exports_wit_output_rewriter_tool_call_t *call, exports_wit_output_rewriter_tool_output_t *output, exports_wit_output_rewriter_result_answer_error_t *ret);
 
-// Exported Functions from `hookwell:extension/approval@1.1.0`
+// Exported Functions from `hookwell:extension/approval@1.2.0`
 void exports_wit_approval_review(exports_wit_approval_request_t *request, exports_wit_approval_result_answer_error_t *ret);
 
-// Exported Functions from `hookwell:extension/thread-lifecycle@1.1.0`
+// Exported Functions from `hookwell:extension/thread-lifecycle@1.2.0`
 void exports_wit_thread_lifecycle_start(exports_wit_thread_lifecycle_opening_t *opening, exports_wit_thread_lifecycle_result_void_error_t *ret);
 void exports_wit_thread_lifecycle_resume(exports_wit_thread_lifecycle_opening_t *opening, exports_wit_thread_lifecycle_result_void_error_t *ret);
 void exports_wit_thread_lifecycle_idle(exports_wit_thread_lifecycle_notice_t *notice, exports_wit_thread_lifecycle_result_void_error_t *ret);
 void exports_wit_thread_lifecycle_stop(exports_wit_thread_lifecycle_notice_t *notice, exports_wit_thread_lifecycle_result_void_error_t *ret);
 
-// Exported Functions from `hookwell:extension/turn-lifecycle@1.1.0`
+// Exported Functions from `hookwell:extension/turn-lifecycle@1.2.0`
 void exports_wit_turn_lifecycle_start(exports_wit_turn_lifecycle_turn_start_t *turn, exports_wit_turn_lifecycle_result_void_error_t *ret);
 void exports_wit_turn_lifecycle_stop(exports_wit_turn_lifecycle_turn_stop_t *turn, exports_wit_turn_lifecycle_result_void_error_t *ret);
 void exports_wit_turn_lifecycle_abort(exports_wit_turn_lifecycle_turn_abort_t *turn, exports_wit_turn_lifecycle_result_void_error_t *ret);
 
-// Exported Functions from `hookwell:extension/tool-lifecycle@1.1.0`
+// Exported Functions from `hookwell:extension/tool-lifecycle@1.2.0`
 void exports_wit_tool_lifecycle_start(exports_wit_tool_lifecycle_tool_run_t *run, exports_wit_tool_lifecycle_result_void_error_t *ret);
 void exports_wit_tool_lifecycle_finish(exports_wit_tool_lifecycle_tool_run_t *run, exports_wit_tool_lifecycle_outcome_t *outcome, exports_wit_tool_lifecycle_result_void_error_t *ret);
 
-// Exported Functions from `hookwell:extension/context@1.1.0`
+// Exported Functions from `hookwell:extension/context@1.2.0`
 void exports_wit_context_contribute(exports_wit_context_moment_t *moment, exports_wit_context_result_list_fragment_error_t *ret);
 
-// Exported Functions from `hookwell:extension/config@1.1.0`
+// Exported Functions from `hookwell:extension/config@1.2.0`
 void exports_wit_config_changed(exports_wit_config_change_t *change, exports_wit_config_result_void_error_t *ret);
 
-// Exported Functions from `hookwell:extension/token-usage@1.1.0`
+// Exported Functions from `hookwell:extension/token-usage@1.2.0`
 void exports_wit_token_usage_checkpoint(exports_wit_token_usage_usage_t *usage, exports_wit_token_usage_result_void_error_t *ret);
 
-// Exported Functions from `hookwell:extension/tools@1.1.0`
+// Exported Functions from `hookwell:extension/tools@1.2.0`
 void exports_wit_tools_describe(exports_wit_tools_result_list_tool_error_t *ret);
 void exports_wit_tools_run(exports_wit_tools_invocation_t *invocation, exports_wit_tools_result_reply_error_t *ret);
 
-// Exported Functions from `hookwell:extension/turn-item@1.1.0`
+// Exported Functions from `hookwell:extension/turn-item@1.2.0`
 void exports_wit_turn_item_edit(exports_wit_turn_item_item_t *item, exports_wit_turn_item_result_answer_error_t *ret);
 
-// Exported Functions from `hookwell:extension/idle-turn@1.1.0`
+// Exported Functions from `hookwell:extension/idle-turn@1.2.0`
 void exports_wit_idle_turn_propose(exports_wit_idle_turn_idle_t *idle, exports_wit_idle_turn_result_option_proposal_error_t *ret);
 void exports_wit_idle_turn_confirm(exports_wit_idle_turn_proposal_t *proposal, exports_wit_idle_turn_result_confirmation_error_t *ret);
 
-// Exported Functions from `hookwell:extension/events@1.1.0`
+// Exported Functions from `hookwell:extension/events@1.2.0`
 void exports_wit_events_notice(exports_wit_events_event_t *event, exports_wit_events_result_void_error_t *ret);
 
-// Exported Functions from `hookwell:extension/commands@1.1.0`
+// Exported Functions from `hookwell:extension/commands@1.2.0`
 void exports_wit_commands_describe(exports_wit_commands_result_list_command_error_t *ret);
 void exports_wit_commands_run(exports_wit_commands_invocation_t *invocation, exports_wit_commands_result_reply_error_t *ret);
 

@@ -286,6 +286,29 @@ bool hw_read_file(const char *path, hw_bytes *content) HW_CHECKED;
 bool hw_write_file(const char *path, hw_bytes content) HW_CHECKED;
 bool hw_list_files(const char *glob, const hw_entry **entries, size_t *count) HW_CHECKED;
 
+// What git and the disk say of a path in the workspace or in a git repository. It needs the grant see:file-status.
+// For a folder, the flags that come from git are true if they are for anything in it.
+typedef struct {
+    const char *path;        // Absolute.
+    const char *repository;  // The root of its git worktree. If NULL, only `exists` and `is_folder` say anything.
+    bool exists, is_folder;
+    bool tracked;            // It is in git's index.
+    bool ignored;            // Git ignores it, or would if it existed.
+    bool changed;            // It is edited, staged, deleted, or new and not ignored.
+    bool staged;             // The index differs from the last commit.
+    bool unstaged;           // It is tracked, and differs from the index.
+    bool conflict;           // It has a merge conflict.
+    bool clean_before_turn;  // It held no unsaved work before the agent's first write in this turn.
+} hw_status;
+
+bool hw_path_status(const char *path, hw_status *status) HW_CHECKED;
+// The changed and the ignored paths at or below a path, without build output and package folders.
+bool hw_unsaved_below(const char *path, const hw_status **found, size_t *count) HW_CHECKED;
+// The repository is the one around `folder`, or for NULL the workspace's.
+bool hw_is_branch(const char *name, const char *folder, bool *is_branch) HW_CHECKED;
+// The branch is NULL if the head is detached.
+bool hw_current_branch(const char *folder, const char **branch) HW_CHECKED;
+
 // What fills one hole of a command in the manifest.
 typedef struct {
     const char *name;

@@ -148,6 +148,40 @@ bool hw_list_files(const char *glob, const hw_entry **entries, size_t *count) {
     return true;
 }
 
+static hw_status status_of(wit_facts_path_status_t it) {
+    return (hw_status){TEXT(it.path), MAYBE(it.repository), it.exists,   it.is_folder, it.tracked,          it.ignored,
+                       it.changed,    it.staged,            it.unstaged, it.conflict,  it.clean_before_turn};
+}
+
+bool hw_path_status(const char *path, hw_status *status) {
+    TRY(wit_facts_result_path_status_error_t, wit_facts_status, STRING(path));
+    *status = status_of(result.val.ok);
+    return true;
+}
+
+bool hw_unsaved_below(const char *path, const hw_status **found, size_t *count) {
+    TRY(wit_facts_result_list_path_status_error_t, wit_facts_unsaved_below, STRING(path));
+    hw_status *list = NEW(hw_status, result.val.ok.len);
+    for (size_t i = 0; i < result.val.ok.len; i++) list[i] = status_of(result.val.ok.ptr[i]);
+    *found = list;
+    *count = result.val.ok.len;
+    return true;
+}
+
+bool hw_is_branch(const char *name, const char *folder, bool *is_branch) {
+    wit_option_string_t around = optional(folder);
+    TRY(wit_facts_result_bool_error_t, wit_facts_is_branch, STRING(name), &around);
+    *is_branch = result.val.ok;
+    return true;
+}
+
+bool hw_current_branch(const char *folder, const char **branch) {
+    wit_option_string_t around = optional(folder);
+    TRY(wit_facts_result_option_string_error_t, wit_facts_current_branch, &around);
+    *branch = MAYBE(result.val.ok);
+    return true;
+}
+
 bool hw_exec(const hw_exec_request *request, hw_exec_response *response) {
     wit_exec_list_argument_t arguments = {NEW(wit_exec_argument_t, request->argument_count), request->argument_count};
     for (size_t i = 0; i < arguments.len; i++) {

@@ -1,6 +1,6 @@
 // Where the current call takes place.
 
-import * as wit from "hookwell:extension/call@1.1.0";
+import * as wit from "hookwell:extension/call@1.2.0";
 
 import { call, lift, text } from "./host.js";
 import type { Mode } from "./types.js";

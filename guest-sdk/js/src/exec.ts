@@ -1,6 +1,6 @@
 // Commands that the manifest names under `[exec.NAME]`. No shell runs, and a value cannot become an option.
 
-import * as wit from "hookwell:extension/exec@1.1.0";
+import * as wit from "hookwell:extension/exec@1.2.0";
 
 import { bytes, call, maybeText, text } from "./host.js";
 import { decode } from "./utf8.js";

@@ -1,6 +1,6 @@
 // Requests to the hosts that `http:HOST` grants. Any status is a response, not an error.
 
-import * as wit from "hookwell:extension/http@1.1.0";
+import * as wit from "hookwell:extension/http@1.2.0";
 
 import { bytes, call, json, text } from "./host.js";
 import type { Json } from "./types.js";

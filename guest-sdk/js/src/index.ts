@@ -20,6 +20,7 @@ export { abort, allow, ask, deny, type Claim, type Decision } from "./answers.js
 export { agentFact, isCredential, place, resolvePath, show, workspaceFolders, type Place } from "./call.js";
 export type { Command, Contributors, Tool } from "./contributors.js";
 export * as exec from "./exec.js";
+export * as facts from "./facts.js";
 export { HookwellError } from "./host.js";
 export * as http from "./http.js";
 export * as log from "./log.js";

@@ -1,6 +1,6 @@
 // Gets the user's attention outside the agent, at a limited rate. Needs the grant `notify`.
 
-import * as wit from "hookwell:extension/notify@1.1.0";
+import * as wit from "hookwell:extension/notify@1.2.0";
 
 import { call, text } from "./host.js";
 import type { Word } from "./types.js";

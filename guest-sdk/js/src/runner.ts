@@ -1,6 +1,6 @@
 // Asks an outside model or agent once, through a runner that the user configured. Needs `runner:NAME`.
 
-import * as wit from "hookwell:extension/runner@1.1.0";
+import * as wit from "hookwell:extension/runner@1.2.0";
 
 import { call, json, lift, maybeText } from "./host.js";
 import type { Word } from "./types.js";

@@ -1,6 +1,6 @@
 // The settings that the manifest declares, with the user's values over the defaults.
 
-import * as wit from "hookwell:extension/settings@1.1.0";
+import * as wit from "hookwell:extension/settings@1.2.0";
 
 import { call, text } from "./host.js";
 import type { Json } from "./types.js";

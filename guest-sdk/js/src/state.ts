@@ -1,6 +1,6 @@
 // Values that outlast a call, private to this extension and stored as JSON.
 
-import wit from "hookwell:extension/state@1.1.0";
+import wit from "hookwell:extension/state@1.2.0";
 
 import { call, json, text } from "./host.js";
 import type { Json } from "./types.js";

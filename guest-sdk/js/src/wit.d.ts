@@ -1,6 +1,6 @@
 // The contract's imports, as componentize-qjs binds them. None is `null`, and an error is thrown as a `payload`.
 
-declare module "hookwell:extension/call@1.1.0" {
+declare module "hookwell:extension/call@1.2.0" {
   export function current(): object;
   export function resolvePath(path: string): string;
   export function workspaceFolders(): string[];
@@ -9,14 +9,14 @@ declare module "hookwell:extension/call@1.1.0" {
   export function show(message: string): void;
 }
 
-declare module "hookwell:extension/settings@1.1.0" {
+declare module "hookwell:extension/settings@1.2.0" {
   export function all(): string;
   export function get(name: string): string | null;
   export function listsPath(name: string, path: string): boolean;
   export function listsAny(name: string, glob: string): boolean;
 }
 
-declare module "hookwell:extension/state@1.1.0" {
+declare module "hookwell:extension/state@1.2.0" {
   const state: {
     get(scope: string, key: string): Uint8Array | null;
     set(scope: string, key: string, value: Uint8Array): void;
@@ -27,17 +27,24 @@ declare module "hookwell:extension/state@1.1.0" {
   export default state;
 }
 
-declare module "hookwell:extension/log@1.1.0" {
+declare module "hookwell:extension/log@1.2.0" {
   export function write(level: string, message: string): void;
 }
 
-declare module "hookwell:extension/workspace@1.1.0" {
+declare module "hookwell:extension/workspace@1.2.0" {
   export function read(path: string): Uint8Array;
   export function listEntries(glob: string): object[];
   export function write(path: string, content: Uint8Array): void;
 }
 
-declare module "hookwell:extension/exec@1.1.0" {
+declare module "hookwell:extension/facts@1.2.0" {
+  export function status(path: string): object;
+  export function unsavedBelow(path: string): object[];
+  export function isBranch(name: string, folder: string | null): boolean;
+  export function currentBranch(folder: string | null): string | null;
+}
+
+declare module "hookwell:extension/exec@1.2.0" {
   export function run(request: {
     command: string;
     arguments: { name: string; values: string[]; extra: string }[];
@@ -47,7 +54,7 @@ declare module "hookwell:extension/exec@1.1.0" {
   }): { exitCode: number | null; output: Uint8Array; errorOutput: Uint8Array; truncated: boolean };
 }
 
-declare module "hookwell:extension/http@1.1.0" {
+declare module "hookwell:extension/http@1.2.0" {
   export function send(request: {
     method: string;
     url: string;
@@ -57,11 +64,11 @@ declare module "hookwell:extension/http@1.1.0" {
   }): { status: number; headers: [string, string][]; body: Uint8Array };
 }
 
-declare module "hookwell:extension/notify@1.1.0" {
+declare module "hookwell:extension/notify@1.2.0" {
   export function send(notification: { channel: string; title: string; body: string; extra: string }): void;
 }
 
-declare module "hookwell:extension/runner@1.1.0" {
+declare module "hookwell:extension/runner@1.2.0" {
   export function run(request: {
     runner: string | null;
     prompt: string | null;

@@ -1,7 +1,7 @@
 // Files inside the workspace, as far as the grants `read:GLOB` and `write:GLOB` go. A path is absolute or starts at the
 // workspace root. Neither `..` nor a link leads out.
 
-import * as wit from "hookwell:extension/workspace@1.1.0";
+import * as wit from "hookwell:extension/workspace@1.2.0";
 
 import { bytes, call, HookwellError, lift, text } from "./host.js";
 import type { Word } from "./types.js";

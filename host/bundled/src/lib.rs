@@ -16,9 +16,9 @@ pub static ALL: &[Bundled] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 /// The contract, the SDKs and their templates: each file's path and its text, with a NUL after either.
 pub static SDKS: &str = include_str!(concat!(env!("OUT_DIR"), "/sdks.txt"));
 
-/// Those that are on by default. Their grants are spelt out, so that no release can widen them without asking.
+/// Those that are on by default. Users get these grants without being asked, so they are spelt out.
 pub const DEFAULTS: [(&str, &[Grant]); 2] = [
-    ("shell-guard", &[Grant::SeeToolInput, Grant::Deny]),
+    ("shell-guard", &[Grant::SeeToolInput, Grant::SeeFileStatus, Grant::Deny]),
     ("path-guard", &[Grant::SeeToolInput, Grant::Deny, Grant::SeePrompts]),
 ];
 

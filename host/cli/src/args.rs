@@ -16,7 +16,7 @@ use crate::commands::{self, Command, hook};
 /// The commands, as `--help` lists them.
 const GROUPS: [(&str, &str); 7] = [
     ("Get started", "setup try doctor"),
-    ("Every day", "log allow pause resume config threads replay run"),
+    ("Every day", "undo log allow pause resume config threads replay run"),
     ("Extensions", "list inspect add remove enable disable update trust secret"),
     ("Hooks and reviews", "hooks review runners"),
     ("Write an extension", "new build test dev pack push"),

@@ -23,6 +23,8 @@ pub enum Grant {
     SeeToolOutput,
     /// `see:messages`: what the model says.
     SeeMessages,
+    /// `see:file-status`: which files exist and hold unsaved work, and which branches there are.
+    SeeFileStatus,
     /// `deny`: refuse a call or a prompt, or ask the user about it.
     Deny,
     /// `rewrite-input:KIND`
@@ -84,11 +86,12 @@ pub struct InvalidGrant(String);
 const WITH_ARGUMENTS: &str =
     "rewrite-input:KIND, approve:KIND, read:GLOB, write:GLOB, http:HOST, exec:NAME, runner:NAME";
 
-const WORDS: [(&str, Grant); 14] = [
+const WORDS: [(&str, Grant); 15] = [
     ("see:prompts", Grant::SeePrompts),
     ("see:tool-input", Grant::SeeToolInput),
     ("see:tool-output", Grant::SeeToolOutput),
     ("see:messages", Grant::SeeMessages),
+    ("see:file-status", Grant::SeeFileStatus),
     ("deny", Grant::Deny),
     ("rewrite-output", Grant::RewriteOutput),
     ("context", Grant::Context),

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use crate::extension::Added;
 use crate::hooks::{HookAnswer, NativeHooks};
-use crate::reach::{Exec, Network, Notifier, Outside, Runners};
+use crate::reach::{Exec, FactSource, Network, Notifier, Outside, Runners};
 use crate::sandbox::{self, Sandbox};
 use crate::setters::setters;
 use crate::state::{MemoryStore, Store};
 use crate::thread::handles::OpenThreads;
 use crate::workspace::Landmarks;
-use crate::{Contributor, Error, Extension, Gates, Place, Report, Session, Toolset, lock};
+use crate::{Contributor, Error, Extension, Gates, Place, Report, Session, Snapshots, Toolset, lock};
 
 /// Runs extensions at an agent's gates. It is cheap to clone, and clones share everything.
 ///
@@ -32,6 +32,7 @@ pub(crate) struct Shared {
     pub observer: Option<Observer>,
     pub hooks: Option<Arc<dyn NativeHooks>>,
     pub hook_observer: Option<HookObserver>,
+    pub snapshots: Option<Box<dyn Snapshots>>,
     pub outside: Outside,
     pub gate_time: Duration,
     pub threads: OpenThreads,
@@ -75,6 +76,12 @@ impl HostBuilder {
         /// What runs the commands that extensions were granted. Default: nothing.
         exec(exec: impl Exec) => self.host.outside.exec = Some(Box::new(exec));
 
+        /// What tells extensions the facts about files and branches. Default: nothing.
+        facts(facts: impl FactSource) => self.host.outside.facts = Some(Box::new(facts));
+
+        /// What saves files before a call can change them. Default: nothing.
+        snapshots(snapshots: impl Snapshots) => self.host.snapshots = Some(Box::new(snapshots));
+
         /// What carries extensions' HTTP requests. Default: with the feature `http`, the real
         /// network, which needs the runtime's I/O driver.
         network(network: impl Network) => self.host.outside.network = Some(Box::new(network));
@@ -115,6 +122,9 @@ impl HostBuilder {
         /// Default: none.
         protect(path: impl Into<PathBuf>) => self.host.landmarks.protected.push(path.into());
 
+        /// Adds an absolute folder that counts as holding credentials. Default: none.
+        hide(folder: impl Into<PathBuf>) => self.host.landmarks.hidden.push(folder.into());
+
         /// Names a gate that this agent never reaches, so that an extension that
         /// needs it, or would guard or rewrite there, is refused. Default: it reaches all.
         lacking(gate: Contributor) => self.host.lacking.push(gate);
@@ -138,12 +148,13 @@ impl Host {
         let sandbox = || sandbox::Options { cache: None, pooling: true, alarm: false };
         let host = Shared {
             agent: agent.into(),
-            landmarks: Landmarks { home: std::env::home_dir(), temp, protected: Vec::new() },
+            landmarks: Landmarks { home: std::env::home_dir(), temp, ..Landmarks::default() },
             toolset: Box::new(toolset),
             store: Arc::new(MemoryStore::new()),
             observer: None,
             hooks: None,
             hook_observer: None,
+            snapshots: None,
             outside: Outside {
                 #[cfg(feature = "http")]
                 network: Some(Box::new(crate::reach::Internet)),

@@ -7,7 +7,7 @@ use wasmparser::{Chunk, Encoding, Parser, Payload};
 use crate::{Contributor, Error, text};
 
 const PACKAGE: &str = "hookwell:extension/";
-const CONTRACT: semver::Version = semver::Version::new(1, 1, 0);
+const CONTRACT: semver::Version = semver::Version::new(1, 2, 0);
 const MANIFEST_SECTION: &str = "hookwell.toml";
 
 /// Returns the manifest's text and the exported contributors.

@@ -54,6 +54,7 @@ mod report;
 mod sandbox;
 mod setters;
 mod settings;
+mod site;
 pub mod state;
 pub mod syntax;
 pub mod text;
@@ -71,6 +72,7 @@ pub use failure::Failure;
 pub use gates::context::{Fragment, Moment};
 pub use gates::guard::{Objection, Prompt, Verdict};
 pub use gates::idle_turn::{IdlePrompt, Offer};
+pub use gates::snapshots::{Saved, Snapshots};
 pub use gates::token_usage::{Tokens, Usage};
 pub use gates::tool_lifecycle::{ToolOutcome, ToolRun};
 pub use gates::tools::{Reply, RunError, Tool};
@@ -85,6 +87,7 @@ pub use place::{Place, ThreadConfig};
 pub use report::Report;
 pub use sandbox::audit_cache;
 pub use settings::Setting;
+pub use site::Site;
 pub use thread::event::{AgentEvent, EventKind, EventType, Opening, ToolResult};
 pub use thread::handles::{
     Admission, Aftermath, Completion, PendingWork, Question, RunningTool, ScopeError, Session, Thread, Turn,

@@ -44,9 +44,18 @@ pub async fn within<T>(time: Duration, work: impl Future<Output = T>) -> Option<
 
 /// Locks a file, and blocks this thread for up to `time` while another process holds it.
 pub fn lock(file: &File, time: Duration) -> io::Result<()> {
+    wait_for(|| file.try_lock(), time)
+}
+
+/// The same for a lock that others may hold too.
+pub fn lock_shared(file: &File, time: Duration) -> io::Result<()> {
+    wait_for(|| file.try_lock_shared(), time)
+}
+
+fn wait_for(try_lock: impl Fn() -> Result<(), TryLockError>, time: Duration) -> io::Result<()> {
     let mut patience = Patience::new(time);
     loop {
-        match file.try_lock() {
+        match try_lock() {
             Err(TryLockError::WouldBlock) if patience.lasts() => std::thread::sleep(Duration::from_millis(1)),
             Err(TryLockError::WouldBlock) => {
                 return Err(io::Error::new(io::ErrorKind::TimedOut, "another process holds it"));

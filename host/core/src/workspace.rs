@@ -35,11 +35,13 @@ pub(crate) struct Landmarks {
     pub home: Option<PathBuf>,
     pub temp: Vec<PathBuf>,
     pub protected: Vec<PathBuf>,
+    /// These count as credentials. Guests only ask about them.
+    pub hidden: Vec<PathBuf>,
 }
 
 impl Landmarks {
     /// A repository of dotfiles is no project, and neither is one that somebody left in a shared folder.
-    fn is_too_wide(&self, root: &Path) -> bool {
+    pub(crate) fn is_too_wide(&self, root: &Path) -> bool {
         root.parent().is_none()
             || self.home.iter().any(|home| crate::paths::resolve(home).starts_with(root))
             || self.temp.iter().any(|temp| crate::paths::resolve(temp) == root)
@@ -95,13 +97,18 @@ impl Workspace {
             }
             let mut resolve = |path: &Path| resolver.resolve(&self.start.join(path));
             let home = named.home.as_deref().map(&mut resolve);
-            Landmarks { home, temp: distinct(named.temp.iter().map(|path| resolve(path))), protected }
+            let hidden = named.hidden.iter().map(|path| resolve(path)).collect();
+            Landmarks { home, temp: distinct(named.temp.iter().map(|path| resolve(path))), protected, hidden }
         })
     }
 
     /// Whether an absolute path surely holds credentials, by its name or because some were moved there.
     pub(crate) fn is_credential(&self, named: &Landmarks, path: &str) -> bool {
-        let home = self.landmarks(named).home.as_deref();
+        let Landmarks { home, hidden, .. } = self.landmarks(named);
+        let home = home.as_deref();
+        if hidden.iter().any(|folder| holds(folder, path.as_ref())) {
+            return true;
+        }
         // Most words of a command name no file, and looking for links would slow every hook down.
         let is_no_file = || {
             let inside = Path::new(path).strip_prefix(&self.layout(named).root).ok().and_then(Path::to_str);

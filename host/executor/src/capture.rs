@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
+use std::fs::File;
+use std::io::Write;
+use std::sync::Arc;
 
 /// What a process wrote to one stream: all of it, or past the limit its head and its tail.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -46,15 +49,27 @@ pub(crate) struct Capture {
     limit: usize,
     head: Vec<u8>,
     tail: VecDeque<u8>,
+    /// Not counting what went to the file.
     seen: u64,
+    pub(crate) file: Option<Arc<File>>,
 }
 
 impl Capture {
     pub(crate) fn new(limit: usize) -> Self {
-        Self { limit, head: Vec::new(), tail: VecDeque::new(), seen: 0 }
+        Self { limit, head: Vec::new(), tail: VecDeque::new(), seen: 0, file: None }
     }
 
     pub(crate) fn push(&mut self, bytes: &[u8]) {
+        if let Some(mut file) = self.file.as_deref() {
+            // Nothing is written after a gap.
+            let is_written = self.seen == 0 && bytes.len() <= self.limit && file.write_all(bytes).is_ok();
+            if is_written {
+                self.limit -= bytes.len()
+            } else {
+                self.seen += bytes.len() as u64
+            }
+            return;
+        }
         let (head_limit, tail_limit) = (self.limit.div_ceil(2), self.limit / 2);
         self.seen += bytes.len() as u64;
         let (head, rest) = bytes.split_at(bytes.len().min(head_limit - self.head.len()));

@@ -1,6 +1,7 @@
 //! What to run, and within which limits.
 
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -49,6 +50,7 @@ pub struct Command {
     pub(crate) timeout: Duration,
     pub(crate) grace: Duration,
     pub(crate) output_limit: usize,
+    pub(crate) stdout_file: Option<Arc<File>>,
     pub(crate) memory_limit: Option<u64>,
     pub(crate) cpu_limit: Option<Duration>,
     pub(crate) cancel: Cancel,
@@ -69,6 +71,7 @@ impl Command {
             timeout: Duration::from_secs(60),
             grace: Duration::from_secs(1),
             output_limit: 1 << 20,
+            stdout_file: None,
             memory_limit: None,
             cpu_limit: None,
             cancel: Cancel::new(),
@@ -134,6 +137,13 @@ impl Command {
     /// How many bytes of each stream are kept, half from its head and half from its tail. The default is 1 MiB.
     pub fn output_limit(mut self, bytes: usize) -> Self {
         self.output_limit = bytes;
+        self
+    }
+
+    /// Writes standard output to a file, up to the output limit, and keeps none of it in memory. What is past the
+    /// limit or cannot be written counts as [omitted](crate::Captured::omitted). The default is no file.
+    pub fn stdout_to(mut self, file: Arc<File>) -> Self {
+        self.stdout_file = Some(file);
         self
     }
 

@@ -67,6 +67,7 @@ pub(crate) async fn run(command: Command) -> Finished {
     let mut report = Report(span.clone(), Outcome::Cancelled);
     let (started, clock) = (SystemTime::now(), Instant::now());
     let (mut stdout, mut stderr) = (Capture::new(command.output_limit), Capture::new(command.output_limit));
+    stdout.file.clone_from(&command.stdout_file);
     let Ending { outcome, status, error } = supervise(&command, &mut stdout, &mut stderr).instrument(span).await;
     let duration = clock.elapsed();
     let (exit_code, signal) = (status.and_then(|status| status.code()), status.and_then(os::signal));

@@ -11,6 +11,12 @@ pub fn root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.join(".git").exists())
 }
 
+/// The folder with a worktree's own index and head.
+pub fn own_folder(root: &Path) -> Option<PathBuf> {
+    let git = root.join(".git");
+    target(&git, "gitdir:").or_else(|| git.canonicalize().ok())
+}
+
 /// The folder in which the worktrees of a repository keep what they share. An unpacked archive could claim
 /// to be a worktree of any repository, so a linked one counts only if that repository names it too.
 pub fn common_folder(root: &Path) -> Option<PathBuf> {

@@ -95,6 +95,7 @@ impl Dirs {
         allowed = data / "allowed",
         twins = data / "twins",
         told = data / "told",
+        snapshots = data / "snapshots",
         spill = cache / "spill",
         compiled = cache / "compiled",
         toolchains = cache / "toolchains",

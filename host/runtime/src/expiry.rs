@@ -63,6 +63,7 @@ pub(crate) async fn run(ConfiguredHost { dirs, config, store, .. }: &ConfiguredH
     let _ = fs::remove_dir(dirs.twins());
     dirs.all().into_iter().for_each(disk::remove_leftovers);
     Spill::new(dirs.spill()).remove_old();
+    crate::undo::tidy(dirs, config.undo);
     let has_more = background::expire(dirs, cutoff, MAX_FILES);
     let stored = tokio::time::timeout(STORE_TIME, store.expire(cutoff)).await;
     if let Ok(Err(error)) = &stored {

@@ -32,6 +32,7 @@ pub mod pause;
 pub mod progress;
 pub mod services;
 pub mod threads;
+pub mod undo;
 
 pub use allowances::Allowance;
 pub use catalog::discard_unused;

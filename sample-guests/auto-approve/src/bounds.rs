@@ -1,7 +1,7 @@
 //! Where a command may read.
 
-use shell_walk::host::Host;
-use shell_walk::path;
+use guard_host::Host;
+use hookwell_shell::path;
 
 use crate::doubt::Doubt;
 

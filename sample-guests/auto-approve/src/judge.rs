@@ -1,12 +1,12 @@
 //! Decides about a whole command line.
 
+use hookwell_shell::Start;
+use hookwell_shell::reads::{self, Rule};
 use serde::Deserialize;
-use shell_walk::Start;
 
 use crate::bounds::Bounds;
 use crate::doubt::Doubt;
-use crate::rule::Rule;
-use crate::{literal, programs};
+use crate::literal;
 
 /// The settings of `hookwell.toml`, which describes each.
 #[derive(Debug, Deserialize)]
@@ -23,7 +23,7 @@ pub(crate) fn check(line: &str, settings: &Settings, mut bounds: Bounds) -> Resu
     // The walk takes each `cd` to succeed, so `bounds` keeps track of folders instead.
     let start = Start { cwd: "/", workspace: "/", home: None, temp: None, variables: &[] };
     let mut commands = Vec::new();
-    let summary = shell_walk::walk(line, &start, &mut |command| commands.push(command.argv.to_vec()));
+    let summary = hookwell_shell::walk(line, &start, &mut |command| commands.push(command.argv.to_vec()));
     if !summary.is_plain() || commands.is_empty() {
         return Err(Doubt::Syntax);
     }
@@ -46,7 +46,7 @@ fn check_command(argv: &[String], settings: &Settings, bounds: &mut Bounds) -> R
         // A folder below the root may be a repository of its own, whose configuration names programs to run.
         (["git", ..], _) if !bounds.is_at_root() => Err(Doubt::Path),
         _ => {
-            let paths = programs::rule(&entry.join(" ")).unwrap_or(Rule::Trusted).paths(arguments);
+            let paths = reads::rule(&entry.join(" ")).unwrap_or(Rule::Trusted).paths(arguments);
             paths.ok_or(Doubt::Argument)?.into_iter().try_for_each(|path| bounds.check(path))
         }
     }

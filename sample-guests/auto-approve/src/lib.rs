@@ -7,8 +7,6 @@ mod bounds;
 mod doubt;
 mod judge;
 mod literal;
-mod programs;
-mod rule;
 #[cfg(test)]
 mod tests;
 
@@ -24,7 +22,7 @@ impl Approval for AutoApprove {
     fn review(request: &ApprovalRequest) -> Result<Claim> {
         // Where paths are not POSIX's, the shell may not be either.
         let Some(cwd) = request.call.cwd.as_ref().filter(|cwd| cwd.starts_with('/')) else { return Ok(Claim::Abstain) };
-        let (settings, bounds) = (settings::all::<Settings>()?, Bounds::new(cwd, &shell_walk::host::Real));
+        let (settings, bounds) = (settings::all::<Settings>()?, Bounds::new(cwd, &guard_host::Real));
         match judge::check(request.call.command(), &settings, bounds) {
             Ok(()) => Ok(Claim::Allow),
             Err(doubt) => {

@@ -1,6 +1,6 @@
 //! Keeps to the syntax that sh, Bash and zsh all read alike, and in which no word is expanded.
 
-use shell_walk::word;
+use hookwell_shell::word;
 
 /// In bytes. It bounds the paths that the host is asked to resolve.
 const LONGEST: usize = 4_096;

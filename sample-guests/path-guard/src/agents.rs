@@ -1,9 +1,9 @@
 //! Commands by which an agent's own CLI switches Hookwell off, or starts without it.
 
+use guard_host::Host;
 use hookwell_guest::call::Place;
-use shell_walk::host::Host;
-use shell_walk::word::is_in;
-use shell_walk::{Command, Options, path};
+use hookwell_shell::word::is_in;
+use hookwell_shell::{Command, Options, path};
 
 use crate::judge::Judge;
 

@@ -1,6 +1,6 @@
 //! `hookwell` commands that change anything.
 
-use shell_walk::word;
+use hookwell_shell::word;
 
 use crate::judge::Judge;
 

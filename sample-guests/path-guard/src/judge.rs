@@ -1,10 +1,10 @@
 //! Judges each use of a path, and keeps the strictest objection.
 
+use guard_host::{Host, Links};
 use hookwell_guest::call::Place;
 use hookwell_guest::{Access, Decision};
-use shell_walk::host::{self, Host};
-use shell_walk::path::{self, Links};
-use shell_walk::word::{self, DEEP};
+use hookwell_shell::word::{self, DEEP};
+use hookwell_shell::{path, uses};
 
 use crate::settings::{Action, Settings};
 
@@ -20,6 +20,18 @@ pub(crate) enum Use {
     Remove,
     /// Changed without its content being touched, as by `chmod` or `mkdir`.
     Alter,
+}
+
+impl From<uses::Use> for Use {
+    fn from(how: uses::Use) -> Self {
+        use uses::Use::*;
+        match how {
+            Read => Self::Read,
+            Alter => Self::Alter,
+            Edit | Overwrite | CopyInto => Self::Write,
+            Replace | Move | Delete | DeleteAll => Self::Remove,
+        }
+    }
 }
 
 pub(crate) struct Judge<'a> {
@@ -145,9 +157,9 @@ impl<'a> Judge<'a> {
     fn is_read_only(&self, path: &str, how: Use) -> Option<bool> {
         match how {
             _ if !path.starts_with('/') => Some(self.host.lists_path("read-only-paths", path)),
-            Use::Remove => self.host.lists_any("read-only-paths", &(host::glob(path) + "/**")),
+            Use::Remove => self.host.lists_any("read-only-paths", &(guard_host::glob(path) + "/**")),
             _ if word::is_known(path) => Some(self.host.lists_path("read-only-paths", path)),
-            _ => self.host.lists_any("read-only-paths", &host::glob(path)),
+            _ => self.host.lists_any("read-only-paths", &guard_host::glob(path)),
         }
     }
 
@@ -167,7 +179,7 @@ impl<'a> Judge<'a> {
         let is_listed = || {
             // `keys/*` makes a secret of the folder too.
             [shallow, &format!("{shallow}/*")].iter().any(|path| host.lists_path("secret-paths", path))
-                || (is_aimed() && host.lists_any("secret-paths", &host::glob(path)) == Some(true))
+                || (is_aimed() && host.lists_any("secret-paths", &guard_host::glob(path)) == Some(true))
         };
         (is_built_in || (!settings.secret_paths.is_empty() && is_listed()))
             && (settings.allow_paths.is_empty() || !host.lists_path("allow-paths", shallow))

@@ -8,7 +8,6 @@ mod settings;
 mod shell;
 #[cfg(test)]
 mod tests;
-mod uses;
 
 use hookwell_guest::{Decision, File, Guard, Prompt, PromptGuard, Result, ToolCall, ToolKind, call};
 use no_wasi as _;
@@ -35,7 +34,7 @@ impl PromptGuard for PathGuard {
 
 fn decide(files: &[File], first: impl FnOnce(&mut Judge)) -> Result<Decision> {
     let (place, settings) = (call::place(), hookwell_guest::settings::all()?);
-    let mut judge = Judge::new(&place, &settings, &shell_walk::host::Real);
+    let mut judge = Judge::new(&place, &settings, &guard_host::Real);
     first(&mut judge);
     for file in files {
         judge.tool_file(&file.named_path, &file.path, &file.access);

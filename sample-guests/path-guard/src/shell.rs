@@ -1,10 +1,10 @@
 //! Judges the files that a shell command line uses.
 
-use shell_walk::{Redirect, Start, path, word};
+use hookwell_shell::{Start, path, uses, word};
 
-use crate::judge::{Judge, Use};
+use crate::judge::Judge;
 use crate::settings::Action;
-use crate::{agents, hookwell, uses};
+use crate::{agents, hookwell};
 
 /// The host's list of the variables that move credentials. Whatever one holds, it is judged as the usual place.
 const VARIABLES: &str = include_str!("variables.txt");
@@ -24,22 +24,15 @@ pub(crate) fn check(source: &str, cwd: Option<&str>, judge: &mut Judge) {
         temp: place.temp.first().map(String::as_str),
         variables: &variables,
     };
-    let summary = shell_walk::walk(source, &start, &mut |command| {
+    let summary = hookwell_shell::walk(source, &start, &mut |command| {
         if judge.is_settled() || command.is_wrapper {
             return;
-        }
-        for redirect in command.redirects {
-            match redirect {
-                Redirect::Read(file) => judge.shell_word(command.cwd, file, Use::Read),
-                Redirect::Write(file) => judge.shell_word(command.cwd, file, Use::Write),
-                Redirect::Text(_) => {}
-            }
         }
         if command.program() == "hookwell" {
             hookwell::check(command.args(), judge);
         }
         agents::check(command, &programs, judge);
-        uses::each(command, &mut |file, how| judge.shell_word(command.cwd, file, how));
+        uses::each(command, &mut |file, how| judge.shell_word(command.cwd, file, how.into()));
     });
     if summary.problem.is_some() && !judge.is_settled() {
         check_unreadable(source, start.cwd, judge);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hookwell_guest::{Decision, Value};
 
-use shell_walk::host::Host;
+use guard_host::Host;
 
 use crate::settings::{Rule, Settings};
 use crate::{marker, scan, shell};

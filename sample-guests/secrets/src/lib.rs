@@ -36,7 +36,7 @@ impl Guard for Secrets {
             ToolKind::Shell => Action::Shell(call.command()),
             _ => Action::Tool { name: &call.name, input: call.raw_input() },
         };
-        Ok(guard::judge(&action, &shell_walk::host::Real, &hookwell_guest::settings::all()?))
+        Ok(guard::judge(&action, &guard_host::Real, &hookwell_guest::settings::all()?))
     }
 }
 

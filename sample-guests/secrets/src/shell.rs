@@ -4,8 +4,8 @@
 //! does not write the key. So a redirection counts only for programs that print
 //! what they are given.
 
-use shell_walk::word::{is_in, is_known};
-use shell_walk::{Command, GIT_OPTIONS, Options, Start, walk};
+use hookwell_shell::word::{is_in, is_known};
+use hookwell_shell::{Command, GIT_OPTIONS, Options, Start, walk};
 
 const PRINTERS: &str = "awk base64 cat column cut echo envsubst fold gawk gsed head jq openssl paste printf rev sed \
                         sort tail tee tr uniq xxd yes yq";
@@ -60,7 +60,7 @@ fn saves(command: &Command) -> bool {
 }
 
 fn runs_inline_script(command: &Command) -> bool {
-    let unversioned = shell_walk::word::unversioned(command.program());
+    let unversioned = hookwell_shell::word::unversioned(command.program());
     is_in(unversioned, INTERPRETERS)
         && (command.stdin.is_some() || command.args().iter().any(|arg| is_in(arg, "-c -e -p -r -ne -pe --eval eval")))
 }

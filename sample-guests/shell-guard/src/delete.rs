@@ -1,7 +1,7 @@
 //! Recursive deletion of the workspace, or of what lies outside it.
 
-use shell_walk::word::{self, DEEP, ONE, STAR};
-use shell_walk::{Command, Options, host, path};
+use hookwell_shell::word::{self, DEEP, ONE, STAR};
+use hookwell_shell::{Command, Options, path};
 
 use crate::judge::Judge;
 use crate::settings::Action;
@@ -162,7 +162,7 @@ fn protected_loss(pattern: &str, judge: &Judge) -> Option<Loss> {
     if judge.settings.protect_paths.is_empty() {
         return None;
     }
-    match judge.host.lists_any("protect-paths", &(host::glob(pattern) + "/**")) {
+    match judge.host.lists_any("protect-paths", &(guard_host::glob(pattern) + "/**")) {
         Some(is_listed) => is_listed.then_some(Loss::Protected),
         None => Some(Loss::NearProtected),
     }

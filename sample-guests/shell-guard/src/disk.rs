@@ -1,6 +1,6 @@
 //! Formatting, partitioning and writing to a disk.
 
-use shell_walk::{Command, Options, Redirect, path, word};
+use hookwell_shell::{Command, Options, Redirect, path, word};
 
 use crate::judge::Judge;
 
@@ -10,7 +10,7 @@ const DISKS: &str =
 
 pub(crate) fn check(command: &Command, judge: &mut Judge) {
     for redirect in command.redirects {
-        if let Redirect::Write(file) = redirect {
+        if let Redirect::Write(file) | Redirect::Append(file) = redirect {
             check_target("A redirection", file, false, command, judge);
         }
     }

@@ -1,7 +1,7 @@
 //! Running code straight from the network.
 
-use shell_walk::word::{DOWNLOAD, unversioned};
-use shell_walk::{Command, Options};
+use hookwell_shell::word::{DOWNLOAD, unversioned};
+use hookwell_shell::{Command, Options};
 
 use crate::judge::Judge;
 

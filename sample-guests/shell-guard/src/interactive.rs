@@ -1,7 +1,7 @@
 //! Starting a shell that takes its commands later, from input that no guard sees.
 
-use shell_walk::word::{TYPED, is_in};
-use shell_walk::{Command, Options, is_shell, path};
+use hookwell_shell::word::{TYPED, is_in};
+use hookwell_shell::{Command, Options, is_shell, path};
 
 use crate::judge::Judge;
 

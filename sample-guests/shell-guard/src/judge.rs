@@ -2,10 +2,10 @@
 
 use std::cell::OnceCell;
 
+use guard_host::Host;
+use guard_host::Links;
 use hookwell_guest::Decision;
 use hookwell_guest::call::Place;
-use shell_walk::host::Host;
-use shell_walk::path::Links;
 
 use crate::settings::{Action, Settings};
 

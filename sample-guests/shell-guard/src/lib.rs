@@ -1,8 +1,10 @@
 //! Denies shell commands that lose work for good. The manual is `docs/extensions/shell-guard.md`.
 
 mod delete;
+mod discard;
 mod disk;
 mod download;
+mod earlier;
 mod git;
 mod interactive;
 mod judge;
@@ -21,8 +23,8 @@ struct ShellGuard;
 impl Guard for ShellGuard {
     fn check(tool: &ToolCall) -> Result<Decision> {
         let settings = hookwell_guest::settings::all()?;
-        let source = shell::source(&tool.name, tool.command());
-        Ok(shell::command_line(&source, tool.cwd.as_deref(), &call::place(), &settings, &shell_walk::host::Real))
+        let source = hookwell_shell::source(&tool.name, tool.command());
+        Ok(shell::command_line(&source, tool.cwd.as_deref(), &call::place(), &settings, &guard_host::Real))
     }
 }
 

@@ -1,8 +1,8 @@
-//! Whether a name is a path or a branch. Git asks the repository, but a guest can only go by its shape.
+//! Whether a name is a path or a branch, by its shape alone. It is for when the repository cannot be asked.
 
-use shell_walk::host::Host;
-use shell_walk::path;
-use shell_walk::word::{self, is_in};
+use guard_host::Host;
+use hookwell_shell::path;
+use hookwell_shell::word::{self, is_in};
 
 const BRANCH_FOLDERS: &str = "feature feat fix bug bugfix hotfix release releases chore refactor perf revert wip \
                               experiment spike task story issue topic support backport pr pull user users origin \

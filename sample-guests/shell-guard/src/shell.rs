@@ -1,23 +1,14 @@
 //! Shows each command of a line to each rule.
 
-use std::borrow::Cow;
-
+use guard_host::Host;
 use hookwell_guest::Decision;
 use hookwell_guest::call::Place;
-use shell_walk::host::Host;
-use shell_walk::{Problem, Start, word};
+use hookwell_shell::{Problem, Start};
 
+use crate::earlier::Earlier;
 use crate::judge::Judge;
 use crate::settings::Settings;
-use crate::{delete, disk, download, git, interactive, lasting};
-
-/// A line for an agent's PowerShell tool is read both as PowerShell and as Bash, which has the same plain commands.
-pub(crate) fn source<'a>(tool: &str, line: &'a str) -> Cow<'a, str> {
-    if !tool.eq_ignore_ascii_case("powershell") {
-        return line.into();
-    }
-    format!("pwsh -c {}\n{line}", word::quoted(line)).into()
-}
+use crate::{delete, discard, disk, download, git, interactive, lasting};
 
 pub(crate) fn command_line(
     source: &str,
@@ -26,7 +17,7 @@ pub(crate) fn command_line(
     settings: &Settings,
     host: &dyn Host,
 ) -> Decision {
-    let mut judge = Judge::new(place, settings, host);
+    let (mut judge, mut earlier) = (Judge::new(place, settings, host), Earlier::default());
     let start = Start {
         cwd: cwd.unwrap_or(&place.workspace),
         workspace: &place.workspace,
@@ -34,12 +25,14 @@ pub(crate) fn command_line(
         temp: place.temp.first().map(String::as_str),
         variables: &[],
     };
-    let summary = shell_walk::walk(source, &start, &mut |command| {
+    let summary = hookwell_shell::walk(source, &start, &mut |command| {
         if judge.is_settled() {
             return;
         }
         interactive::check(command, &mut judge);
         if !command.is_wrapper {
+            discard::check(command, &earlier, &mut judge);
+            earlier.note(command);
             git::check(command, &mut judge);
             delete::check(command, &mut judge);
             disk::check(command, &mut judge);

@@ -1,9 +1,10 @@
 //! Stands in for the host in the guards' native tests, with the host's own lists and patterns.
 
 use hookwell_guest::call::Place;
+use hookwell_guest::facts::Status;
 use hookwell_paths::credentials;
 use hookwell_paths::patterns::{Anchors, Manner, PathList};
-use shell_walk::path;
+use hookwell_shell::path;
 
 /// One extension's settings and place.
 pub struct TestHost {
@@ -46,7 +47,7 @@ impl TestHost {
     }
 }
 
-impl shell_walk::host::Host for TestHost {
+impl guard_host::Host for TestHost {
     fn resolve_path(&self, path: &str) -> Option<String> {
         let path = self.links.iter().fold(path.to_owned(), |path, (link, target)| path.replace(link, target));
         let path = self.links.iter().fold(self.absolute(&path), |path, (link, target)| path.replace(link, target));
@@ -71,5 +72,18 @@ impl shell_walk::host::Host for TestHost {
 
     fn lists_any(&self, setting: &str, glob: &str) -> Option<bool> {
         self.list(setting).has_any(glob).ok()
+    }
+
+    // There is no repository here. What guards make of facts is tested with real ones, in the command's tests.
+    fn status(&self, _: &str) -> Option<Status> {
+        None
+    }
+
+    fn unsaved_below(&self, _: &str) -> Option<Vec<Status>> {
+        None
+    }
+
+    fn is_branch(&self, _: &str, _: &str) -> Option<bool> {
+        None
     }
 }

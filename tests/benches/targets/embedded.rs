@@ -20,7 +20,7 @@ const BATCH: u32 = 1000;
 mod bindings {
     wasmtime::component::bindgen!({
         path: "../wit",
-        inline: "package hookwell:bench; world bare { export hookwell:extension/guard@1.1.0; }",
+        inline: "package hookwell:bench; world bare { export hookwell:extension/guard@1.2.0; }",
         exports: { default: async },
     });
 }

@@ -3,6 +3,7 @@
 import {
   agentFact,
   exec,
+  facts,
   HookwellError,
   http,
   isCredential,
@@ -39,6 +40,15 @@ const actions = {
   credential: (one, other) => fields(isCredential(one), isCredential(other)),
   fact: (agent, key) => fields(agentFact(agent, key), agentFact(null, key)),
   listed: (name, path, glob) => fields(settings.listsPath(name, path), settings.listsAny(name, glob)),
+  status(path) {
+    const it = facts.status(path);
+    const disk = fields(it.path, it.repository, it.exists, it.isFolder);
+    const git = fields(it.tracked, it.ignored, it.changed, it.staged, it.unstaged, it.conflict);
+    return [disk, git, fields(it.cleanBeforeTurn)].join("\n");
+  },
+  unsaved: (path) => Array.from(facts.unsavedBelow(path), (it) => it.path).join(","),
+  branch: (name, folder) =>
+    fields(facts.isBranch(name), facts.currentBranch(), facts.isBranch(name, folder), facts.currentBranch(folder)),
   show,
   log: (text) => [log.debug, log.info, log.warn, log.error].forEach((write) => write(text)),
   print: (text) => console.log(text),

@@ -34,6 +34,16 @@ def run(arguments: list[str]) -> str | None:
             return fields(hw.agent_fact(agent, key), hw.agent_fact(None, key))
         case ["listed", name, path, glob]:
             return fields(settings.lists_path(name, path), settings.lists_any(name, glob))
+        case ["status", path]:
+            it = hw.facts.status(path)
+            disk = fields(it.path, it.repository, it.exists, it.is_folder)
+            git = fields(it.tracked, it.ignored, it.changed, it.staged, it.unstaged, it.conflict)
+            return "\n".join([disk, git, fields(it.clean_before_turn)])
+        case ["unsaved", path]:
+            return ",".join(it.path for it in hw.facts.unsaved_below(path))
+        case ["branch", name, folder]:
+            here = hw.facts.is_branch(name), hw.facts.current_branch()
+            return fields(*here, hw.facts.is_branch(name, folder), hw.facts.current_branch(folder))
         case ["show", text]:
             hw.show(text)
         case ["log", text]:

@@ -1,7 +1,7 @@
 //! The reader of shell commands that the guards share.
 #![no_main]
 
-use shell_walk::{Start, walk};
+use hookwell_shell::{Start, walk};
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
     let start = Start {

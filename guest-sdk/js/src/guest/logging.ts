@@ -1,6 +1,6 @@
 // Turns values into lines of the log.
 
-import * as wit from "hookwell:extension/log@1.1.0";
+import * as wit from "hookwell:extension/log@1.2.0";
 
 import { host } from "../host.js";
 

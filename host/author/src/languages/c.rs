@@ -78,11 +78,11 @@ async fn compile(project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> 
 
 /// Makes a component that exports the contributors that the module's author defined.
 fn componentize(mut module: Vec<u8>) -> Result<Vec<u8>> {
-    let export = |contributor| format!("export hookwell:extension/{contributor}@1.1.0;");
+    let export = |contributor| format!("export hookwell:extension/{contributor}@1.2.0;");
     let exports: String = contributors(&defined(&module)?)?.iter().map(export).collect();
     let world = format!(
         "package hookwell:built;
-        world built {{ include hookwell:c/libc; include hookwell:extension/imports@1.1.0; {exports} }}"
+        world built {{ include hookwell:c/libc; include hookwell:extension/imports@1.2.0; {exports} }}"
     );
     let mut resolve = sdks::contract()?;
     resolve.push_source("libc.wit", sdks::file("guest-sdk/c/libc.wit"))?;

@@ -15,6 +15,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::canned::Canned;
 use super::event::Happening;
+use super::git::{Files, Git};
 use crate::project::shown;
 
 const FORMAT: u32 = 1;
@@ -37,7 +38,8 @@ pub(crate) struct Setup {
     pub model: Option<String>,
     pub mode: Option<Mode>,
     pub subagent: Option<String>,
-    pub files: BTreeMap<Spanned<String>, String>,
+    pub files: Files,
+    pub git: Option<Spanned<Git>>,
     pub state: BTreeMap<Scope, BTreeMap<String, Value>>,
     // These are taken out first, and named here for the error that lists the keys.
     version: (),
@@ -103,7 +105,8 @@ impl Scenario {
         let steps = table.remove("step");
         let setup: Setup = read(&source, DeValue::Table(table), top)?;
         let is_inside = |path: &str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
-        if let Some(path) = setup.files.keys().find(|path| !is_inside(path.get_ref())) {
+        let in_git = setup.git.iter().map(Spanned::get_ref).flat_map(|it| [&it.committed, &it.staged, &it.this_turn]);
+        if let Some(path) = in_git.chain([&setup.files]).flat_map(Files::keys).find(|path| !is_inside(path.get_ref())) {
             bail!(source.fault(path.span(), "a file's path starts in the workspace, and has no `.` or `..`"));
         }
         let steps = match steps.map(|steps| (steps.span(), steps.into_inner())) {

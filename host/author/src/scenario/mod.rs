@@ -5,6 +5,7 @@ mod canned;
 mod event;
 mod expect;
 mod file;
+mod git;
 mod happen;
 mod stage;
 

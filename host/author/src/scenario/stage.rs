@@ -7,6 +7,8 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result};
 use hookwell_host::state::{MemoryStore, Space, Store, Write};
 use hookwell_host::{Component, Error, Extension, Gates, Host, HostBuilder, Mode, Place, Report, Scope, lock};
+use hookwell_runtime::config::UndoConfig;
+use hookwell_runtime::undo::Undo;
 use hookwell_runtime::{Dirs, ExtensionConfig, Origin};
 use serde_json::{Map, Value};
 use toml::Spanned;
@@ -14,6 +16,7 @@ use toml::Spanned;
 use super::call::Tools;
 use super::canned::Outside;
 use super::file::Setup;
+use super::git::{self, Git};
 
 const AGENT: &str = "test";
 
@@ -55,22 +58,33 @@ impl<'a> Stage<'a> {
         (setup, config): (Setup, ExtensionConfig),
         [workspace, home]: [&Path; 2],
     ) -> Result<Self> {
-        for (path, text) in &setup.files {
-            let file = workspace.join(path.get_ref());
-            let written =
-                file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(file, text));
-            written.map_err(|error| source.fault(path.span(), format!("cannot write {path}: {error}")))?;
+        if let Some(git) = &setup.git {
+            Git::make(git, workspace, source).await?;
         }
+        git::write(&setup.files, workspace, source)?;
+        // Its one snapshot tells the user's work from the agent's.
+        let own = Dirs::find(Some(home.with_file_name("hookwell")), None)?;
+        let undo = Undo { dirs: own, config: UndoConfig::default().unhurried(), is_dry: false, asks: false };
         let mut place = Place::new(workspace);
         (place.config.model, place.config.mode, place.subagent_id) = (setup.model, setup.mode, setup.subagent);
         let (agent, store) = (setup.agent.unwrap_or(AGENT.into()), Arc::new(MemoryStore::new()));
         let (tools, outside, reports) = (Tools::default(), Outside::default(), Arc::<Mutex<Vec<_>>>::default());
         let heard = reports.clone();
         let host = builder(dirs, &agent, tools.clone()).observer(move |report| lock(&heard).push(report));
-        let host = outside.serve(host).store(store.clone()).user_home(home).protect(".hookwell.toml").build();
+        let host = outside
+            .serve(host)
+            .facts(undo.clone())
+            .store(store.clone())
+            .user_home(home)
+            .protect(".hookwell.toml")
+            .build();
 
         let threads = (1, false);
         let stage = Self { tools, outside, component, source, config, host, agent, store, reports, place, threads };
+        if let Some(git) = &setup.git {
+            undo.mark_start(&stage.gates(Within::Turn).site()).await?;
+            git::write(&git.get_ref().this_turn, workspace, source)?;
+        }
         for (&scope, values) in &setup.state {
             for (key, value) in values {
                 stage.store.write(&stage.space(scope)?, Write::new(key, Some(value.to_string().as_bytes()))).await?;
@@ -122,7 +136,7 @@ impl<'a> Stage<'a> {
     pub(crate) fn files(&self) -> Result<Value> {
         let root = self.place.workspace();
         let mut files = Map::new();
-        for path in crate::project::walk(root, |_| true)? {
+        for path in crate::project::walk(root, |path| !path.ends_with(".git"))? {
             let text = String::from_utf8_lossy(&std::fs::read(root.join(&path))?).into();
             files.insert(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), text);
         }

@@ -23,6 +23,7 @@ mod setup;
 mod threads;
 mod trust;
 mod try_out;
+mod undo;
 mod uninstall;
 mod update;
 
@@ -60,6 +61,8 @@ pub(crate) enum Command {
     /// Keep the secrets that Hookwell attaches to an extension's requests
     #[command(subcommand)]
     Secret(secret::Command),
+    /// Put files back as they were before an agent changed them
+    Undo(undo::Args),
     /// Let a denied call through
     Allow(allow::Args),
     /// Turn enforcement off for a while
@@ -151,6 +154,7 @@ async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
         Command::Trust(args) => done(trust::run(dirs, args).await),
         Command::Secret(command) => done(secret::run(dirs, &command)),
         Command::Push(args) => until_signal(async { done(push::run(dirs, args).await) }).await,
+        Command::Undo(args) => undo::run(dirs, args).await,
         Command::Allow(args) => done(allow::run(dirs, args)),
         Command::Pause(args) => done(allow::pause(dirs, args)),
         Command::Resume => done(allow::resume(dirs)),

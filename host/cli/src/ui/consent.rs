@@ -87,9 +87,12 @@ fn reaches(grant: &Grant) -> bool {
 
 /// Whether it both learns something private and has a way out.
 pub(crate) fn could_leak(grants: &BTreeSet<Grant>) -> bool {
-    use Grant::{Exec, Read, Runner, SeeMessages, SeePrompts, SeeToolInput, SeeToolOutput};
+    use Grant::{Exec, Read, Runner, SeeFileStatus, SeeMessages, SeePrompts, SeeToolInput, SeeToolOutput};
     let learns = |grant: &Grant| {
-        matches!(grant, SeePrompts | SeeToolInput | SeeToolOutput | SeeMessages | Read(_) | Exec { .. } | Runner(_))
+        matches!(
+            grant,
+            SeePrompts | SeeToolInput | SeeToolOutput | SeeMessages | SeeFileStatus | Read(_) | Exec { .. } | Runner(_)
+        )
     };
     grants.iter().any(|learnt| learns(learnt) && grants.iter().any(|way| sends(way) && way != learnt))
 }
@@ -165,6 +168,10 @@ fn what(grant: &Grant) -> String {
         Grant::RewriteInput(kind) => format!("rewrite {}", calls(*kind)),
         Grant::RewriteOutput => "change tools' output before the model sees it".into(),
         Grant::Approve(kind) => format!("approve {} in your place", calls(*kind)),
+        Grant::SeeFileStatus => {
+            "see the names of files and branches, and what is unsaved, in the workspace and your git repositories"
+                .into()
+        }
         Grant::Context => "add text to the model's prompt".into(),
         Grant::DeveloperContext => "add text with a developer's authority".into(),
         Grant::EditItems => "change what the model says before you see it".into(),

@@ -57,3 +57,13 @@ pub(crate) fn painted(word: &str) -> String {
         _ => word.into(),
     }
 }
+
+/// A line of a diff, in its colour on a terminal.
+pub(crate) fn painted_diff(line: &str) -> String {
+    let line = line.replace([RED, GREEN, YELLOW, NO_COLOUR], "\u{fffd}");
+    match line.chars().next() {
+        Some('-') => format!("{RED}{line}{NO_COLOUR}"),
+        Some('+') => format!("{GREEN}{line}{NO_COLOUR}"),
+        _ => line,
+    }
+}

@@ -96,7 +96,7 @@ fn a_replacement_keeps_the_state_and_a_bad_one_leaves_the_old() {
     let (thread, file) = (rig.thread("claude", "a"), rig.text_path("counter.wasm"));
     let installed = rig.read("hw/data/installed.json");
     for bad in
-        [b"junk".to_vec(), altered_counter("\"deny\"", "\"dney\""), altered_counter("guard@1.1.0", "guard@9.0.0")]
+        [b"junk".to_vec(), altered_counter("\"deny\"", "\"dney\""), altered_counter("guard@1.2.0", "guard@9.0.0")]
     {
         rig.write("counter.wasm", bad);
         has(&rig.fails(&["add", &file, "--yes"]), &["cannot add"]);

@@ -75,7 +75,7 @@ fn an_extension_is_pushed_in_the_standard_layout_added_pinned_and_updated() {
     assert_eq!(manifest["layers"][0]["mediaType"], "application/wasm");
     assert_eq!([&config["architecture"], &config["os"]], ["wasm", "wasip2"]);
     assert_eq!(config["layerDigests"], json!([digest(std::fs::read(&file).unwrap())]));
-    has(&config["component"]["exports"].to_string(), &["hookwell:extension/guard@1.1.0"]);
+    has(&config["component"]["exports"].to_string(), &["hookwell:extension/guard@1.2.0"]);
 
     let tagged = format!("{name}:0.1.0");
     has(&user.fails(&["add", &tagged]), &["Downloading", "--yes"]);

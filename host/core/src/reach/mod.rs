@@ -1,10 +1,11 @@
-//! What extensions reach outside the sandbox: workspace files, commands, HTTP, notifications and runners.
+//! What extensions reach outside the sandbox: workspace files, facts, commands, HTTP, notifications and runners.
 //!
 //! The host checks each grant and limit, and only then calls one of these traits. Give them to the
 //! [`HostBuilder`](crate::HostBuilder); an import that has none answers `unavailable`.
 
 mod address;
 mod exec;
+mod facts;
 mod files;
 mod globs;
 mod hosts;
@@ -21,6 +22,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use facts::{FactSource, Facts, PathStatus};
 pub(crate) use globs::check as check_glob;
 pub(crate) use hosts::{HostRule, is_free_header};
 #[cfg(feature = "http")]
@@ -231,6 +233,7 @@ impl HttpRequest {
 #[derive(Default)]
 pub(crate) struct Outside {
     pub exec: Option<Box<dyn Exec>>,
+    pub facts: Option<Box<dyn FactSource>>,
     pub network: Option<Box<dyn Network>>,
     pub notifier: Option<Box<dyn Notifier>>,
     pub runners: Option<Box<dyn Runners>>,

@@ -7,6 +7,7 @@ wasmtime::component::bindgen!({
     imports: {
         "hookwell:extension/state": async,
         "hookwell:extension/workspace": async,
+        "hookwell:extension/facts": async,
         "hookwell:extension/exec": async,
         "hookwell:extension/http": async,
         "hookwell:extension/notify": async,

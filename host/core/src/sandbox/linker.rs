@@ -73,6 +73,7 @@ impl Offer {
             random::insecure_seed::add_to_linker::<_, WasiRandom>(linker, Data::random)?;
         }
         imported::call::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
+        imported::facts::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::log::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::settings::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::state::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;

@@ -56,6 +56,8 @@ pub struct Response {
     pub context: Vec<Fragment>,
     /// What to show the user, and not the model.
     pub notices: Vec<String>,
+    /// Why files could not be saved for undo, for the user. It may come up at every call, so show it once.
+    pub warning: Option<String>,
     /// Each call that was made to an extension.
     pub reports: Vec<Report>,
     /// Each answer of a native hook.

@@ -44,7 +44,13 @@ impl Installed {
             true => Error::from(error).advise("move that file away, and add your extensions again"),
             false => error.into(),
         });
-        Ok(stored?.unwrap_or_else(Self::defaults))
+        let mut installed: Self = stored?.unwrap_or_else(Self::defaults);
+        // An upgrade gives a default guard what a new user's has. `revoke` in the config takes a grant away.
+        for record in installed.extensions.iter_mut().filter(|it| matches!(it.source, Source::Bundled)) {
+            let defaults = bundled::DEFAULTS.iter().filter(|(name, _)| *name == record.name);
+            record.grants.extend(defaults.flat_map(|(_, grants)| grants.iter().cloned()));
+        }
+        Ok(installed)
     }
 
     pub(crate) fn defaults() -> Self {

@@ -3,6 +3,7 @@
 mod extension;
 mod origin;
 mod review;
+mod undo;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -19,6 +20,7 @@ pub use review::{ReviewConfig, how_to_choose};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
+pub use undo::UndoConfig;
 
 use crate::{Dirs, Result};
 
@@ -50,6 +52,8 @@ pub struct Config {
     #[schemars(with = "BTreeMap<String, AgentConfig>")]
     #[schemars(extend("propertyNames" = {"enum": Agent::those(|spec| spec.asks_if_allowed)}))]
     agents: BTreeMap<Spanned<Agent>, AgentConfig>,
+    /// The snapshots that `hookwell undo` restores.
+    pub undo: UndoConfig,
     /// Who reviews your changes.
     pub review: ReviewConfig,
     /// Settings for one extension, by its name.

@@ -15,8 +15,9 @@ use hookwell_host::{Component, Contributor, EventType, Gates, Host, Place};
 
 use crate::catalog::installed::{Installed, Record, Source};
 use crate::catalog::project::{InForce, Project};
-use crate::config::{Config, Origin};
+use crate::config::{Config, Mode, Origin};
 use crate::services::{Desktop, Detached, ForExtensions};
+use crate::undo::Undo;
 use crate::{Dirs, Error, Result};
 
 /// What the host is for.
@@ -43,6 +44,8 @@ pub struct HostOptions<'a> {
     pub config: Option<&'a str>,
     /// Whether there will be so many calls that a pool of instances pays.
     pub pooling: bool,
+    /// Whether the events are of the past, so that the files as they are now say nothing about them.
+    pub is_past: bool,
 }
 
 /// Whose answers count.
@@ -58,8 +61,22 @@ pub enum Enforcement {
 impl HostOptions<'_> {
     pub fn live(agent: Option<Agent>) -> Self {
         let (gate_time, enforcement) = (Duration::MAX, Enforcement::AsConfigured);
-        let (embedder, earlier, folder, workspace, event, config, pooling) = Default::default();
-        Self { agent, embedder, earlier, live: true, gate_time, folder, workspace, event, enforcement, config, pooling }
+        let (embedder, earlier, folder, workspace, event, config, pooling, is_past) = Default::default();
+        let live = true;
+        Self {
+            agent,
+            embedder,
+            earlier,
+            live,
+            gate_time,
+            folder,
+            workspace,
+            event,
+            enforcement,
+            config,
+            pooling,
+            is_past,
+        }
     }
 
     pub fn dry_run(agent: Option<Agent>) -> Self {
@@ -81,8 +98,9 @@ pub struct ConfiguredHost {
 
 impl ConfiguredHost {
     /// The default guards and state in memory, whatever the user has set up.
-    pub(crate) fn of_defaults(dirs: &Dirs, options: HostOptions<'_>) -> Result<Self> {
-        let files = (Config::default(), Installed::defaults(), InForce::default());
+    pub(crate) fn of_defaults(dirs: &Dirs, options: HostOptions<'_>, snapshots: bool) -> Result<Self> {
+        let mut files = (Config::default(), Installed::defaults(), InForce::default());
+        files.0.undo.enabled = Some(snapshots);
         Self::build(dirs, options, files, Arc::new(MemoryStore::new()))
     }
 
@@ -190,6 +208,10 @@ impl ConfiguredHost {
                 .exec(Executor::default())
                 .notifier(Desktop)
                 .runners(ForExtensions { config: config.review.clone(), dirs: dirs.clone() });
+        if !options.is_past {
+            let asks = enforcement != Enforcement::Paused && config.mode != Some(Mode::Shadow);
+            builder = Undo { dirs: dirs.clone(), config: config.undo, is_dry: !options.live, asks }.serve(builder);
+        }
         let (folders, mut hooks) = (Folders::find(), hooks_of(&config, &project)?);
         if let Some(event) = options.event {
             let settings = folders.iter().flat_map(|folders| folders.hook_files(event.hook_of.spec()));
@@ -201,7 +223,7 @@ impl ConfiguredHost {
         let builder =
             agent.iter().flat_map(|it| it.spec().lacking).fold(builder, |builder, &gate| builder.lacking(gate));
         let host = protected::files(dirs, &project, folders, folder)
-            .fold(builder, |builder, path| builder.protect(path))
+            .fold(builder.hide(dirs.snapshots()), |builder, path| builder.protect(path))
             .build();
         Ok(Self { host, store, config, installed, project, dirs: dirs.clone(), notices: Vec::new(), enforcement })
     }

@@ -32,7 +32,7 @@ pub(crate) struct Shared {
     /// The agent's name and tools.
     agent: (String, Arc<[ToolSpec]>),
     capabilities: Capabilities,
-    /// With the default guards, no file of the user's is read or written.
+    /// With the default guards, none of the user's settings is read, and only snapshots are written.
     defaults: Option<(Arc<ConfiguredHost>, InMemory)>,
     /// The first host and the latest, which keep compiled code loaded.
     hosts: Mutex<Vec<Arc<ConfiguredHost>>>,
@@ -46,6 +46,7 @@ pub struct RuntimeBuilder {
     tools: Vec<ToolSpec>,
     capabilities: Capabilities,
     user_config: bool,
+    snapshots: bool,
     home: Option<PathBuf>,
 }
 
@@ -67,6 +68,12 @@ impl RuntimeBuilder {
         Self { user_config: true, ..self }
     }
 
+    /// Takes no snapshots, so `hookwell undo` has nothing to restore. With [`user_config`](Self::user_config), the
+    /// user's config decides instead. Default: files are saved before each call that may change them.
+    pub fn without_snapshots(self) -> Self {
+        Self { snapshots: false, ..self }
+    }
+
     /// The folder with Hookwell's files and its cache. Default: `HOOKWELL_HOME`, or the platform's folders.
     pub fn home(self, folder: impl Into<PathBuf>) -> Self {
         Self { home: Some(folder.into()), ..self }
@@ -79,8 +86,10 @@ impl RuntimeBuilder {
             let mut shared = Shared::new(Dirs::find(self.home, None)?, agent, self.capabilities);
             if !self.user_config {
                 let options = HostOptions { embedder: Some(&shared.agent), pooling: true, ..HostOptions::live(None) };
-                shared.defaults =
-                    Some((ConfiguredHost::of_defaults(&shared.dirs, options)?.into(), InMemory::default()));
+                shared.defaults = Some((
+                    ConfiguredHost::of_defaults(&shared.dirs, options, self.snapshots)?.into(),
+                    InMemory::default(),
+                ));
             }
             let fault = shared.host(HostOptions::live(None))?.warm_up().await.into_iter().next();
             fault.map_or(Ok(Runtime(shared.into())), Err)
@@ -93,7 +102,14 @@ impl Runtime {
     /// Starts to set up a runtime for the agent of this name, which extensions and the log are told.
     pub fn builder(agent: impl Into<String>) -> RuntimeBuilder {
         let (tools, user_config, home) = Default::default();
-        RuntimeBuilder { name: agent.into(), tools, capabilities: Capabilities::ALL, user_config, home }
+        RuntimeBuilder {
+            name: agent.into(),
+            tools,
+            capabilities: Capabilities::ALL,
+            user_config,
+            snapshots: true,
+            home,
+        }
     }
 
     /// Answers an event. It is handled to its end even if this future is dropped. If the guards cannot run, a prompt

@@ -68,6 +68,7 @@ impl ThreadKeeper<'_> {
         problems.extend(
             self.add_hooks(&mut response, obeyed).into_iter().map(|warning| (fingerprint(&[&warning]), warning)),
         );
+        problems.extend(response.warning.take().map(|warning| ("snapshots".into(), warning)));
         for Report { extension, contributor, messages, failure, .. } in response.reports.iter().filter(|it| !it.shadow)
         {
             response.notices.extend(messages.iter().map(|message| labelled(extension, message)));

@@ -1,9 +1,9 @@
 //! The cases in `cases.txt` are model-labelled. They are text for the guard, and are never run.
 
+use guard_host::Host;
 use hookwell_guest::{Access, Decision};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use shell_walk::host::Host;
 use test_host::TestHost;
 
 use crate::judge::Judge;

@@ -2,7 +2,7 @@
 //!
 //! The walk does not follow these, as the paths in such a command are not this machine's.
 
-use shell_walk::{Options, word};
+use hookwell_shell::{Options, word};
 
 pub(super) enum Carried<'a> {
     /// A tool with its arguments.

@@ -6,7 +6,7 @@ mod pattern;
 mod sql;
 mod tools;
 
-use shell_walk::{Command, GIT_OPTIONS, Options, Start, path, word};
+use hookwell_shell::{Command, GIT_OPTIONS, Options, Start, path, word};
 
 use self::carriers::Carried;
 use self::pattern::Words;
@@ -61,7 +61,7 @@ fn check_run(run: Run, judge: &mut Judge) {
             // With no command, a shell reads the input.
             let source = if source.is_empty() { "sh" } else { &source };
             let input = stdin.map(|text| format!("<<< {}", word::quoted(text))).unwrap_or_default();
-            shell_walk::walk(&format!("{{ {source}\n}} {input}"), &start, &mut |inner| {
+            hookwell_shell::walk(&format!("{{ {source}\n}} {input}"), &start, &mut |inner| {
                 if !inner.is_wrapper {
                     check_run(Run { argv: inner.argv, command: inner, depth }, judge);
                 }

@@ -14,7 +14,7 @@
 //! Tools have too many options to list those that take a value. So a word right after an option counts as an
 //! operand where that makes a match, and as the option's value where that does.
 
-use shell_walk::word;
+use hookwell_shell::word;
 
 /// Later words are a list of names, and settle nothing.
 const MAX_WORDS: usize = 64;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use shell_walk::{Command, word};
+use hookwell_shell::{Command, word};
 
 const HOLD_DATA: &str = "table tables database schema keyspace owned";
 /// What `ALTER` can drop, other than a column or a partition.

@@ -88,9 +88,9 @@ fn a_question_quotes_no_name_or_password() {
 #[test]
 fn a_line_for_the_powershell_tool_is_read_as_powershell() {
     let line = r"Remove-Item -Recurse -Force C:\Users\me\Documents";
-    assert!(matches!(by_default(&shell::source("PowerShell", line)), Decision::Deny(_)));
-    assert_eq!(by_default(&shell::source("Bash", line)), Decision::Pass);
-    assert_eq!(by_default(&shell::source("powershell", r"Remove-Item -Recurse '.\build'")), Decision::Pass);
+    assert!(matches!(by_default(&hookwell_shell::source("PowerShell", line)), Decision::Deny(_)));
+    assert_eq!(by_default(&hookwell_shell::source("Bash", line)), Decision::Pass);
+    assert_eq!(by_default(&hookwell_shell::source("powershell", r"Remove-Item -Recurse '.\build'")), Decision::Pass);
 }
 
 #[test]

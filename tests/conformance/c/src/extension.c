@@ -255,6 +255,31 @@ static const char *ask(hw_runner_request request) {
     return hw_format("%s\n%s", FIELDS(it.runner, it.status, it.model, it.family, it.verdict, it.reason), it.output);
 }
 
+static const char *status(const char *path) {
+    hw_status it;
+    if (!hw_path_status(path, &it)) return NULL;
+    const char *disk = FIELDS(it.path, it.repository, truth(it.exists), truth(it.is_folder));
+    const char *git = FIELDS(truth(it.tracked), truth(it.ignored), truth(it.changed), truth(it.staged),
+                             truth(it.unstaged), truth(it.conflict));
+    return hw_format("%s\n%s\n%s", disk, git, truth(it.clean_before_turn));
+}
+
+static const char *unsaved(const char *path) {
+    const hw_status *found;
+    size_t count;
+    if (!hw_unsaved_below(path, &found, &count)) return NULL;
+    const char *all = "";
+    for (size_t i = 0; i < count; i++) all = hw_format("%s%s%s", all, i ? "," : "", found[i].path);
+    return all;
+}
+
+static const char *branch(const char *name, const char *folder) {
+    bool is_branch;
+    const char *current;
+    if (!hw_is_branch(name, folder, &is_branch) || !hw_current_branch(folder, &current)) return NULL;
+    return FIELDS(truth(is_branch), current);
+}
+
 static const char *run(const char **a, size_t count) {
     const char *what = a[0], *text;
     hw_texts keys;
@@ -267,6 +292,12 @@ static const char *run(const char **a, size_t count) {
     if (is(what, "listed")) {
         bool path, any;
         return hw_lists_path(a[1], a[2], &path) && hw_lists_any(a[1], a[3], &any) ? FIELDS(truth(path), truth(any)) : NULL;
+    }
+    if (is(what, "status")) return status(a[1]);
+    if (is(what, "unsaved")) return unsaved(a[1]);
+    if (is(what, "branch")) {
+        const char *here = branch(a[1], NULL), *there = here ? branch(a[1], a[2]) : NULL;
+        return there ? FIELDS(here, there) : NULL;
     }
     if (is(what, "show")) return hw_show("%s", a[1]), "done";
     if (is(what, "log")) {

@@ -46,6 +46,17 @@ fn run(arguments: &[&str]) -> Result<String> {
         ["credential", one, other] => fields!([call::is_credential(one)][call::is_credential(other)]),
         ["fact", agent, key] => fields!([call::agent_fact(Some(agent), key)][call::agent_fact(None, key)]),
         ["listed", name, path, glob] => fields!([settings::lists_path(name, path)?][settings::lists_any(name, glob)?]),
+        ["status", path] => {
+            let it = facts::status(path)?;
+            let disk = fields!([it.path][?it.repository][it.exists][it.is_folder]);
+            let git = fields!([it.tracked][it.ignored][it.changed][it.staged][it.unstaged][it.conflict]);
+            [disk, git, fields!([it.clean_before_turn])].join("\n")
+        }
+        ["unsaved", path] => facts::unsaved_below(path)?.into_iter().map(|it| it.path).collect::<Vec<_>>().join(","),
+        ["branch", name, folder] => {
+            let here = fields!([facts::is_branch(name, None)?][?facts::current_branch(None)?]);
+            [here, fields!([facts::is_branch(name, Some(folder))?][?facts::current_branch(Some(folder))?])].join("|")
+        }
         ["show", text] => {
             call::show(text);
             "done".into()

@@ -57,7 +57,12 @@ impl Finding {
 impl Side {
     /// The extensions that are on, with a candidate among them or in the place of the one with its name.
     pub(super) async fn new(dirs: &Dirs, agent: Agent, candidate: Option<&Fetched>) -> Result<Self> {
-        let options = HostOptions { enforcement: Enforcement::All, pooling: true, ..HostOptions::dry_run(Some(agent)) };
+        let options = HostOptions {
+            enforcement: Enforcement::All,
+            pooling: true,
+            is_past: true,
+            ..HostOptions::dry_run(Some(agent))
+        };
         let configured = ConfiguredHost::load(dirs, options)?;
         if let Some(candidate) = candidate {
             candidate.check(&configured).await?;

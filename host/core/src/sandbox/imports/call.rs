@@ -12,7 +12,7 @@ use crate::workspace::distinct;
 const MAX_PATHS: u32 = 10_000;
 const MAX_PATH_SIZE: usize = 4096;
 
-fn text(path: &Path) -> String {
+pub(super) fn text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
@@ -32,7 +32,7 @@ impl Data {
     }
 }
 
-fn check_size(path: &str) -> Result<(), types::Error> {
+pub(super) fn check_size(path: &str) -> Result<(), types::Error> {
     let too_long = || error("invalid", format!("a path has at most {MAX_PATH_SIZE} bytes"));
     (path.len() <= MAX_PATH_SIZE).then_some(()).ok_or_else(too_long)
 }

@@ -1,6 +1,7 @@
 //! What a guest can call.
 
 mod call;
+mod facts;
 mod log;
 mod reach;
 mod settings;
@@ -25,6 +26,7 @@ pub(super) struct Data {
     pub limiter: Limiter,
     paths_resolved: u32,
     path_lists: BTreeMap<String, PathList>,
+    facts: Option<Box<dyn crate::reach::Facts>>,
     /// Made at its first use, which most calls never come to.
     wasi: Option<Box<WasiCtx>>,
     table: ResourceTable,
@@ -39,6 +41,7 @@ impl Data {
             limiter: Limiter::new(call.extension().limits.memory),
             paths_resolved: 0,
             path_lists: BTreeMap::new(),
+            facts: None,
             wasi: None,
             table,
         }

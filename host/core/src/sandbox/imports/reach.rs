@@ -8,7 +8,7 @@ use crate::sandbox::bindings::no_extra;
 
 impl Data {
     /// A refusal is an ordinary error to the guest, and is in the call's report.
-    fn answer<T>(&self, result: Result<T, ReachError>) -> Answer<T> {
+    pub(super) fn answer<T>(&self, result: Result<T, ReachError>) -> Answer<T> {
         result.map_err(|ReachError { code, message }| {
             if ["not-granted", "read-only", "limit"].contains(&code.as_str()) {
                 self.call.note_refusal(&message);

@@ -15,6 +15,9 @@ use crate::hooks::{Hooked, MAX_CONTINUATIONS, Occasion};
 use crate::native::async_trait;
 use crate::{Event, EventName, Gates, Objection, Prompt, Verdict};
 
+/// What the snapshot's question goes by, in the log and for the user who allows a call.
+const OWN_NAME: &str = "hookwell";
+
 /// A change to a thread's state. It is made once at most, and calls no guest.
 pub type StateChange<'a> = &'a mut (dyn FnMut(&mut ThreadState) + Send);
 
@@ -139,10 +142,12 @@ impl<'a> Pipeline<'a> {
         hooked
     }
 
-    /// The gates without the extensions that the user has let this event past.
-    async fn excusing(&mut self) -> Gates {
+    /// The gates without the extensions that the user has let this event past, and whether the snapshot's question is
+    /// waived too.
+    async fn excusing(&mut self) -> (Gates, bool) {
         let excused = self.keeper.excused().await;
-        self.keeper.gates().without(&excused.iter().map(String::as_str).collect::<Vec<_>>())
+        let excused: Vec<_> = excused.iter().map(String::as_str).collect();
+        (self.keeper.gates().without(&excused), excused.contains(&OWN_NAME))
     }
 
     async fn unpaid(&mut self) -> Option<Objection> {
@@ -190,7 +195,7 @@ impl<'a> Pipeline<'a> {
         if is_own || self.response.halt.is_some() {
             return;
         }
-        let objection = match self.excusing().await.check_prompt(prompt).await {
+        let objection = match self.excusing().await.0.check_prompt(prompt).await {
             Verdict::Ask(objection) | Verdict::Deny(objection) => Some(objection),
             Verdict::Pass => self.unpaid().await,
         };
@@ -249,6 +254,11 @@ async fn take(gates: &Gates, Step { session, turn, gate }: Step) {
     let mut place = gates.place().clone();
     (place.session_id, place.turn_id) = (session, turn);
     let gates = gates.at(place);
+    match (gates.snapshots(), &gate) {
+        (Some(snapshots), Due::TurnStart(_, Some(_))) => snapshots.turn_start(&gates.site()).await,
+        (Some(snapshots), Due::TurnStop(_) | Due::TurnAbort(_)) => snapshots.turn_end(&gates.site()).await,
+        _ => {}
+    }
     match gate {
         Due::ThreadStart => gates.thread_start().await,
         Due::ThreadResume => gates.thread_resume().await,

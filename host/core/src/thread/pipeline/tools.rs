@@ -1,11 +1,13 @@
 //! The events of a tool call.
 
-use super::Pipeline;
+use super::{OWN_NAME, Pipeline};
 use crate::hooks::Occasion;
 use crate::thread::event::{AgentEvent, EventKind};
 use crate::thread::response::Action;
 use crate::thread::state::{OpenCall, ThreadState};
-use crate::{AbortReason, Contributor, OutputChange, Ruling, ToolOutcome, ToolOutput, ToolRequest, Verdict};
+use crate::{
+    AbortReason, Contributor, Objection, OutputChange, Ruling, Saved, ToolOutcome, ToolOutput, ToolRequest, Verdict,
+};
 
 impl Pipeline<'_> {
     /// Finds the call that an agent's event is about, and then does what a handle for that call would.
@@ -65,10 +67,11 @@ impl Pipeline<'_> {
         }
     }
 
-    /// Rewriters, native hooks and guards, in that order.
+    /// Rewriters, native hooks, guards and the snapshot, in that order.
     pub(crate) async fn judge_call(&mut self, request: &mut ToolRequest) {
         let original = request.clone();
-        let hooked = self.excusing().await.before_tool_in_full(request).await;
+        let (gates, is_excused) = self.excusing().await;
+        let hooked = gates.before_tool_in_full(request).await;
         let hooked = self.heed(hooked);
         match hooked.verdict {
             Verdict::Pass if hooked.allowed => self.response.action = Action::Allow,
@@ -78,8 +81,27 @@ impl Pipeline<'_> {
         }
         self.response.input = (request.input != original.input).then(|| request.input.clone());
         // What the agent cannot obey decides whether the call starts, and whether an allowance is used.
-        self.capabilities.fit(&EventKind::BeforeTool(original), &mut self.response);
+        let event = EventKind::BeforeTool(original);
+        self.capabilities.fit(&event, &mut self.response);
+        self.save(request, is_excused).await;
+        self.capabilities.fit(&event, &mut self.response);
         self.pay().await;
+    }
+
+    /// Takes a snapshot if the call may yet run. What that cannot hold is the user's to decide.
+    async fn save(&mut self, request: &ToolRequest, is_excused: bool) {
+        if matches!(self.response.action, Action::Deny | Action::Abort) || self.response.halt.is_some() {
+            return;
+        }
+        let Saved { question, notice, warning } = self.keeper.gates().save_before(request).await;
+        self.response.notices.extend(notice);
+        self.response.warning = warning;
+        let Some(question) = question.filter(|_| !is_excused) else { return };
+        let objection = Objection { extension: Some(OWN_NAME.into()), ..Objection::of_host(&question) };
+        match self.response.action {
+            Action::Ask => self.response.reason += &format!("\n{objection}"),
+            _ => self.response.object(Action::Ask, objection.to_string(), objection),
+        }
     }
 
     /// Starts or ends a call that was judged. One that a guard asked about waits for the user.
@@ -99,11 +121,19 @@ impl Pipeline<'_> {
     /// Native hooks and approvers. The action is to pass if the user decides.
     pub(crate) async fn review_call(&mut self, request: &mut ToolRequest, question: &str, guard_asked: bool) {
         let original = request.input.clone();
-        match self.excusing().await.review(request, question, guard_asked).await {
+        let (gates, is_excused) = self.excusing().await;
+        match gates.review(request, question, guard_asked).await {
             Ruling::Allow => self.response.action = Action::Allow,
             Ruling::Ask(objection) => self.response.objection = objection,
             Ruling::Deny(objection) => self.response.refuse_call(Action::Deny, objection),
             Ruling::Abort(objection) => self.response.refuse_call(Action::Abort, objection),
+        }
+        if request.input != original {
+            self.save(request, is_excused).await;
+            // Without the approval the user is asked, about the call as it was.
+            if self.response.action == Action::Ask {
+                (self.response.action, request.input) = (Action::Pass, original.clone());
+            }
         }
         self.response.input = (request.input != original).then(|| request.input.clone());
         self.pay().await;

@@ -1,0 +1,17 @@
+//! Snapshots, `hookwell undo` and the facts about files, with real repositories and processes.
+
+#![cfg(unix)]
+
+mod cases;
+mod command;
+mod desk;
+mod git;
+mod limits;
+mod mishaps;
+mod places;
+mod random;
+
+/// The release check sets `HOOKWELL_SWEEP`, for the long runs.
+fn rounds(quick: u32, long: u32) -> u32 {
+    if std::env::var_os("HOOKWELL_SWEEP").is_some() { long } else { quick }
+}

@@ -1,0 +1,100 @@
+//! Which files a snapshot holds, by where the agent works.
+
+use crate::desk::{Desk, has};
+
+#[test]
+fn nested_repositories_submodules_and_other_worktrees() {
+    let desk = Desk::new(
+        "for name in ../lib inner ignored/deep/repo; do git init -q $name && (cd $name && echo a > a && git add a && git commit -qm a); done
+        git -c protocol.file.allow=always submodule -q add ../lib lib && printf 'ignored\n.wt\n' > .gitignore
+        git add .gitignore && git commit -qm lib && git worktree add -q ../beside && git worktree add -q .wt/a
+        for name in lib inner ignored/deep/repo ../beside .wt/a; do (cd $name; echo mine >> a; echo s > s; git add s; echo u > u); done",
+    );
+    let before = desk.picture();
+    desk.script("for name in lib inner ignored/deep/repo ../beside .wt/a; do git -C $name reset -q --hard; git -C $name clean -qfd; done; rm -r lib");
+    desk.undo(&["--turn"]);
+    // The submodule's index can be put back only once it is a repository again.
+    desk.undo(&["--turn"]);
+    desk.is_as(&before);
+}
+
+#[test]
+fn what_a_call_names_is_saved_wherever_it_is() {
+    let desk = Desk::new(
+        "echo data > .gitignore && mkdir -p data/raw && echo rows > data/raw/a.db && ln -s raw data/link && echo out > ~/outside
+        git init -q vendor/lib && (cd vendor/lib && echo a > a && git add a && git commit -qm only-here)",
+    );
+    let before = desk.picture();
+    desk.agent("touch x");
+    assert!(!desk.holds("rows"));
+    has(&desk.agent("rm -rf data vendor; echo > ~/outside; echo new > ~/made"), &["Hookwell saved"]);
+    desk.undo(&["--turn"]);
+    desk.is_as(&before);
+    assert_eq!(desk.sh("git -C vendor/lib fsck && git -C vendor/lib log --format=%s"), "only-here");
+}
+
+#[test]
+fn a_history_that_a_script_deletes_is_said_to_be_lost() {
+    let desk = Desk::new("git init -q lib && (cd lib && echo a > a && git add a && git commit -qm a && echo mine > b)");
+    desk.script("rm -rf lib");
+    has(&desk.hookwell(&["undo", "--yes"]).err, &["cannot put back lib/.git"]);
+    assert_eq!(desk.sh("cat lib/b"), "mine");
+}
+
+#[test]
+fn a_project_without_git_and_one_on_a_machine_without_git() {
+    let files = "mkdir -p src/build empty dist && echo a > src/build/a && ln -s src link && chmod 600 src/build/a && echo built > dist/a";
+    let (plain, gitless) = (Desk::bare(), Desk::new(""));
+    gitless.sh("mkdir ../../bin && printf '#!/bin/sh\\nexit 127' > ../../bin/git && chmod +x ../../bin/git");
+    for desk in [plain, gitless] {
+        desk.sh(files);
+        let before = desk.files();
+        assert_eq!(desk.ask("git reset --hard").decision, "deny");
+        assert_eq!(desk.script("rm -r src empty link; echo new > new"), "");
+        desk.undo(&[]);
+        assert_eq!((desk.files(), desk.holds("built")), (before, false));
+    }
+}
+
+#[test]
+fn from_the_home_folder_only_what_is_named_and_the_repository_in_use() {
+    let mut desk = Desk::new(
+        "echo in-app > a; git init -q ../other; echo in-other > ../other/a; echo private > ../diary; echo named > ../named",
+    );
+    let (before, app) = (desk.picture(), desk.cwd.clone());
+    desk.cwd = desk.root.join("home");
+    desk.sh("git init -q");
+    desk.agent("rm named; cd app && python3 -c 'import glob, os; [os.remove(it) for it in glob.glob(\"*\")]'");
+    assert_eq!(["in-app", "named\n", "in-other", "private"].map(|it| desk.holds(it)), [true, true, false, false]);
+    desk.sh("rm -rf .git");
+    desk.cwd = app;
+    desk.undo(&[]);
+    desk.is_as(&before);
+}
+
+#[test]
+fn an_undo_writes_through_no_link_that_took_a_folders_place() {
+    let desk = Desk::new(
+        "mkdir src ../elsewhere && echo a > src/a && echo keep > ../elsewhere/a && git add . && git commit -qm a && echo b > src/b",
+    );
+    let before = desk.picture();
+    desk.script("rm -r src && ln -s ../elsewhere src");
+    desk.undo(&["src/a"]);
+    assert_eq!(desk.sh("cat src/a ../elsewhere/a; test ! -L src"), "a\nkeep");
+    desk.undo(&["--turn"]);
+    desk.is_as(&before);
+}
+
+#[test]
+fn another_agents_worktree_is_not_undone() {
+    let mut desk = Desk::new("echo mine > a; git worktree add -q ../beside");
+    let app = desk.cwd.clone();
+    desk.agent("rm a");
+    (desk.cwd, _) = (app.with_file_name("beside"), desk.thread.replace("second"));
+    desk.agent("touch theirs");
+    (desk.cwd, _) = (app, desk.thread.replace("first"));
+    desk.agent("touch b");
+    desk.sh("touch ../beside/late");
+    desk.undo(&["--turn"]);
+    assert_eq!(desk.sh("ls; ls ../beside"), "a\nlate\ntheirs");
+}

@@ -1,0 +1,73 @@
+//! The `facts` import: what git and the disk say of a path.
+
+use std::path::{Path, PathBuf};
+
+use super::{ReachError, provided};
+use crate::call::Call;
+use crate::native::async_trait;
+use crate::{Grant, Site, paths};
+
+/// Knows the repositories, for the `facts` import.
+pub trait FactSource: Send + Sync + 'static {
+    /// The facts for one call to an extension.
+    fn open(&self, site: Site) -> Box<dyn Facts>;
+}
+
+/// Answers one call's questions, as the contract describes them. Paths are absolute, with links resolved.
+#[async_trait]
+pub trait Facts: Send + Sync {
+    /// The facts about one path.
+    async fn status(&mut self, path: &Path) -> Result<PathStatus, ReachError>;
+
+    /// The changed and the ignored paths at or below one.
+    async fn unsaved_below(&mut self, path: &Path) -> Result<Vec<PathStatus>, ReachError>;
+
+    /// Whether the repository around a folder has such a branch.
+    async fn is_branch(&mut self, name: &str, folder: &Path) -> Result<bool, ReachError>;
+
+    /// The branch that is checked out there.
+    async fn current_branch(&mut self, folder: &Path) -> Result<Option<String>, ReachError>;
+}
+
+/// The contract's `path-status`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the contract describes each")]
+pub struct PathStatus {
+    pub path: PathBuf,
+    pub repository: Option<PathBuf>,
+    pub exists: bool,
+    pub is_folder: bool,
+    pub tracked: bool,
+    pub ignored: bool,
+    pub changed: bool,
+    pub staged: bool,
+    pub unstaged: bool,
+    pub conflict: bool,
+    pub clean_before_turn: bool,
+}
+
+impl Call {
+    fn site(&self) -> Site {
+        let end = crate::clock::after(self.0.clock.time_for_outside());
+        Site { host: self.0.host.clone(), place: self.0.place.clone(), end }
+    }
+
+    pub(crate) fn open_facts(&self) -> Result<Box<dyn Facts>, ReachError> {
+        let grant = Grant::SeeFileStatus;
+        self.extension().has(&grant).then_some(()).ok_or_else(|| ReachError::lacks(&grant))?;
+        Ok(provided(&self.0.host.outside.facts, "facts")?.open(self.site()))
+    }
+
+    /// A guest's path with its links resolved, if the facts about it may be told. A last link stays.
+    pub(crate) fn path_for_facts(&self, path: &str) -> Result<PathBuf, ReachError> {
+        let (site, named) = (self.site(), self.workspace().join(path));
+        let resolved = match named.parent().zip(named.file_name()).filter(|_| !path.ends_with(['/', '.'])) {
+            Some((folder, name)) => paths::resolve(folder).join(name),
+            None => paths::resolve(&named),
+        };
+        let is_known =
+            site.roots().iter().any(|root| resolved.starts_with(root)) || site.repository(&resolved).is_some();
+        let cause = || format!("{path} is neither in the workspace nor in a git repository");
+        is_known.then_some(resolved).ok_or_else(|| ReachError::new("not-granted", cause()))
+    }
+}

@@ -1,0 +1,243 @@
+//! Answers extensions' questions about files and branches.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use hookwell_host::Site;
+use hookwell_host::native::async_trait;
+use hookwell_host::reach::{Facts, PathStatus, ReachError};
+
+use super::fault::{Fault, Result};
+use super::git::{Git, Listing, Look, Mark, records};
+use super::journal::{self, Kind, Record};
+use super::state::State;
+use super::store::Store;
+use super::{os, output};
+
+const MAX_UNSAVED: usize = 10_000;
+const MAX_REPOSITORIES: usize = 64;
+
+/// What one call to an extension has found out so far.
+pub(super) struct Inquiry {
+    site: Site,
+    store: Store,
+    /// Whether snapshots are taken, without which nothing is known of the turn's start.
+    has_snapshots: bool,
+    /// How long git may still take in all.
+    time: std::time::Duration,
+    known: BTreeMap<PathBuf, Repository>,
+    branches: BTreeMap<PathBuf, BTreeSet<String>>,
+}
+
+struct Repository {
+    listing: Listing,
+    /// The paths in the index, from the root, in git's order.
+    tracked: Vec<Vec<u8>>,
+    start: Start,
+}
+
+/// How a worktree was before the turn's first write.
+enum Start {
+    AsNow,
+    Was(State),
+    Unknown,
+}
+
+impl From<Fault> for ReachError {
+    fn from(fault: Fault) -> Self {
+        Self::new(if matches!(fault, Fault::SlowGit(_)) { "timeout" } else { "unavailable" }, fault)
+    }
+}
+
+impl Inquiry {
+    pub(super) fn new(site: Site, store: Store, has_snapshots: bool, time: std::time::Duration) -> Self {
+        let time = time.min(site.time_left());
+        Self { site, store, has_snapshots, time, known: BTreeMap::new(), branches: BTreeMap::new() }
+    }
+
+    fn root(&self, path: &Path) -> Result<PathBuf> {
+        // A link to a repository is not in that repository.
+        let from = if path.is_symlink() { path.parent().unwrap_or(path) } else { path };
+        self.site.repository(from).map(Into::into).ok_or_else(|| Fault::NoRepository(path.into()))
+    }
+
+    /// Runs git within what is left of the time.
+    async fn timed<T>(&mut self, root: &Path, work: impl AsyncFnOnce(Git) -> Result<T>) -> Result<T> {
+        let end = Instant::now() + self.time;
+        let done = work(Git::new(root, end)).await;
+        self.time = end.saturating_duration_since(Instant::now());
+        done
+    }
+
+    async fn repository(&mut self, root: &Path) -> Result<&Repository> {
+        if !self.known.contains_key(root) {
+            let (end, notes) = (Instant::now() + self.time, self.store.notes());
+            let git = Git::new(root, end);
+            let list = git.run(git.command(["ls-files", "-z"]));
+            let (listing, listed) =
+                tokio::join!(Listing::read(git.clone(), (&notes, false), Look::IfIndexChanged), list);
+            let checked = async { with_overlooked(listing?).await }.await;
+            self.time = end.saturating_duration_since(Instant::now());
+            let (listing, tracked) = (checked?, records(&listed?).map(Vec::from).collect());
+            self.known.insert(root.into(), Repository { listing, tracked, start: self.start(root) });
+        }
+        Ok(&self.known[root])
+    }
+
+    /// The turn's first snapshot that has the worktree. If none has, the agent has not yet worked there.
+    fn start(&self, root: &Path) -> Start {
+        let record = Record::new(&self.site, Kind::Call);
+        if record.turn.is_none() || !self.has_snapshots {
+            return Start::AsNow;
+        }
+        for record in journal::read(&record.file(&self.store)).take(256) {
+            match record.and_then(|it| State::load(&self.store, &it.state)) {
+                Ok(state) if state.trees.iter().any(|it| *it.root == *root) || state.covers(root) => {
+                    return Start::Was(state);
+                }
+                Ok(_) => {}
+                Err(_) => return Start::Unknown,
+            }
+        }
+        Start::AsNow
+    }
+}
+
+/// Marks the files that have changed though git was told to overlook that.
+async fn with_overlooked(mut listing: Listing) -> Result<Listing> {
+    let Listing { git, status, survey } = &mut listing;
+    let is_plain = |path: &&Path| path.is_file() && !os::bytes(path).contains(&b'\n');
+    let paths: Vec<_> = survey.overlooked.iter().map(|it| &**it).filter(is_plain).collect();
+    let Some(head) = status.head.as_ref().filter(|_| !paths.is_empty()) else { return Ok(listing) };
+    let input: Vec<_> = paths.iter().flat_map(|path| [os::bytes(path), b"\n"].concat()).collect();
+    let hashed = git.run(git.command(["hash-object", "--stdin-paths"]).stdin(input)).await?;
+    let committed = git.files_of(head, &git.root).await?;
+    for (path, id) in paths.into_iter().zip(hashed.stdout.text().lines()) {
+        if committed.get(path).is_none_or(|blob| blob.id != id) {
+            status.paths.entry(path.into()).or_default().is_unstaged = true;
+        }
+    }
+    Ok(listing)
+}
+
+fn on_disk(path: &Path) -> PathStatus {
+    let found = os::look(path);
+    let (exists, is_folder) = (found.is_some(), found.is_some_and(|it| it.is_dir()));
+    PathStatus { path: path.into(), exists, is_folder, ..PathStatus::default() }
+}
+
+impl Repository {
+    fn is_tracked(&self, path: &Path) -> bool {
+        let name = os::bytes(path.strip_prefix(&self.listing.git.root).unwrap_or(path));
+        let folder = if name.is_empty() { Vec::new() } else { [name, b"/"].concat() };
+        self.tracked.binary_search_by(|it| it[..].cmp(name)).is_ok()
+            || self
+                .tracked
+                .get(self.tracked.partition_point(|it| *it < folder))
+                .is_some_and(|it| it.starts_with(&folder))
+    }
+
+    fn marks_below<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Mark)> {
+        self.listing.status.paths.range(path.to_owned()..).take_while(move |(it, _)| it.starts_with(path))
+    }
+
+    fn status(&self, path: &Path) -> PathStatus {
+        let (paths, tracked) = (&self.listing.status.paths, self.is_tracked(path));
+        let any = |test: fn(&Mark) -> bool| self.marks_below(path).any(|(_, mark)| test(mark));
+        let above = path.ancestors().find_map(|it| paths.get(it)).filter(|_| !tracked);
+        let on_disk = on_disk(path);
+        let ignored = above.is_some_and(|it| it.is_ignored);
+        let is_new = on_disk.exists && above.is_some_and(|it| it.is_output && !it.is_ignored);
+        let changed = is_new || any(|it| it.is_change() || it.is_untracked);
+        let clean_before_turn = match &self.start {
+            Start::AsNow => !changed && !(ignored && on_disk.exists),
+            // A file whose changes git overlooks is in every snapshot.
+            Start::Was(_) if !changed && self.listing.survey.overlooked.iter().any(|it| **it == *path) => true,
+            Start::Was(state) => state.was_clean(path, tracked && !ignored).unwrap_or(false),
+            Start::Unknown => false,
+        };
+        PathStatus {
+            repository: Some(self.listing.git.root.clone()),
+            tracked,
+            ignored,
+            changed,
+            staged: any(|it| it.staged.is_some() && !it.has_conflict()),
+            unstaged: any(|it| it.is_unstaged),
+            conflict: any(Mark::has_conflict),
+            clean_before_turn,
+            ..on_disk
+        }
+    }
+}
+
+#[async_trait]
+impl Facts for Inquiry {
+    async fn status(&mut self, path: &Path) -> Result<PathStatus, ReachError> {
+        let Ok(root) = self.root(path) else { return Ok(on_disk(path)) };
+        let mut status = self.repository(&root).await?.status(path);
+        if !status.exists && !status.tracked && !status.ignored {
+            // A leading `./` keeps a name from being read as a pathspec's magic.
+            let input = [b"./", os::bytes(path.strip_prefix(&root).unwrap_or(path)), b"\0"].concat();
+            let ask = async |git: Git| git.try_run(git.command(["check-ignore", "-z", "--stdin"]).stdin(input)).await;
+            status.ignored = self.timed(&root, ask).await?.exit_code == Some(0);
+        }
+        Ok(status)
+    }
+
+    async fn unsaved_below(&mut self, path: &Path) -> Result<Vec<PathStatus>, ReachError> {
+        let (mut open, mut found, mut seen) = (vec![self.root(path)?], BTreeMap::new(), BTreeSet::new());
+        while let Some(root) = open.pop() {
+            if !seen.insert(root.clone()) {
+                continue;
+            }
+            let repository = self.repository(&root).await?;
+            let nested = repository.listing.nested();
+            let is_work = |(path, mark): &(&PathBuf, &Mark)| {
+                let is_output =
+                    mark.is_output || (mark.is_ignored && !mark.is_change() && output::is_ignored_output(path));
+                // A repository inside is listed by its own unsaved work, and by its history if nothing tracks that.
+                !is_output && !(nested.contains(path) && mark.is_change())
+            };
+            let ignored = path.ancestors().skip(1).find_map(|it| repository.listing.status.paths.get_key_value(it));
+            let inside = ignored.filter(is_work).filter(|_| path.symlink_metadata().is_ok()).map(|_| path);
+            for unsaved in
+                repository.marks_below(path).filter(is_work).map(|it| &**it.0).chain(inside).take(MAX_UNSAVED + 1)
+            {
+                let mut status = repository.status(unsaved);
+                status.repository = nested.iter().find(|it| *it == unsaved).cloned().or(status.repository);
+                found.insert(unsaved.to_owned(), status);
+            }
+            open.extend(nested.into_iter().filter(|it| it.starts_with(path)));
+            if found.len() > MAX_UNSAVED || seen.len() > MAX_REPOSITORIES {
+                let cause =
+                    format!("there are more than {MAX_UNSAVED} unsaved files or {MAX_REPOSITORIES} repositories");
+                return Err(ReachError::new("limit", cause));
+            }
+        }
+        Ok(found.into_values().collect())
+    }
+
+    async fn is_branch(&mut self, name: &str, folder: &Path) -> Result<bool, ReachError> {
+        let root = self.root(folder)?;
+        if !self.branches.contains_key(&root) {
+            let arguments = ["for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes"];
+            let listed = self.timed(&root, async |git| git.run(git.command(arguments)).await).await?;
+            let mut names = BTreeSet::new();
+            for full in listed.stdout.text().lines().filter(|it| !it.ends_with("/HEAD")) {
+                let remote = full.strip_prefix("refs/remotes/");
+                let short =
+                    [full.strip_prefix("refs/heads/"), remote, remote.and_then(|it| Some(it.split_once('/')?.1))];
+                names.extend(short.into_iter().flatten().chain([full]).map(String::from));
+            }
+            self.branches.insert(root.clone(), names);
+        }
+        Ok(self.branches[&root].contains(name))
+    }
+
+    async fn current_branch(&mut self, folder: &Path) -> Result<Option<String>, ReachError> {
+        let root = self.root(folder)?;
+        let shown = self.timed(&root, async |git| git.run(git.command(["branch", "--show-current"])).await).await?;
+        Ok(shown.stdout.text().lines().next().map(String::from))
+    }
+}

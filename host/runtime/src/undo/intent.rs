@@ -1,0 +1,218 @@
+//! What a call says that it will do to files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use hookwell_host::{Access, Site, ToolCall, ToolKind};
+use hookwell_paths::resolve;
+use hookwell_shell::discards::{self, Discard};
+use hookwell_shell::uses::{self, Use};
+use hookwell_shell::word::{self, DEEP};
+use hookwell_shell::{Command, Start, path, reads};
+
+use super::output;
+
+/// A line with more words than this is a script, and has the snapshot that any script has.
+const MAX_WORDS: usize = 5_000;
+const MAX_FOLDERS: usize = 16;
+
+/// What happens to a path, from the mildest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Harm {
+    /// It is edited. A folder is not.
+    Edit,
+    /// It is moved, or a folder's files may be overwritten.
+    Stir,
+    /// What it holds is gone, unless it is a folder.
+    Destroy,
+    DestroyAll,
+}
+
+/// The git commands of a line that discard work, as tests for an absolute path.
+pub(super) struct Sweep {
+    pub root: PathBuf,
+    folder: String,
+    discard: Discard,
+}
+
+#[derive(Default)]
+pub(super) struct Intent {
+    /// With links resolved as the call would.
+    pub named: BTreeMap<PathBuf, Harm>,
+    pub sweeps: Vec<Sweep>,
+    /// Where its commands run.
+    pub folders: BTreeSet<PathBuf>,
+    /// It can change nothing but what it names.
+    pub is_exact: bool,
+}
+
+impl Sweep {
+    pub(super) fn takes(&self) -> discards::Takes {
+        self.discard.takes
+    }
+
+    pub(super) fn names(&self, file: &Path) -> bool {
+        file.starts_with(&self.root)
+            && self.discard.names(&self.folder, &self.root.to_string_lossy(), &file.to_string_lossy())
+    }
+}
+
+impl Intent {
+    /// `None` if the call is known to only read.
+    pub(super) fn of(site: &Site, call: &ToolCall, end: Instant) -> Option<Self> {
+        let cwd = call.cwd.as_deref().unwrap_or(site.place().workspace());
+        let mut intent = Self { is_exact: call.kind == ToolKind::Write && !call.files.is_empty(), ..Self::default() };
+        for file in &call.files {
+            match file.access {
+                Access::Read => {}
+                Access::Delete => intent.name(unfollowed(&file.named_path), Harm::DestroyAll),
+                _ if file.text.is_some() && file.old_text.is_none() => intent.name(file.path.clone(), Harm::Destroy),
+                _ => intent.name(file.path.clone(), Harm::Edit),
+            }
+        }
+        match &call.command {
+            Some(line) => {
+                let writes = intent.read_line(site, &hookwell_shell::source(&call.name, line), cwd, end);
+                (writes || !intent.named.is_empty()).then_some(intent)
+            }
+            None => {
+                intent.folders.insert(cwd.into());
+                Some(intent)
+            }
+        }
+    }
+
+    fn name(&mut self, path: PathBuf, harm: Harm) {
+        let known = self.named.entry(path).or_insert(harm);
+        *known = harm.max(*known);
+    }
+
+    /// Tells whether the line may change a file.
+    fn read_line(&mut self, site: &Site, source: &str, cwd: &Path, end: Instant) -> bool {
+        let (cwd, workspace) = (cwd.to_string_lossy(), site.root().to_string_lossy());
+        let (home, temp) = (site.home().and_then(Path::to_str), site.temp().first().and_then(|it| it.to_str()));
+        let (mut words, mut writes) = (BTreeMap::new(), false);
+        let start = Start { cwd: &cwd, workspace: &workspace, home, temp, variables: &[] };
+        let summary = hookwell_shell::walk(source, &start, &mut |command| {
+            if reads::changes_no_file(command) {
+                return;
+            }
+            writes = true;
+            // If a `cd` fails, the command runs in the folder before.
+            let is_sure = command.fallback_cwds.is_empty() || Path::new(command.cwd).is_dir();
+            let fallbacks = command.fallback_cwds.iter().filter(|_| !is_sure);
+            for cwd in [command.cwd].iter().chain(fallbacks).filter(|_| !command.is_wrapper) {
+                self.read_git(site, command, cwd);
+                self.runs_in(cwd);
+                uses::each(command, &mut |file, how| {
+                    if how != Use::Read && !file.is_empty() && words.len() < MAX_WORDS {
+                        words.entry(path::join(cwd, file)).or_insert_with(Vec::new).push(how);
+                    }
+                });
+            }
+        });
+        for (word, uses) in words.iter().filter(|(word, _)| word.len() < path::MAX_LENGTH && word.starts_with('/')) {
+            for found in expand(word, end) {
+                uses.iter().for_each(|how| self.name_for(&found, *how));
+            }
+        }
+        writes || summary.problem.is_some()
+    }
+
+    fn runs_in(&mut self, folder: &str) {
+        if word::is_known(folder) && self.folders.len() < MAX_FOLDERS && !self.folders.contains(Path::new(folder)) {
+            self.folders.insert(resolve(folder.as_ref()));
+        }
+    }
+
+    fn name_for(&mut self, path: &Path, how: Use) {
+        let (follows, harm) = match how {
+            Use::Read => return,
+            Use::Alter | Use::Edit => (true, Harm::Edit),
+            Use::Overwrite => (true, Harm::Destroy),
+            Use::CopyInto => (true, Harm::Stir),
+            Use::Replace if path.is_dir() => (false, Harm::Stir),
+            Use::Replace => (true, Harm::Destroy),
+            Use::Move => (false, Harm::Stir),
+            Use::Delete => (false, Harm::Destroy),
+            Use::DeleteAll => (false, Harm::DestroyAll),
+        };
+        // `mv` and `sed -i` replace a link itself.
+        self.name(unfollowed(path), if follows { Harm::Edit } else { harm });
+        if follows {
+            self.name(resolve(path), harm);
+        }
+    }
+
+    fn read_git(&mut self, site: &Site, command: &Command, cwd: &str) {
+        let Some((global, ..)) = discards::git(command) else { return };
+        self.runs_in(&path::join(cwd, &discards::folder(&global)));
+        let Some(discard) = discards::of(command) else { return };
+        let Some(folder) = discard.folder.as_ref().map(|it| path::join(cwd, it)).filter(|it| word::is_known(it)) else {
+            return;
+        };
+        let folder = resolve(folder.as_ref());
+        let Some(root) = site.repository(&folder).filter(|_| folder.exists() && self.sweeps.len() < MAX_FOLDERS) else {
+            return;
+        };
+        // A name that is a file is taken for one, which at worst saves more than is needed.
+        let is_commit =
+            discard.name.as_ref().is_some_and(|it| word::is_known(it) && folder.join(it).symlink_metadata().is_err());
+        let discard = if is_commit { discard.if_commit() } else { Some(discard) };
+        self.sweeps.extend(discard.map(|discard| Sweep {
+            root: root.into(),
+            folder: folder.to_string_lossy().into(),
+            discard,
+        }));
+        self.folders.insert(folder);
+    }
+}
+
+/// As `rm` sees a path: a last link is followed only before a slash.
+fn unfollowed(path: &Path) -> PathBuf {
+    let is_folder = [b"/" as &[u8], b"/."].iter().any(|end| super::os::bytes(path).ends_with(end));
+    match path.parent().zip(path.file_name()).filter(|_| !is_folder) {
+        Some((folder, name)) => resolve(folder).join(name),
+        None => resolve(path),
+    }
+}
+
+/// The paths that a word's globs match, or that `find` finds. There are none if a part of it is not known.
+fn expand(word: &str, end: Instant) -> Vec<PathBuf> {
+    const MAX_LOOKS: usize = 100_000;
+    if word.contains(|c| word::is_mark(c) && !word::is_glob(c) && c != DEEP) {
+        return Vec::new();
+    }
+    let (known, rest) = path::split_known(word);
+    let (mut found, mut looks, mut is_search) = (vec![PathBuf::from(known)], 0, false);
+    let mut list = |folder: &Path| {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let entries: Vec<_> =
+            entries.take(if Instant::now() < end { MAX_LOOKS.saturating_sub(looks) } else { 0 }).collect();
+        looks += entries.len();
+        entries
+    };
+    for part in path::parts(rest) {
+        if part.contains(DEEP) {
+            let mut next = 0;
+            while let Some(folder) = found.get(next) {
+                let inside = list(folder).into_iter().filter(|it| it.file_type().is_ok_and(|it| it.is_dir()));
+                found.extend(inside.map(|it| it.path()).filter(|it| !it.ends_with(".git") && !output::is_sure(it)));
+                next += 1;
+            }
+            is_search = true;
+        } else if word::is_known(part) {
+            found = found.into_iter().map(|it| it.join(part)).filter(|it| it.symlink_metadata().is_ok()).collect();
+        } else {
+            let matches = if is_search { word::matches_hidden } else { word::matches };
+            let entries: Vec<_> = found.iter().flat_map(|folder| list(folder)).collect();
+            found = entries
+                .iter()
+                .filter(|it| matches(part, &it.file_name().to_string_lossy()))
+                .map(|it| it.path())
+                .collect();
+        }
+    }
+    found
+}

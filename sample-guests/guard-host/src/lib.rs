@@ -1,0 +1,87 @@
+//! What a guard asks the host about paths and agents. Its native tests answer in the host's place.
+
+mod links;
+
+use hookwell_guest::facts::{self, Status};
+use hookwell_guest::{call, settings};
+use hookwell_shell::word::{self, DEEP, NAME};
+pub use links::Links;
+
+/// The host's knowledge of paths and agents. See the SDK's functions of the same names.
+pub trait Host {
+    /// `None` if it fails.
+    fn resolve_path(&self, path: &str) -> Option<String>;
+    /// Every folder that counts as the workspace.
+    fn workspace_folders(&self) -> Vec<String>;
+    /// Whether it is on the host's list of credentials.
+    fn is_credential(&self, path: &str) -> bool;
+    /// What it knows of one agent, or of all.
+    fn agent_fact(&self, agent: Option<&str>, key: &str) -> String;
+    /// Whether a setting names it.
+    fn lists_path(&self, setting: &str, path: &str) -> bool;
+    /// `None` if there is too much to look through.
+    fn lists_any(&self, setting: &str, glob: &str) -> Option<bool>;
+    /// `None` if the facts cannot be had, as for the next two.
+    fn status(&self, path: &str) -> Option<Status>;
+    /// The unsaved work at or below a path.
+    fn unsaved_below(&self, path: &str) -> Option<Vec<Status>>;
+    /// Whether the repository around a folder has such a branch.
+    fn is_branch(&self, name: &str, folder: &str) -> Option<bool>;
+}
+
+/// The host that runs this extension.
+pub struct Real;
+
+impl Host for Real {
+    fn resolve_path(&self, path: &str) -> Option<String> {
+        call::resolve_path(path).ok()
+    }
+
+    fn workspace_folders(&self) -> Vec<String> {
+        call::workspace_folders()
+    }
+
+    fn is_credential(&self, path: &str) -> bool {
+        call::is_credential(path)
+    }
+
+    fn agent_fact(&self, agent: Option<&str>, key: &str) -> String {
+        call::agent_fact(agent, key)
+    }
+
+    // It fails only for a path that is too long for any system to open.
+    fn lists_path(&self, setting: &str, path: &str) -> bool {
+        settings::lists_path(setting, path).unwrap_or(false)
+    }
+
+    fn lists_any(&self, setting: &str, glob: &str) -> Option<bool> {
+        settings::lists_any(setting, glob).ok()
+    }
+
+    fn status(&self, path: &str) -> Option<Status> {
+        facts::status(path).ok()
+    }
+
+    fn unsaved_below(&self, path: &str) -> Option<Vec<Status>> {
+        facts::unsaved_below(path).ok()
+    }
+
+    fn is_branch(&self, name: &str, folder: &str) -> Option<bool> {
+        facts::is_branch(name, Some(folder)).ok()
+    }
+}
+
+/// A word as a glob for [`Host::lists_any`]. What is not known until the command runs matches no name.
+pub fn glob(word: &str) -> String {
+    let mut glob = String::with_capacity(word.len());
+    for c in word.chars() {
+        match c {
+            '*' | '?' | '\\' => glob.extend(['\\', c]),
+            DEEP => glob.push_str("**"),
+            word::STAR => glob.push('*'),
+            word::ONE | word::CLASS => glob.push('?'),
+            _ => glob.push(if word::is_mark(c) { NAME } else { c }),
+        }
+    }
+    glob
+}
