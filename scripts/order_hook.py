@@ -26,7 +26,7 @@ def forbid_timers() -> None:
 
 
 def called(home: Path, event: str) -> set[str]:
-    call = {"tool_name": "Bash", "tool_input": {"command": "cargo test 2>&1 | tail && git status"}, "tool_use_id": "c"}
+    call = {"tool_name": "Bash", "tool_input": {"command": "git log 2>&1 | tail && git status"}, "tool_use_id": "c"}
     place = {"session_id": "s", "prompt_id": "p", "cwd": str(home), "transcript_path": str(home / "transcript")}
     payload = json.dumps({"hook_event_name": event, "permission_mode": "default", **place, **call})
     trace = home / "trace"

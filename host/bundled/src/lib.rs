@@ -19,7 +19,7 @@ pub static SDKS: &str = include_str!(concat!(env!("OUT_DIR"), "/sdks.txt"));
 /// Those that are on by default. Users get these grants without being asked, so they are spelt out.
 pub const DEFAULTS: [(&str, &[Grant]); 2] = [
     ("shell-guard", &[Grant::SeeToolInput, Grant::SeeFileStatus, Grant::Deny]),
-    ("path-guard", &[Grant::SeeToolInput, Grant::Deny, Grant::SeePrompts]),
+    ("path-guard", &[Grant::SeeToolInput, Grant::SeeFileStatus, Grant::Deny, Grant::SeePrompts]),
 ];
 
 /// The one of this name.

@@ -26,7 +26,7 @@ const GROUPS: [(&str, &str); 7] = [
 
 /// Sandboxed WebAssembly extensions for coding agents
 #[derive(Parser)]
-#[command(name = "hookwell", version, after_help = crate::ui::examples("  hookwell try 'git reset --hard'   See what the guards would do
+#[command(name = "hookwell", version, after_help = crate::ui::examples("  hookwell try 'git push --force'   See what the guards would do
   hookwell setup AGENT             Put them to work in your agent
   hookwell add secrets              Keep keys from the model too"))]
 pub(crate) struct Args {

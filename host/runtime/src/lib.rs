@@ -5,7 +5,7 @@
 //!
 //! # async fn example() -> Result<(), hookwell_runtime::Error> {
 //! let runtime = Runtime::builder("my-agent").tool(ToolSpec::shell("run", "command")).open().await?;
-//! let request = ToolRequest::new("call-1", "run", serde_json::json!({"command": "git reset --hard"}));
+//! let request = ToolRequest::new("call-1", "run", serde_json::json!({"command": "git push --force"}));
 //! let response = runtime.handle(AgentEvent::new("thread-1", ".", EventKind::BeforeTool(request))).await;
 //! assert!(!response.may_proceed());
 //! # Ok(()) }

@@ -163,6 +163,14 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Whether nothing else keeps the agent from writing to a path.
+    pub(crate) fn is_only_credential(&self, path: &str) -> bool {
+        let path = self.host.resolve_path(path).unwrap_or_else(|| path::normalize(path));
+        self.changed_settings(&path, Use::Write).is_none()
+            && !self.host.lists_path("secret-paths", &path)
+            && self.is_read_only(&path, Use::Write) == Some(false)
+    }
+
     pub(crate) fn is_credential(&self, path: &str) -> bool {
         let (settings, host) = (self.settings, self.host);
         let shallow = if path.contains(DEEP) { &path::normalize(&path.replace(DEEP, "")) } else { path };

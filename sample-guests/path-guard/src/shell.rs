@@ -1,8 +1,8 @@
 //! Judges the files that a shell command line uses.
 
-use hookwell_shell::{Start, path, uses, word};
+use hookwell_shell::{Command, Options, Start, path, uses, word};
 
-use crate::judge::Judge;
+use crate::judge::{Judge, Use};
 use crate::settings::Action;
 use crate::{agents, hookwell};
 
@@ -32,11 +32,27 @@ pub(crate) fn check(source: &str, cwd: Option<&str>, judge: &mut Judge) {
             hookwell::check(command.args(), judge);
         }
         agents::check(command, &programs, judge);
-        uses::each(command, &mut |file, how| judge.shell_word(command.cwd, file, how.into()));
+        match new_env_file(command, judge) {
+            Some(template) => judge.shell_word(command.cwd, template, Use::Read),
+            None => uses::each(command, &mut |file, how| judge.shell_word(command.cwd, file, how.into())),
+        }
     });
     if summary.problem.is_some() && !judge.is_settled() {
         check_unreadable(source, start.cwd, judge);
     }
+}
+
+/// The template, if a command only copies one to an env file that does not exist yet.
+fn new_env_file<'a>(command: &Command<'a>, judge: &Judge) -> Option<&'a str> {
+    let options = (command.program() == "cp")
+        .then(|| Options::parse(command.args(), "-t|-s|-l|--target-directory|--symbolic-link|--link|--other"))?;
+    let [template, file] = options.operands[..] else { return None };
+    let is_template =
+        template.rsplit(['.', '-']).next().is_some_and(|end| word::is_in(end, "example sample template dist"));
+    let file = path::join(command.cwd, file);
+    let is_plain = !options.has("--other") && command.fallback_cwds.is_empty() && word::is_known(&file);
+    let is_env = is_template && is_plain && path::name(&file).starts_with(".env") && judge.is_only_credential(&file);
+    (is_env && !judge.host.status(&file)?.exists).then_some(template)
 }
 
 /// shell-guard asks about any command that cannot be followed. This asks only if it names something guarded here.

@@ -71,7 +71,9 @@ fn at_stake(discard: &Discard, folder: &str, earlier: &Earlier, judge: &Judge) -
         (false, None) => return nothing,
     };
     let is_own = |status: &Status| status.repository.as_ref() == Some(&root);
-    let kept = earlier.kept(|it| it == folder || host.status(it).is_some_and(|it| is_own(&it)))?;
+    let Some(kept) = earlier.kept(|it| it == folder || host.status(it).is_some_and(|it| is_own(&it))) else {
+        return Some((discard.form, vec!["stash@{0}".into()]));
+    };
     let unsaved = host.unsaved_below(&root)?;
     // This is how a merge is given up, and what is staged then came from the merge.
     if discard.form == "reset --merge" && unsaved.iter().any(|it| it.conflict && is_own(it)) {
@@ -95,9 +97,9 @@ fn at_stake(discard: &Discard, folder: &str, earlier: &Earlier, judge: &Judge) -
 }
 
 /// Bringing back a deleted file loses nothing.
-fn takes_kind(Discard { takes, .. }: &Discard, it: &Status, kept: Kept) -> bool {
+fn takes_kind(Discard { takes, picks_side, .. }: &Discard, it: &Status, kept: Kept) -> bool {
     match () {
-        () if it.conflict => takes.conflicts,
+        () if it.conflict => takes.conflicts || (it.unstaged && (*picks_side || takes.staged)),
         () if it.staged && takes.staged && !kept.staged && (it.tracked || it.exists) => true,
         () if it.tracked => it.unstaged && it.exists && takes.unstaged && !kept.unstaged,
         () if it.ignored => takes.ignored,

@@ -9,7 +9,8 @@ use tempfile::TempDir;
 
 /// The system's, not a version manager's shim, which is slower.
 pub(crate) const PYTHON: [&str; 3] = ["/usr/bin/python3", "-c", "import json, sys; json.load(sys.stdin); print('{}')"];
-pub(crate) const EVERYDAY: &str = "cargo test --workspace 2>&1 | tail -n 20 && git status --short";
+/// It only reads, so no snapshot is taken.
+pub(crate) const EVERYDAY: &str = "git log --oneline 2>&1 | tail -n 20 && git status --short";
 
 /// `target/`. The benchmark runs from `target/release/deps`.
 pub(crate) fn target() -> PathBuf {

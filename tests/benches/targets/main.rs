@@ -16,6 +16,7 @@ mod process;
 mod reach;
 mod rig;
 mod runners;
+mod snapshots;
 mod threads;
 
 use std::process::ExitCode;
@@ -24,8 +25,9 @@ use measure::Row;
 
 type Section = (&'static str, fn() -> Vec<Row>);
 
-const SECTIONS: [Section; 11] = [
+const SECTIONS: [Section; 12] = [
     ("process", process::run),
+    ("snapshots", snapshots::run),
     ("peers", peers::run),
     ("languages", languages::run),
     ("growth", growth::run),

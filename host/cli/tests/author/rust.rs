@@ -21,7 +21,7 @@ fn a_guest_imports_only_what_it_calls() {
     let guest = std::fs::read(hookwell_tests::guest("loop-breaker")).unwrap();
     let imports = |name| String::from_utf8_lossy(&guest).contains(&format!("hookwell:extension/{name}@"));
     assert!(imports("state") && imports("settings"));
-    assert!(!["workspace", "exec", "http", "notify", "runner"].into_iter().any(imports));
+    assert!(!["workspace", "facts", "exec", "http", "notify", "runner"].into_iter().any(imports));
 }
 
 #[test]
@@ -30,6 +30,14 @@ fn the_example_passes_its_scenarios() {
     rig.copy("sample-guests/loop-breaker", "");
     rig.ok(&["pack", hookwell_tests::guest("loop-breaker").to_str().unwrap()]);
     has(&rig.ok(&["test", "--no-build"]), &["2 scenarios passed"]);
+}
+
+#[test]
+fn a_scenario_tells_the_users_work_from_the_agents() {
+    let rig = Rig::empty();
+    rig.copy("sample-guests/shell-guard", "");
+    rig.ok(&["pack", hookwell_tests::guest("shell-guard").to_str().unwrap()]);
+    has(&rig.ok(&["test", "--no-build"]), &["1 scenario passed"]);
 }
 
 #[test]

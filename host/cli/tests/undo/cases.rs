@@ -39,7 +39,7 @@ fn run(case: &Case) -> Result<(), String> {
     let (undone, mut after) = (desk.hookwell(&["undo", "--yes"]), desk.picture());
     for picture in [&mut before, &mut after] {
         picture.retain(|path, _| {
-            !path.iter().any(|name| name == "node_modules" || name == "dist" || name == "__pycache__")
+            !path.iter().any(|name| ["node_modules", "dist", "build", "__pycache__"].iter().any(|it| name == *it))
         });
     }
     let differences = differences(&before, &after);

@@ -96,6 +96,8 @@ impl Desk {
         let mut words = self.prefix.iter().map(String::as_str).chain([program]);
         let mut command = Command::new(words.next().unwrap());
         command.args(words).env_clear().current_dir(&self.cwd).env("PATH", path).env("LANG", "C.UTF-8");
+        // Someone is there to be asked.
+        command.env("CLAUDE_CODE_SESSION_ATTENDED", "1");
         command
             .envs([("HOME", "home"), ("HOOKWELL_HOME", "hw"), ("TMPDIR", "tmp")].map(|(k, v)| (k, self.root.join(v))));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -209,7 +211,11 @@ impl Desk {
                     .args(line.split(' '));
                 finish(command.spawn().unwrap()).out
             };
-            picture.insert(root.join(".git"), git("status --porcelain --branch -uall") + &git("ls-files --stage"));
+            // The mode of a file that is only announced means nothing, and the status has that of any other empty one.
+            let index = git("ls-files --stage");
+            let index =
+                index.split_inclusive('\n').map(|line| if line.contains(" e69de29b") { &line[6..] } else { line });
+            picture.insert(root.join(".git"), git("status --porcelain --branch -uall") + &index.collect::<String>());
         }
         picture
     }

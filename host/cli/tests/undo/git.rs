@@ -141,7 +141,7 @@ fn a_file_that_was_ignored_is_not_taken_for_a_new_one() {
 fn the_commands_that_needed_facts() {
     let desk = Desk::new(
         "mkdir billing && echo a > billing/a && echo f > f && git add . && git commit -qm a && git branch app
-        git stash -q $(echo old > f; echo push) && echo mine > billing/a && echo new > staged && git add staged",
+        echo old > f && git stash -q && echo mine > billing/a && echo new > staged && git add staged",
     );
     let cases = "deny git checkout billing
         pass git checkout app

@@ -16,7 +16,7 @@ fn destroying_what_is_too_large_is_asked_about_and_can_be_allowed() {
         assert_eq!(answer.decision, "ask", "{command}");
         has(&answer.reason, &["`big`", "no snapshot holds"]);
     }
-    has(&desk.hookwell(&["try", "rm big"]).out, &["ask: hookwell"]);
+    has(&desk.hookwell(&["try", "rm big"]).out, &["ask: Undo: This call"]);
     desk.agent("head -c 2000000 /dev/urandom > own");
     assert_eq!(desk.ask("git clean -f own").decision, "ask");
 

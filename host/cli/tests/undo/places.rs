@@ -13,8 +13,6 @@ fn nested_repositories_submodules_and_other_worktrees() {
     let before = desk.picture();
     desk.script("for name in lib inner ignored/deep/repo ../beside .wt/a; do git -C $name reset -q --hard; git -C $name clean -qfd; done; rm -r lib");
     desk.undo(&["--turn"]);
-    // The submodule's index can be put back only once it is a repository again.
-    desk.undo(&["--turn"]);
     desk.is_as(&before);
 }
 

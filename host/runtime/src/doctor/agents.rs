@@ -117,7 +117,7 @@ async fn check_wired(dirs: &Dirs, folders: &Folders, agent: Agent, health: &Heal
             Some(Finding::problem(name, format!("In a test run, {agent} did not call the hook{said}"), fix))
         }
         Some(Proof::NotProved(why)) => {
-            let fix = format!("Ask {agent} to run `git reset --hard` in a scratch repository, and see `hookwell log`.");
+            let fix = format!("Ask {agent} to run `git push --force` in a scratch repository, and see `hookwell log`.");
             Some(Finding::warning(name, format!("It is not proved that {agent} calls the hook: {why}"), fix))
         }
         None if quick => None,

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use hookwell_host::Site;
 use hookwell_host::native::async_trait;
 use hookwell_host::reach::{Facts, PathStatus, ReachError};
+use hookwell_host::{Site, disk};
 
 use super::fault::{Fault, Result};
 use super::git::{Git, Listing, Look, Mark, records};
@@ -121,6 +121,15 @@ async fn with_overlooked(mut listing: Listing) -> Result<Listing> {
     Ok(listing)
 }
 
+/// Whether someone has taken the markers out of a text in which both sides changed.
+fn is_resolved(path: &Path, mark: &Mark) -> bool {
+    let is_small = path.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() < 4 << 20);
+    let has_both = [2, 3].iter().all(|side| mark.staged.iter().flatten().any(|(stage, _)| stage == side));
+    is_small
+        && has_both
+        && disk::read_to_string(path).is_ok_and(|text| !text.contains('\0') && !text.contains("<<<<<<<"))
+}
+
 fn on_disk(path: &Path) -> PathStatus {
     let found = os::look(path);
     let (exists, is_folder) = (found.is_some(), found.is_some_and(|it| it.is_dir()));
@@ -163,7 +172,9 @@ impl Repository {
             ignored,
             changed,
             staged: any(|it| it.staged.is_some() && !it.has_conflict()),
-            unstaged: any(|it| it.is_unstaged),
+            unstaged: self
+                .marks_below(path)
+                .any(|(path, it)| if it.has_conflict() { is_resolved(path, it) } else { it.is_unstaged }),
             conflict: any(Mark::has_conflict),
             clean_before_turn,
             ..on_disk

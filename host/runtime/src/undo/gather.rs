@@ -102,13 +102,14 @@ impl<'a> Gathering<'a> {
         let (Listing { status, survey, .. }, root) = (&listing, &*listing.git.root);
         let (mut staged, mut folders) = (BTreeMap::new(), BTreeSet::new());
         self.state.files.remove(root);
+        root.metadata().into_iter().for_each(|found| self.add(root, found, Rank::Unsaved));
         // A worktree's or a submodule's `.git` is a small file.
         let git = root.join(".git");
         match git.symlink_metadata() {
             Ok(found) if found.is_file() => self.add(&git, found, Rank::Optional),
             _ => drop(self.state.files.insert(Name(git), Entry::Skipped)),
         }
-        for path in &survey.nested {
+        for path in survey.nested.iter().filter(|it| it.symlink_metadata().is_ok()) {
             self.state.files.insert(path.clone(), Entry::Skipped);
         }
         for (path, mark) in &status.paths {
@@ -149,6 +150,7 @@ impl<'a> Gathering<'a> {
             head: status.head.clone(),
             branch: status.branch.clone(),
             modes: survey.modes,
+            has_all_modes: survey.has_all_modes,
             copies: BTreeMap::new(),
             staged,
         });

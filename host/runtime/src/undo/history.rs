@@ -82,6 +82,10 @@ impl Change {
         }
     }
 
+    fn is_new_folder(&self) -> bool {
+        matches!(self.what, What::File { before: Version::Absent, now: Version::Folder { .. } })
+    }
+
     pub fn is_folder(&self) -> bool {
         use Version::{Absent, Folder};
         matches!(self.what, What::File { before: Absent | Folder { .. }, now: Absent | Folder { .. } } | What::History)
@@ -200,8 +204,9 @@ impl History {
         for area in state.scopes.iter().chain(state.trees.iter().map(|it| &it.root)) {
             let from = later.iter().position(|it| it.covers(area)).unwrap_or(later.len() - 1);
             let next = &later[from];
+            let has_same_modes = state.tree_of(area).map(|it| it.modes) == next.tree_of(area).map(|it| it.modes);
             let differs = |(path, entry): &(&Path, &Entry)| {
-                **entry != Entry::Skipped && state.files.get(*path) != next.files.get(*path)
+                **entry != Entry::Skipped && (!has_same_modes || state.files.get(*path) != next.files.get(*path))
             };
             let listed = state.below(area).chain(next.below(area)).filter(differs).map(|it| it.0);
             let is_new_scope = state.tree_of(area).is_none_or(|it| it.root != *area);
@@ -224,7 +229,11 @@ impl History {
                 .chain(&moved)
                 .collect();
             for path in staged {
-                let Some(now) = now else { break };
+                let Some(now) = now else {
+                    // A submodule's index outlasts its folder.
+                    found.extend(tree.staged.get(&**path).map(|it| (path.clone(), What::Index { before: it.clone() })));
+                    continue;
+                };
                 let (before, after) = (self.commits.indexed(tree, path).await, self.commits.indexed(now, path).await);
                 found.extend(
                     before
@@ -233,6 +242,14 @@ impl History {
                 );
             }
             paths.extend(moved.into_iter().map(|path| (path, from)));
+        }
+        // Most folders are in no list, and come and go with their files.
+        for (path, from) in paths.clone() {
+            for folder in path.ancestors().skip(1).take_while(|it| state.covers(it)) {
+                if paths.insert(folder.into(), *paths.get(folder).unwrap_or(&from)).is_some() {
+                    break;
+                }
+            }
         }
         for (path, from) in paths {
             let Some(before) = self.commits.version(&state, &path).await else { continue };
@@ -258,9 +275,10 @@ impl History {
         found
     }
 
-    /// The paths in which two worktrees' last commits differ. `None` if the first cannot be read.
+    /// The paths in which two worktrees' last commits or usual modes differ. `None` if the first cannot be read.
     async fn moved(&mut self, tree: &Tree, now: Option<&Tree>) -> Option<Vec<PathBuf>> {
-        if now.is_some_and(|now| now.head == tree.head) {
+        let has_same_modes = now.is_some_and(|now| now.modes == tree.modes);
+        if has_same_modes && now.is_some_and(|now| now.head == tree.head) {
             return Some(Vec::new());
         }
         let before = self.commits.files(tree).await?;
@@ -268,7 +286,14 @@ impl History {
             Some(now) => self.commits.files(now).await.unwrap_or_default(),
             None => Arc::default(),
         };
-        Some(before.keys().chain(after.keys()).filter(|it| before.get(*it) != after.get(*it)).cloned().collect())
+        Some(
+            before
+                .keys()
+                .chain(after.keys())
+                .filter(|it| !has_same_modes || before.get(*it) != after.get(*it))
+                .cloned()
+                .collect(),
+        )
     }
 
     /// A commit changes no file, though it changes how a snapshot holds it.
@@ -296,7 +321,10 @@ impl History {
     pub fn select(&self, target: Target<'_>, paths: &[PathBuf]) -> Option<(usize, Vec<&Change>)> {
         let is_wanted = |change: &&Change| paths.is_empty() || paths.iter().any(|path| change.path.starts_with(path));
         let wanted = || self.changes.iter().filter(is_wanted);
-        let doers = || wanted().filter_map(|change| change.by);
+        // An empty folder may be found only long after it was made.
+        let is_sure = |it: &Change| it.by.is_some_and(|by| !it.is_new_folder() || self.records[by].kind == Kind::Undo);
+        let has_sure = wanted().any(is_sure);
+        let doers = || wanted().filter(|it| !has_sure || is_sure(it)).filter_map(|change| change.by);
         // In a worktree, the latest is what was done there.
         let latest = |test: &dyn Fn(&usize) -> bool| {
             let is_here = |call: &usize| self.records[*call].roots.iter().any(|root| **root == *self.site.root());
@@ -323,11 +351,11 @@ impl History {
                 (first, wanted().filter(is_its).collect())
             }
         };
-        // A file or a link may have taken the place of a folder above what is wanted.
+        // A folder above what is wanted may be new, or a file or a link may have taken its place.
         let from = chosen.first().map_or(first, |it| it.after);
         let is_in_way = |it: &&Change| {
             it.after >= from
-                && !it.is_folder()
+                && (!it.is_folder() || it.is_new_folder())
                 && paths.iter().any(|path| path.starts_with(&it.path) && *path != it.path)
         };
         chosen.extend(self.changes.iter().filter(is_in_way));

@@ -36,15 +36,20 @@ pub(super) async fn restore(root: &Path, Staging { entries, copies }: &Staging, 
         git.try_run(git.command(["hash-object", "-w", "--no-filters", "--stdin-paths"]).stdin(paths)).await?;
     }
     let (mut lines, mut announced, mut ids) = (Vec::new(), Vec::new(), String::new());
+    let stand_ins = Git { root: scratch.path().join("tree"), folder: Some(folder.clone()), ..git.clone() };
     let empty = git.run(git.command(["hash-object", "--stdin"])).await?;
     let removed = Blob { mode: 0, id: "0".repeat(empty.stdout.text().trim().len()) };
     entries.keys().for_each(|path| lines.extend(index_line(root, path, 0, &removed)));
     for (path, indexed) in entries {
         match indexed {
-            Indexed::Announced if path.symlink_metadata().is_ok() => {
-                announced.extend([os::bytes(path), b"\0"].concat())
+            Indexed::Announced => {
+                // Git announces only a file that exists, and this one need not.
+                let inside = path.strip_prefix(root).unwrap_or(path);
+                let empty = stand_ins.root.join(inside);
+                let made = fs::create_dir_all(empty.parent().unwrap_or(&empty)).and_then(|()| File::create(&empty));
+                made.map_err(FileError::io("write", &empty))?;
+                announced.extend([os::bytes(inside), b"\0"].concat());
             }
-            Indexed::Announced => {}
             Indexed::Stages(stages) => {
                 lines.extend(stages.iter().flat_map(|(stage, blob)| index_line(root, path, *stage, blob)));
                 ids.extend(stages.iter().filter(|it| it.1.mode != SUBMODULE).flat_map(|it| [&*it.1.id, "\n"]));
@@ -59,7 +64,7 @@ pub(super) async fn restore(root: &Path, Staging { entries, copies }: &Staging, 
         .await?;
     if !announced.is_empty() {
         let add = ["--literal-pathspecs", "add", "-N", "--force", "--pathspec-from-file=-", "--pathspec-file-nul"];
-        git.run(git.command(add).stdin(announced).env("GIT_INDEX_FILE", &copy)).await?;
+        git.run(stand_ins.command(add).stdin(announced).env("GIT_INDEX_FILE", &copy)).await?;
     }
 
     let lock = folder.join("index.lock");

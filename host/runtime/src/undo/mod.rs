@@ -141,13 +141,15 @@ impl Snapshots for Undo {
 
     /// The user may have changed modes or made folders since the last turn, which no call should wait to find out.
     async fn turn_start(&self, site: &Site) {
-        let notes = self.store().notes();
-        if self.is_dry || !Survey::exists(&notes, site.root()) {
+        let (store, end) = (self.store(), self.end(site));
+        if self.is_dry || !store.folder.exists() {
             return;
         }
-        let mut survey = Survey::load(&notes, site.root());
-        if survey.refresh(&Git::new(site.root(), self.end(site)), Look::Now).await.is_ok() {
-            survey.save(&notes, site.root());
+        for tree in take::latest(&store, &Record::new(site, Kind::Call)).trees {
+            let mut survey = Survey::load(&store.notes(), &tree.root);
+            if survey.refresh(&Git::new(&tree.root, end), Look::Now).await.is_ok() {
+                survey.save(&store.notes(), &tree.root);
+            }
         }
     }
 

@@ -146,7 +146,7 @@ impl History {
             {
                 continue;
             }
-            match self.wanted(before, committed.remove(path)) {
+            match self.wanted(before, &found, committed.remove(path)) {
                 Err(why) => plan.refused.push((path.into(), why)),
                 Ok((_, version)) if version.is_same(&found, &BTreeMap::new()) == Some(true) => {}
                 Ok((wanted, _)) => {
@@ -162,13 +162,27 @@ impl History {
             }
         }
 
+        // A new folder stays if it holds something else.
+        let parents: BTreeSet<_> = plan.steps.iter().filter_map(|it| it.path.parent()).map(Path::to_owned).collect();
+        let is_empty = |path: &Path| path.read_dir().is_ok_and(|mut it| it.next().is_none());
+        plan.steps.retain(|it| {
+            !(it.finds_folder() && matches!(it.wanted, Wanted::Absent))
+                || parents.contains(&it.path)
+                || is_empty(&it.path)
+        });
+
         let tree_now = |root: &Path| self.states.last()?.trees.iter().find(|it| *it.root == *root);
         for (path, (change, _)) in index {
             let is_its = |tree: &&Tree| path.starts_with(&*tree.root) && *tree.root != *path;
             let tree = self.states[change.after].trees.iter().filter(is_its).max_by_key(|it| it.root.as_os_str().len());
             if let (What::Index { before }, Some(tree)) = (&change.what, tree)
-                && let Some(now) = tree_now(&tree.root)
-                && commits.indexed(now, path).await.as_ref() != Some(before)
+                && match tree_now(&tree.root) {
+                    Some(now) => commits.indexed(now, path).await.as_ref() != Some(before),
+                    None => plan
+                        .steps
+                        .iter()
+                        .any(|it| it.path == tree.root.join(".git") && matches!(it.wanted, Wanted::File { .. })),
+                }
             {
                 let staging = plan.index.entry(tree.root.0.clone()).or_default();
                 staging.entries.insert(path.into(), before.clone());
@@ -192,6 +206,7 @@ impl History {
     fn wanted(
         &self,
         before: &Version,
+        found: &Version,
         checked_out: Option<Result<PathBuf, String>>,
     ) -> Result<(Wanted, Version), String> {
         let (content, mode, expected) = match before {
@@ -200,7 +215,11 @@ impl History {
             Version::Link(target) => return Ok((Wanted::Link(target.clone()), before.clone())),
             Version::NotSaved(_) => return Err("the snapshot could not hold it".into()),
             Version::Saved { hash, mode } => (self.store.object(hash), *mode, Some(hash)),
-            Version::Committed { blob, mode, .. } => {
+            Version::Committed { blob, mode, is_guess, .. } => {
+                let mode = &match found {
+                    Version::Saved { mode: now, .. } if *is_guess && (now ^ mode) & 0o100 == 0 => *now,
+                    _ => *mode,
+                };
                 let content = checked_out.ok_or("git did not give it back")??;
                 if let (LINK, Ok(target)) = (blob.mode, content.read_link()) {
                     return Ok((Wanted::Link(target.clone()), Version::Link(target)));

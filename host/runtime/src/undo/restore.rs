@@ -73,12 +73,6 @@ impl History {
         // What is in the way goes first, the deepest first.
         for step in plan.steps.iter().rev().filter(|it| matches!(it.wanted, Wanted::Absent)) {
             done(step, remove(step, &taken.state));
-            for folder in step.path.ancestors().skip(1) {
-                let is_new = matches!(self.commits.version(&step.state, folder).await, Some(Version::Absent));
-                if !is_new || fs::remove_dir(folder).is_err() {
-                    break;
-                }
-            }
         }
         for step in plan.steps.iter().filter(|it| !matches!(it.wanted, Wanted::Absent)) {
             done(step, put(step, &taken.state));

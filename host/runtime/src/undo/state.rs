@@ -36,6 +36,8 @@ pub(super) struct Tree {
     pub branch: Option<String>,
     /// The usual mode of a file that is no program, and of a folder.
     pub modes: (u32, u32),
+    /// Each other mode is listed.
+    pub has_all_modes: bool,
     /// Where the index differs from the last commit.
     pub staged: BTreeMap<Name, Indexed>,
     /// The hash of each staged blob's copy, by git's id. `None` if it was too large.

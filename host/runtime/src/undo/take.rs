@@ -1,6 +1,6 @@
 //! Takes one snapshot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{File, Metadata};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use super::fault::{Fault, Result};
 use super::gather::{Gathering, Rank};
 use super::git::{Listing, Look};
 use super::intent::Intent;
-use super::journal::Record;
+use super::journal::{Kind, Record};
 use super::os::{self, Name, Stamp};
 use super::state::{Entry, State, Why};
 use super::store::{BLOCK, Store, blocks};
@@ -21,6 +21,7 @@ use super::{Undo, blobs, trim};
 
 /// Larger files that no call names leave a quarter of the room to the others.
 const SMALL: u64 = 1 << 20;
+const MAX_EMPTIED: usize = 1_000;
 const OPTIONAL_ROOM: u64 = 16 << 20;
 
 /// What a snapshot is to hold, beyond the workspace's unsaved work.
@@ -45,6 +46,12 @@ pub(super) struct Taken {
 /// The note that names a workspace's latest state.
 fn pointer(store: &Store, record: &Record) -> PathBuf {
     store.notes().join(fingerprint(&[record.workspace.as_os_str(), "latest".as_ref()]))
+}
+
+/// The latest state of a record's workspace, or an empty one.
+pub(super) fn latest(store: &Store, record: &Record) -> State {
+    let hash = disk::read_to_string(&pointer(store, record)).ok();
+    hash.and_then(|hash| State::load(store, &hash).ok()).unwrap_or_default()
 }
 
 impl Undo {
@@ -73,15 +80,14 @@ impl Undo {
         let Gathering { state, files, listings, unlisted, .. } = found;
         let mut taken = Taken { state, listings, unlisted, fault: None };
 
-        let latest = disk::read_to_string(&pointer(store, record)).ok();
-        let previous = latest.and_then(|hash| State::load(store, &hash).ok()).unwrap_or_default();
+        let previous = latest(store, record);
         let mut files: Vec<_> = files.into_iter().map(|(path, (metadata, rank))| (path, metadata, rank)).collect();
         files.sort_by_key(|(_, metadata, rank)| (*rank, metadata.len()));
         let is_new = |(path, metadata, _): &&(PathBuf, Metadata, Rank)| !matches!(previous.files.get(&**path), Some(Entry::File { stamp, .. }) if *stamp == Some(Stamp::new(metadata)));
         let sizes = files.iter().filter(is_new).map(|it| it.1.len()).filter(|size| *size <= store.limit / 4);
         let needed = (sizes.map(blocks).sum::<u64>() * BLOCK).min(store.limit / 2);
         let ceiling = if needed > SMALL { store.limit / 4 * 3 } else { store.limit };
-        if !store.is_dry && !store.is_durable && store.used() + needed > ceiling {
+        if !store.is_dry && record.kind == Kind::Call && store.used() + needed > ceiling {
             store.close();
             let trimmed = trim::run(store, self.config.keep(), store.limit / 2 - needed, Some(record), end - time / 8);
             trimmed.unwrap_or_else(|fault| tracing::warn!(%fault, "cannot make room for a snapshot"));
@@ -98,6 +104,7 @@ impl Undo {
             taken.state.files.insert(Name(path), entry);
         }
         taken.fault = taken.fault.or(copier.fault);
+        taken.add_emptied(&previous);
         if !store.is_dry {
             taken.copy_staged(store, &previous, end).await;
         }
@@ -164,6 +171,24 @@ impl Copier<'_> {
 }
 
 impl Taken {
+    /// Git lists no empty folder. These are the ones that the last call has made or left.
+    fn add_emptied(&mut self, previous: &State) {
+        let state = &self.state;
+        let deleted = state.files.iter().filter(|(_, entry)| **entry == Entry::Absent).map(|it| it.0);
+        let gone = previous.files.keys().filter(|path| !state.files.contains_key(*path));
+        let near = deleted
+            .chain(gone)
+            .chain(&previous.scopes)
+            .flat_map(|path| path.ancestors().take_while(|it| state.covers(it)));
+        let is_empty = |folder: &Path| folder.read_dir().is_ok_and(|mut it| it.next().is_none());
+        let unlisted: BTreeSet<_> = near.filter(|it| !state.files.contains_key(*it)).collect();
+        let empty = unlisted.into_iter().take(MAX_EMPTIED).filter(|it| is_empty(it));
+        let entry =
+            |it: &Path| Some((it.into(), Entry::Folder { mode: os::mode(&os::look(it).filter(Metadata::is_dir)?) }));
+        let entries: Vec<_> = empty.filter_map(entry).collect();
+        self.state.files.extend(entries);
+    }
+
     /// Git drops a staged blob once nothing names it, so each is copied.
     async fn copy_staged(&mut self, store: &Store, previous: &State, end: Instant) {
         let State { trees, files, .. } = &mut self.state;

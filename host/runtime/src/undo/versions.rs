@@ -16,10 +16,21 @@ const MAX_COMMITS: usize = 8;
 #[derive(Clone, Debug)]
 pub(super) enum Version {
     Absent,
-    Folder { mode: u32 },
+    Folder {
+        mode: u32,
+    },
     Link(PathBuf),
-    Saved { hash: String, mode: u32 },
-    Committed { tree: Arc<Source>, blob: Blob, mode: u32 },
+    Saved {
+        hash: String,
+        mode: u32,
+    },
+    /// Its mode may be only the usual one of its kind.
+    Committed {
+        tree: Arc<Source>,
+        blob: Blob,
+        mode: u32,
+        is_guess: bool,
+    },
     NotSaved(Stamp),
 }
 
@@ -93,12 +104,18 @@ impl Commits {
             let files = self.files(tree).await?;
             if let Some(blob) = files.get(path).filter(|blob| blob.mode != SUBMODULE) {
                 let usual = if blob.mode & 0o100 == 0 { tree.modes.0 } else { executable(tree.modes.0) };
+                let is_guess = mode.is_none() && !tree.has_all_modes;
                 let mode = if blob.mode == LINK { 0 } else { mode.unwrap_or(usual) };
-                return Some(Version::Committed { tree: Arc::new(Source::of(tree)), blob: blob.clone(), mode });
+                return Some(Version::Committed {
+                    tree: Arc::new(Source::of(tree)),
+                    blob: blob.clone(),
+                    mode,
+                    is_guess,
+                });
             }
             let mut inside = files.range(path.to_owned()..).take_while(|(it, _)| it.starts_with(path));
-            if *tree.root == *path || inside.any(|(it, _)| state.files.get(&**it) != Some(&Entry::Absent)) {
-                return Some(folder);
+            if inside.any(|(it, _)| state.files.get(&**it) != Some(&Entry::Absent)) {
+                return tree.has_all_modes.then_some(folder);
             }
         }
         let holds_something = state.below(path).any(|(at, entry)| at != path && *entry != Entry::Absent);
@@ -107,10 +124,15 @@ impl Commits {
 
     /// What a worktree's index had for a path.
     pub(super) async fn indexed(&mut self, tree: &Tree, path: &Path) -> Option<Indexed> {
-        if let Some(staged) = tree.staged.get(path) {
-            return Some(staged.clone());
+        let staged = tree.staged.get(path);
+        if let Some(stages @ Indexed::Stages(_)) = staged {
+            return Some(stages.clone());
         }
-        Some(Indexed::Stages(Vec::from_iter(self.files(tree).await?.get(path).map(|blob| (0, blob.clone())))))
+        let committed = self.files(tree).await?.get(path).cloned();
+        if staged.is_some() && !committed.as_ref().is_some_and(Blob::is_empty) {
+            return Some(Indexed::Announced);
+        }
+        Some(Indexed::Stages(Vec::from_iter(committed.map(|blob| (0, blob)))))
     }
 }
 
@@ -126,6 +148,16 @@ impl Version {
         }
     }
 
+    /// Of a guess, only whether it is a program counts.
+    fn has_mode_of(&self, other: &Self) -> bool {
+        let [(mode, is_guess), (other, is_other_guess)] = [self, other].map(|version| match version {
+            Self::Committed { mode, is_guess, .. } => (*mode, *is_guess),
+            Self::Saved { mode, .. } => (*mode, false),
+            _ => (0, false),
+        });
+        (mode ^ other) & if is_guess || is_other_guess { 0o100 } else { 0o7777 } == 0
+    }
+
     /// Whether two are the same. `hashes` has those of git's blobs, and `None` means that one more is needed.
     pub(super) fn is_same(&self, other: &Self, hashes: &BTreeMap<String, String>) -> Option<bool> {
         use Version::*;
@@ -135,11 +167,9 @@ impl Version {
             (Link(target), Link(other)) => target.as_os_str() == other.as_os_str(),
             (NotSaved(stamp), NotSaved(other)) => stamp == other,
             (Saved { hash, mode }, Saved { hash: other, mode: other_mode }) => (hash, mode) == (other, other_mode),
-            (Committed { blob, mode, .. }, Committed { blob: other, mode: other_mode, .. }) => {
-                (blob, mode) == (other, other_mode)
-            }
-            (Committed { blob, mode, .. }, Saved { hash, mode: other }) => {
-                mode == other && hashes.get(&blob.id)? == hash
+            (Committed { blob, .. }, Committed { blob: its, .. }) => blob == its && self.has_mode_of(other),
+            (Committed { blob, .. }, Saved { hash, .. }) => {
+                blob.mode != LINK && self.has_mode_of(other) && hashes.get(&blob.id)? == hash
             }
             (Committed { blob, .. }, Link(target)) => {
                 blob.mode == LINK && *hashes.get(&blob.id)? == Store::hash(os::bytes(target))

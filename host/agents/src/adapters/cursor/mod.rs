@@ -35,7 +35,7 @@ static SPEC: Spec = Spec {
     shell_variables: &["CURSOR_AGENT"],
     notes: &[(
         false,
-        "Hookwell was not tested in Cursor. Ask it to run `git reset --hard` in a scratch repository to check.",
+        "Hookwell was not tested in Cursor. Ask it to run `git push --force` in a scratch repository to check.",
     )],
     hook_files: [&["hooks.json"], &[".cursor/hooks.json"]],
     ..Spec::of("cursor", "Cursor")

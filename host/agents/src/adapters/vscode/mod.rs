@@ -37,7 +37,7 @@ static SPEC: Spec = Spec {
     ],
     notes: &[(
         false,
-        "Hookwell was not tested in VS Code. Ask it to run `git reset --hard` in a scratch repository to check.",
+        "Hookwell was not tested in VS Code. Ask it to run `git push --force` in a scratch repository to check.",
     )],
     hook_files: [&["hooks/hookwell-vscode.json"], &[".github/hooks/hookwell-vscode.json"]],
     shares_folder: Some(hookwell_footprints::of("copilot")),

@@ -15,8 +15,8 @@ use crate::hooks::{Hooked, MAX_CONTINUATIONS, Occasion};
 use crate::native::async_trait;
 use crate::{Event, EventName, Gates, Objection, Prompt, Verdict};
 
-/// What the snapshot's question goes by, in the log and for the user who allows a call.
-const OWN_NAME: &str = "hookwell";
+/// What the snapshot's question goes by, in the log and for the user who allows a call. No extension can have it.
+const OWN_NAME: &str = "Undo";
 
 /// A change to a thread's state. It is made once at most, and calls no guest.
 pub type StateChange<'a> = &'a mut (dyn FnMut(&mut ThreadState) + Send);

@@ -101,6 +101,10 @@ impl Git {
 }
 
 impl Blob {
+    pub(super) fn is_empty(&self) -> bool {
+        status::EMPTY_BLOBS.iter().any(|it| self.id.starts_with(it))
+    }
+
     fn new(mode: &str, id: &str) -> Option<Self> {
         Some(Self { mode: u32::from_str_radix(mode, 8).ok().filter(|mode| *mode != 0)?, id: id.into() })
     }

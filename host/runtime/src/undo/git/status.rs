@@ -10,6 +10,9 @@ use super::{Blob, Git, SUBMODULE, records};
 use crate::undo::fault::{Fault, Result};
 use crate::undo::{os, output};
 
+/// How the id of an empty file starts, with SHA-1 and with SHA-256.
+pub(super) const EMPTY_BLOBS: [&str; 2] = ["e69de29bb2d1d643", "473a0f4c3be8a936"];
+
 /// `git status`, with absolute paths.
 #[derive(Default)]
 pub(in crate::undo) struct Status {
@@ -23,7 +26,7 @@ pub(in crate::undo) struct Status {
 pub(in crate::undo) struct Mark {
     /// If the index differs from the last commit, what it has: by stage, which is 0 without a conflict.
     pub staged: Option<Vec<(u8, Blob)>>,
-    /// The index has only the name, as after `git add -N`.
+    /// The index has only the name, as after `git add -N`. Git says the same of a deleted file that was empty.
     pub is_announced: bool,
     pub is_unstaged: bool,
     pub is_untracked: bool,
@@ -112,7 +115,8 @@ impl Status {
             ["1", changes, _, _, mode, on_disk, _, id] => {
                 mark.staged =
                     (!changes.starts_with('.')).then(|| Vec::from_iter(Blob::new(mode, id).map(|it| (0, it))));
-                (mark.is_unstaged, mark.is_announced) = (!changes.ends_with('.'), changes == ".A");
+                (mark.is_unstaged, mark.is_announced) = (!changes.ends_with('.'), changes.ends_with('A'));
+                mark.is_announced |= changes == ".D" && EMPTY_BLOBS.iter().any(|it| id.starts_with(it));
                 mark.is_folder |= u32::from_str_radix(on_disk, 8) == Ok(SUBMODULE);
             }
             ["u", _, _, base, ours, theirs, _, base_id, our_id, their_id] => {

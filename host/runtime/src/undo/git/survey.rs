@@ -34,10 +34,12 @@ pub(in crate::undo) struct Survey {
     pub nested: Vec<Name>,
     /// Tracked files whose changes git was told to overlook.
     pub overlooked: Vec<Name>,
-    /// Tracked files and folders with an unusual mode, and empty folders. Git keeps neither.
+    /// Folders and tracked files with an unusual mode, and empty folders. Git keeps neither.
     pub unusual: Vec<Name>,
     /// The usual mode of a file that is no program, and of a folder.
     pub modes: (u32, u32),
+    /// There was the time and the room to note each unusual mode.
+    pub has_all_modes: bool,
 }
 
 /// The mode of a program, given that of other files.
@@ -48,10 +50,6 @@ pub(in crate::undo) fn executable(mode: u32) -> u32 {
 impl Survey {
     fn path(folder: &Path, root: &Path) -> PathBuf {
         folder.join(fingerprint(&[root]))
-    }
-
-    pub(in crate::undo) fn exists(folder: &Path, root: &Path) -> bool {
-        Self::path(folder, root).exists()
     }
 
     pub(in crate::undo) fn load(folder: &Path, root: &Path) -> Self {
@@ -142,8 +140,9 @@ impl Survey {
         let plain = commonest(files.iter().map(|it| it.0).filter(|mode| mode & 0o100 == 0), 0o644);
         self.modes = (plain, commonest(known.iter().map(|it| it.0), 0o755));
         let files = files.into_iter().filter(|(mode, _)| ![plain, executable(plain)].contains(mode));
-        let unusual = files.chain(known.into_iter().filter(|(mode, _)| *mode != self.modes.1));
-        self.unusual = unusual.take(MAX_NOTED).map(|(_, path)| Name(root.join(path))).collect();
+        let mut unusual = files.chain(known.into_iter().filter(|(mode, _)| *mode != self.modes.1));
+        self.unusual = unusual.by_ref().take(MAX_NOTED).map(|(_, path)| Name(root.join(path))).collect();
+        self.has_all_modes = unusual.next().is_none() && Instant::now() < end;
 
         let mut open = std::collections::VecDeque::from(others);
         for _ in (0..MAX_NOTED).take_while(|_| Instant::now() < end) {
@@ -157,7 +156,8 @@ impl Survey {
             }
             let entries: Vec<_> = folder.read_dir().into_iter().flatten().flatten().take(MAX_NOTED).collect();
             open.extend(entries.iter().filter(|it| it.file_type().is_ok_and(|it| it.is_dir())).map(|it| it.path()));
-            self.unusual.extend(entries.is_empty().then_some(Name(folder)));
+            let is_usual = folder.symlink_metadata().is_ok_and(|it| os::mode(&it) == self.modes.1);
+            self.unusual.extend((entries.is_empty() || !is_usual).then_some(Name(folder)));
         }
         for list in [&mut self.unusual, &mut self.nested] {
             list.sort();
