@@ -115,6 +115,20 @@ extern void __wasm_import_wit_notify_send(uint8_t *, size_t, uint8_t *, size_t, 
 __attribute__((__import_module__("hookwell:extension/runner@1.2.0"), __import_name__("run")))
 extern void __wasm_import_wit_runner_run(int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
 
+// Imported Functions from `hookwell:extension/facts@1.2.0`
+
+__attribute__((__import_module__("hookwell:extension/facts@1.2.0"), __import_name__("status")))
+extern void __wasm_import_wit_facts_status(uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("hookwell:extension/facts@1.2.0"), __import_name__("unsaved-below")))
+extern void __wasm_import_wit_facts_unsaved_below(uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("hookwell:extension/facts@1.2.0"), __import_name__("is-branch")))
+extern void __wasm_import_wit_facts_is_branch(uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("hookwell:extension/facts@1.2.0"), __import_name__("current-branch")))
+extern void __wasm_import_wit_facts_current_branch(int32_t, uint8_t *, size_t, uint8_t *);
+
 // Exported Functions from `hookwell:extension/guard@1.2.0`
 
 __attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/guard@1.2.0#check")))
@@ -1707,6 +1721,171 @@ void wit_runner_run(wit_runner_request_t *request, wit_runner_result_response_er
         (wit_option_string_t) option21,
         (wit_runner_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (19*sizeof(void*))))), (*((size_t*) (ptr + (20*sizeof(void*))))) },
       };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_facts_status(wit_string_t *path, wit_facts_result_path_status_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(8+9*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_facts_status((uint8_t *) (*path).ptr, (*path).len, ptr);
+  wit_facts_result_path_status_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      wit_option_string_t option;
+      switch ((int32_t) *((uint8_t*) (ptr + (3*sizeof(void*))))) {
+        case 0: {
+          option.is_some = false;
+          break;
+        }
+        case 1: {
+          option.is_some = true;
+          option.val = (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (4*sizeof(void*))))), (*((size_t*) (ptr + (5*sizeof(void*))))) };
+          break;
+        }
+      }
+
+      result.val.ok = (wit_facts_path_status_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_option_string_t) option,
+        (bool) (int32_t) *((uint8_t*) (ptr + (6*sizeof(void*)))),
+        (bool) (int32_t) *((uint8_t*) (ptr + (1+6*sizeof(void*)))),
+        (bool) (int32_t) *((uint8_t*) (ptr + (2+6*sizeof(void*)))),
+        (bool) (int32_t) *((uint8_t*) (ptr + (3+6*sizeof(void*)))),
+        (bool) (int32_t) *((uint8_t*) (ptr + (4+6*sizeof(void*)))),
+        (bool) (int32_t) *((uint8_t*) (ptr + (5+6*sizeof(void*)))),
+        (bool) (int32_t) *((uint8_t*) (ptr + (6+6*sizeof(void*)))),
+        (bool) (int32_t) *((uint8_t*) (ptr + (7+6*sizeof(void*)))),
+        (bool) (int32_t) *((uint8_t*) (ptr + (8+6*sizeof(void*)))),
+        (wit_facts_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (8+7*sizeof(void*))))), (*((size_t*) (ptr + (8+8*sizeof(void*))))) },
+      };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_facts_unsaved_below(wit_string_t *path, wit_facts_result_list_path_status_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_facts_unsaved_below((uint8_t *) (*path).ptr, (*path).len, ptr);
+  wit_facts_result_list_path_status_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (wit_facts_list_path_status_t) { (wit_facts_path_status_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_facts_is_branch(wit_string_t *name, wit_option_string_t *folder, wit_facts_result_bool_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  int32_t option;
+  uint8_t * option1;
+  size_t option2;
+  if ((*folder).is_some) {
+    const wit_string_t *payload0 = &(*folder).val;
+    option = 1;
+    option1 = (uint8_t *) (*payload0).ptr;
+    option2 = (*payload0).len;
+  } else {
+    option = 0;
+    option1 = 0;
+    option2 = 0;
+  }
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_facts_is_branch((uint8_t *) (*name).ptr, (*name).len, option, option1, option2, ptr);
+  wit_facts_result_bool_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (int32_t) *((uint8_t*) (ptr + sizeof(void*)));
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_facts_current_branch(wit_option_string_t *folder, wit_facts_result_option_string_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  int32_t option;
+  uint8_t * option1;
+  size_t option2;
+  if ((*folder).is_some) {
+    const wit_string_t *payload0 = &(*folder).val;
+    option = 1;
+    option1 = (uint8_t *) (*payload0).ptr;
+    option2 = (*payload0).len;
+  } else {
+    option = 0;
+    option1 = 0;
+    option2 = 0;
+  }
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_facts_current_branch(option, option1, option2, ptr);
+  wit_facts_result_option_string_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      wit_option_string_t option3;
+      switch ((int32_t) *((uint8_t*) (ptr + sizeof(void*)))) {
+        case 0: {
+          option3.is_some = false;
+          break;
+        }
+        case 1: {
+          option3.is_some = true;
+          option3.val = (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (2*sizeof(void*))))), (*((size_t*) (ptr + (3*sizeof(void*))))) };
+          break;
+        }
+      }
+
+      result.val.ok = option3;
       break;
     }
     case 1: {

@@ -487,6 +487,78 @@ typedef struct {
   } val;
 } wit_runner_result_response_error_t;
 
+typedef wit_types_error_t wit_facts_error_t;
+
+typedef wit_types_extra_t wit_facts_extra_t;
+
+// For a folder, `tracked`, `changed`, `staged`, `unstaged` and `conflict` are
+// true if they are for anything in it.
+typedef struct wit_facts_path_status_t {
+  // Absolute.
+  wit_string_t   path;
+  // The root of the git worktree that it is in. Without one, only `exists`
+  // and `is-folder` say anything.
+  wit_option_string_t   repository;
+  bool   exists;
+  bool   is_folder;
+  // It is in git's index.
+  bool   tracked;
+  // Git ignores it, or would if it existed.
+  bool   ignored;
+  // It is not as the last commit has it: edited, staged, deleted, or new
+  // and not ignored.
+  bool   changed;
+  // The index differs from the last commit.
+  bool   staged;
+  // It is tracked, and differs from the index. With a conflict: it is a text
+  // whose conflict markers have all been taken out.
+  bool   unstaged;
+  // It has a merge conflict.
+  bool   conflict;
+  // It held no unsaved work before the agent's first write in this turn, so
+  // any change is the agent's own. Outside a turn, all unsaved work counts
+  // as the user's. An ignored file that was there counts as unsaved work.
+  bool   clean_before_turn;
+  wit_facts_extra_t   extra;
+} wit_facts_path_status_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    wit_facts_path_status_t ok;
+    wit_facts_error_t err;
+  } val;
+} wit_facts_result_path_status_error_t;
+
+typedef struct {
+  wit_facts_path_status_t *ptr;
+  size_t len;
+} wit_facts_list_path_status_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    wit_facts_list_path_status_t ok;
+    wit_facts_error_t err;
+  } val;
+} wit_facts_result_list_path_status_error_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    bool ok;
+    wit_facts_error_t err;
+  } val;
+} wit_facts_result_bool_error_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    wit_option_string_t ok;
+    wit_facts_error_t err;
+  } val;
+} wit_facts_result_option_string_error_t;
+
 typedef wit_types_error_t exports_wit_guard_error_t;
 
 typedef wit_types_tool_call_t exports_wit_guard_tool_call_t;
@@ -1158,6 +1230,19 @@ extern void wit_notify_send(wit_notify_notification_t *notification, wit_notify_
 // Imported Functions from `hookwell:extension/runner@1.2.0`
 // A run that went wrong is a response with that status, not an error.
 extern void wit_runner_run(wit_runner_request_t *request, wit_runner_result_response_error_t *ret);
+
+// Imported Functions from `hookwell:extension/facts@1.2.0`
+extern void wit_facts_status(wit_string_t *path, wit_facts_result_path_status_error_t *ret);
+// The changed and the ignored paths at or below a path, in order, in the
+// repositories inside it too. An ignored folder is one entry. Build output
+// and package folders are left out. Past 10,000 the error is `limit`.
+extern void wit_facts_unsaved_below(wit_string_t *path, wit_facts_result_list_path_status_error_t *ret);
+// Whether a name is a local branch or a remote's, as `main`, `origin/main`, or
+// `topic` for `origin/topic`. The repository is the one around `folder`, by
+// default the workspace root.
+extern void wit_facts_is_branch(wit_string_t *name, wit_option_string_t *folder, wit_facts_result_bool_error_t *ret);
+// The branch that is checked out there, or none if the head is detached.
+extern void wit_facts_current_branch(wit_option_string_t *folder, wit_facts_result_option_string_error_t *ret);
 
 // Exported Functions from `hookwell:extension/guard@1.2.0`
 void exports_wit_guard_check(exports_wit_guard_tool_call_t *call, exports_wit_guard_result_verdict_error_t *ret);

@@ -8,7 +8,6 @@ use test_host::TestHost;
 use crate::bounds::Bounds;
 use crate::doubt::Doubt;
 use crate::judge::{self, Settings};
-use crate::programs;
 
 const APPROVED: &[&str] = &[
     "ls",
@@ -188,7 +187,7 @@ fn the_default_list_approves_only_reads() {
 #[test]
 fn no_default_command_is_taken_on_trust() {
     let commands = defaults().settings::<Settings>().commands;
-    let unknown: Vec<_> = commands.into_iter().filter(|entry| programs::rule(entry).is_none()).collect();
+    let unknown: Vec<_> = commands.into_iter().filter(|entry| hookwell_shell::reads::rule(entry).is_none()).collect();
     assert_eq!(unknown, ["cd"]);
 }
 

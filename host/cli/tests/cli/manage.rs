@@ -27,7 +27,7 @@ fn with_no_config_two_guards_are_on_and_listing_writes_nothing() {
     let first = &list["extensions"][0];
     assert_eq!(listed(&rig), "shell-guard path-guard");
     assert_eq!([&first["source"], &first["contributors"]], [&json!("bundled"), &json!(["guard"])]);
-    assert_eq!(first["grants"], json!(["see:tool-input", "deny"]));
+    assert_eq!(first["grants"], json!(["see:tool-input", "see:file-status", "deny"]));
     let available: Vec<_> = list["available"].as_array().unwrap().iter().map(|row| &row["name"]).collect();
     assert_eq!(
         available,

@@ -30,7 +30,7 @@ pub(super) struct Stakes<'a> {
 impl<'a> Stakes<'a> {
     pub(super) fn new(site: &'a Site, intent: &'a Intent, taken: &'a Taken) -> Self {
         let is_work = |(_, entry): &(&Path, &Entry)| {
-            matches!(entry, Entry::File { .. } | Entry::Link(_) | Entry::NotSaved { .. })
+            matches!(entry, Entry::File { size: 1.., .. } | Entry::Link(_) | Entry::NotSaved { .. })
         };
         let (mut files, mut blind) = (BTreeMap::new(), None);
         for sweep in &intent.sweeps {
