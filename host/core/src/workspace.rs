@@ -106,7 +106,8 @@ impl Workspace {
     pub(crate) fn is_credential(&self, named: &Landmarks, path: &str) -> bool {
         let Landmarks { home, hidden, .. } = self.landmarks(named);
         let home = home.as_deref();
-        if hidden.iter().any(|folder| holds(folder, path.as_ref())) {
+        // Searching the folder above reads them too.
+        if hidden.iter().any(|folder| holds(folder, path.as_ref()) || folder.parent() == Some(path.as_ref())) {
             return true;
         }
         // Most words of a command name no file, and looking for links would slow every hook down.

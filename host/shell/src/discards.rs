@@ -19,6 +19,8 @@ pub struct Discard {
     pub name: Option<String>,
     /// It takes one side of a conflict, and for any other file the staged content.
     pub picks_side: bool,
+    /// The content comes from a commit, and not from the index.
+    pub has_source: bool,
     is_forced: bool,
     /// `clean --exclude`.
     spared: Vec<String>,
@@ -159,6 +161,7 @@ pub fn of(command: &Command) -> Option<Discard> {
         pathspecs: pathspecs.iter().map(|it| (*it).into()).collect(),
         name,
         picks_side: options.has("--ours"),
+        has_source: options.has("--source") || (form == "checkout FILES" && takes.staged),
         is_forced,
         spared: options.values("--exclude").map(String::from).collect(),
     })
@@ -193,7 +196,10 @@ impl Discard {
                 let (form, takes) = ("checkout --force", Takes { nested, ..TRACKED });
                 Self { form, takes, pathspecs: Vec::new(), name, ..self.clone() }
             }),
-            paths => Some(Self { takes: Takes { nested, ..CHANGES }, pathspecs: paths.into(), name, ..self.clone() }),
+            paths => {
+                let takes = Takes { nested, ..CHANGES };
+                Some(Self { takes, pathspecs: paths.into(), name, has_source: true, ..self.clone() })
+            }
         }
     }
 

@@ -47,7 +47,8 @@ const READERS: &str = "cat tac nl head tail less more most bat batcat view zcat 
                        openssl gpg age sops keytool certtool puttygen curl wget aws gsutil rclone code open \
                        xdg-open xclip wl-copy envsubst dotenv dotenvx md5sum sha1sum sha256sum shasum";
 
-/// Calls `visit` with each word of a command that names a file, as seen from the command's folder.
+/// Calls `visit` with each word of a command that names a file, as seen from the command's folder. A source that is
+/// copied or moved comes right before the path that it goes to.
 pub fn each(command: &Command, visit: Visit) {
     for redirect in command.redirects {
         match redirect {
@@ -66,6 +67,11 @@ pub fn each(command: &Command, visit: Visit) {
         "rm" | "grm" if has("-r|-R|--recursive", "--recursive") => operands("", Use::DeleteAll),
         "rm" | "grm" | "rmdir" | "unlink" | "shred" => operands("", Use::Delete),
         "trash" | "trash-put" => operands("", Use::Move),
+        "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz"
+            if !has("-c|-k|-l|-t|--stdout|--to-stdout|--keep|--list|--test|--spares", "--spares") =>
+        {
+            operands("-S|--suffix= -T|--threads=", Use::Move)
+        }
         "tee" | "sponge" if has("-a|--append", "--append") => operands("", Use::Edit),
         "tee" | "sponge" | "truncate" => operands("-r|--reference= -s|--size=", Use::Overwrite),
         "touch" => operands("-r|--reference=", Use::Edit),
@@ -98,7 +104,7 @@ fn all(files: &[&str], how: Use, visit: Visit) {
 
 fn copy(program: &str, args: &[String], visit: Visit) {
     let spec = match program {
-        "rsync" => "-e|--rsh= -f|--filter= --exclude= --include=",
+        "rsync" => "-e|--rsh= -f|--filter= --exclude= --include= -n|--dry-run",
         "scp" => "-i= -F= -o= -P= -J=",
         _ => "-t|--target-directory= -T|--no-target-directory -f|--force -n|--no-clobber -m|--mode= -S|--suffix=",
     };
@@ -116,16 +122,17 @@ fn copy(program: &str, args: &[String], visit: Visit) {
         () if spares => Use::Edit,
         () => Use::Overwrite,
     };
+    let deletes = program == "rsync" && args.iter().any(|arg| arg.starts_with("--del")) && !options.has("--dry-run");
     visit(target, how);
     for source in options.operands {
         visit(source, if program == "mv" { Use::Move } else { Use::Read });
         let name = path::name(source);
         if matches!(name, "." | "..") || (program == "rsync" && source.ends_with('/')) {
-            visit(target, Use::CopyInto);
+            visit(target, if deletes { Use::DeleteAll } else { Use::CopyInto });
         } else {
             // What a glob matches elsewhere is not known to replace anything here.
             let how = if crate::word::is_known(name) && !spares { Use::Replace } else { Use::Edit };
-            visit(&format!("{target}/{name}"), how);
+            visit(&format!("{target}/{name}"), if deletes && how == Use::Replace { Use::DeleteAll } else { how });
         }
     }
 }

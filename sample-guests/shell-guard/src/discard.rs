@@ -5,13 +5,15 @@ use hookwell_shell::discards::{self, Discard};
 use hookwell_shell::word::{self, NAME};
 use hookwell_shell::{Command, path};
 
-use crate::earlier::{Earlier, Kept};
+use crate::earlier::{self, Earlier};
 use crate::judge::Judge;
 use crate::settings::Action;
 use crate::shape;
 
 /// So many files are named in a reason.
 const MAX_NAMED: usize = 5;
+/// With more pathspecs than this, it is quicker to list the whole repository.
+const MAX_ASKED: usize = 32;
 
 pub(crate) fn check(command: &Command, earlier: &Earlier, judge: &mut Judge) {
     let action = judge.settings.git_discard;
@@ -57,8 +59,17 @@ fn at_stake(discard: &Discard, folder: &str, earlier: &Earlier, judge: &Judge) -
     if is_made(folder, earlier, judge) {
         return nothing;
     }
-    let here = word::is_known(folder).then(|| host.status(folder))??;
-    let root = here.repository.filter(|root| !discard.form.starts_with("worktree") || root == folder)?;
+    let mut folder = word::is_known(folder).then_some(folder)?;
+    if discard.form.starts_with("worktree")
+        && host.status(folder).is_none_or(|it| it.repository.as_deref() != Some(folder))
+    {
+        // Git also takes a worktree's last name, and refuses any other.
+        let Some(named) = judge.folders().find(|it| path::name(it) == path::name(folder)) else {
+            return host.status(&judge.place.workspace)?.repository.and(nothing);
+        };
+        folder = named;
+    }
+    let root = host.status(folder)?.repository?;
     let is_path = |name: &str| match word::is_known(name) {
         _ if shape::cannot_be_ref(name) => Some(true),
         true => Some(!host.is_branch(name, folder)? && host.status(&path::join(folder, name))?.tracked),
@@ -71,10 +82,23 @@ fn at_stake(discard: &Discard, folder: &str, earlier: &Earlier, judge: &Judge) -
         (false, None) => return nothing,
     };
     let is_own = |status: &Status| status.repository.as_ref() == Some(&root);
-    let Some(kept) = earlier.kept(|it| it == folder || host.status(it).is_some_and(|it| is_own(&it))) else {
+    let is_here = |at: &str| at == folder || host.status(at).is_some_and(|it| is_own(&it));
+    let steps: Vec<_> = earlier.steps.iter().filter(|step| is_here(&step.folder)).collect();
+    if earlier::pop_older_stash(&steps) {
         return Some((discard.form, vec!["stash@{0}".into()]));
+    }
+    let named = |pathspec: &String| path::normalize(&path::join(folder, pathspec));
+    let is_plain = |it: &String| {
+        word::is_known(it) && !it.contains([':', '*', '?', '[']) && path::below(&named(it), &root).is_some()
     };
-    let unsaved = host.unsaved_below(&root)?;
+    // There may be too much to list in the whole repository.
+    let unsaved = match discard.takes {
+        _ if (1..=MAX_ASKED).contains(&discard.pathspecs.len()) && discard.pathspecs.iter().all(is_plain) => {
+            discard.pathspecs.iter().map(|it| host.unsaved_below(&named(it))).collect::<Option<Vec<_>>>()?.concat()
+        }
+        takes if !takes.ignored && !takes.nested && !host.status(&root)?.changed => Vec::new(),
+        _ => host.unsaved_below(&root)?,
+    };
     // This is how a merge is given up, and what is staged then came from the merge.
     if discard.form == "reset --merge" && unsaved.iter().any(|it| it.conflict && is_own(it)) {
         return nothing;
@@ -85,9 +109,17 @@ fn at_stake(discard: &Discard, folder: &str, earlier: &Earlier, judge: &Judge) -
     };
     let is_taken = |it: &&Status| match (is_own(it), discard.takes) {
         (true, takes) if takes.own => {
-            takes_kind(discard, it, kept) && (it.tracked || it.staged || takes.folders || is_loose(it))
+            // The commit has a file of this name, or git would refuse.
+            let is_replaced = discard.has_source
+                && !it.tracked
+                && !it.is_folder
+                && discard.pathspecs.iter().any(|spec| named(spec) == it.path);
+            earlier::after(&steps, it).is_some_and(|it| {
+                (is_replaced && it.exists)
+                    || (takes_kind(discard, &it) && (it.tracked || it.staged || takes.folders || is_loose(&it)))
+            })
         }
-        (false, takes) if takes.nested => discard.form == "clean" || takes_kind(discard, it, Kept::default()),
+        (false, takes) if takes.nested => discard.form == "clean" || takes_kind(discard, it),
         _ => false,
     };
     let files =
@@ -97,13 +129,13 @@ fn at_stake(discard: &Discard, folder: &str, earlier: &Earlier, judge: &Judge) -
 }
 
 /// Bringing back a deleted file loses nothing.
-fn takes_kind(Discard { takes, picks_side, .. }: &Discard, it: &Status, kept: Kept) -> bool {
+fn takes_kind(Discard { takes, picks_side, .. }: &Discard, it: &Status) -> bool {
     match () {
         () if it.conflict => takes.conflicts || (it.unstaged && (*picks_side || takes.staged)),
-        () if it.staged && takes.staged && !kept.staged && (it.tracked || it.exists) => true,
-        () if it.tracked => it.unstaged && it.exists && takes.unstaged && !kept.unstaged,
+        () if it.staged && takes.staged && (it.tracked || it.exists) => true,
+        () if it.tracked => it.unstaged && it.exists && takes.unstaged,
         () if it.ignored => takes.ignored,
-        () => it.exists && takes.untracked && !kept.untracked,
+        () => it.exists && takes.untracked,
     }
 }
 

@@ -132,7 +132,8 @@ fn the_agent_is_kept_from_the_snapshots_and_from_undo() {
     let desk = Desk::new(WORK);
     desk.agent("touch x");
     let folder = desk.root.join("hw/data/snapshots").display().to_string();
-    for command in ["cat {}/objects/*", "grep -r note {}", "rm -f {}/used", "hookwell undo --yes"] {
+    for command in ["cat {}/objects/*", "grep -r note {}", "grep -r note {}/..", "rm -f {}/used", "hookwell undo --yes"]
+    {
         assert_eq!(desk.ask(&command.replace("{}", &folder)).decision, "deny", "{command}");
     }
     assert_eq!(desk.send(&desk.call_event("Read", json!({"file_path": format!("{folder}/used")}))).decision, "deny");
@@ -177,4 +178,20 @@ fn snapshots_go_on_in_a_pause_and_can_be_turned_off() {
     assert_eq!(desk.ask("git checkout src/b").decision, "deny");
     assert!(!desk.root.join("hw/data/snapshots").exists());
     has(&desk.hookwell(&["undo"]).err, &["snapshots are off"]);
+}
+
+#[test]
+fn what_the_user_does_after_an_interrupt_is_left_alone() {
+    for prompts_again in [false, true] {
+        let desk = Desk::new(WORK);
+        desk.agent("rm notes; touch made");
+        let call = json!({"tool_name": "Bash", "tool_input": {"command": "rm"}, "tool_response": {"stdout": "", "stderr": ""}});
+        desk.send(&desk.event("PostToolUse", call));
+        desk.sh("sleep 2.1; echo later > later; echo later >> src/b");
+        if prompts_again {
+            desk.prompt();
+        }
+        desk.undo(&["--turn"]);
+        assert_eq!(desk.sh("ls; cat src/b"), "later\nnew\nnotes\nsrc\ntwo\nlater");
+    }
 }

@@ -165,3 +165,68 @@ fn the_commands_that_needed_facts() {
         assert_eq!(answer.decision, expected, "{command}: {answer:?}");
     }
 }
+
+#[test]
+fn what_earlier_commands_of_the_line_save_or_stage() {
+    let desk = Desk::new(
+        "echo a > a && git add a && git commit -qm a && git switch -qc other && echo b > notes && git add notes && git commit -qm b
+        git switch -q main && echo mine > a && echo mine > notes",
+    );
+    let cases = "pass git add a && git commit -m x && git reset --hard
+        pass git add -u && git commit -m x && git reset --hard
+        pass git stash push a && git reset --hard
+        pass git worktree remove --force ../none || true
+        deny git add notes && git commit -m x && git reset --hard
+        deny git stash && git add -A && git reset --hard
+        deny git checkout other -- notes
+        deny git restore -s other notes";
+    for (expected, command) in cases.lines().filter_map(|case| case.trim().split_once(' ')) {
+        assert_eq!(desk.ask(command).decision, expected, "{command}");
+    }
+}
+
+#[test]
+fn the_users_stash_does_not_become_the_agents_work() {
+    let desk = Desk::new("echo a | tee a > b && git add . && git commit -qm a && echo mine > a && git stash -q");
+    desk.agent("echo own > b");
+    desk.agent("git stash -q");
+    desk.agent("git stash pop -q");
+    assert_eq!(desk.ask("git checkout b").decision, "pass");
+    desk.agent("git stash pop -q");
+    assert_eq!(desk.ask("git checkout a").decision, "deny");
+    desk.agent("touch c");
+    assert_eq!(desk.ask("git checkout a").decision, "deny");
+}
+
+#[test]
+fn a_named_file_that_git_would_convert_comes_back_to_the_byte() {
+    let desk = Desk::new(
+        "git config filter.strip.clean 'grep -v OUT'; printf '*.nb filter=strip\\n*.bat text=auto\\n' > .gitattributes
+        printf 'code\\nOUT\\n' > a.nb; printf 'x\\r\\n' > a.bat; echo plain-text > a.txt; git add . 2>/dev/null; git commit -qm a; sleep 1; git status",
+    );
+    let before = desk.picture();
+    assert_eq!(desk.agent("rm a.*"), "");
+    assert!(!desk.holds("plain-text"));
+    desk.undo(&[]);
+    desk.is_as(&before);
+}
+
+#[test]
+fn a_file_of_lfs_that_was_only_touched_is_no_unsaved_work() {
+    let desk = Desk::new(&format!("{LFS}\necho one > a.bin; git add .; git commit -qm a; touch -d tomorrow a.bin"));
+    assert_eq!(desk.ask("git reset --hard").decision, "pass");
+    desk.sh("echo two > a.bin");
+    desk.prompt();
+    assert_eq!(desk.ask("git reset --hard").decision, "deny");
+}
+
+#[test]
+fn an_ignored_file_that_a_branch_overwrote_is_not_made_up() {
+    let desk = Desk::new(
+        "git switch -qc old; echo theirs > cfg; git add cfg; git commit -qm a; git switch -q main; echo cfg > .git/info/exclude; echo mine > cfg",
+    );
+    desk.agent("git switch -q old");
+    desk.agent("git switch -q main");
+    has(&desk.hookwell(&["undo", "--turn", "--yes"]).err, &["cfg is gone"]);
+    assert_eq!(desk.sh("ls"), "");
+}

@@ -96,3 +96,41 @@ fn another_agents_worktree_is_not_undone() {
     desk.undo(&["--turn"]);
     assert_eq!(desk.sh("ls; ls ../beside"), "a\nlate\ntheirs");
 }
+
+#[test]
+fn a_new_file_that_may_hold_what_was_never_saved_is_kept() {
+    let desk = Desk::new(
+        "printf '*.db\\ndata\\n' > .gitignore; echo rows > a.db; mkdir data; (cd data; seq 1200 | xargs touch)",
+    );
+    for (command, new) in
+        [("python3 -c \"import os; os.rename('a.db', 'a.bak')\"", "a.bak"), ("mv data fixtures", "fixtures/*")]
+    {
+        desk.agent(command);
+        let (files, ran) = (desk.sh(&format!("ls {new}")), desk.hookwell(&["undo", "--yes"]));
+        has(&ran.err, &["is gone, and no snapshot holds it", "keeping"]);
+        assert_eq!(desk.sh(&format!("ls {new}")), files);
+    }
+}
+
+#[test]
+fn ignored_files_are_saved_however_a_call_names_them() {
+    let setup = "printf 'data\\nlib\\n*.obj\\n*.db\\n' > .gitignore; mkdir -p data/deep new/deep src/lib api/bin; git add .gitignore; git commit -qm a
+        echo a > data/deep/a; echo b > new/deep/a; echo c > src/lib/c; echo d > d.obj; echo e > e.db; touch -d '1 year ago' data/deep/a
+        echo home > api/pyvenv.cfg; echo mine > api/app.py; git worktree add -q ../wt; echo f > ../wt/f.db";
+    let commands = [
+        "cp -r new/. data/",
+        "cp -r new/deep data",
+        "find data -type f -mtime +30 -delete",
+        "rm -r src d.obj",
+        "gzip e.db",
+        "git worktree remove wt",
+        "python3 -c \"import os; os.remove('api' + '/app.py')\"",
+    ];
+    for command in commands {
+        let desk = Desk::new(setup);
+        let before = desk.picture();
+        desk.agent(command);
+        desk.undo(&[]);
+        desk.is_as(&before);
+    }
+}

@@ -10,11 +10,14 @@ pub trait Snapshots: Send + Sync + 'static {
     /// The guards have let a call pass, and its tool is not one that only reads.
     async fn before_call(&self, site: &Site, request: &ToolRequest, call: &ToolCall) -> Saved;
 
+    /// A call has finished.
+    fn after_call(&self, site: &Site);
+
     /// The user has submitted a prompt.
     async fn turn_start(&self, site: &Site);
 
-    /// A turn has stopped or was aborted.
-    async fn turn_end(&self, site: &Site);
+    /// A turn has stopped or was aborted. Some agents tell of that only with the next prompt.
+    async fn turn_end(&self, site: &Site, is_aborted: bool);
 }
 
 /// What the user should know of a snapshot.

@@ -16,6 +16,8 @@ use super::store::Store;
 use super::{os, output};
 
 const MAX_UNSAVED: usize = 10_000;
+/// So many of a turn's snapshots are looked through for a worktree.
+const MAX_LOOKS: usize = 256;
 const MAX_REPOSITORIES: usize = 64;
 
 /// What one call to an extension has found out so far.
@@ -40,7 +42,8 @@ struct Repository {
 /// How a worktree was before the turn's first write.
 enum Start {
     AsNow,
-    Was(State),
+    /// The first state, and each one after the agent applied a stash that it had not made.
+    Was(Vec<State>),
     Unknown,
 }
 
@@ -77,7 +80,7 @@ impl Inquiry {
             let list = git.run(git.command(["ls-files", "-z"]));
             let (listing, listed) =
                 tokio::join!(Listing::read(git.clone(), (&notes, false), Look::IfIndexChanged), list);
-            let checked = async { with_overlooked(listing?).await }.await;
+            let checked = async { listing?.checked().await }.await;
             self.time = end.saturating_duration_since(Instant::now());
             let (listing, tracked) = (checked?, records(&listed?).map(Vec::from).collect());
             self.known.insert(root.into(), Repository { listing, tracked, start: self.start(root) });
@@ -91,34 +94,17 @@ impl Inquiry {
         if record.turn.is_none() || !self.has_snapshots {
             return Start::AsNow;
         }
-        for record in journal::read(&record.file(&self.store)).take(256) {
-            match record.and_then(|it| State::load(&self.store, &it.state)) {
-                Ok(state) if state.trees.iter().any(|it| *it.root == *root) || state.covers(root) => {
-                    return Start::Was(state);
-                }
-                Ok(_) => {}
-                Err(_) => return Start::Unknown,
+        let Ok(records) = journal::read(&record.file(&self.store)) else { return Start::Unknown };
+        let (mut states, mut stashes) = (Vec::new(), 0);
+        for (index, record) in records.iter().enumerate() {
+            if stashes < 0 || (states.is_empty() && index < MAX_LOOKS) {
+                let Ok(state) = State::load(&self.store, &record.state) else { return Start::Unknown };
+                states.extend((state.trees.iter().any(|it| *it.root == *root) || state.covers(root)).then_some(state));
             }
+            stashes = stashes.max(0) + i32::from(record.stashes);
         }
-        Start::AsNow
+        if states.is_empty() || stashes < 0 { Start::AsNow } else { Start::Was(states) }
     }
-}
-
-/// Marks the files that have changed though git was told to overlook that.
-async fn with_overlooked(mut listing: Listing) -> Result<Listing> {
-    let Listing { git, status, survey } = &mut listing;
-    let is_plain = |path: &&Path| path.is_file() && !os::bytes(path).contains(&b'\n');
-    let paths: Vec<_> = survey.overlooked.iter().map(|it| &**it).filter(is_plain).collect();
-    let Some(head) = status.head.as_ref().filter(|_| !paths.is_empty()) else { return Ok(listing) };
-    let input: Vec<_> = paths.iter().flat_map(|path| [os::bytes(path), b"\n"].concat()).collect();
-    let hashed = git.run(git.command(["hash-object", "--stdin-paths"]).stdin(input)).await?;
-    let committed = git.files_of(head, &git.root).await?;
-    for (path, id) in paths.into_iter().zip(hashed.stdout.text().lines()) {
-        if committed.get(path).is_none_or(|blob| blob.id != id) {
-            status.paths.entry(path.into()).or_default().is_unstaged = true;
-        }
-    }
-    Ok(listing)
 }
 
 /// Whether someone has taken the markers out of a text in which both sides changed.
@@ -163,7 +149,7 @@ impl Repository {
             Start::AsNow => !changed && !(ignored && on_disk.exists),
             // A file whose changes git overlooks is in every snapshot.
             Start::Was(_) if !changed && self.listing.survey.overlooked.iter().any(|it| **it == *path) => true,
-            Start::Was(state) => state.was_clean(path, tracked && !ignored).unwrap_or(false),
+            Start::Was(states) => states.iter().all(|it| it.was_clean(path, tracked && !ignored) == Some(true)),
             Start::Unknown => false,
         };
         PathStatus {

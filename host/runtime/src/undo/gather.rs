@@ -152,6 +152,7 @@ impl<'a> Gathering<'a> {
             modes: survey.modes,
             has_all_modes: survey.has_all_modes,
             copies: BTreeMap::new(),
+            converted: Vec::new(),
             staged,
         });
         self.listings.push(listing);
@@ -237,7 +238,7 @@ impl<'a> Gathering<'a> {
         for (path, &harm) in &intent.named {
             let found = path.symlink_metadata().ok();
             let is_folder = found.as_ref().is_some_and(Metadata::is_dir);
-            let is_spared = is_folder && matches!(harm, Harm::Edit | Harm::Destroy);
+            let is_spared = is_folder && harm == Harm::Edit;
             let is_device = path.starts_with("/dev") && !path.starts_with("/dev/shm") || path.starts_with("/proc");
             let is_optional = (harm == Harm::Stir && is_folder) || is_scratch(self.site, path);
             if !is_spared && !is_device {
@@ -255,6 +256,35 @@ impl<'a> Gathering<'a> {
             let cleaned = skipped.chain(nested).filter(|it| !it.ends_with(".git") && is_cleaned(it));
             cleaned.map(PathBuf::from).collect::<Vec<_>>().iter().for_each(|path| self.add_path(path, Rank::Named));
             self.files.iter_mut().filter(|(path, _)| sweep.names(path)).for_each(|(_, file)| file.1 = Rank::Named);
+        }
+    }
+
+    /// Adds the committed files that a call names, if a filter or line ends make them differ from their blobs.
+    pub(super) async fn add_converted(&mut self, intent: &Intent) {
+        for index in (0..self.listings.len()).filter(|&it| self.listings[it].survey.may_convert()).collect::<Vec<_>>() {
+            let (git, state) = (&self.listings[index].git, &self.state);
+            let is_committed = |path: &&PathBuf| {
+                state.tree_of(path).is_some_and(|it| *it.root == git.root)
+                    && state.covers(path)
+                    && !self.files.contains_key(*path)
+            };
+            let named = intent.named.keys().filter(is_committed).filter(|it| !os::bytes(it).contains(&b'\n'));
+            let named = named.filter_map(|path| Some((path, os::look(path).filter(Metadata::is_file)?)));
+            let named: Vec<_> = named.take(MAX_OPTIONAL).collect();
+            let line = |path: &Path| [b":0:", os::bytes(path.strip_prefix(&git.root).unwrap_or(path)), b"\n"].concat();
+            let input: Vec<_> = named.iter().flat_map(|it| line(it.0)).collect();
+            if input.is_empty() {
+                continue;
+            }
+            let Ok(sizes) = git.run(git.command(["cat-file", "--batch-check=%(objectsize)"]).stdin(input)).await else {
+                continue;
+            };
+            for ((path, found), size) in named.into_iter().zip(sizes.stdout.text().lines()) {
+                if size.parse().is_ok_and(|size: u64| size != found.len()) {
+                    self.state.trees[index].converted.push(path.into());
+                    self.add(path, found, Rank::Optional);
+                }
+            }
         }
     }
 

@@ -1,24 +1,27 @@
 //! What changed after each snapshot, and whose doing that was.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use hookwell_host::Site;
 
+use super::Undo;
 use super::fault::{Fault, Result};
 use super::git::Look;
 use super::intent::Intent;
 use super::journal::{self, Kind, Record};
-use super::state::{Entry, Indexed, State, Tree};
+use super::os::{self, Stamp};
+use super::state::{Entry, Indexed, State};
 use super::store::Store;
 use super::take::Order;
-use super::versions::{Commits, Source, Version, unhurried};
-use super::{Undo, blobs};
+use super::versions::{Commits, Version, unhurried};
 
 /// A turn that never ended may still be at work for so long after its last call.
 const LINGER_MICROS: i64 = 600_000_000;
+/// What a call has started may still write for so long after it.
+const GRACE_MICROS: i64 = 2_000_000;
 
 /// The snapshots of a workspace, and the changes between them and until now.
 pub struct History {
@@ -58,6 +61,8 @@ pub(super) enum What {
     },
     /// The repository at this path is gone, with its committed files.
     History,
+    /// What no snapshot held is gone: it was ignored, or too much to save.
+    Lost,
 }
 
 /// Which changes to undo.
@@ -76,7 +81,7 @@ impl Change {
     pub fn word(&self) -> &'static str {
         match &self.what {
             What::File { before: Version::Absent, .. } => "created",
-            What::File { now: Version::Absent, .. } | What::History => "deleted",
+            What::File { now: Version::Absent, .. } | What::History | What::Lost => "deleted",
             What::File { .. } => "changed",
             What::Index { .. } => "index",
         }
@@ -177,9 +182,20 @@ impl History {
                     || (&call.agent, &call.thread) == (&record.agent, &record.thread) && last != index;
                 last > index || !is_over
             });
+            // An interrupted turn has no end, or a late one. What changed after its last call was the user's doing.
+            let next = self.records[index + 1..=last[&keys[index]]].iter().find(|it| it.turn_key() == keys[index]);
+            let is_cut_short = next.is_none_or(|it| it.is_late) && open.iter().all(|call| keys[*call] == keys[index]);
+            let quiet = record.finished.filter(|_| is_cut_short).map(|time| time + GRACE_MICROS);
             if !Arc::ptr_eq(&self.states[index], &self.states[index + 1]) {
                 for (path, what) in self.differences(index).await {
-                    self.changes.push(Change { by: self.doer(&open, &path), path, after: index, what });
+                    let stamp = match self.states[index + 1].files.get(&*path) {
+                        Some(Entry::File { stamp: None, .. }) => os::look(&path).as_ref().map(Stamp::new),
+                        Some(Entry::File { stamp, .. }) => *stamp,
+                        _ => None,
+                    };
+                    let is_later = quiet.zip(stamp).is_some_and(|(quiet, stamp)| stamp.changed() > quiet);
+                    let by = self.doer(&open, &path).filter(|_| !is_later);
+                    self.changes.push(Change { by, path, after: index, what });
                 }
             }
         }
@@ -195,126 +211,6 @@ impl History {
         let root = roots.max_by_key(|root| root.as_os_str().len());
         let is_there = |it: &Record| root.is_some_and(|root| it.roots.contains(root));
         latest(&|it| names(it) || (!it.is_exact && is_there(it))).or_else(|| latest(&|it| !it.is_exact))
-    }
-
-    /// Each path that a state knows, and that is different when it is next known.
-    async fn differences(&mut self, index: usize) -> Vec<(PathBuf, What)> {
-        let (state, later) = (self.states[index].clone(), self.states[index + 1..].to_vec());
-        let (mut paths, mut found) = (BTreeMap::new(), Vec::new());
-        for area in state.scopes.iter().chain(state.trees.iter().map(|it| &it.root)) {
-            let from = later.iter().position(|it| it.covers(area)).unwrap_or(later.len() - 1);
-            let next = &later[from];
-            let has_same_modes = state.tree_of(area).map(|it| it.modes) == next.tree_of(area).map(|it| it.modes);
-            let differs = |(path, entry): &(&Path, &Entry)| {
-                **entry != Entry::Skipped && (!has_same_modes || state.files.get(*path) != next.files.get(*path))
-            };
-            let listed = state.below(area).chain(next.below(area)).filter(differs).map(|it| it.0);
-            let is_new_scope = state.tree_of(area).is_none_or(|it| it.root != *area);
-            paths.extend(listed.chain(is_new_scope.then_some(&**area)).map(|path| (path.to_owned(), from)));
-            let Some(tree) = state.trees.iter().find(|it| it.root == *area) else { continue };
-            let now = next.trees.iter().find(|it| it.root == *area);
-            let Some(moved) = self.moved(tree, now).await else {
-                let is_whole = state.covers(&area.join(".git"));
-                found.extend(
-                    (now.is_none() && !is_whole && !area.join(".git").exists())
-                        .then(|| (area.join(".git"), What::History)),
-                );
-                continue;
-            };
-            let staged: BTreeSet<_> = tree
-                .staged
-                .keys()
-                .chain(now.iter().flat_map(|it| it.staged.keys()))
-                .map(|it| &it.0)
-                .chain(&moved)
-                .collect();
-            for path in staged {
-                let Some(now) = now else {
-                    // A submodule's index outlasts its folder.
-                    found.extend(tree.staged.get(&**path).map(|it| (path.clone(), What::Index { before: it.clone() })));
-                    continue;
-                };
-                let (before, after) = (self.commits.indexed(tree, path).await, self.commits.indexed(now, path).await);
-                found.extend(
-                    before
-                        .filter(|before| after.is_some_and(|it| it != *before))
-                        .map(|before| (path.clone(), What::Index { before })),
-                );
-            }
-            paths.extend(moved.into_iter().map(|path| (path, from)));
-        }
-        // Most folders are in no list, and come and go with their files.
-        for (path, from) in paths.clone() {
-            for folder in path.ancestors().skip(1).take_while(|it| state.covers(it)) {
-                if paths.insert(folder.into(), *paths.get(folder).unwrap_or(&from)).is_some() {
-                    break;
-                }
-            }
-        }
-        for (path, from) in paths {
-            let Some(before) = self.commits.version(&state, &path).await else { continue };
-            // A new clone or worktree is left as it is.
-            let is_new = |tree: &Tree| {
-                state.trees.iter().all(|it| it.root != tree.root) && state.below(&tree.root).next().is_none()
-            };
-            if matches!(before, Version::Absent) && later[from].tree_of(&path).is_some_and(is_new) {
-                continue;
-            }
-            let mut now = None;
-            for next in &later[from..] {
-                now = self.commits.version(next, &path).await;
-                if now.is_some() {
-                    break;
-                }
-            }
-            let now = now.unwrap_or_else(|| Version::on_disk(&path));
-            found.extend(
-                (before.is_same(&now, &BTreeMap::new()) != Some(true)).then_some((path, What::File { before, now })),
-            );
-        }
-        found
-    }
-
-    /// The paths in which two worktrees' last commits or usual modes differ. `None` if the first cannot be read.
-    async fn moved(&mut self, tree: &Tree, now: Option<&Tree>) -> Option<Vec<PathBuf>> {
-        let has_same_modes = now.is_some_and(|now| now.modes == tree.modes);
-        if has_same_modes && now.is_some_and(|now| now.head == tree.head) {
-            return Some(Vec::new());
-        }
-        let before = self.commits.files(tree).await?;
-        let after = match now {
-            Some(now) => self.commits.files(now).await.unwrap_or_default(),
-            None => Arc::default(),
-        };
-        Some(
-            before
-                .keys()
-                .chain(after.keys())
-                .filter(|it| !has_same_modes || before.get(*it) != after.get(*it))
-                .cloned()
-                .collect(),
-        )
-    }
-
-    /// A commit changes no file, though it changes how a snapshot holds it.
-    async fn drop_equal(&mut self) {
-        let (mut wanted, mut hashes) = (BTreeMap::<Arc<Source>, BTreeSet<&str>>::new(), BTreeMap::new());
-        for change in &self.changes {
-            if let What::File { before, now } = &change.what
-                && before.is_same(now, &hashes).is_none()
-                && let (Version::Committed { tree, blob, .. }, _) | (_, Version::Committed { tree, blob, .. }) =
-                    (before, now)
-            {
-                wanted.entry(tree.clone()).or_default().insert(&blob.id);
-            }
-        }
-        for (source, ids) in wanted {
-            let ids = Vec::from_iter(ids);
-            hashes
-                .extend(blobs::copy(&source.git(), &ids, &self.store, self.store.limit / 4).await.unwrap_or_default());
-        }
-        self.changes
-            .retain(|it| !matches!(&it.what, What::File { before, now } if before.is_same(now, &hashes) == Some(true)));
     }
 
     /// The changes that a target stands for, at or below `paths` if there are any, and the snapshot before them.

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use hookwell_host::{Access, Site, ToolCall, ToolKind};
-use hookwell_paths::resolve;
+use hookwell_paths::{repository, resolve};
 use hookwell_shell::discards::{self, Discard};
 use hookwell_shell::uses::{self, Use};
-use hookwell_shell::word::{self, DEEP};
-use hookwell_shell::{Command, Start, path, reads};
+use hookwell_shell::word::{self, DEEP, NAME};
+use hookwell_shell::{Command, Options, Start, path, reads};
 
 use super::output;
 
@@ -22,11 +22,12 @@ const MAX_FOLDERS: usize = 16;
 pub(super) enum Harm {
     /// It is edited. A folder is not.
     Edit,
-    /// It is moved, or a folder's files may be overwritten.
+    /// It is moved, or is changed in ways that seldom lose anything.
     Stir,
-    /// What it holds is gone, unless it is a folder.
+    /// Some of the files in a folder are deleted.
+    Thin,
+    /// All that it holds is gone.
     Destroy,
-    DestroyAll,
 }
 
 /// The git commands of a line that discard work, as tests for an absolute path.
@@ -45,6 +46,8 @@ pub(super) struct Intent {
     pub folders: BTreeSet<PathBuf>,
     /// It can change nothing but what it names.
     pub is_exact: bool,
+    /// How many more stashes it makes than it applies.
+    pub stashes: i8,
 }
 
 impl Sweep {
@@ -66,8 +69,8 @@ impl Intent {
         for file in &call.files {
             match file.access {
                 Access::Read => {}
-                Access::Delete => intent.name(unfollowed(&file.named_path), Harm::DestroyAll),
-                _ if file.text.is_some() && file.old_text.is_none() => intent.name(file.path.clone(), Harm::Destroy),
+                Access::Delete => intent.name(unfollowed(&file.named_path), Harm::Destroy),
+                _ if file.text.is_some() && file.old_text.is_none() => intent.name_for(&file.path, Use::Overwrite),
                 _ => intent.name(file.path.clone(), Harm::Edit),
             }
         }
@@ -92,7 +95,7 @@ impl Intent {
     fn read_line(&mut self, site: &Site, source: &str, cwd: &Path, end: Instant) -> bool {
         let (cwd, workspace) = (cwd.to_string_lossy(), site.root().to_string_lossy());
         let (home, temp) = (site.home().and_then(Path::to_str), site.temp().first().and_then(|it| it.to_str()));
-        let (mut words, mut writes) = (BTreeMap::new(), false);
+        let (mut words, mut writes, mut copies) = (BTreeMap::new(), false, Vec::new());
         let start = Start { cwd: &cwd, workspace: &workspace, home, temp, variables: &[] };
         let summary = hookwell_shell::walk(source, &start, &mut |command| {
             if reads::changes_no_file(command) {
@@ -105,7 +108,12 @@ impl Intent {
             for cwd in [command.cwd].iter().chain(fallbacks).filter(|_| !command.is_wrapper) {
                 self.read_git(site, command, cwd);
                 self.runs_in(cwd);
+                let mut last = String::new();
                 uses::each(command, &mut |file, how| {
+                    let source = std::mem::replace(&mut last, path::join(cwd, file));
+                    if matches!(how, Use::CopyInto | Use::Replace) && copies.len() < MAX_FOLDERS {
+                        copies.push((source, last.clone()));
+                    }
                     if how != Use::Read && !file.is_empty() && words.len() < MAX_WORDS {
                         words.entry(path::join(cwd, file)).or_insert_with(Vec::new).push(how);
                     }
@@ -113,11 +121,36 @@ impl Intent {
             }
         });
         for (word, uses) in words.iter().filter(|(word, _)| word.len() < path::MAX_LENGTH && word.starts_with('/')) {
-            for found in expand(word, end) {
-                uses.iter().for_each(|how| self.name_for(&found, *how));
+            // `find` picks some files by their age or size.
+            let is_deleted = uses.iter().any(|how| matches!(how, Use::Delete | Use::DeleteAll));
+            let searched = word.strip_suffix(&format!("/{DEEP}/{NAME}")).filter(|_| is_deleted);
+            for found in expand(searched.unwrap_or(word), end) {
+                match searched.map(|_| resolve(&found)) {
+                    Some(folder) if folder == site.root() || site.is_too_wide(&folder) => self.name(folder, Harm::Stir),
+                    Some(folder) => self.name(folder, Harm::Thin),
+                    None => uses.iter().for_each(|how| self.name_for(&found, *how)),
+                }
             }
         }
+        for (source, target) in
+            copies.iter().filter(|(source, target)| word::is_known(source) && word::is_known(target))
+        {
+            self.name_overwritten(source.as_ref(), target.as_ref(), end);
+        }
         writes || summary.problem.is_some()
+    }
+
+    /// The files of a folder that those of another are copied over.
+    fn name_overwritten(&mut self, source: &Path, target: &Path, end: Instant) {
+        let entries = target.is_dir().then(|| source.read_dir()).into_iter().flatten().flatten().flatten();
+        for entry in entries.take_while(|_| Instant::now() < end) {
+            let path = target.join(entry.file_name());
+            if entry.file_type().is_ok_and(|it| it.is_dir()) {
+                self.name_overwritten(&entry.path(), &path, end);
+            } else if self.named.len() < MAX_WORDS && path.symlink_metadata().is_ok() {
+                self.name_for(&path, Use::Overwrite);
+            }
+        }
     }
 
     fn runs_in(&mut self, folder: &str) {
@@ -129,14 +162,12 @@ impl Intent {
     fn name_for(&mut self, path: &Path, how: Use) {
         let (follows, harm) = match how {
             Use::Read => return,
-            Use::Alter | Use::Edit => (true, Harm::Edit),
-            Use::Overwrite => (true, Harm::Destroy),
-            Use::CopyInto => (true, Harm::Stir),
-            Use::Replace if path.is_dir() => (false, Harm::Stir),
-            Use::Replace => (true, Harm::Destroy),
+            Use::Alter | Use::Edit | Use::CopyInto => (true, Harm::Edit),
+            Use::Overwrite | Use::Replace if path.is_dir() => (false, Harm::Edit),
+            Use::Overwrite | Use::Replace => (true, Harm::Destroy),
             Use::Move => (false, Harm::Stir),
-            Use::Delete => (false, Harm::Destroy),
-            Use::DeleteAll => (false, Harm::DestroyAll),
+            Use::Delete if unfollowed(path).symlink_metadata().is_ok_and(|it| it.is_dir()) => (false, Harm::Edit),
+            Use::Delete | Use::DeleteAll => (false, Harm::Destroy),
         };
         // `mv` and `sed -i` replace a link itself.
         self.name(unfollowed(path), if follows { Harm::Edit } else { harm });
@@ -146,8 +177,24 @@ impl Intent {
     }
 
     fn read_git(&mut self, site: &Site, command: &Command, cwd: &str) {
-        let Some((global, ..)) = discards::git(command) else { return };
-        self.runs_in(&path::join(cwd, &discards::folder(&global)));
+        let Some((global, subcommand, args)) = discards::git(command) else { return };
+        let folder = path::join(cwd, &discards::folder(&global));
+        self.runs_in(&folder);
+        match (subcommand, &Options::parse(args, "-m|--message=").operands[..]) {
+            ("stash", [] | ["push" | "save", ..]) => self.stashes = self.stashes.saturating_add(1),
+            ("stash", ["pop" | "apply" | "branch", ..]) => self.stashes = self.stashes.saturating_sub(1),
+            // Its ignored files go too, and it is no worktree without its part of `.git`.
+            ("worktree", ["remove", name]) => {
+                let by_path = resolve(path::join(&folder, name).as_ref());
+                let roots = [&by_path].into_iter().chain(site.roots().iter().filter(|it| it.ends_with(name)));
+                if let Some(root) = roots.into_iter().find(|it| it.join(".git").is_file()) {
+                    repository::own_folder(root).into_iter().for_each(|own| self.name(own, Harm::Stir));
+                    self.name(root.clone(), Harm::Destroy);
+                    self.folders.insert(root.clone());
+                }
+            }
+            _ => {}
+        }
         let Some(discard) = discards::of(command) else { return };
         let Some(folder) = discard.folder.as_ref().map(|it| path::join(cwd, it)).filter(|it| word::is_known(it)) else {
             return;

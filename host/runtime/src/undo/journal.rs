@@ -1,5 +1,6 @@
 //! Which snapshots there are: one file for each turn, with one line for each snapshot.
 
+use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
@@ -52,6 +53,15 @@ pub struct Record {
     pub(super) is_exact: bool,
     /// The user was told that it destroys their work.
     pub(super) is_told: bool,
+    /// How many more stashes it makes than it applies.
+    #[serde(default)]
+    pub(super) stashes: i8,
+    /// At an end: the turn was aborted, and so may have been over long before.
+    #[serde(default)]
+    pub(super) is_late: bool,
+    /// When a call next finished, if no other started first. It has a line of its own.
+    #[serde(skip)]
+    pub(super) finished: Option<i64>,
     /// The hash of the state.
     pub(super) state: String,
 }
@@ -86,8 +96,7 @@ impl Record {
 
     /// The same for all of a turn's snapshots. A call outside any turn is one by itself.
     pub fn turn_key(&self) -> String {
-        let (thread, turn) = (self.thread.as_deref().unwrap_or_default(), self.turn.as_ref().unwrap_or(&self.id));
-        fingerprint(&[self.workspace.as_os_str(), self.agent.as_ref(), thread.as_ref(), turn.as_ref()])
+        fingerprint(&[&*self.agent, self.thread.as_deref().unwrap_or_default(), self.turn.as_ref().unwrap_or(&self.id)])
     }
 
     pub(super) fn file(&self, store: &Store) -> PathBuf {
@@ -114,26 +123,47 @@ impl Record {
     }
 }
 
+/// The line that says when a call finished.
+#[derive(Serialize, Deserialize)]
+struct Finished {
+    version: u32,
+    finished: i64,
+}
+
+/// Notes that a call has finished, if its turn has a snapshot. It follows every call, so it looks nothing up.
+pub(super) fn note_finished(site: &Site, store: &Store) {
+    let (agent, thread, turn) = (site.agent().into(), site.place().thread_id.clone(), site.place().turn_id.clone());
+    let path = Record { agent, thread, turn, ..Record::default() }.file(store);
+    if let Ok(mut file) = disk::open_with(&path, File::options().append(true)) {
+        let line = serde_json::to_string(&Finished { version: FORMAT, finished: Timestamp::now().as_microsecond() });
+        let _ = file.write_all(format!("\n{}", line.unwrap_or_default()).as_bytes());
+    }
+}
+
 /// A turn's snapshots, the first first. A line that is damaged is left out, and one of a newer format is an error.
-pub(super) fn read(path: &Path) -> impl Iterator<Item = Result<Record>> + use<> {
+pub(super) fn read(path: &Path) -> Result<Vec<Record>> {
     #[derive(Deserialize)]
     struct Header {
         version: u32,
+        finished: Option<i64>,
     }
-    let (lines, path) =
-        (disk::open(path).into_iter().flat_map(|file| BufReader::new(file).split(b'\n')), path.to_owned());
-    lines.map_while(std::io::Result::ok).filter_map(move |line| match serde_json::from_slice::<Record>(&line) {
-        Ok(record) if record.version == FORMAT => Some(Ok(record)),
-        _ => {
-            let found = serde_json::from_slice::<Header>(&line).ok().filter(|it| it.version > FORMAT)?.version;
-            Some(Err(FileError::Newer { path: path.clone(), found }.into()))
+    let mut records: Vec<Record> = Vec::new();
+    for line in disk::open(path).into_iter().flat_map(|file| BufReader::new(file).split(b'\n')).map_while(|it| it.ok())
+    {
+        match serde_json::from_slice(&line) {
+            Ok(Header { version: found, .. }) if found > FORMAT => {
+                return Err(FileError::Newer { path: path.into(), found }.into());
+            }
+            Ok(Header { finished: time @ Some(_), .. }) => {
+                records.last_mut().into_iter().for_each(|it| it.finished = time)
+            }
+            _ => records.extend(serde_json::from_slice(&line).ok()),
         }
-    })
+    }
+    Ok(records)
 }
 
 /// Each turn's file, with its snapshots.
 pub(super) fn all(store: &Store) -> Result<Vec<(PathBuf, Vec<Record>)>> {
-    files::ending_in("jsonl", &store.turns())
-        .map(|path| Ok((path.clone(), read(&path).collect::<Result<_>>()?)))
-        .collect()
+    files::ending_in("jsonl", &store.turns()).map(|path| Ok((path.clone(), read(&path)?))).collect()
 }

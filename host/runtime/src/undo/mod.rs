@@ -2,10 +2,11 @@
 //!
 //! Before a call, `intent` reads what it names, `gather` finds the files, `take` copies them to the `store` as a
 //! `state`, the `journal` notes that, and `stakes` decides what the user is asked or told. Afterwards `history`
-//! compares the states, `plan` works out what would put files back, and `restore` does it. `facts` answers extensions.
+//! reads the states, `compare` finds the changes, `plan` works out what would put files back, and `restore` does it. `facts` answers extensions.
 
 mod blobs;
 mod checkout;
+mod compare;
 mod facts;
 mod fault;
 mod gather;
@@ -108,6 +109,7 @@ impl Undo {
         record.roots.extend(roots.into_iter().filter(|root| root != site.root()).map(Into::into));
         record.named = intent.named.keys().take(MAX_NAMED).map(Into::into).collect();
         (record.is_exact, record.is_told) = (intent.is_exact && intent.named.len() <= MAX_NAMED, told.is_some());
+        record.stashes = intent.stashes;
         (record.tool, record.summary) = (crate::log::scrub::scrub(&request.name), crate::log::scrub::summary(request));
         let fault = opened.and_then(|()| if self.is_dry { Ok(()) } else { taken.record(&store, &mut record) }).err();
 
@@ -153,8 +155,15 @@ impl Snapshots for Undo {
         }
     }
 
-    async fn turn_end(&self, site: &Site) {
-        let record = Record::new(site, Kind::End);
+    fn after_call(&self, site: &Site) {
+        if !self.is_dry {
+            journal::note_finished(site, &self.store());
+        }
+    }
+
+    async fn turn_end(&self, site: &Site, is_aborted: bool) {
+        let mut record = Record::new(site, Kind::End);
+        record.is_late = is_aborted;
         if !self.is_dry && record.file(&self.store()).exists() {
             self.mark(site, record).await.unwrap_or_else(|fault| tracing::warn!(%fault, "cannot note a turn's end"));
             tidy(&self.dirs, self.config);

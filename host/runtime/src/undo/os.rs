@@ -82,6 +82,11 @@ impl Stamp {
         path.metadata().ok().as_ref().map(Self::new)
     }
 
+    /// When the file last changed in any way, in microseconds since 1970.
+    pub(super) fn changed(self) -> i64 {
+        self.3 / 1000
+    }
+
     /// Whether any change after `now` gives another stamp. Times move in ticks, on some disks of two seconds.
     pub(super) fn is_settled(self, now: SystemTime) -> bool {
         let tick = Duration::from_millis(if self.3 % 1_000_000_000 == 0 { 2_000 } else { 12 });

@@ -1,6 +1,6 @@
 //! Build output and package folders, which a command makes again and no snapshot holds.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hookwell_shell::word::is_in;
 
@@ -11,11 +11,13 @@ const SURE: &str = "node_modules bower_components __pycache__ .pytest_cache .myp
 /// These may be folders of sources too.
 const LIKELY: &str = "build _build dist dist-newstyle out .output target coverage .coverage .nyc_output htmlcov \
     _site .cache .build venv vendor Pods DerivedData deps zig-out storybook-static playwright-report test-results";
-/// The same, but only where git ignores them.
+/// The same, but only at the top of a project, and where git ignores them.
 const IF_IGNORED: &str = "bin obj lib";
-const ENDINGS: &str = "o obj a so dylib dll exe class pyc pyo tsbuildinfo egg-info";
-/// A tool has marked the folder that holds one of these as its own.
-const MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+const ENDINGS: &str = "o a so dylib dll exe class pyc pyo tsbuildinfo egg-info";
+/// A tool has marked the folder that holds this as its own.
+const CACHE_MARKER: &str = "CACHEDIR.TAG";
+/// What a virtual environment of Python's has, and first what marks it. Its folder may hold sources too.
+const ENVIRONMENT: &str = "pyvenv.cfg bin lib lib64 include share etc Lib Scripts Include .gitignore .lock";
 const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml setup.py go.mod pom.xml build.gradle build.gradle.kts \
     Makefile CMakeLists.txt mix.exs composer.json Gemfile";
 
@@ -28,14 +30,28 @@ pub(super) fn is_sure(path: &Path) -> bool {
     is_in(name(path), SURE) || (name(path).starts_with(".hookwell-") && name(path).ends_with(".staged"))
 }
 
-pub(super) fn is_marker(path: &Path) -> bool {
-    MARKERS.contains(&name(path))
+/// The paths that a tool has marked as its own, if this is its marker.
+pub(super) fn marked_by(file: &Path) -> Vec<PathBuf> {
+    match (name(file), file.parent()) {
+        (CACHE_MARKER, Some(folder)) => vec![folder.into()],
+        ("pyvenv.cfg", Some(folder)) => {
+            ENVIRONMENT.split(' ').map(|it| folder.join(it)).filter(|it| it.is_dir()).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn is_project(folder: &Path) -> bool {
+    let is_for_dotnet = |entry: std::fs::DirEntry| entry.file_name().as_encoded_bytes().ends_with(b"proj");
+    MANIFESTS.split_whitespace().any(|it| folder.join(it).exists())
+        || folder.read_dir().is_ok_and(|entries| entries.flatten().take(1_000).any(is_for_dotnet))
 }
 
 /// For a path that git lists as ignored.
 pub(super) fn is_ignored_output(path: &Path) -> bool {
     let (name, ending) = (name(path), path.extension().and_then(|it| it.to_str()).unwrap_or("-"));
-    [LIKELY, IF_IGNORED].iter().any(|list| is_in(name, list))
+    is_in(name, LIKELY)
+        || (is_in(name, IF_IGNORED) && path.parent().is_some_and(|top| top.join(".git").exists() || is_project(top)))
         || is_in(ending, ENDINGS)
         || name.starts_with("cmake-build-")
         || path.parent().is_some_and(|folder| is_in(self::name(folder), LIKELY))
@@ -44,8 +60,12 @@ pub(super) fn is_ignored_output(path: &Path) -> bool {
 
 /// For a folder that git says nothing of. A likely name counts at the top of a project.
 pub(super) fn is_folder_of_output(folder: &Path, root: Option<&Path>) -> bool {
-    let is_project = |top: &Path| Some(top) == root || MANIFESTS.split_whitespace().any(|it| top.join(it).exists());
+    let is_in_environment = |path: &Path| is_in(name(path), ENVIRONMENT) && path.with_file_name("pyvenv.cfg").exists();
+    let is_environment =
+        || folder.read_dir().is_ok_and(|entries| entries.flatten().all(|it| is_in(name(&it.path()), ENVIRONMENT)));
     is_sure(folder)
-        || MARKERS.iter().any(|marker| folder.join(marker).exists())
-        || (is_in(name(folder), LIKELY) && folder.parent().is_some_and(is_project))
+        || folder.join(CACHE_MARKER).exists()
+        || is_in_environment(folder)
+        || (folder.join("pyvenv.cfg").exists() && is_environment())
+        || (is_in(name(folder), LIKELY) && folder.parent().is_some_and(|top| Some(top) == root || is_project(top)))
 }

@@ -48,6 +48,10 @@ pub struct Plan {
     pub(super) index: BTreeMap<PathBuf, Staging>,
     /// What cannot be put back, and why.
     pub refused: Vec<(PathBuf, String)>,
+    /// What is gone, and was never saved.
+    pub lost: Vec<PathBuf>,
+    /// How many new files stay, as they may hold what is gone.
+    pub kept: usize,
     /// Each worktree whose head has moved, with the commit and the branch that it had.
     pub moved: Vec<(PathBuf, String, Option<String>)>,
     /// How many other paths have changed since, and are left as they are.
@@ -124,7 +128,24 @@ impl History {
         let last_change: BTreeMap<_, _> = later.iter().map(|it| (&*it.path, it.after)).collect();
 
         let mut committed = self.check_out(&mut plan, &mut commits, files.values().map(|it| it.0)).await?;
+        let is_loss = |it: &&&Change| {
+            matches!(
+                it.what,
+                What::Lost | What::History | What::File { before: Version::NotSaved(_), now: Version::Absent }
+            )
+        };
+        let losses: BTreeSet<_> =
+            self.changes.iter().collect::<Vec<_>>().iter().filter(is_loss).map(|it| it.after).collect();
         for (path, (change, last)) in files {
+            if matches!(change.what, What::Lost) {
+                plan.lost.push(path.into());
+                continue;
+            }
+            // It may have been moved or packed there.
+            if change.word() == "created" && losses.contains(&change.after) {
+                plan.kept += usize::from(!change.is_folder());
+                continue;
+            }
             let What::File { before, now } = &change.what else {
                 plan.refused
                     .push((path.into(), "no snapshot holds a repository's history unless the call names it".into()));

@@ -20,8 +20,8 @@ const MAX_NAMED: usize = 3;
 pub(super) struct Stakes<'a> {
     site: &'a Site,
     taken: &'a Taken,
-    /// The unsaved work that the call deletes or overwrites, each with the path that names it. That of a git command
-    /// has none.
+    /// The unsaved work that the call deletes or overwrites, each with the path that names it. It has none if it is
+    /// not for the user to be told of: git discards it, or it is only one of those that may go.
     files: BTreeMap<&'a Path, (&'a Entry, Option<&'a Path>)>,
     /// A worktree in which git is to discard work that it could not list.
     blind: Option<&'a Fault>,
@@ -29,8 +29,9 @@ pub(super) struct Stakes<'a> {
 
 impl<'a> Stakes<'a> {
     pub(super) fn new(site: &'a Site, intent: &'a Intent, taken: &'a Taken) -> Self {
-        let is_work = |(_, entry): &(&Path, &Entry)| {
-            matches!(entry, Entry::File { size: 1.., .. } | Entry::Link(_) | Entry::NotSaved { .. })
+        let is_work = |(path, entry): &(&Path, &Entry)| match entry {
+            Entry::File { size: 1.., .. } => !path.ends_with(".git") && !taken.state.is_converted(path),
+            entry => matches!(entry, Entry::Link(_) | Entry::NotSaved { .. }),
         };
         let (mut files, mut blind) = (BTreeMap::new(), None);
         for sweep in &intent.sweeps {
@@ -54,14 +55,10 @@ impl<'a> Stakes<'a> {
             let is_slow = |it: &&(_, Fault)| it.0 == sweep.root && matches!(it.1, Fault::SlowGit(_));
             blind = blind.or(taken.unlisted.iter().find(is_slow).map(|it| &it.1));
         }
-        for (named, &harm) in
-            intent.named.iter().filter(|(path, harm)| **harm >= Harm::Destroy && !is_scratch(site, path))
+        for (named, &harm) in intent.named.iter().filter(|(path, harm)| **harm > Harm::Stir && !is_scratch(site, path))
         {
-            let is_hit = |path: &Path| {
-                harm == Harm::DestroyAll || (path == named && !named.is_dir()) || (path == named && named.is_symlink())
-            };
-            let hit = taken.state.below(named).filter(is_work).filter(|(path, _)| is_hit(path));
-            files.extend(hit.map(|(path, entry)| (path, (entry, Some(&**named)))));
+            let way_back = (harm == Harm::Destroy).then_some(&**named);
+            files.extend(taken.state.below(named).filter(is_work).map(|(path, entry)| (path, (entry, way_back))));
         }
         Self { site, taken, files, blind }
     }
@@ -104,7 +101,7 @@ impl<'a> Stakes<'a> {
     pub(super) fn users_files(&self, store: &Store, record: &Record) -> Option<(String, String)> {
         let mut files: Vec<_> = self.files.iter().filter_map(|(path, (_, named))| Some((*path, (*named)?))).collect();
         files.first()?;
-        let earlier: Vec<_> = journal::read(&record.file(store)).flatten().filter(|it| it.id != record.id).collect();
+        let earlier: Vec<_> = journal::read(&record.file(store)).unwrap_or_default();
         if let Some(first) = earlier.first() {
             let before = State::load(store, &first.state).unwrap_or_default();
             let is_older = |path: &Path| {

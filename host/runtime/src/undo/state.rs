@@ -38,6 +38,9 @@ pub(super) struct Tree {
     pub modes: (u32, u32),
     /// Each other mode is listed.
     pub has_all_modes: bool,
+    /// Files that are listed though git calls them unchanged, as it would not give them back to the byte.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub converted: Vec<Name>,
     /// Where the index differs from the last commit.
     pub staged: BTreeMap<Name, Indexed>,
     /// The hash of each staged blob's copy, by git's id. `None` if it was too large.
@@ -169,9 +172,14 @@ impl State {
         path.ancestors().find_map(decides).unwrap_or(false)
     }
 
+    pub(super) fn is_converted(&self, path: &Path) -> bool {
+        self.trees.iter().flat_map(|it| &it.converted).any(|it| **it == *path)
+    }
+
     /// Whether there was no unsaved work at or below a path. `None` if that is not known.
     pub(super) fn was_clean(&self, path: &Path, is_tracked: bool) -> Option<bool> {
         let is_work = |(at, entry): (&Path, &Entry)| match entry {
+            _ if self.is_converted(at) => false,
             Entry::Skipped => at == path && !is_tracked,
             entry => !matches!(entry, Entry::Committed { .. } | Entry::Folder { .. }) && !at.ends_with(".git"),
         };

@@ -70,6 +70,7 @@ impl Undo {
         // What the call names is saved even if git is too slow.
         found.add_folders(folders, look, end - time / 4).await;
         found.add_named(intent);
+        found.add_converted(intent).await;
         scopes.iter().for_each(|path| found.add_path(path, Rank::Named));
         for path in forced {
             match os::look(path) {

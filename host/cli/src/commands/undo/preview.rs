@@ -15,6 +15,7 @@ use crate::ui::painted_diff;
 const MAX_SIZE: u64 = 1 << 20;
 /// So many lines of one file's difference are shown, and ten times as many of all.
 const MAX_LINES: usize = 200;
+const MAX_LOST: usize = 5;
 
 pub(super) fn print(history: &History, plan: &Plan, target: Target<'_>, here: &Path) -> Result<()> {
     let record = &history.records[plan.first];
@@ -22,8 +23,20 @@ pub(super) fn print(history: &History, plan: &Plan, target: Target<'_>, here: &P
         Target::Turn => format!("the turn of {} that began", one_line(&record.agent)),
         Target::Last | Target::Since(_) => format!("{},", title(record)),
     };
+    for path in plan.lost.iter().take(MAX_LOST) {
+        eprintln!(
+            "warning: {} is gone, and no snapshot holds it: git ignores it, or it was too much to save.",
+            shown(path, here)
+        );
+    }
+    if plan.lost.len() > MAX_LOST {
+        eprintln!("warning: so are {} more; `--list --json` has them all.", plan.lost.len() - MAX_LOST);
+    }
+    if plan.kept > 0 {
+        eprintln!("warning: keeping {} that may hold what is gone.", count(plan.kept, "new file"));
+    }
     if plan.is_empty() {
-        let all = if plan.refused.is_empty() { "" } else { "other " };
+        let all = if plan.refused.is_empty() && plan.lost.is_empty() { "" } else { "other " };
         return Ok(say!("The {all}files are already as they were before {what} {}.", age(record))?);
     }
     let mut room = 10 * MAX_LINES;

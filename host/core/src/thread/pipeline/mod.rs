@@ -256,7 +256,8 @@ async fn take(gates: &Gates, Step { session, turn, gate }: Step) {
     let gates = gates.at(place);
     match (gates.snapshots(), &gate) {
         (Some(snapshots), Due::TurnStart(_, Some(_))) => snapshots.turn_start(&gates.site()).await,
-        (Some(snapshots), Due::TurnStop(_) | Due::TurnAbort(_)) => snapshots.turn_end(&gates.site()).await,
+        (Some(snapshots), Due::TurnStop(_)) => snapshots.turn_end(&gates.site(), false).await,
+        (Some(snapshots), Due::TurnAbort(_)) => snapshots.turn_end(&gates.site(), true).await,
         _ => {}
     }
     match gate {

@@ -23,6 +23,9 @@ impl Pipeline<'_> {
             EventKind::ToolEnded(_, outcome) => Some(*outcome),
             _ => None,
         };
+        if let Some(snapshots) = gates.snapshots().filter(|_| ended.is_some()) {
+            snapshots.after_call(&gates.site());
+        }
         let is_new = matches!(event.kind, EventKind::BeforeTool(_));
         if let Some(outcome) = ended.filter(|_| tracks) {
             request.id = self.update(|state| state.call_ended(&request, gates.tool_run(&request), outcome)).await;

@@ -1,5 +1,6 @@
 //! Runs git so that it changes nothing in a repository, takes no lock, and starts no program that a config names.
 
+mod checked;
 mod status;
 mod survey;
 

@@ -137,13 +137,17 @@ impl Status {
         let is_new = |mark: &Mark| !mark.is_change();
         let mut folders = std::collections::BTreeSet::new();
         for (path, _) in self.paths.iter().filter(|(_, mark)| is_new(mark)) {
-            let inside = || path.ancestors().take_while(|it| *it != root);
-            let marked = inside().nth(1).filter(|_| output::is_marker(path));
-            folders.extend(inside().filter(|it| output::is_sure(it)).last().or(marked).map(PathBuf::from));
+            let inside = path.ancestors().take_while(|it| *it != root);
+            let sure = inside.filter(|it| output::is_sure(it)).last();
+            folders.extend(
+                sure.map_or_else(|| output::marked_by(path), |it| vec![it.into()]).into_iter().filter(|it| it != root),
+            );
         }
         if folders.is_empty() {
             return;
         }
+        let outermost = folders.iter().filter(|path| !path.ancestors().skip(1).any(|it| folders.contains(it)));
+        let folders: std::collections::BTreeSet<_> = outermost.cloned().collect();
         self.paths.retain(|path, mark| !is_new(mark) || !path.ancestors().skip(1).any(|it| folders.contains(it)));
         for folder in folders {
             let is_folder = folder.is_dir();

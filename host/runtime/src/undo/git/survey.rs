@@ -29,6 +29,9 @@ pub(in crate::undo) struct Survey {
     /// The files that the config comes from, as they were. It is empty if it must be read every time.
     config: BTreeMap<Name, Option<Stamp>>,
     filters: Vec<String>,
+    /// Whether the config has git change line ends.
+    has_autocrlf: bool,
+    has_attributes: bool,
     index: Option<Stamp>,
     /// Submodules, and the repositories in ignored folders.
     pub nested: Vec<Name>,
@@ -61,6 +64,11 @@ impl Survey {
         let _ = files::write_stored(&Self::path(folder, root), FORMAT, self, Care::Hasty);
     }
 
+    /// Whether a file that git calls unchanged may differ from its blob.
+    pub(in crate::undo) fn may_convert(&self) -> bool {
+        self.has_autocrlf || self.has_attributes
+    }
+
     /// The names of the filters that the config defines.
     pub(in crate::undo) async fn filters(&mut self, git: &Git) -> Result<Vec<String>> {
         let usual = config_files(&git.root);
@@ -77,6 +85,7 @@ impl Survey {
             // What a repository includes may change with its branch, or not exist yet.
             includes |= pair[1].starts_with(b"include") && !is_the_users(&file);
             sources.insert(file);
+            self.has_autocrlf |= pair[1] == b"core.autocrlf";
             let Some(key) = pair[1].strip_prefix(b"filter.") else { continue };
             // An option cannot name any other.
             let key = str::from_utf8(key).ok().filter(|key| !key.contains('='));
@@ -110,6 +119,8 @@ impl Survey {
             }
         }
         (self.index, self.nested, self.overlooked) = (index, nested, overlooked);
+        let own = repository::common_folder(&git.root).is_some_and(|it| it.join("info/attributes").exists());
+        self.has_attributes = own || tracked.iter().any(|it| it.ends_with(".gitattributes"));
         // Git's own answer must still be read, and files saved.
         let end = Instant::now() + git.end.saturating_duration_since(Instant::now()) / 3;
         self.scan(&git.root, &tracked, end);
