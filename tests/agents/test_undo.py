@@ -2,9 +2,14 @@
 
 import pytest
 
-from rig import Shell, Write
+from rig import ALL_AGENTS, Machine, Shell, Write
 
-pytestmark = pytest.mark.usefixtures("hookwell")
+pytestmark = [pytest.mark.usefixtures("hookwell"), pytest.mark.parametrize("agent", ALL_AGENTS)]
+
+
+@pytest.fixture
+def machine(agent, tmp_path):
+    return Machine(ALL_AGENTS[agent], tmp_path)
 
 
 def picture(machine, folder):
@@ -14,7 +19,7 @@ def picture(machine, folder):
 
 
 def test_undo_brings_back_what_a_script_destroyed(machine, hookwell, draft):
-    script = machine.write(machine.home / "tidy.sh", "git reset --hard; git clean -fd\n")
+    machine.write("tidy.sh", "git reset --hard; git clean -fd\n")
     machine.write("notes/plan ü.md", "a plan\r\n")
     machine.write("run.sh", "true").chmod(0o750)
     machine.write("staged.txt", "staged")
@@ -22,7 +27,7 @@ def test_undo_brings_back_what_a_script_destroyed(machine, hookwell, draft):
     (draft.parent / "data.bin").write_bytes(bytes(range(256)))
     before = picture(machine, draft.parent)
 
-    assert machine.run(Write("own.txt", "the agent's\n"), Shell(f"sh {script}")).finished
+    assert machine.run(Write("own.txt", "the agent's\n"), Shell("sh tidy.sh")).finished
     assert draft.read_text() == "committed"
     assert not machine.has("notes")
     hookwell("undo", "--turn", "--yes")

@@ -117,3 +117,14 @@ fn a_damaged_copy_or_a_newer_format_is_refused() {
     has(&desk.hookwell(&["undo", "--yes"]).err, &["newer Hookwell"]);
     assert_eq!(desk.sh("cat a"), "junk");
 }
+
+#[test]
+fn a_file_that_only_a_later_snapshot_has_room_for_has_not_changed() {
+    let desk = Desk::new("head -c 2000000 /dev/urandom > big; echo mine > a; sleep 0.1");
+    desk.configure("max-size-mib = 4");
+    desk.agent("rm a");
+    desk.agent("make --version");
+    desk.configure("");
+    desk.undo(&[]);
+    assert_eq!(desk.sh("cat a"), "mine");
+}

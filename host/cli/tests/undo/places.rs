@@ -134,3 +134,36 @@ fn ignored_files_are_saved_however_a_call_names_them() {
         desk.is_as(&before);
     }
 }
+
+#[test]
+fn without_git_an_undo_works_from_a_subfolder_and_can_be_undone_from_the_top() {
+    let mut desk = Desk::bare();
+    desk.sh("mkdir sub; echo a | tee a > sub/b");
+    let before = desk.files();
+    desk.script("rm a sub/b");
+    let damaged = desk.files();
+    desk.cwd.push("sub");
+    desk.undo(&[]);
+    assert_eq!(desk.files(), before);
+    desk.cwd.pop();
+    desk.undo(&[]);
+    assert_eq!(desk.files(), damaged);
+}
+
+#[test]
+fn an_agent_that_embeds_hookwell_has_snapshots_unless_it_declines() {
+    use hookwell_runtime::{AgentEvent, EventKind, Runtime, ToolRequest, ToolSpec};
+    for declines in [false, true] {
+        let desk = Desk::new("echo mine > notes");
+        let builder = Runtime::builder("mine").tool(ToolSpec::shell("run", "line")).home(desk.root.join("hw"));
+        let builder = if declines { builder.without_snapshots() } else { builder };
+        let request = ToolRequest::new("call", "run", serde_json::json!({"line": "rm notes"}));
+        let event = AgentEvent::new("thread", &desk.cwd, EventKind::BeforeTool(request));
+        let tokio = tokio::runtime::Runtime::new().unwrap();
+        let response = tokio.block_on(async { builder.open().await.unwrap().handle(event).await });
+        assert!(response.may_proceed(), "{response:?}");
+        desk.sh("rm notes");
+        desk.hookwell(&["undo", "--yes"]);
+        assert_eq!((response.notices.is_empty(), desk.cwd.join("notes").exists()), (declines, !declines));
+    }
+}

@@ -81,7 +81,16 @@ impl History {
             }
         }
         for (path, from) in paths {
-            let Some(before) = self.commits.version(&state, &path).await else { continue };
+            // One snapshot may have had the time or the room for what another had not.
+            let is_untouched = match [&state, &later[from]].map(|it| it.files.get(&*path)) {
+                [Some(Entry::NotSaved { stamp, .. }), Some(other)]
+                | [Some(other), Some(Entry::NotSaved { stamp, .. })] => {
+                    matches!(other, Entry::Folder { .. })
+                        || matches!(other, Entry::File { stamp: it, .. } if *it == Some(*stamp))
+                }
+                _ => false,
+            };
+            let Some(before) = self.commits.version(&state, &path).await.filter(|_| !is_untouched) else { continue };
             // A new clone or worktree is left as it is.
             let is_new = |tree: &Tree| {
                 state.trees.iter().all(|it| it.root != tree.root) && state.below(&tree.root).next().is_none()

@@ -146,7 +146,7 @@ impl Repository {
         let is_new = on_disk.exists && above.is_some_and(|it| it.is_output && !it.is_ignored);
         let changed = is_new || any(|it| it.is_change() || it.is_untracked);
         let clean_before_turn = match &self.start {
-            Start::AsNow => !changed && !(ignored && on_disk.exists),
+            Start::AsNow => !(changed || (ignored && on_disk.exists)),
             // A file whose changes git overlooks is in every snapshot.
             Start::Was(_) if !changed && self.listing.survey.overlooked.iter().any(|it| **it == *path) => true,
             Start::Was(states) => states.iter().all(|it| it.was_clean(path, tracked && !ignored) == Some(true)),
@@ -194,7 +194,7 @@ impl Facts for Inquiry {
                 let is_output =
                     mark.is_output || (mark.is_ignored && !mark.is_change() && output::is_ignored_output(path));
                 // A repository inside is listed by its own unsaved work, and by its history if nothing tracks that.
-                !is_output && !(nested.contains(path) && mark.is_change())
+                !(is_output || (nested.contains(path) && mark.is_change()))
             };
             let ignored = path.ancestors().skip(1).find_map(|it| repository.listing.status.paths.get_key_value(it));
             let inside = ignored.filter(is_work).filter(|_| path.symlink_metadata().is_ok()).map(|_| path);

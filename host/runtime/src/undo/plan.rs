@@ -87,7 +87,12 @@ impl Step {
         matches!(self.found, Version::Absent)
     }
 
-    pub fn finds_folder(&self) -> bool {
+    /// Whether it makes, changes or removes only a folder.
+    pub fn is_folder(&self) -> bool {
+        matches!((&self.wanted, self.finds_folder()), (Wanted::Folder { .. }, _) | (Wanted::Absent, true))
+    }
+
+    pub(super) fn finds_folder(&self) -> bool {
         matches!(self.found, Version::Folder { .. })
     }
 }

@@ -31,7 +31,10 @@ pub struct Outcome {
 impl History {
     pub async fn restore(&mut self, plan: &Plan) -> Result<Outcome> {
         let mut record = Record::new(&self.site, Kind::Undo);
-        (record.thread, record.turn) = (None, Some(record.id.clone()));
+        // The user may run this in another folder than the agent did.
+        let Record { workspace, roots, .. } = self.records[plan.first].clone();
+        (record.workspace, record.turn) = (workspace, Some(record.id.clone()));
+        record.roots.extend(roots);
         (record.tool, record.summary) = ("undo".into(), self.records[plan.first].id.clone());
         let forced: Vec<_> = plan.steps.iter().map(|step| step.path.clone()).collect();
         let roots = self.states.iter().flat_map(|it| &it.trees).map(|it| it.root.0.clone());
@@ -52,12 +55,7 @@ impl History {
 
         let mut outcome = Outcome { id: record.id.clone(), restored: 0, failed: Vec::new() };
         let mut done = |step: &Step, result: io::Result<()>| match result {
-            Ok(()) => {
-                outcome.restored += usize::from(
-                    !matches!(step.wanted, Wanted::Folder { .. })
-                        && !(step.finds_folder() && matches!(step.wanted, Wanted::Absent)),
-                )
-            }
+            Ok(()) => outcome.restored += usize::from(!step.is_folder()),
             Err(error) => outcome.failed.push((step.path.clone(), error.to_string())),
         };
         let folders = || {
@@ -87,7 +85,7 @@ impl History {
 
         // Without this, later changes would count as the undo's.
         let mut end = Record::new(&self.site, Kind::End);
-        (end.thread, end.turn) = (None, record.turn);
+        (end.workspace, end.turn) = (record.workspace, record.turn);
         let _ = self.undo.mark(&self.site, end).await;
         Ok(outcome)
     }

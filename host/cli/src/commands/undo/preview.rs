@@ -54,11 +54,12 @@ pub(super) fn print(history: &History, plan: &Plan, target: Target<'_>, here: &P
     let is_parent =
         |index: usize| plan.steps.get(index + 1).is_some_and(|next| next.path.starts_with(&plan.steps[index].path));
     for (index, step) in plan.steps.iter().enumerate() {
-        let (word, is_folder) = match step.wanted {
-            Wanted::Absent => ("delete", step.finds_folder()),
-            Wanted::Folder { .. } => ("restore", true),
-            _ => (if step.finds_nothing() { "restore" } else { "replace" }, false),
+        let word = match step.wanted {
+            Wanted::Absent => "delete",
+            _ if step.finds_nothing() || step.is_folder() => "restore",
+            _ => "replace",
         };
+        let is_folder = step.is_folder();
         let later = if step.has_later_changes { "  (with the changes made to it since)" } else { "" };
         if !(is_folder && is_parent(index)) {
             say!("  {word:8} {}{}{later}", shown(&step.path, here), if is_folder { "/" } else { "" })?;

@@ -47,7 +47,7 @@ pub(in crate::undo) struct Listing {
 impl Listing {
     /// `surveys` is the folder in which the last survey is kept, and whether it may be written.
     pub(in crate::undo) async fn read(mut git: Git, surveys: (&Path, bool), look: Look) -> Result<Self> {
-        if !repository::own_folder(&git.root).is_some_and(|folder| folder.join("HEAD").symlink_metadata().is_ok()) {
+        if repository::own_folder(&git.root).is_none_or(|folder| folder.join("HEAD").symlink_metadata().is_err()) {
             return Err(Fault::NoRepository(git.root));
         }
         let before = Survey::load(surveys.0, &git.root);
