@@ -84,7 +84,7 @@ async fn a_helper_that_keeps_the_pipes_holds_nothing_up_and_lives() {
 async fn output_goes_to_a_file_as_far_as_the_limit() {
     let scratch = Scratch::new();
     for (size, is_whole) in [(3 * MIB, true), (5 * MIB, false)] {
-        let file = std::sync::Arc::new(std::fs::File::create(scratch.path("out")).unwrap());
+        let file = std::sync::Arc::new(std::fs::File::create(scratch.0.path().join("out")).unwrap());
         let command = sh(&format!("head -c {size} /dev/zero")).stdout_to(file.clone()).output_limit(4 * MIB);
         let (stdout, written) = (command.run().await.stdout, file.metadata().unwrap().len());
         assert_eq!((stdout.bytes().len(), written + stdout.omitted()), (0, size as u64));

@@ -9,9 +9,7 @@ use serde_json::Value;
 use crate::adoption::{settings_file, with_a_hook};
 use crate::rig::{Rig, has, run};
 
-/// The release check sets the variable.
-static KILLS: std::sync::LazyLock<usize> =
-    std::sync::LazyLock::new(|| if std::env::var_os("HOOKWELL_SWEEP").is_some() { 500 } else { 100 });
+const KILLS: usize = 500;
 
 /// Runs a command, and kills it after this long unless it has ended. Tells whether it was acknowledged.
 fn outlasts(rig: &Rig, words: &[&str], input: &str, time: Option<Duration>) -> bool {
@@ -77,7 +75,7 @@ fn five_hundred_kills_during_hooks_installs_and_edits_lose_nothing() {
             (6, true) => assert!(!settings.contains("hookwell"), "{settings}"),
             _ => {}
         }
-        if killed == *KILLS {
+        if killed == KILLS {
             break;
         }
     }

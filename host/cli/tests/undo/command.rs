@@ -195,3 +195,13 @@ fn what_the_user_does_after_an_interrupt_is_left_alone() {
         assert_eq!(desk.sh("ls; cat src/b"), "later\nnew\nnotes\nsrc\ntwo\nlater");
     }
 }
+
+#[test]
+fn a_change_of_modes_counts_for_the_call_that_made_it() {
+    let desk = Desk::new(WORK);
+    let before = desk.picture();
+    desk.agent("chmod -R 777 .");
+    desk.agent("make --version");
+    desk.undo(&[]);
+    desk.is_as(&before);
+}

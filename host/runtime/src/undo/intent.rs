@@ -46,6 +46,8 @@ pub(super) struct Intent {
     pub folders: BTreeSet<PathBuf>,
     /// It can change nothing but what it names.
     pub is_exact: bool,
+    /// It changes modes, which git may not notice.
+    pub changes_modes: bool,
     /// How many more stashes it makes than it applies.
     pub stashes: i8,
 }
@@ -102,6 +104,7 @@ impl Intent {
                 return;
             }
             writes = true;
+            self.changes_modes |= command.program() == "chmod";
             // If a `cd` fails, the command runs in the folder before.
             let is_sure = command.fallback_cwds.is_empty() || Path::new(command.cwd).is_dir();
             let fallbacks = command.fallback_cwds.iter().filter(|_| !is_sure);

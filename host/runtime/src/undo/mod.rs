@@ -102,6 +102,9 @@ impl Undo {
         store.is_dry |= opened.is_err();
         let order = Order { intent: &intent, forced: &[], scopes: &[], look: Look::IfIndexChanged, end };
         let taken = self.take(site, &mut store, &record, order).await;
+        for listing in taken.listings.iter().filter(|_| intent.changes_modes && !store.is_dry) {
+            listing.survey.outdated().save(&store.notes(), &listing.git.root);
+        }
         let stakes = Stakes::new(site, &intent, &taken);
         let told = stakes.users_files(&store, &record);
 

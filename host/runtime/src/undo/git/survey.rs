@@ -64,6 +64,11 @@ impl Survey {
         let _ = files::write_stored(&Self::path(folder, root), FORMAT, self, Care::Hasty);
     }
 
+    /// The same, to be made anew at the next snapshot.
+    pub(in crate::undo) fn outdated(&self) -> Self {
+        Self { index: None, ..self.clone() }
+    }
+
     /// Whether a file that git calls unchanged may differ from its blob.
     pub(in crate::undo) fn may_convert(&self) -> bool {
         self.has_autocrlf || self.has_attributes
