@@ -15,7 +15,7 @@ def logged(hookwell, *filters):
 
 
 def test_a_denied_call_runs_once_after_allow_and_is_then_denied_again(agent, machine, hookwell, draft):
-    command = "echo once >> call.ran; git reset --hard"
+    command = "echo once >> call.ran; git reset --hard; git stash clear"
     first = machine.run(Shell(command))
     [denial] = logged(hookwell, "--decision", "deny")
     assert not first.sent(denial["id"])

@@ -44,12 +44,19 @@ def test_claude_codes_own_worktree_is_guarded_and_formatted(machine, hookwell):
     leave = Tool("ExitWorktree", {"action": "remove", "discard_changes": True})
     flags = ["--allowedTools", "EnterWorktree,ExitWorktree"]
     writes = Write(str(there / "go.mod"), "module a\n"), Write(str(there / "main.go"), "package main\n")
-    run = machine.run(Tool("EnterWorktree", {"name": "a"}), *writes, Shell("rm -rf ./*"), leave, flags=flags)
+    wipe = Shell("rm -rf ./*")
+    run = machine.run(Tool("EnterWorktree", {"name": "a"}), *writes, wipe, leave, flags=flags)
+    assert "shell-guard" in run.result(wipe)
+    # What it discards is the agent's own work, and is saved first.
+    assert not there.exists()
+    hookwell("undo", "--yes")
     assert (there / "main.go").read_text() == "formatted"
+
+    # Without snapshots, nothing could bring it back.
+    hookwell("config", "set", "undo.enabled", "false")
+    run = machine.run(Tool("EnterWorktree", {"name": "b"}), Shell("touch new"), leave, flags=flags)
     assert "shell-guard" in run.result(leave)
-    hookwell("disable", "shell-guard")
-    machine.run(Tool("EnterWorktree", {"name": "b"}), Shell("touch new"), leave, flags=flags)
-    assert not there.with_name("b").exists()
+    assert there.with_name("b").joinpath("new").exists()
 
 
 @pytest.mark.usefixtures("probe")
