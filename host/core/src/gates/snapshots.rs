@@ -8,7 +8,7 @@ use crate::{Site, ToolCall, ToolKind, ToolRequest};
 #[async_trait]
 pub trait Snapshots: Send + Sync + 'static {
     /// The guards have let a call pass, and its tool is not one that only reads.
-    async fn before_call(&self, site: &Site, request: &ToolRequest, call: &ToolCall) -> Saved;
+    async fn before_call(&self, site: &Site, call: &ToolCall) -> Saved;
 
     /// A call has finished.
     fn after_call(&self, site: &Site);
@@ -48,6 +48,6 @@ impl Gates {
         // A tool that seems to only read may do more.
         let guess = (kind == ToolKind::Other).then(|| self.guess(request)).flatten();
         let call = guess.filter(|it| it.kind != ToolKind::Read).unwrap_or_else(|| self.describe_anyhow(request));
-        snapshots.before_call(&self.site(), request, &call).await
+        snapshots.before_call(&self.site(), &call).await
     }
 }

@@ -33,7 +33,7 @@ pub use fault::Fault;
 pub use history::{Change, History, Target};
 use hookwell_host::native::async_trait;
 use hookwell_host::reach::{FactSource, Facts};
-use hookwell_host::{HostBuilder, Saved, Site, Snapshots, ToolCall, ToolRequest};
+use hookwell_host::{HostBuilder, Saved, Site, Snapshots, ToolCall};
 pub use journal::{ID_LENGTH, Kind, Record};
 pub use plan::{Plan, Step, Wanted};
 pub use restore::Outcome;
@@ -45,6 +45,7 @@ use self::store::Store;
 use self::take::Order;
 use crate::Dirs;
 use crate::config::UndoConfig;
+use crate::log::scrub::scrub;
 
 /// So many of the paths that a call names are kept in its record.
 const MAX_NAMED: usize = 64;
@@ -67,6 +68,18 @@ pub(crate) fn tidy(dirs: &Dirs, config: UndoConfig) {
         let trimmed = trim::run(&store, config.keep(), target, None, Instant::now() + Duration::from_secs(2));
         trimmed.unwrap_or_else(|fault| tracing::warn!(%fault, "cannot remove old snapshots"));
     }
+}
+
+/// What the user knows a call by. Only a command's first line is kept, as a file's whole content may follow.
+fn summary(site: &Site, call: &ToolCall) -> String {
+    const MAX_WORDS: usize = 60;
+    let files = call.files.iter().map(|it| it.path.strip_prefix(site.root()).unwrap_or(&it.path).to_string_lossy());
+    let line = call.command.as_deref().and_then(|it| it.trim_start().lines().next());
+    let words: Vec<_> = match line {
+        Some(line) => line.split_whitespace().take(MAX_WORDS).map(Into::into).collect(),
+        None => files.take(MAX_WORDS).collect(),
+    };
+    scrub(&words.join(" "))
 }
 
 impl Undo {
@@ -96,7 +109,7 @@ impl Undo {
         self.mark(site, Record::new(site, Kind::Call)).await
     }
 
-    async fn save(&self, site: &Site, request: &ToolRequest, intent: Intent, end: Instant) -> Saved {
+    async fn save(&self, site: &Site, call: &ToolCall, intent: Intent, end: Instant) -> Saved {
         let (mut store, mut record) = (self.store(), Record::new(site, Kind::Call));
         let opened = if self.is_dry { Ok(()) } else { store.open(end.saturating_duration_since(Instant::now()) / 4) };
         store.is_dry |= opened.is_err();
@@ -113,7 +126,7 @@ impl Undo {
         record.named = intent.named.keys().take(MAX_NAMED).map(Into::into).collect();
         (record.is_exact, record.is_told) = (intent.is_exact && intent.named.len() <= MAX_NAMED, told.is_some());
         record.stashes = intent.stashes;
-        (record.tool, record.summary) = (crate::log::scrub::scrub(&request.name), crate::log::scrub::summary(request));
+        (record.tool, record.summary) = (scrub(&call.name), summary(site, call));
         let fault = opened.and_then(|()| if self.is_dry { Ok(()) } else { taken.record(&store, &mut record) }).err();
 
         let question = stakes.question(&store, fault.as_ref());
@@ -134,11 +147,11 @@ impl FactSource for Undo {
 
 #[async_trait]
 impl Snapshots for Undo {
-    async fn before_call(&self, site: &Site, request: &ToolRequest, call: &ToolCall) -> Saved {
+    async fn before_call(&self, site: &Site, call: &ToolCall) -> Saved {
         let end = self.end(site);
         match Intent::of(site, call, Instant::now() + end.saturating_duration_since(Instant::now()) / 4) {
             Some(intent) if !self.is_dry || !intent.named.is_empty() || !intent.sweeps.is_empty() => {
-                Box::pin(self.save(site, request, intent, end)).await
+                Box::pin(self.save(site, call, intent, end)).await
             }
             _ => Saved::default(),
         }
