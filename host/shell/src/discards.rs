@@ -27,7 +27,7 @@ pub struct Discard {
 }
 
 /// The kinds of unsaved work that a command discards.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Takes {
     /// Changes that are not staged.
     pub unstaged: bool,

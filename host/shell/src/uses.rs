@@ -3,7 +3,7 @@
 //! A program that is not known here is taken to read each of its operands, except a dotted name such as `myapp.env`.
 
 use crate::word::is_in;
-use crate::{Command, GIT_OPTIONS, Options, Redirect, path};
+use crate::{Command, GIT_OPTIONS, Options, Redirect, discards, path};
 
 /// What a command does to a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -212,7 +212,7 @@ fn git(args: &[String], visit: Visit) {
         "rm" | "mv" | "clean" => (Use::Move, 0),
         _ => return,
     };
-    let folder = global.values("-C").take(8).fold(".".to_owned(), |folder, next| path::join(&folder, next));
+    let folder = discards::folder(&global);
     for (index, operand) in options.operands.iter().enumerate().skip(skipped) {
         // `:!x` leaves a path out, and `HEAD:x` names one.
         if operand.starts_with(":!") || operand.starts_with(":^") || operand.starts_with(":(exclude") {

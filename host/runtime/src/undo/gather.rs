@@ -10,7 +10,7 @@ use hookwell_host::Site;
 use hookwell_paths::repository;
 
 use super::fault::Fault;
-use super::git::{Git, Listing, Look, SUBMODULE};
+use super::git::{Git, Listing, Look, SIZES, SUBMODULE};
 use super::intent::{Harm, Intent};
 use super::os::{self, Name, Stamp};
 use super::output;
@@ -271,15 +271,12 @@ impl<'a> Gathering<'a> {
             let named = intent.named.keys().filter(is_committed).filter(|it| !os::bytes(it).contains(&b'\n'));
             let named = named.filter_map(|path| Some((path, os::look(path).filter(Metadata::is_file)?)));
             let named: Vec<_> = named.take(MAX_OPTIONAL).collect();
-            let line = |path: &Path| [b":0:", os::bytes(path.strip_prefix(&git.root).unwrap_or(path)), b"\n"].concat();
-            let input: Vec<_> = named.iter().flat_map(|it| line(it.0)).collect();
-            if input.is_empty() {
+            if named.is_empty() {
                 continue;
             }
-            let Ok(sizes) = git.run(git.command(["cat-file", "--batch-check=%(objectsize)"]).stdin(input)).await else {
-                continue;
-            };
-            for ((path, found), size) in named.into_iter().zip(sizes.stdout.text().lines()) {
+            let paths: Vec<_> = named.iter().map(|it| it.0.as_path()).collect();
+            let Ok(sizes) = git.cat_indexed(SIZES, &paths).await else { continue };
+            for ((path, found), size) in named.into_iter().zip(sizes.lines()) {
                 if size.parse().is_ok_and(|size: u64| size != found.len()) {
                     self.state.trees[index].converted.push(path.into());
                     self.add(path, found, Rank::Optional);
@@ -329,8 +326,8 @@ impl<'a> Gathering<'a> {
                     .is_some_and(|mark| mark.is_output || (mark.is_ignored && output::is_ignored_output(it)))
             }),
             None => {
-                let inside = path.ancestors().take_while(|it| !self.site.root().starts_with(it));
-                inside.into_iter().any(|it| it.is_dir() && output::is_folder_of_output(it, Some(self.site.root())))
+                let mut inside = path.ancestors().take_while(|it| !self.site.root().starts_with(it));
+                inside.any(|it| it.is_dir() && output::is_folder_of_output(it, Some(self.site.root())))
             }
         };
         is_output || self.own.iter().any(|own| path.starts_with(own))

@@ -118,7 +118,7 @@ impl Intent {
                         copies.push((source, last.clone()));
                     }
                     if how != Use::Read && !file.is_empty() && words.len() < MAX_WORDS {
-                        words.entry(path::join(cwd, file)).or_insert_with(Vec::new).push(how);
+                        words.entry(last.clone()).or_insert_with(Vec::new).push(how);
                     }
                 });
             }

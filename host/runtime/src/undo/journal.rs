@@ -124,7 +124,7 @@ impl Record {
 }
 
 /// The line that says when a call finished.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Finished {
     version: u32,
     finished: i64,

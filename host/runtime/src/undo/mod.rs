@@ -2,7 +2,8 @@
 //!
 //! Before a call, `intent` reads what it names, `gather` finds the files, `take` copies them to the `store` as a
 //! `state`, the `journal` notes that, and `stakes` decides what the user is asked or told. Afterwards `history`
-//! reads the states, `compare` finds the changes, `plan` works out what would put files back, and `restore` does it. `facts` answers extensions.
+//! reads the states, `compare` finds the changes, `plan` works out what would put files back, and `restore` does it.
+//! `facts` answers extensions.
 
 mod blobs;
 mod checkout;

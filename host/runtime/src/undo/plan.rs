@@ -133,14 +133,13 @@ impl History {
         let last_change: BTreeMap<_, _> = later.iter().map(|it| (&*it.path, it.after)).collect();
 
         let mut committed = self.check_out(&mut plan, &mut commits, files.values().map(|it| it.0)).await?;
-        let is_loss = |it: &&&Change| {
+        let is_loss = |it: &&Change| {
             matches!(
                 it.what,
                 What::Lost | What::History | What::File { before: Version::NotSaved(_), now: Version::Absent }
             )
         };
-        let losses: BTreeSet<_> =
-            self.changes.iter().collect::<Vec<_>>().iter().filter(is_loss).map(|it| it.after).collect();
+        let losses: BTreeSet<_> = self.changes.iter().filter(is_loss).map(|it| it.after).collect();
         for (path, (change, last)) in files {
             if matches!(change.what, What::Lost) {
                 plan.lost.push(path.into());

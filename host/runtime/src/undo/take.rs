@@ -59,13 +59,13 @@ impl Undo {
     pub(super) async fn take(&self, site: &Site, store: &mut Store, record: &Record, order: Order<'_>) -> Taken {
         let Order { intent, forced, scopes, look, end } = order;
         let (now, time) = (SystemTime::now(), end.saturating_duration_since(Instant::now()));
-        let own =
-            self.dirs.own_files().into_iter().filter(|it| it.starts_with(site.root()) || site.is_too_wide(site.root()));
+        let is_wide = site.is_too_wide(site.root());
+        let own = self.dirs.own_files().into_iter().filter(|it| is_wide || it.starts_with(site.root()));
         let own = own.chain([hookwell_paths::resolve(&store.folder)]).collect();
         let mut found = Gathering::new(site, store, own, end - time / 8);
         let workspace =
             [site.root()].into_iter().chain(site.roots().iter().map(|it| &**it)).filter(|it| !site.is_too_wide(it));
-        let others = intent.folders.iter().filter(|it| !it.starts_with(site.root()) || site.is_too_wide(site.root()));
+        let others = intent.folders.iter().filter(|it| is_wide || !it.starts_with(site.root()));
         let folders = workspace.chain(others.filter_map(|it| site.repository(it))).map(PathBuf::from).collect();
         // What the call names is saved even if git is too slow.
         found.add_folders(folders, look, end - time / 4).await;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Listing;
+use super::{Listing, SIZES};
 use crate::undo::fault::Result;
 use crate::undo::os;
 use crate::undo::store::Store;
@@ -49,20 +49,15 @@ impl Listing {
         if paths.is_empty() || !survey.may_convert() || !git.filters.iter().any(|it| it == "lfs") {
             return Ok(Vec::new());
         }
-        let ask = async |option: &str, paths: &[&Path]| {
-            let line = |path: &&Path| [b":0:", os::bytes(path.strip_prefix(&git.root).unwrap_or(path)), b"\n"].concat();
-            let done =
-                git.run(git.command(["cat-file", option]).stdin(paths.iter().flat_map(line).collect::<Vec<_>>())).await;
-            done.map(|it| it.stdout.text().into_owned())
-        };
-        let sizes = ask("--batch-check=%(objectsize)", &paths).await?;
+        let sizes = git.cat_indexed(SIZES, &paths).await?;
         let small = paths
             .into_iter()
             .zip(sizes.lines())
             .filter(|(_, size)| size.parse().is_ok_and(|it: u64| it < POINTER_SIZE));
         let (mut same, mut room) = (Vec::new(), MAX_HASHED);
         for (path, _) in small.take(200) {
-            let (pointer, size) = (ask("--batch", &[path]).await?, path.metadata().map_or(u64::MAX, |it| it.len()));
+            let (pointer, size) =
+                (git.cat_indexed("--batch", &[path]).await?, path.metadata().map_or(u64::MAX, |it| it.len()));
             if pointer.contains(&format!("\nsize {size}\n")) && size <= room {
                 room -= size;
                 let is_same =

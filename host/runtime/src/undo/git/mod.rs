@@ -18,6 +18,8 @@ use super::fault::{Fault, Result};
 use super::os;
 
 const MAX_OUTPUT: usize = 256 << 20;
+/// For [`Git::cat_indexed`]: one line with each blob's size.
+pub(super) const SIZES: &str = "--batch-check=%(objectsize)";
 pub(super) const LINK: u32 = 0o120_000;
 pub(super) const SUBMODULE: u32 = 0o160_000;
 
@@ -90,6 +92,13 @@ impl Git {
 
     pub(super) fn fault(&self, cause: impl Into<String>) -> Fault {
         Fault::Git { folder: self.root.clone(), cause: cause.into() }
+    }
+
+    /// What `git cat-file` prints with this option for the index's version of each path. None may hold a line break.
+    pub(super) async fn cat_indexed(&self, option: &str, paths: &[&Path]) -> Result<String> {
+        let line = |path: &Path| [b":0:", os::bytes(path.strip_prefix(&self.root).unwrap_or(path)), b"\n"].concat();
+        let input: Vec<_> = paths.iter().copied().flat_map(line).collect();
+        Ok(self.run(self.command(["cat-file", option]).stdin(input)).await?.stdout.text().into_owned())
     }
 
     /// The files of a commit, by their absolute paths below `root`.
