@@ -8,7 +8,7 @@ const TARGET: &str = "wasm32-wasip2";
 
 /// Builds packages of the guests' workspace, and returns the folder with their components.
 pub(crate) fn build(checkout: &Path, packages: &[&str]) -> PathBuf {
-    for input in ["wit", "guest-sdk/rust", "host/shell", "sample-guests"] {
+    for input in ["wit", "guest-sdk/rust", "host/secrets", "host/shell", "sample-guests"] {
         println!("cargo::rerun-if-changed={}", checkout.join(input).display());
     }
     add_target();

@@ -123,11 +123,22 @@ extern void __wasm_import_wit_facts_status(uint8_t *, size_t, uint8_t *);
 __attribute__((__import_module__("hookwell:extension/facts@1.2.0"), __import_name__("unsaved-below")))
 extern void __wasm_import_wit_facts_unsaved_below(uint8_t *, size_t, uint8_t *);
 
+__attribute__((__import_module__("hookwell:extension/facts@1.2.0"), __import_name__("names-in")))
+extern void __wasm_import_wit_facts_names_in(uint8_t *, size_t, uint8_t *);
+
 __attribute__((__import_module__("hookwell:extension/facts@1.2.0"), __import_name__("is-branch")))
 extern void __wasm_import_wit_facts_is_branch(uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
 
 __attribute__((__import_module__("hookwell:extension/facts@1.2.0"), __import_name__("current-branch")))
 extern void __wasm_import_wit_facts_current_branch(int32_t, uint8_t *, size_t, uint8_t *);
+
+// Imported Functions from `hookwell:extension/secrets@1.2.0`
+
+__attribute__((__import_module__("hookwell:extension/secrets@1.2.0"), __import_name__("in-file")))
+extern void __wasm_import_wit_secrets_in_file(uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("hookwell:extension/secrets@1.2.0"), __import_name__("in-environment")))
+extern void __wasm_import_wit_secrets_in_environment(uint8_t *);
 
 // Exported Functions from `hookwell:extension/guard@1.2.0`
 
@@ -1812,6 +1823,31 @@ void wit_facts_unsaved_below(wit_string_t *path, wit_facts_result_list_path_stat
   *ret = result;
 }
 
+void wit_facts_names_in(wit_string_t *folder, wit_facts_result_list_string_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_facts_names_in((uint8_t *) (*folder).ptr, (*folder).len, ptr);
+  wit_facts_result_list_string_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (wit_list_string_t) { (wit_string_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
 void wit_facts_is_branch(wit_string_t *name, wit_option_string_t *folder, wit_facts_result_bool_error_t *ret) {
   __attribute__((__aligned__(sizeof(void*))))
   uint8_t ret_area[(7*sizeof(void*))];
@@ -1886,6 +1922,56 @@ void wit_facts_current_branch(wit_option_string_t *folder, wit_facts_result_opti
       }
 
       result.val.ok = option3;
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_secrets_in_file(wit_string_t *path, wit_secrets_result_list_string_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_secrets_in_file((uint8_t *) (*path).ptr, (*path).len, ptr);
+  wit_secrets_result_list_string_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (wit_list_string_t) { (wit_string_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_secrets_in_environment(wit_secrets_result_list_string_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_secrets_in_environment(ptr);
+  wit_secrets_result_list_string_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (wit_list_string_t) { (wit_string_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
       break;
     }
     case 1: {

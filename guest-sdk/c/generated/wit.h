@@ -546,6 +546,14 @@ typedef struct {
 typedef struct {
   bool is_err;
   union {
+    wit_list_string_t ok;
+    wit_facts_error_t err;
+  } val;
+} wit_facts_result_list_string_error_t;
+
+typedef struct {
+  bool is_err;
+  union {
     bool ok;
     wit_facts_error_t err;
   } val;
@@ -558,6 +566,16 @@ typedef struct {
     wit_facts_error_t err;
   } val;
 } wit_facts_result_option_string_error_t;
+
+typedef wit_types_error_t wit_secrets_error_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    wit_list_string_t ok;
+    wit_secrets_error_t err;
+  } val;
+} wit_secrets_result_list_string_error_t;
 
 typedef wit_types_error_t exports_wit_guard_error_t;
 
@@ -1237,12 +1255,28 @@ extern void wit_facts_status(wit_string_t *path, wit_facts_result_path_status_er
 // repositories inside it too. An ignored folder is one entry. Build output
 // and package folders are left out. Past 10,000 the error is `limit`.
 extern void wit_facts_unsaved_below(wit_string_t *path, wit_facts_result_list_path_status_error_t *ret);
+// The names in a folder, in byte order, with the hidden ones. A last link is
+// followed too. Past 10,000 the error is `limit`, and it is `not-found` if
+// there is no such folder.
+extern void wit_facts_names_in(wit_string_t *folder, wit_facts_result_list_string_error_t *ret);
 // Whether a name is a local branch or a remote's, as `main`, `origin/main`, or
 // `topic` for `origin/topic`. The repository is the one around `folder`, by
 // default the workspace root.
 extern void wit_facts_is_branch(wit_string_t *name, wit_option_string_t *folder, wit_facts_result_bool_error_t *ret);
 // The branch that is checked out there, or none if the head is detached.
 extern void wit_facts_current_branch(wit_option_string_t *folder, wit_facts_result_option_string_error_t *ret);
+
+// Imported Functions from `hookwell:extension/secrets@1.2.0`
+// The keys of a file that hold a secret, in byte order. The list is empty if
+// the file holds none. It has the empty name if a secret stands on a line with
+// no key, as most of a private key does.
+// 
+// The file must be in the workspace, or have a name that is usual for
+// credentials. Links are followed. The error is `not-found` if there is no such
+// file, `invalid` if it is a folder or no text, and `limit` past 4 MiB.
+extern void wit_secrets_in_file(wit_string_t *path, wit_secrets_result_list_string_error_t *ret);
+// The variables of the agent's environment that hold a secret, in byte order.
+extern void wit_secrets_in_environment(wit_secrets_result_list_string_error_t *ret);
 
 // Exported Functions from `hookwell:extension/guard@1.2.0`
 void exports_wit_guard_check(exports_wit_guard_tool_call_t *call, exports_wit_guard_result_verdict_error_t *ret);

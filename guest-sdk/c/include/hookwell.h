@@ -304,10 +304,17 @@ typedef struct {
 bool hw_path_status(const char *path, hw_status *status) HW_CHECKED;
 // The changed and the ignored paths at or below a path, without build output and package folders.
 bool hw_unsaved_below(const char *path, const hw_status **found, size_t *count) HW_CHECKED;
+// The names in a folder, in byte order, with the hidden ones.
+bool hw_names_in(const char *folder, hw_texts *names) HW_CHECKED;
 // The repository is the one around `folder`, or for NULL the workspace's.
 bool hw_is_branch(const char *name, const char *folder, bool *is_branch) HW_CHECKED;
 // The branch is NULL if the head is detached.
 bool hw_current_branch(const char *folder, const char **branch) HW_CHECKED;
+
+// Which keys hold a secret. These need the grant `see:secret-names`, and never tell a value. The file must be in the
+// workspace, or have a name that is usual for credentials. The empty name stands for a secret on a line with no key.
+bool hw_secrets_in_file(const char *path, hw_texts *keys) HW_CHECKED;
+bool hw_secrets_in_environment(hw_texts *names) HW_CHECKED;
 
 // What fills one hole of a command in the manifest.
 typedef struct {

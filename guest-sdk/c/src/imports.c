@@ -168,6 +168,12 @@ bool hw_unsaved_below(const char *path, const hw_status **found, size_t *count) 
     return true;
 }
 
+bool hw_names_in(const char *folder, hw_texts *names) {
+    TRY(wit_facts_result_list_string_error_t, wit_facts_names_in, STRING(folder));
+    *names = texts(result.val.ok);
+    return true;
+}
+
 bool hw_is_branch(const char *name, const char *folder, bool *is_branch) {
     wit_option_string_t around = optional(folder);
     TRY(wit_facts_result_bool_error_t, wit_facts_is_branch, STRING(name), &around);
@@ -179,6 +185,20 @@ bool hw_current_branch(const char *folder, const char **branch) {
     wit_option_string_t around = optional(folder);
     TRY(wit_facts_result_option_string_error_t, wit_facts_current_branch, &around);
     *branch = MAYBE(result.val.ok);
+    return true;
+}
+
+bool hw_secrets_in_file(const char *path, hw_texts *keys) {
+    TRY(wit_secrets_result_list_string_error_t, wit_secrets_in_file, STRING(path));
+    *keys = texts(result.val.ok);
+    return true;
+}
+
+bool hw_secrets_in_environment(hw_texts *names) {
+    wit_secrets_result_list_string_error_t result;
+    wit_secrets_in_environment(&result);
+    if (result.is_err) return refused(result.val.err);
+    *names = texts(result.val.ok);
     return true;
 }
 

@@ -36,6 +36,9 @@ export const status = (path: string): Status => lift(call(() => wit.status(text(
 /** The changed and the ignored paths at or below a path, without build output and package folders. */
 export const unsavedBelow = (path: string): Status[] => lift(call(() => wit.unsavedBelow(text(path)))) as Status[];
 
+/** The names in a folder, in byte order, with the hidden ones. */
+export const namesIn = (folder: string): string[] => Array.from(call(() => wit.namesIn(text(folder))));
+
 /** Whether a name is a local branch or a remote's, in the repository around `folder` or else the workspace's. */
 export const isBranch = (name: string, folder?: string): boolean =>
   call(() => wit.isBranch(text(name), maybeText(folder)));

@@ -26,6 +26,7 @@ export * as http from "./http.js";
 export * as log from "./log.js";
 export * as notify from "./notify.js";
 export * as runner from "./runner.js";
+export * as secrets from "./secrets.js";
 export * as settings from "./settings.js";
 export * as state from "./state.js";
 export type * from "./types.js";

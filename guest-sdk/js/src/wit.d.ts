@@ -40,8 +40,14 @@ declare module "hookwell:extension/workspace@1.2.0" {
 declare module "hookwell:extension/facts@1.2.0" {
   export function status(path: string): object;
   export function unsavedBelow(path: string): object[];
+  export function namesIn(folder: string): string[];
   export function isBranch(name: string, folder: string | null): boolean;
   export function currentBranch(folder: string | null): string | null;
+}
+
+declare module "hookwell:extension/secrets@1.2.0" {
+  export function inFile(path: string): string[];
+  export function inEnvironment(): string[];
 }
 
 declare module "hookwell:extension/exec@1.2.0" {

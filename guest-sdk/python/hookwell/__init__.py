@@ -12,7 +12,7 @@ The top level runs once, in `hookwell build`, and every call starts from a fresh
 tables there, talk to the host only inside a contributor, and keep in `state` whatever must outlast a call.
 """
 
-from . import exec, facts, http, log, notify, runner, settings, state, workspace
+from . import exec, facts, http, log, notify, runner, secrets, settings, state, workspace
 from ._answers import Abort, Allow, Ask, Claim, Decision, Deny, Fragment, Reply
 from ._call import Place, agent_fact, is_credential, place, resolve_path, show, workspace_folders
 from ._contributors import (
@@ -133,6 +133,7 @@ __all__ = [
     "resolve_path",
     "rewriter",
     "runner",
+    "secrets",
     "settings",
     "show",
     "state",

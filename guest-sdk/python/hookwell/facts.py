@@ -10,7 +10,7 @@ from typing import Any
 
 from . import _host
 
-__all__ = ["Status", "current_branch", "is_branch", "status", "unsaved_below"]
+__all__ = ["Status", "current_branch", "is_branch", "names_in", "status", "unsaved_below"]
 
 
 @dataclass(kw_only=True)
@@ -55,6 +55,11 @@ def status(path: str | PathLike[str]) -> Status:
 def unsaved_below(path: str | PathLike[str]) -> list[Status]:
     """The changed and the ignored paths at or below a path, without build output and package folders."""
     return [_lift(it) for it in _host.call(_host.interface("facts").unsaved_below, _host.text(fspath(path)))]
+
+
+def names_in(folder: str | PathLike[str]) -> list[str]:
+    """The names in a folder, in byte order, with the hidden ones."""
+    return list(_host.call(_host.interface("facts").names_in, _host.text(fspath(folder))))
 
 
 def is_branch(name: str, folder: str | PathLike[str] | None = None) -> bool:

@@ -64,6 +64,11 @@ pub fn unsaved_below(path: &str) -> Result<Vec<Status>> {
     Ok(wit::unsaved_below(path).map_err(Error::from_wit)?.into_iter().map(Status::from_wit).collect())
 }
 
+/// The names in a folder, in byte order, with the hidden ones.
+pub fn names_in(folder: &str) -> Result<Vec<String>> {
+    wit::names_in(folder).map_err(Error::from_wit)
+}
+
 /// Whether a name is a local branch or a remote's, in the repository around `folder` or else the workspace's.
 pub fn is_branch(name: &str, folder: Option<&str>) -> Result<bool> {
     wit::is_branch(name, folder).map_err(Error::from_wit)

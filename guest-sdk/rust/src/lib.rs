@@ -24,7 +24,7 @@
 //!
 //! Every call runs in a fresh instance, so the traits have no `self` and only
 //! [`state`] outlasts a call. The modules [`call`], [`settings`], [`state`] and
-//! [`log`] talk to the host, and so do [`workspace`], [`facts`], [`exec`], [`http`],
+//! [`log`] talk to the host, and so do [`workspace`], [`facts`], [`secrets`], [`exec`], [`http`],
 //! [`notify`] and [`runner`], which need a grant. All of them panic in a native
 //! unit test. A component imports only those that it calls.
 
@@ -41,6 +41,7 @@ pub mod http;
 pub mod log;
 pub mod notify;
 pub mod runner;
+pub mod secrets;
 pub mod settings;
 pub mod state;
 mod types;

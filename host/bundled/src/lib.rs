@@ -17,9 +17,20 @@ pub static ALL: &[Bundled] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 pub static SDKS: &str = include_str!(concat!(env!("OUT_DIR"), "/sdks.txt"));
 
 /// Those that are on by default. Users get these grants without being asked, so they are spelt out.
-pub const DEFAULTS: [(&str, &[Grant]); 2] = [
+pub const DEFAULTS: [(&str, &[Grant]); 3] = [
     ("shell-guard", &[Grant::SeeToolInput, Grant::SeeFileStatus, Grant::Deny]),
-    ("path-guard", &[Grant::SeeToolInput, Grant::SeeFileStatus, Grant::Deny, Grant::SeePrompts]),
+    ("path-guard", &[Grant::SeeToolInput, Grant::SeeFileStatus, Grant::SeeSecretNames, Grant::Deny, Grant::SeePrompts]),
+    (
+        "secrets",
+        &[
+            Grant::SeeToolInput,
+            Grant::SeeToolOutput,
+            Grant::SeeSecretNames,
+            Grant::Deny,
+            Grant::RewriteOutput,
+            Grant::RedactSecrets,
+        ],
+    ),
 ];
 
 /// The one of this name.

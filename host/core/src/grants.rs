@@ -25,12 +25,16 @@ pub enum Grant {
     SeeMessages,
     /// `see:file-status`: which files exist and hold unsaved work, and which branches there are.
     SeeFileStatus,
+    /// `see:secret-names`: which keys of a file or of the environment hold a secret.
+    SeeSecretNames,
     /// `deny`: refuse a call or a prompt, or ask the user about it.
     Deny,
     /// `rewrite-input:KIND`
     RewriteInput(ToolKind),
     /// `rewrite-output`
     RewriteOutput,
+    /// `redact-secrets`: have the host take the user's own secrets out of output, before any extension sees it.
+    RedactSecrets,
     /// `approve:KIND`
     Approve(ToolKind),
     /// `context`: add to the user's part of the prompt.
@@ -86,14 +90,16 @@ pub struct InvalidGrant(String);
 const WITH_ARGUMENTS: &str =
     "rewrite-input:KIND, approve:KIND, read:GLOB, write:GLOB, http:HOST, exec:NAME, runner:NAME";
 
-const WORDS: [(&str, Grant); 15] = [
+const WORDS: [(&str, Grant); 17] = [
     ("see:prompts", Grant::SeePrompts),
     ("see:tool-input", Grant::SeeToolInput),
     ("see:tool-output", Grant::SeeToolOutput),
     ("see:messages", Grant::SeeMessages),
     ("see:file-status", Grant::SeeFileStatus),
+    ("see:secret-names", Grant::SeeSecretNames),
     ("deny", Grant::Deny),
     ("rewrite-output", Grant::RewriteOutput),
+    ("redact-secrets", Grant::RedactSecrets),
     ("context", Grant::Context),
     ("context:developer", Grant::DeveloperContext),
     ("edit-items", Grant::EditItems),

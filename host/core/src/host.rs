@@ -27,6 +27,8 @@ type HookObserver = Box<dyn Fn(&Place, HookAnswer) + Send + Sync>;
 pub(crate) struct Shared {
     pub agent: String,
     pub landmarks: Landmarks,
+    /// `None` for that of this process.
+    pub environment: Option<Vec<(String, String)>>,
     pub toolset: Box<dyn Toolset>,
     pub store: Arc<dyn Store>,
     pub observer: Option<Observer>,
@@ -98,6 +100,10 @@ impl HostBuilder {
         /// The user's home folder, as guests are told of it. Default: this process's.
         user_home(folder: impl Into<PathBuf>) => self.host.landmarks.home = Some(folder.into());
 
+        /// The variables that the agent's commands get, whose secrets are redacted. Default: this process's.
+        environment(variables: impl IntoIterator<Item = (String, String)>) =>
+            self.host.environment = Some(variables.into_iter().collect());
+
         /// How long one [`Gates`] may take in all. Unfinished guards deny. Default: 10 minutes.
         gate_time(time: Duration) => self.host.gate_time = time;
 
@@ -149,6 +155,7 @@ impl Host {
         let host = Shared {
             agent: agent.into(),
             landmarks: Landmarks { home: std::env::home_dir(), temp, ..Landmarks::default() },
+            environment: None,
             toolset: Box::new(toolset),
             store: Arc::new(MemoryStore::new()),
             observer: None,

@@ -52,6 +52,7 @@ mod place;
 pub mod reach;
 mod report;
 mod sandbox;
+mod secrets;
 mod setters;
 mod settings;
 mod site;

@@ -3,7 +3,7 @@
 use crate::scan::Scanner;
 use crate::scope::Scope;
 use crate::walker::{STEP, Walker};
-use crate::word::{self, BREAK, NAME, STAR, UNKNOWN};
+use crate::word::{self, BREAK, NAME, SECRET, STAR, UNKNOWN};
 use crate::{Result, outline, path};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -230,9 +230,14 @@ impl Walker<'_> {
 
     /// The value of what stands between `${` and `}`.
     fn parameter(&mut self, inside: &str, scope: &Scope) -> Result<String> {
+        let (is_indirect, inside) =
+            inside.strip_prefix('!').filter(|it| !it.is_empty()).map_or((false, inside), |it| (true, it));
         let (name, rest) = inside.split_at(name_length(inside, true));
+        if is_indirect && rest.starts_with(['[', '@', '*']) {
+            return Ok(UNKNOWN.into());
+        }
         let rest = rest.strip_prefix("[@]").or(rest.strip_prefix("[*]")).unwrap_or(rest);
-        let value = scope.get(name);
+        let value = if is_indirect { scope.get(&scope.get(name)) } else { scope.get(name) };
         if rest.is_empty() {
             return Ok(value);
         }
@@ -255,9 +260,16 @@ impl Walker<'_> {
             "##" if operand == "*/" => path::name(&value).into(),
             "%" if operand == "/*" => value.rsplit_once('/').map_or(&*value, |(folder, _)| folder).into(),
             "%" if operand == ".*" => value.rsplit_once('.').map_or(&*value, |(stem, _)| stem).into(),
+            "" if value == SECRET.to_string() && is_long_part(rest) => value,
             _ => UNKNOWN.into(),
         })
     }
+}
+
+/// Whether this, as in `${KEY:0:40}`, takes enough of a secret to matter.
+fn is_long_part(range: &str) -> bool {
+    let length = range.strip_prefix(':').and_then(|range| range.split_once(':')?.1.trim().parse::<usize>().ok());
+    length.is_some_and(|length| length > crate::leaks::HARMLESS_LENGTH)
 }
 
 /// Expands a leading `~`, also after `NAME=`, and gives the offset after it.

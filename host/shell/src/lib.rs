@@ -20,20 +20,24 @@
 //! knows what builtins and wrappers do. `fallback` keeps track of where a failed
 //! `cd` would leave the shell.
 //!
-//! [`uses`], [`discards`] and [`reads`] say what each command does to files. The host and the bundled guards share
-//! this crate, so that all read a line alike. It is a part of Hookwell, and may change in any release.
+//! [`uses`], [`discards`] and [`reads`] say what each command does to files, and [`leaks`] where secrets end up. The
+//! host and the bundled guards share this crate, so that all read a line alike. It is a part of Hookwell, and may change in any release.
 
+pub mod build_output;
 pub mod discards;
 mod expand;
 mod fallback;
+pub mod leaks;
 mod options;
 mod outline;
 pub mod path;
+mod presence;
 mod programs;
 pub mod reads;
 mod scan;
 mod scope;
 mod tree;
+pub mod unreadable;
 pub mod uses;
 mod walker;
 pub mod word;
@@ -87,6 +91,8 @@ pub struct Command<'a> {
     pub via: Option<&'a str>,
     /// Whether this is a wrapper or function whose commands are reported as well.
     pub is_wrapper: bool,
+    /// The files that the line has found missing, or it would not run this command.
+    pub missing: &'a [String],
     scope: &'a scope::Scope,
     files: &'a BTreeMap<String, Rc<str>>,
 }
@@ -174,7 +180,7 @@ impl Summary {
 /// values that it could run with. Time and memory are bounded whatever the input.
 pub fn walk(source: &str, start: &Start, visit: &mut dyn FnMut(&Command)) -> Summary {
     if word::is_known(source) {
-        walker::Walker::new(start, visit).walk(source)
+        walker::Walker::new(start, Some(visit)).walk(source)
     } else {
         walk(&source.replace(word::is_mark, "\u{fffd}"), start, visit)
     }

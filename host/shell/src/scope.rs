@@ -68,6 +68,10 @@ impl Scope {
         found.map(|variable| &*variable.value)
     }
 
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.variables.iter().map(|variable| (&*variable.name, &*variable.value))
+    }
+
     pub(crate) fn set(&mut self, name: &str, value: &str, export: bool) {
         let variables = Rc::make_mut(&mut self.variables);
         if let Some(variable) = variables.iter_mut().find(|variable| *variable.name == *name) {

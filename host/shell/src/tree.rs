@@ -13,6 +13,7 @@ pub(crate) enum Node {
     Redirected(Box<Node>, Vec<Redirection>),
     Pipeline(Vec<Node>),
     List(Vec<(Node, Then)>),
+    Not(Box<Node>),
     Group(Box<Node>),
     Subshell(Box<Node>),
     /// An `if` or `case`: the test, and then any one of the arms.
@@ -59,7 +60,8 @@ impl Builder<'_> {
                 let stages = commands.into_iter().filter(|stage| !matches!(stage.kind, NodeKind::Redirect { .. }));
                 return Ok(Node::Pipeline(stages.map(|stage| self.node(stage)).collect::<Result<_>>()?));
             }
-            NodeKind::Negation { pipeline } | NodeKind::Time { pipeline, .. } => return self.node(*pipeline),
+            NodeKind::Negation { pipeline } => return Ok(Node::Not(boxed(pipeline)?)),
+            NodeKind::Time { pipeline, .. } => return self.node(*pipeline),
             NodeKind::Coproc { command, .. } => return Ok(Node::Subshell(boxed(command)?)),
             NodeKind::Function { name, body } => {
                 return Ok(Node::Function(self.word(&name), Rc::new(self.node(*body)?)));

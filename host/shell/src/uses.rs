@@ -39,7 +39,8 @@ const MENTIONS: &str = "echo printf cd ls test [ [[ : true false export find pus
 const OPAQUE_OPTIONS: &str = "--env-file --env-file-if-exists --env --dotenv --exclude --exclude-dir --ignore \
                               --ignore-pattern --message --title --body --description --grep --filter --query --jq \
                               --key --cert --cacert --private-key --key-file --keyfile --ssl-keyfile --identity \
-                              --identity-file --kubeconfig --netrc-file";
+                              --identity-file --kubeconfig --netrc-file --var-file -var-file -state -backend-config \
+                              --envfile --env-path --dotenv-path --secret-file --password-file --secret";
 /// Programs whose operands are files, even those that look like dotted names.
 const READERS: &str = "cat tac nl head tail less more most bat batcat view zcat strings xxd od hexdump base64 base32 \
                        cut sort uniq paste join comm column fold fmt pr rev expand split iconv wc diff sdiff cmp \
@@ -91,7 +92,8 @@ pub fn each(command: &Command, visit: Visit) {
             options if options.has("--looks") => {}
             options => all(options.value("-f").as_slice(), Use::Edit, visit),
         },
-        "dotenv" | "env-cmd" | "dotenvx" if args.iter().any(|arg| arg == "--") => {}
+        "dotenv" | "dotenvx" if args.iter().any(|arg| is_in(arg, "-- run")) => {}
+        "env-cmd" | "godotenv" | "foreman" | "honcho" | "overmind" | "direnv" | "dotenv-linter" => {}
         "hookwell" if args.iter().any(|arg| arg == "try") => {}
         _ if args.iter().take(2).any(|arg| arg == "venv") || is_in(program, MENTIONS) => {}
         _ => unknown(program, args, visit),
@@ -160,9 +162,28 @@ fn search(program: &str, args: &[String], visit: Visit) {
     let has_pattern = options.has("--regexp") || options.has("--file");
     all(options.operands.get(usize::from(!has_pattern)..).unwrap_or_default(), Use::Read, visit);
     options.values("--file").for_each(|file| visit(file, Use::Read));
-    for glob in options.values("--include").filter(|glob| !glob.starts_with('!')) {
-        visit(&crate::word::glob(glob), Use::Read);
+    for glob in aims(options.values("--include").filter(|glob| !glob.starts_with('!'))) {
+        visit(&glob, Use::Read);
     }
+}
+
+/// The globs that a search's filters stand for, with marks. A search of the code that also lists env files, as
+/// `*.{ts,js,env}` does, is not aimed at those.
+pub fn aims<'a>(filters: impl Iterator<Item = &'a str>) -> Vec<String> {
+    const MAX_ALTERNATIVES: usize = 256;
+    let (mut open, mut globs): (Vec<String>, _) = (filters.map(String::from).collect(), Vec::new());
+    for _ in 0..MAX_ALTERNATIVES {
+        let Some(glob) = open.pop() else { break };
+        match glob.split_once('}').and_then(|(start, after)| Some((start.rsplit_once('{')?, after))) {
+            Some(((before, list), after)) => open.extend(list.split(',').map(|it| [before, it, after].concat())),
+            None => globs.push(crate::word::glob(&glob)),
+        }
+    }
+    let is_env = |glob: &String| path::name(glob).contains(".env");
+    if !globs.iter().all(is_env) {
+        globs.retain(|glob| !is_env(glob));
+    }
+    globs
 }
 
 /// Programs whose first operand is a script, unless an option gave one.
@@ -246,6 +267,8 @@ fn unknown(program: &str, args: &[String], visit: Visit) {
             "" => value.contains('=') && !value.contains("=@") && !value.starts_with('/'),
             _ => is_in(option, OPAQUE_OPTIONS) || (program, option) == ("zip", "-x"),
         };
+        let loads = is_in(option, "-e -E -f -c") || option.contains("env") || option.contains("config");
+        let is_opaque = is_opaque || (loads && path::name(value).contains(".env") && !is_in(program, READERS));
         // A sentence is not a file, but a path may have spaces in its folders.
         let is_prose = value.contains(' ') && (!value.starts_with(['/', '.']) || path::name(value).contains(' '));
         // `.data.tls.key` and `{.env}` pick a field.

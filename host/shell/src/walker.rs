@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::fallback::Stage;
+use crate::leaks::{Leaks, Sources};
 use crate::outline::{self, Outline};
+use crate::presence::Presence;
 use crate::scope::{Scope, join, take_failed};
 use crate::tree::{self, Node, Redirection, Target, Then};
 use crate::word::{self, UNKNOWN};
@@ -21,9 +23,11 @@ const LEAVES: &str = "exit return continue break exec die fail fatal abort";
 /// The scopes that a command may leave behind.
 pub(crate) type Flow = Result<Vec<Scope>>;
 
+type Visit<'a> = &'a mut dyn FnMut(&Command);
+
 pub(crate) struct Walker<'a> {
     pub(crate) start: &'a Start<'a>,
-    visit: &'a mut dyn FnMut(&Command),
+    visit: Option<Visit<'a>>,
     pub(crate) summary: Summary,
     fuel: usize,
     depth: usize,
@@ -38,10 +42,14 @@ pub(crate) struct Walker<'a> {
     pub(crate) via: Option<Rc<str>>,
     pub(crate) names_cwd: bool,
     written: Vec<String>,
+    pub(crate) presence: Presence,
+    /// Set while secrets are followed.
+    pub(crate) sources: Option<&'a dyn Sources>,
+    pub(crate) leaks: Leaks,
 }
 
 impl<'a> Walker<'a> {
-    pub(crate) fn new(start: &'a Start<'a>, visit: &'a mut dyn FnMut(&Command)) -> Self {
+    pub(crate) fn new(start: &'a Start<'a>, visit: Option<Visit<'a>>) -> Self {
         let (summary, functions, files, existing) = Default::default();
         Self {
             start,
@@ -57,10 +65,13 @@ impl<'a> Walker<'a> {
             via: None,
             names_cwd: false,
             written: Vec::new(),
+            presence: Presence::default(),
+            sources: None,
+            leaks: Leaks::default(),
         }
     }
 
-    pub(crate) fn walk(mut self, source: &str) -> Summary {
+    pub(crate) fn walk(&mut self, source: &str) -> Summary {
         let problem = self.shell(source, Scope::new(self.start)).err();
         Summary { problem: problem.or(self.summary.problem), ..self.summary }
     }
@@ -90,14 +101,37 @@ impl<'a> Walker<'a> {
         let words = argv.iter().map(|word| word.len() + scope.cwd.len() / 2).sum::<usize>();
         self.spend(STEP + words + self.written.len() + redirects.len() * (4 * STEP + scope.cwd.len()))?;
         self.summary.wrappers |= is_wrapper;
-        let (stdin, via) = (self.stdin.as_deref(), self.via.as_deref());
-        let fallback_cwds = &scope.fallbacks.folders();
-        let (cwd, written, files) = (&*scope.cwd, &self.written, &self.files);
-        let names_cwd = self.names_cwd;
-        let command =
-            Command { argv, cwd, fallback_cwds, names_cwd, redirects, written, stdin, via, is_wrapper, scope, files };
-        (self.visit)(&command);
+        if let Some(visit) = self.visit.take() {
+            visit(&self.command(argv, redirects, scope, &scope.fallbacks.folders(), is_wrapper));
+            self.visit = Some(visit);
+        }
         Ok(())
+    }
+
+    pub(crate) fn command<'b>(
+        &'b self,
+        argv: &'b [String],
+        redirects: &'b [Redirect],
+        scope: &'b Scope,
+        fallback_cwds: &'b [&'b str],
+        is_wrapper: bool,
+    ) -> Command<'b> {
+        let (stdin, via, names_cwd) = (self.stdin.as_deref(), self.via.as_deref(), self.names_cwd);
+        let (cwd, written, missing, files) = (&*scope.cwd, &self.written, &self.presence.missing, &self.files);
+        Command {
+            argv,
+            cwd,
+            fallback_cwds,
+            names_cwd,
+            redirects,
+            written,
+            stdin,
+            via,
+            is_wrapper,
+            missing,
+            scope,
+            files,
+        }
     }
 
     /// Runs `source` in a shell of its own.
@@ -153,8 +187,11 @@ impl<'a> Walker<'a> {
         match name {
             "-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0" => Some(self.stdin.clone().unwrap_or_else(typed)),
             "/dev/tty" => Some(typed()),
-            _ if self.files.is_empty() => None,
-            _ => self.files.get(&path::normalize(&path::join(&scope.cwd, name))).cloned(),
+            _ if self.files.is_empty() && self.sources.is_none() => None,
+            _ => {
+                let file = path::join(&scope.cwd, name);
+                self.files.get(&path::normalize(&file)).cloned().or_else(|| self.sources?.file(&file).map(Rc::from))
+            }
         }
     }
 
@@ -174,12 +211,13 @@ impl<'a> Walker<'a> {
     pub(crate) fn node(&mut self, node: &Node, mut scope: Scope) -> Flow {
         scope.fallbacks.go_on();
         self.summary.compounds |=
-            !matches!(node, Node::Simple(_) | Node::Redirected(..) | Node::Pipeline(_) | Node::List(_));
+            !matches!(node, Node::Simple(_) | Node::Redirected(..) | Node::Pipeline(_) | Node::List(_) | Node::Not(_));
         self.deeper(|walker| match node {
             Node::Simple(words) => walker.simple(words, scope),
             Node::Redirected(body, redirections) => walker.redirected(body, redirections, scope),
             Node::Pipeline(stages) => walker.pipeline(stages, &scope).map(|()| vec![scope]),
             Node::List(items) => walker.list(items, scope),
+            Node::Not(body) => walker.node(body, scope).inspect(|_| walker.presence.negate()),
             Node::Group(body) => walker.node(body, scope),
             Node::Subshell(body) => walker.subshell(body, &scope).map(|()| vec![scope]),
             Node::Branches(test, arms) => walker.branches(test, arms, scope),
@@ -218,9 +256,11 @@ impl<'a> Walker<'a> {
         let mut skipped = Vec::new();
         // Whether the command before the `||` was a `cd` that may fail.
         let mut handles_cd = false;
+        let mut chain = self.presence.start_chain();
         for (node, then) in items {
             let before = (*then == Then::Or).then(|| scopes.clone());
             scopes = self.each(node, scopes)?;
+            self.presence.go_on(&mut chain, program(node), *then);
             if !succeeded.is_empty() {
                 self.end_handler(node, &mut scopes, &mut succeeded, handles_cd);
             }
@@ -282,10 +322,13 @@ impl<'a> Walker<'a> {
     fn branches(&mut self, test: &Node, arms: &[Node], scope: Scope) -> Flow {
         let mut scopes = self.node(test, scope)?;
         let failed = take_failed(&mut scopes);
-        let mut after = Vec::new();
-        for arm in arms {
+        let (mut after, chain) = (Vec::new(), self.presence.start_chain());
+        let tested = self.presence.tested.take().filter(|_| is_single(test));
+        for (index, arm) in arms.iter().enumerate() {
+            self.presence.enter_arm(&chain, tested.as_ref(), index == 0);
             after.extend(self.each(arm, scopes.clone())?);
         }
+        self.presence.enter_arm(&chain, None, true);
         // `if cd` guards its arms, and what follows only if one of them deals with the failure.
         if !failed.is_empty() && !arms.iter().any(|arm| self.runs(arm, LEAVES) || self.runs(arm, "cd pushd")) {
             after.iter_mut().for_each(|scope| scope.fallbacks.add(&failed, Stage::Ignored));
@@ -367,9 +410,11 @@ impl<'a> Walker<'a> {
     }
 
     /// Remembers a file's text, in case it is run as a script.
-    fn write_file(&mut self, file: String, text: &str, appends: bool) -> Result<()> {
+    pub(crate) fn write_file(&mut self, file: String, text: &str, appends: bool) -> Result<()> {
         const MAX_APPENDED: usize = 2048;
-        let old = self.files.remove(&file).filter(|_| appends).unwrap_or_default();
+        self.note_written(&file, text);
+        let old = self.files.remove(&file).or_else(|| self.sources?.file(&file).map(Rc::from));
+        let old = old.filter(|_| appends).unwrap_or_default();
         if word::is_known(&file) && !file.starts_with("/dev/") && old.len() < MAX_APPENDED {
             self.spend(old.len() / 16)?;
             // A download that is saved first can be read before it is run.
@@ -394,7 +439,7 @@ pub(crate) fn take_input(stdin: &mut Option<Rc<str>>) -> Rc<str> {
 fn program(node: &Node) -> &str {
     match node {
         Node::Simple(words) => words.iter().find(|word| !word.contains('=')).map_or("", String::as_str),
-        Node::Redirected(body, _) => program(body),
+        Node::Redirected(body, _) | Node::Not(body) => program(body),
         Node::List(items) => items.first().map_or("", |(node, _)| program(node)),
         _ => "",
     }
@@ -405,10 +450,14 @@ fn any_program(node: &Node, test: &dyn Fn(&str) -> bool) -> bool {
     const LAST: usize = 4;
     match node {
         Node::Simple(_) => test(program(node)),
-        Node::Redirected(body, _) | Node::Group(body) => any_program(body, test),
+        Node::Redirected(body, _) | Node::Not(body) | Node::Group(body) => any_program(body, test),
         Node::List(items) => items.iter().rev().take(LAST).any(|(node, _)| any_program(node, test)),
         _ => false,
     }
+}
+
+fn is_single(node: &Node) -> bool {
+    !matches!(node, Node::List(items) if items.len() > 1)
 }
 
 fn is_test(node: &Node) -> bool {

@@ -22,15 +22,17 @@ pub const DEEP: char = '\u{fdd6}';
 pub(crate) const BREAK: char = '\u{fdd7}';
 /// Unknown text that the caller types in, once the command line runs.
 pub const TYPED: char = '\u{fdd8}';
+/// A secret, where [`leaks`](crate::leaks) follows one.
+pub const SECRET: char = '\u{fdd9}';
 
 /// Whether `c` is one of the marks.
 pub fn is_mark(c: char) -> bool {
-    (UNKNOWN..=TYPED).contains(&c)
+    (UNKNOWN..=SECRET).contains(&c)
 }
 
 /// Whether `c` may stand for anything at all.
 pub fn is_unknown(c: char) -> bool {
-    matches!(c, UNKNOWN | DOWNLOAD | TYPED)
+    matches!(c, UNKNOWN | DOWNLOAD | TYPED | SECRET)
 }
 
 /// Whether `c` is a glob.

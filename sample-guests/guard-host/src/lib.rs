@@ -3,7 +3,7 @@
 mod links;
 
 use hookwell_guest::facts::{self, Status};
-use hookwell_guest::{call, settings};
+use hookwell_guest::{call, secrets, settings};
 use hookwell_shell::word::{self, DEEP, NAME};
 pub use links::Links;
 
@@ -27,6 +27,23 @@ pub trait Host {
     fn unsaved_below(&self, path: &str) -> Option<Vec<Status>>;
     /// Whether the repository around a folder has such a branch.
     fn is_branch(&self, name: &str, folder: &str) -> Option<bool>;
+    /// The names in a folder. It is empty if there is no such folder, and `None` if the host does not tell.
+    fn names_in(&self, folder: &str) -> Option<Vec<String>>;
+    /// Which keys of a file hold a secret.
+    fn secrets_in(&self, path: &str) -> Secrets;
+    /// The variables of the agent's environment that hold one.
+    fn secret_variables(&self) -> Vec<String>;
+}
+
+/// What the host says of a file's secrets.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Secrets {
+    /// The keys that hold one, if any.
+    Keys(Vec<String>),
+    /// There is no such file.
+    NoFile,
+    /// The host cannot tell, or may not.
+    Unknown,
 }
 
 /// The host that runs this extension.
@@ -68,6 +85,22 @@ impl Host for Real {
 
     fn is_branch(&self, name: &str, folder: &str) -> Option<bool> {
         facts::is_branch(name, Some(folder)).ok()
+    }
+
+    fn names_in(&self, folder: &str) -> Option<Vec<String>> {
+        facts::names_in(folder).map_or_else(|error| (error.code() == "not-found").then(Vec::new), Some)
+    }
+
+    fn secrets_in(&self, path: &str) -> Secrets {
+        match secrets::in_file(path) {
+            Ok(keys) => Secrets::Keys(keys),
+            Err(error) if error.code() == "not-found" => Secrets::NoFile,
+            Err(_) => Secrets::Unknown,
+        }
+    }
+
+    fn secret_variables(&self) -> Vec<String> {
+        secrets::in_environment().unwrap_or_default()
     }
 }
 

@@ -1,21 +1,23 @@
 //! Judges each use of a path, and keeps the strictest objection.
 
-use guard_host::{Host, Links};
+use std::borrow::Cow;
+
+use guard_host::{Host, Links, Secrets};
+use hookwell_guest::Decision;
 use hookwell_guest::call::Place;
-use hookwell_guest::{Access, Decision};
 use hookwell_shell::word::{self, DEEP};
 use hookwell_shell::{path, uses};
 
+use crate::contents;
 use crate::settings::{Action, Settings};
-
-/// A search's filter is expanded to this many globs at most.
-const MAX_ALTERNATIVES: usize = 256;
 
 /// What is done to a path.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Use {
     Read,
     Write,
+    /// Written, with each secret in it kept.
+    Add,
     /// Deleted, moved or replaced, with all that is inside.
     Remove,
     /// Changed without its content being touched, as by `chmod` or `mkdir`.
@@ -39,6 +41,8 @@ pub(crate) struct Judge<'a> {
     pub(crate) settings: &'a Settings,
     /// Whether the reason is for the user who typed a prompt, and not for the model.
     pub(crate) is_prompt: bool,
+    /// The files that the line has made so far, and what they hold.
+    pub(crate) made: Vec<(String, Secrets)>,
     links: Links<'a>,
     pub(crate) host: &'a dyn Host,
     action: Action,
@@ -48,7 +52,7 @@ pub(crate) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub(crate) fn new(place: &'a Place, settings: &'a Settings, host: &'a dyn Host) -> Self {
         let (links, reason) = (Links::new(host), String::new());
-        Self { place, settings, is_prompt: false, links, host, action: Action::Pass, reason }
+        Self { place, settings, is_prompt: false, made: Vec::new(), links, host, action: Action::Pass, reason }
     }
 
     pub(crate) fn decision(self) -> Decision {
@@ -69,55 +73,37 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// A file of a file tool, a patch or a prompt, whose links the host has followed.
-    pub(crate) fn tool_file(&mut self, named: &str, resolved: &str, access: &Access) {
-        let how = match access {
-            Access::Read => Use::Read,
-            Access::Delete => Use::Remove,
-            _ => Use::Write,
-        };
-        for path in [named, resolved] {
-            self.path(path, how);
-        }
-        // A search tool's filter is a glob, perhaps with lists of alternatives.
-        if how == Use::Read && named.contains(['*', '?', '[', '{']) {
-            let mut open = vec![named.to_owned()];
-            for _ in 0..MAX_ALTERNATIVES {
-                let Some(glob) = open.pop() else { break };
-                match glob.split_once('}').and_then(|(start, after)| Some((start.rsplit_once('{')?, after))) {
-                    Some(((before, list), after)) => {
-                        open.extend(list.split(',').map(|it| [before, it, after].concat()))
-                    }
-                    None => self.path(&word::glob(&glob), how),
-                }
-            }
-        }
-    }
-
-    /// A word of a shell command that names a file.
-    pub(crate) fn shell_word(&mut self, cwd: &str, word: &str, how: Use) {
+    /// The paths that a word of a shell command names: as it is written, and with its links followed.
+    pub(crate) fn paths(&mut self, cwd: &str, word: &str, how: Use) -> Vec<String> {
         if word.is_empty() || word.len() > path::MAX_LENGTH {
-            return;
+            return Vec::new();
         }
         let joined = path::join(cwd, word);
         let named = path::normalize(&joined);
-        self.path(&named, how);
         let resolved = if how == Use::Remove { self.links.follow_parent(&joined) } else { self.links.follow(&joined) };
-        if let Some(resolved) = resolved.filter(|resolved| *resolved != named) {
-            self.path(&resolved, how);
-        }
+        let resolved = resolved.filter(|resolved| *resolved != named);
+        [named].into_iter().chain(resolved).collect()
     }
 
-    fn path(&mut self, path: &str, how: Use) {
+    pub(crate) fn path(&mut self, path: &str, how: Use) {
         let settings = self.settings;
-        if how != Use::Alter && self.is_credential(path) {
+        let is_harmless = || match how {
+            Use::Read => self.stand_in(path).is_none(),
+            Use::Add if contents::is_env_file(path) || self.is_in_workspace(path) => true,
+            _ => self.is_dispensable(path),
+        };
+        if how != Use::Alter && self.is_credential(path) && (self.is_listed(path) || !is_harmless()) {
             let (action, instead) = match how {
                 _ if self.is_prompt => {
                     (settings.read_credentials, "Remove the mention, or add the file to `allow-paths`.")
                 }
-                Use::Read => (
-                    settings.read_credentials,
-                    "Do not read it. Use an example file such as .env.example, or ask the user for what you need.",
+                Use::Read if self.is_listed(path) => {
+                    (settings.read_credentials, "Do not read it. Ask the user for what you need.")
+                }
+                Use::Read => (settings.read_credentials, instead_of_reading(path)),
+                _ if contents::is_env_file(path) && !self.is_listed(path) => (
+                    settings.write_credentials,
+                    "You may add a line with `>>`. For anything else, tell the user what to put there.",
                 ),
                 _ => (settings.write_credentials, "Do not change it. Tell the user what to put there."),
             };
@@ -163,35 +149,52 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Whether nothing else keeps the agent from writing to a path.
-    pub(crate) fn is_only_credential(&self, path: &str) -> bool {
-        let path = self.host.resolve_path(path).unwrap_or_else(|| path::normalize(path));
-        self.changed_settings(&path, Use::Write).is_none()
-            && !self.host.lists_path("secret-paths", &path)
-            && self.is_read_only(&path, Use::Write) == Some(false)
-    }
-
     pub(crate) fn is_credential(&self, path: &str) -> bool {
-        let (settings, host) = (self.settings, self.host);
-        let shallow = if path.contains(DEEP) { &path::normalize(&path.replace(DEEP, "")) } else { path };
+        let (host, shallow) = (self.host, &shallow(path));
         let is_built_in = match word::is_known(shallow) {
             true => host.is_credential(shallow),
             // What is not known may be empty, or a part of the name.
             false => ["", "x"].iter().any(|text| host.is_credential(&with_wildcards(shallow, text))),
         };
-        // Reading every file of a folder, or searching one, is everyday work.
-        let is_aimed = || {
-            let picks = path.contains(word::is_glob) && !path::name(path).chars().all(word::is_mark);
-            picks && path.starts_with('/') && !path.contains(DEEP)
+        let holds_one = || {
+            let is_named = contents::counts_by_content(path) && word::is_known(path);
+            is_named && matches!(self.secrets(path), Secrets::Keys(keys) if !keys.is_empty())
         };
-        let is_listed = || {
-            // `keys/*` makes a secret of the folder too.
-            [shallow, &format!("{shallow}/*")].iter().any(|path| host.lists_path("secret-paths", path))
-                || (is_aimed() && host.lists_any("secret-paths", &guard_host::glob(path)) == Some(true))
-        };
-        (is_built_in || (!settings.secret_paths.is_empty() && is_listed()))
-            && (settings.allow_paths.is_empty() || !host.lists_path("allow-paths", shallow))
+        ((is_built_in || holds_one()) && !self.is_allowed(shallow)) || self.is_listed(path)
     }
+
+    /// Whether the user has put it into `secret-paths`. No use of such a file passes.
+    pub(crate) fn is_listed(&self, path: &str) -> bool {
+        if self.settings.secret_paths.is_empty() {
+            return false;
+        }
+        let (host, shallow) = (self.host, &*shallow(path));
+        // Reading every file of a folder, or searching one, is everyday work.
+        let picks = path.contains(word::is_glob) && !path::name(path).chars().all(word::is_mark);
+        let is_aimed = picks && path.starts_with('/') && !path.contains(DEEP);
+        // `keys/*` makes a secret of the folder too.
+        let is_listed = [shallow, &format!("{shallow}/*")].iter().any(|path| host.lists_path("secret-paths", path))
+            || (is_aimed && host.lists_any("secret-paths", &guard_host::glob(path)) == Some(true));
+        is_listed && !self.is_allowed(shallow)
+    }
+
+    pub(crate) fn is_allowed(&self, path: &str) -> bool {
+        !self.settings.allow_paths.is_empty() && self.host.lists_path("allow-paths", path)
+    }
+}
+
+pub(crate) fn instead_of_reading(path: &str) -> &'static str {
+    if contents::is_env_file(path) {
+        "Load it unseen with `source FILE && COMMAND`, list its names with `cut -d= -f1 FILE`, or read a harmless key \
+         with `grep '^KEY=' FILE`."
+    } else {
+        "Do not read it. Let a program use it, or ask the user for what you need."
+    }
+}
+
+/// What `find` finds is taken to lie right where the search starts.
+fn shallow(path: &str) -> Cow<'_, str> {
+    if path.contains(DEEP) { path::normalize(&path.replace(DEEP, "")).into() } else { path.into() }
 }
 
 /// A word as the host's list of credentials takes it, with `unknown` for each part of its name that is not known.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 /// What a rule does when it applies, from the mildest.
-#[derive(Clone, Copy, Deserialize, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Action {
     Pass,

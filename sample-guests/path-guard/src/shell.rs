@@ -1,10 +1,11 @@
-//! Judges the files that a shell command line uses.
+//! Judges a shell command line.
 
-use hookwell_shell::{Command, Options, Start, path, uses, word};
+use guard_host::Secrets;
+use hookwell_shell::{Problem, Start, path, unreadable, word};
 
-use crate::judge::{Judge, Use};
+use crate::judge::Judge;
 use crate::settings::Action;
-use crate::{agents, hookwell};
+use crate::{agents, files, hookwell, shown};
 
 /// The host's list of the variables that move credentials. Whatever one holds, it is judged as the usual place.
 const VARIABLES: &str = include_str!("variables.txt");
@@ -24,6 +25,7 @@ pub(crate) fn check(source: &str, cwd: Option<&str>, judge: &mut Judge) {
         temp: place.temp.first().map(String::as_str),
         variables: &variables,
     };
+    let mut is_followed = false;
     let summary = hookwell_shell::walk(source, &start, &mut |command| {
         if judge.is_settled() || command.is_wrapper {
             return;
@@ -32,31 +34,19 @@ pub(crate) fn check(source: &str, cwd: Option<&str>, judge: &mut Judge) {
             hookwell::check(command.args(), judge);
         }
         agents::check(command, &programs, judge);
-        match new_env_file(command, judge) {
-            Some(template) => judge.shell_word(command.cwd, template, Use::Read),
-            None => uses::each(command, &mut |file, how| judge.shell_word(command.cwd, file, how.into())),
-        }
+        is_followed |= files::check(command, judge);
     });
-    if summary.problem.is_some() && !judge.is_settled() {
-        check_unreadable(source, start.cwd, judge);
+    if let Some(problem) = summary.problem.filter(|_| !judge.is_settled()) {
+        check_unreadable(source, start.cwd, problem, judge);
+    }
+    if is_followed && !judge.is_settled() {
+        judge.made.retain(|(_, secrets)| *secrets != Secrets::NoFile);
+        shown::check(source, &start, judge);
     }
 }
 
-/// The template, if a command only copies one to an env file that does not exist yet.
-fn new_env_file<'a>(command: &Command<'a>, judge: &Judge) -> Option<&'a str> {
-    let options = (command.program() == "cp")
-        .then(|| Options::parse(command.args(), "-t|-s|-l|--target-directory|--symbolic-link|--link|--other"))?;
-    let [template, file] = options.operands[..] else { return None };
-    let is_template =
-        template.rsplit(['.', '-']).next().is_some_and(|end| word::is_in(end, "example sample template dist"));
-    let file = path::join(command.cwd, file);
-    let is_plain = !options.has("--other") && command.fallback_cwds.is_empty() && word::is_known(&file);
-    let is_env = is_template && is_plain && path::name(&file).starts_with(".env") && judge.is_only_credential(&file);
-    (is_env && !judge.host.status(&file)?.exists).then_some(template)
-}
-
-/// shell-guard asks about any command that cannot be followed. This asks only if it names something guarded here.
-fn check_unreadable(source: &str, cwd: &str, judge: &mut Judge) {
+/// A line that cannot be followed passes, unless it names something that is guarded here.
+fn check_unreadable(source: &str, cwd: &str, problem: Problem, judge: &mut Judge) {
     let (place, settings) = (judge.place, judge.settings);
     let is_separator = |c: char| c.is_whitespace() || "\"'`;&|<>(){}=,".contains(c);
     let is_candidate =
@@ -65,19 +55,20 @@ fn check_unreadable(source: &str, cwd: &str, judge: &mut Judge) {
         let in_home = ["~", "$HOME"].iter().find_map(|home| path::below(text, home)).zip(place.home.as_deref());
         let (rest, from) = in_home.unwrap_or((text, cwd));
         let file = path::normalize(&path::join(from, rest));
-        let action = if path::name(text) == "hookwell" {
-            settings.hookwell_commands
-        } else if judge.is_credential(&file) {
-            settings.read_credentials
+        let (action, what) = if path::name(text) == "hookwell" {
+            (settings.hookwell_commands, "which can switch the guards off")
+        } else if judge.is_credential(&file) && (judge.is_listed(&file) || judge.stand_in(&file).is_some()) {
+            (settings.read_credentials, "which holds secrets")
         } else if place.protected.iter().any(|protected| path::below(&file, protected).is_some()) {
-            settings.change_hooks
+            (settings.change_hooks, "which keeps the guards in force")
         } else {
             continue;
         };
         if action > Action::Pass {
-            let reason = "and is too complex or malformed to check. Split it into plain commands.";
-            return judge
-                .object(Action::Ask, format_args!("The command names `{}`, {reason}", word::shown(path::name(text))));
+            let (cause, name) = (unreadable::cause(source, problem), word::shown(path::name(text)));
+            let reason =
+                format_args!("The command {cause}, and it names `{name}`, {what}. Write it as plain Bash commands.");
+            return judge.object(Action::Ask, reason);
         }
     }
 }

@@ -5,6 +5,7 @@ use crate::alphabet::{ANY_BASE64, Alphabet, BASE32, BASE62, BASE64, CAPITALS, DO
 
 pub(crate) const PRIVATE_KEY: &str = "private-key";
 pub(crate) const CUSTOM_KEY: &str = "custom-key";
+pub(crate) const NAMED_SECRET: &str = "named-secret";
 
 /// Issuers lengthen their keys, so only a prefix that could occur by chance comes with a longest body.
 pub(crate) const OPEN: usize = usize::MAX;
@@ -150,7 +151,7 @@ pub(crate) fn custom(prefix: &str) -> Format<'_> {
 }
 
 pub(crate) fn kinds() -> impl Iterator<Item = &'static str> {
-    FORMATS.iter().map(|format| format.kind).chain([CUSTOM_KEY])
+    FORMATS.iter().map(|format| format.kind).chain([CUSTOM_KEY, NAMED_SECRET])
 }
 
 const fn token<'a>(

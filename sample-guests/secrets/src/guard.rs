@@ -1,4 +1,4 @@
-//! Judges a tool call by what it would write.
+//! Judges a tool call by what it would write or print.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use hookwell_guest::{Decision, Value};
 use guard_host::Host;
 
 use crate::settings::{Rule, Settings};
-use crate::{marker, scan, shell};
+use crate::{marker, scan, shell, shown};
 
 /// The agents' own tools that only carry words to the user, a plan or a subagent.
 const TALKING_TOOLS: [&str; 14] = [
@@ -30,7 +30,8 @@ const TALKING_TOOLS: [&str; 14] = [
 /// What a tool call does, as far as this extension cares.
 pub(crate) enum Action<'a> {
     Edits(Vec<Edit<'a>>),
-    Shell(&'a str),
+    /// A line, and the folder that it starts in.
+    Shell(&'a str, &'a str),
     /// Any other tool, with its input as JSON.
     Tool {
         name: &'a str,
@@ -47,16 +48,26 @@ pub(crate) struct Edit<'a> {
 pub(crate) fn judge(action: &Action, host: &dyn Host, settings: &Settings) -> Decision {
     let key = written_key(action, host, settings).map(|kind| (settings.write_key, key_reason(kind)));
     let marker = written_marker(action).map(|kind| (settings.write_marker, marker_reason(kind)));
-    let strictest: Option<(Rule, _)> = key.into_iter().chain(marker).max_by_key(|(rule, _)| *rule);
+    let shown = match action {
+        Action::Shell(command, _) if settings.print_secret != Rule::Pass => shown::reason(command, host),
+        _ => None,
+    };
+    let shown = shown.map(|reason| (settings.print_secret, reason));
+    let strictest = shown.into_iter().chain(key).chain(marker).max_by_key(|(rule, _)| *rule);
     strictest.map_or(Decision::Pass, |(rule, reason)| rule.decide(reason))
 }
 
 fn written_key(action: &Action, host: &dyn Host, settings: &Settings) -> Option<&'static str> {
+    // A key belongs in an env file that git does not take.
+    let is_for_keys = |path: &str| {
+        let is_private = || host.status(path).is_some_and(|it| it.ignored && !it.tracked);
+        hookwell_shell::path::name(path).starts_with(".env") && host.is_credential(path) && is_private()
+    };
     match action {
         Action::Edits(edits) => (edits.iter())
-            .filter(|edit| !host.lists_path("allow-paths", edit.path))
+            .filter(|edit| !host.lists_path("allow-paths", edit.path) && !is_for_keys(edit.path))
             .find_map(|edit| new_key(edit.text, edit.old.unwrap_or_default(), settings)),
-        Action::Shell(command) => shell::written(command, |text| new_key(text, "", settings)),
+        Action::Shell(command, cwd) => shell::written(command, cwd, is_for_keys, |text| new_key(text, "", settings)),
         Action::Tool { name, input } if writes_files(name) => {
             let (mut new, mut old) = (String::new(), String::new());
             match input.parse() {
@@ -74,7 +85,7 @@ fn written_key(action: &Action, host: &dyn Host, settings: &Settings) -> Option<
 fn written_marker(action: &Action) -> Option<&'static str> {
     match action {
         Action::Edits(edits) => edits.iter().find_map(|edit| marker::find(edit.text)),
-        Action::Shell(command) => shell::written(&marker::unbracketed(command), marker::find),
+        Action::Shell(command, cwd) => shell::written(&marker::unbracketed(command), cwd, |_| false, marker::find),
         Action::Tool { name, .. } if TALKING_TOOLS.contains(name) => None,
         Action::Tool { input, .. } => marker::find(input),
     }

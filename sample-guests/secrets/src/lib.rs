@@ -7,10 +7,12 @@ mod formats;
 mod guard;
 mod marker;
 mod placeholder;
+mod printers;
 mod private_key;
 mod scan;
 mod settings;
 mod shell;
+mod shown;
 #[cfg(test)]
 mod tests;
 
@@ -33,7 +35,7 @@ impl Guard for Secrets {
         let action = match call.kind {
             _ if !edits.is_empty() => Action::Edits(edits),
             ToolKind::Read | ToolKind::Search | ToolKind::Fetch => return Ok(Decision::Pass),
-            ToolKind::Shell => Action::Shell(call.command()),
+            ToolKind::Shell => Action::Shell(call.command(), call.cwd.as_deref().unwrap_or("/")),
             _ => Action::Tool { name: &call.name, input: call.raw_input() },
         };
         Ok(guard::judge(&action, &guard_host::Real, &hookwell_guest::settings::all()?))
@@ -41,9 +43,9 @@ impl Guard for Secrets {
 }
 
 impl OutputRewriter for Secrets {
-    fn rewrite_output(_: &ToolCall, output: &ToolOutput) -> Result<Option<Vec<String>>> {
+    fn rewrite_output(call: &ToolCall, output: &ToolOutput) -> Result<Option<Vec<String>>> {
         let settings: Settings = hookwell_guest::settings::all()?;
-        Ok(marker::redact(&output.parts, &settings))
+        Ok(marker::redact(&output.parts, call.raw_input(), &settings))
     }
 }
 

@@ -18,6 +18,11 @@ pub(crate) struct Key {
 
 /// The keys that the settings do not allow, in order and without overlap.
 pub(crate) fn keys(text: &str, settings: &Settings) -> Vec<Key> {
+    all(text, settings).into_iter().filter_map(|(key, counts)| counts.then_some(key)).collect()
+}
+
+/// All text of a known format, and whether it counts: placeholders and allowed keys do not.
+pub(crate) fn all(text: &str, settings: &Settings) -> Vec<(Key, bool)> {
     let custom: Vec<_> = settings
         .extra_prefixes
         .iter()
@@ -41,9 +46,8 @@ pub(crate) fn keys(text: &str, settings: &Settings) -> Vec<Key> {
         };
         // Skipping a placeholder too means that no long body is read twice.
         (at, floor) = (key.span.end, key.span.end);
-        if real && !settings.allows_key(key.kind, &text[key.span.clone()]) {
-            keys.push(key);
-        }
+        let counts = real && !settings.allows_key(key.kind, &text[key.span.clone()]);
+        keys.push((key, counts));
     }
     keys
 }

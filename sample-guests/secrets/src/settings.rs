@@ -9,6 +9,7 @@ const SHORTEST_PIECE: usize = 8;
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) struct Settings {
+    pub(crate) print_secret: Rule,
     pub(crate) write_key: Rule,
     pub(crate) write_marker: Rule,
     pub(crate) redact_output: bool,

@@ -5,7 +5,7 @@
 //! what they are given.
 
 use hookwell_shell::word::{is_in, is_known};
-use hookwell_shell::{Command, GIT_OPTIONS, Options, Start, walk};
+use hookwell_shell::{Command, GIT_OPTIONS, Options, Start, path, walk};
 
 const PRINTERS: &str = "awk base64 cat column cut echo envsubst fold gawk gsed head jq openssl paste printf rev sed \
                         sort tail tee tr uniq xxd yes yq";
@@ -14,14 +14,20 @@ const INTERPRETERS: &str = "bun deno node perl php python ruby";
 const SCRIPT_WRITES: [&str; 9] =
     ["write", "Write", "appendFile", "file_put_contents", "dump(", "set_key(", "file=", "'>", "\">"];
 
-/// What `find` finds in the text that `source` may write to a file.
-pub(crate) fn written<T: Copy>(source: &str, find: impl Fn(&str) -> Option<T>) -> Option<T> {
+/// What `find` finds in the text that `source` may write to a file, other than by a redirection to one that is spared.
+pub(crate) fn written<T: Copy>(
+    source: &str,
+    cwd: &str,
+    is_spared: impl Fn(&str) -> bool,
+    find: impl Fn(&str) -> Option<T>,
+) -> Option<T> {
     // Nearly every command ends here, unparsed.
     let anywhere = find(source)?;
     let (mut written, mut printed, mut for_good) = (None, None, false);
     let summary =
-        walk(source, &Start { cwd: "/", workspace: "/", home: None, temp: None, variables: &[] }, &mut |command| {
-            let redirected = for_good || command.written.iter().any(|to| is_file(to));
+        walk(source, &Start { cwd, workspace: "/", home: None, temp: None, variables: &[] }, &mut |command| {
+            let redirected =
+                for_good || command.written.iter().any(|to| is_file(to) && !is_spared(&path::join(command.cwd, to)));
             for_good |= redirected && command.argv == ["exec"];
             if command.argv.is_empty() || command.is_wrapper {
                 return;

@@ -4,6 +4,7 @@ use hookwell_shell::word::{self, DEEP, ONE, STAR};
 use hookwell_shell::{Command, Options, path};
 
 use crate::judge::Judge;
+use crate::output;
 use crate::settings::Action;
 
 /// What deleting a path would take.
@@ -194,7 +195,7 @@ fn unlisted_loss(pattern: &str, judge: &Judge) -> Option<Loss> {
     if in_temp || (!settings.allow_paths.is_empty() && judge.host.lists_path("allow-paths", pattern)) {
         return None;
     }
-    Some(Loss::Outside)
+    (!output::is_beside(pattern, judge)).then_some(Loss::Outside)
 }
 
 fn loss_in_workspace(pattern: &str) -> Option<Loss> {

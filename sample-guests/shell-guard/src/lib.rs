@@ -9,6 +9,7 @@ mod git;
 mod interactive;
 mod judge;
 mod lasting;
+mod output;
 mod settings;
 mod shape;
 mod shell;

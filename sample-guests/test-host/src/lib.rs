@@ -1,5 +1,8 @@
 //! Stands in for the host in the guards' native tests, with the host's own lists and patterns.
 
+use std::collections::BTreeSet;
+
+use guard_host::Secrets;
 use hookwell_guest::call::Place;
 use hookwell_guest::facts::Status;
 use hookwell_paths::credentials;
@@ -14,6 +17,10 @@ pub struct TestHost {
     pub others: Vec<String>,
     /// Each link, and its target.
     pub links: Vec<(String, String)>,
+    /// Each file that exists, and those of its keys that hold a secret.
+    pub files: Vec<(String, Vec<String>)>,
+    /// The variables that hold a secret.
+    pub variables: Vec<String>,
     declared: toml::Table,
     values: toml::Table,
 }
@@ -26,7 +33,8 @@ impl TestHost {
         values.extend(overrides.parse::<toml::Table>().unwrap());
         let mut place = Place::default();
         (place.workspace, place.home, place.temp) = (workspace.into(), Some(home.into()), vec!["/tmp".into()]);
-        Self { place, others: Vec::new(), links: Vec::new(), declared, values }
+        let (others, links, files, variables) = Default::default();
+        Self { place, others, links, files, variables, declared, values }
     }
 
     /// The settings, as the extension's type.
@@ -85,5 +93,25 @@ impl guard_host::Host for TestHost {
 
     fn is_branch(&self, _: &str, _: &str) -> Option<bool> {
         None
+    }
+
+    fn names_in(&self, folder: &str) -> Option<Vec<String>> {
+        let folder = self.resolve_path(folder)?;
+        let paths = self.files.iter().map(|file| &file.0).chain(self.links.iter().map(|link| &link.0));
+        let names = paths.filter_map(|path| path::parts(path::below(path, &folder)?).next());
+        Some(names.map(String::from).collect::<BTreeSet<_>>().into_iter().collect())
+    }
+
+    fn secrets_in(&self, path: &str) -> Secrets {
+        let Some(path) = self.resolve_path(path) else { return Secrets::Unknown };
+        match self.files.iter().find(|(file, _)| path::below(file, &path).is_some()) {
+            Some((file, keys)) if *file == path => Secrets::Keys(keys.clone()),
+            Some(_) => Secrets::Unknown,
+            None => Secrets::NoFile,
+        }
+    }
+
+    fn secret_variables(&self) -> Vec<String> {
+        self.variables.clone()
     }
 }

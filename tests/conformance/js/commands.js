@@ -12,6 +12,7 @@ import {
   place,
   resolvePath,
   runner,
+  secrets,
   settings,
   show,
   state,
@@ -46,6 +47,9 @@ const actions = {
     const git = fields(it.tracked, it.ignored, it.changed, it.staged, it.unstaged, it.conflict);
     return [disk, git, fields(it.cleanBeforeTurn)].join("\n");
   },
+  names: (folder) => facts.namesIn(folder).join(","),
+  "secret-keys": (path) => secrets.inFile(path).join(","),
+  "secret-variables": () => secrets.inEnvironment().join(","),
   unsaved: (path) => Array.from(facts.unsavedBelow(path), (it) => it.path).join(","),
   branch: (name, folder) =>
     fields(facts.isBranch(name), facts.currentBranch(), facts.isBranch(name, folder), facts.currentBranch(folder)),

@@ -39,6 +39,12 @@ def run(arguments: list[str]) -> str | None:
             disk = fields(it.path, it.repository, it.exists, it.is_folder)
             git = fields(it.tracked, it.ignored, it.changed, it.staged, it.unstaged, it.conflict)
             return "\n".join([disk, git, fields(it.clean_before_turn)])
+        case ["names", folder]:
+            return ",".join(hw.facts.names_in(folder))
+        case ["secret-keys", path]:
+            return ",".join(hw.secrets.in_file(path))
+        case ["secret-variables"]:
+            return ",".join(hw.secrets.in_environment())
         case ["unsaved", path]:
             return ",".join(it.path for it in hw.facts.unsaved_below(path))
         case ["branch", name, folder]:

@@ -38,6 +38,7 @@ pub(crate) struct Setup {
     pub model: Option<String>,
     pub mode: Option<Mode>,
     pub subagent: Option<String>,
+    pub environment: BTreeMap<String, String>,
     pub files: Files,
     pub git: Option<Spanned<Git>>,
     pub state: BTreeMap<Scope, BTreeMap<String, Value>>,

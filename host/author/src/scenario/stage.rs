@@ -76,6 +76,7 @@ impl<'a> Stage<'a> {
             .facts(undo.clone())
             .store(store.clone())
             .user_home(home)
+            .environment(setup.environment)
             .protect(".hookwell.toml")
             .build();
 

@@ -87,11 +87,21 @@ fn reaches(grant: &Grant) -> bool {
 
 /// Whether it both learns something private and has a way out.
 pub(crate) fn could_leak(grants: &BTreeSet<Grant>) -> bool {
-    use Grant::{Exec, Read, Runner, SeeFileStatus, SeeMessages, SeePrompts, SeeToolInput, SeeToolOutput};
+    use Grant::{
+        Exec, Read, Runner, SeeFileStatus, SeeMessages, SeePrompts, SeeSecretNames, SeeToolInput, SeeToolOutput,
+    };
     let learns = |grant: &Grant| {
         matches!(
             grant,
-            SeePrompts | SeeToolInput | SeeToolOutput | SeeMessages | SeeFileStatus | Read(_) | Exec { .. } | Runner(_)
+            SeePrompts
+                | SeeToolInput
+                | SeeToolOutput
+                | SeeMessages
+                | SeeFileStatus
+                | SeeSecretNames
+                | Read(_)
+                | Exec { .. }
+                | Runner(_)
         )
     };
     grants.iter().any(|learnt| learns(learnt) && grants.iter().any(|way| sends(way) && way != learnt))
@@ -172,6 +182,8 @@ fn what(grant: &Grant) -> String {
             "see the names of files and branches, and what is unsaved, in the workspace and your git repositories"
                 .into()
         }
+        Grant::SeeSecretNames => "see which keys in your files and your environment hold a secret, but no value".into(),
+        Grant::RedactSecrets => "have Hookwell take your secrets out of tools' output".into(),
         Grant::Context => "add text to the model's prompt".into(),
         Grant::DeveloperContext => "add text with a developer's authority".into(),
         Grant::EditItems => "change what the model says before you see it".into(),

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
 /// No load on the machine makes a guard or a snapshot miss these times.
 const CONFIG: &str = "[extensions.shell-guard.limits]\ntime-ms = 120000\n\
-    [extensions.path-guard.limits]\ntime-ms = 120000\n[undo]\n";
+    [extensions.path-guard.limits]\ntime-ms = 120000\n[extensions.secrets.limits]\ntime-ms = 120000\n[undo]\n";
 
 /// Each path with its kind, mode and content, and what git says of each repository.
 pub(crate) type Picture = BTreeMap<PathBuf, String>;
@@ -27,6 +27,8 @@ pub(crate) struct Desk {
     pub cwd: PathBuf,
     /// Comes before each command, to run it in other namespaces.
     pub prefix: Vec<String>,
+    /// More of the agent's environment.
+    pub variables: BTreeMap<String, String>,
     pub thread: Cell<&'static str>,
     count: Cell<u32>,
     turn: Cell<u32>,
@@ -71,8 +73,8 @@ impl Desk {
         fs::write(root.join(".git"), "").unwrap();
         let git = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n";
         fs::write(root.join("home/.gitconfig"), git).unwrap();
-        let (prefix, count, turn) = Default::default();
-        let desk = Self { _folder: folder, root, cwd, prefix, thread: "first".into(), count, turn };
+        let (prefix, variables, count, turn) = Default::default();
+        let desk = Self { _folder: folder, root, cwd, prefix, variables, thread: "first".into(), count, turn };
         desk.configure("");
         desk
     }
@@ -95,7 +97,13 @@ impl Desk {
         let path = format!("{}/bin:{}:{}", self.root.display(), tools.display(), std::env::var("PATH").unwrap());
         let mut words = self.prefix.iter().map(String::as_str).chain([program]);
         let mut command = Command::new(words.next().unwrap());
-        command.args(words).env_clear().current_dir(&self.cwd).env("PATH", path).env("LANG", "C.UTF-8");
+        command
+            .args(words)
+            .env_clear()
+            .envs(&self.variables)
+            .current_dir(&self.cwd)
+            .env("PATH", path)
+            .env("LANG", "C.UTF-8");
         // Someone is there to be asked.
         command.env("CLAUDE_CODE_SESSION_ATTENDED", "1");
         command
@@ -156,6 +164,24 @@ impl Desk {
             (&answer["hookSpecificOutput"], |value: &Value| value.as_str().unwrap_or_default().to_owned());
         let decision = own["permissionDecision"].as_str().unwrap_or("pass").into();
         Answer { decision, reason: text(&own["permissionDecisionReason"]), told: text(&answer["systemMessage"]) }
+    }
+
+    /// What the model gets of a call's output.
+    pub(crate) fn shown(&self, tool: &str, input: Value, output: &str) -> String {
+        let (response, place) = match tool {
+            "Bash" => (json!({"stdout": output, "stderr": "", "interrupted": false}), "/stdout"),
+            "Read" => (json!({"type": "text", "file": {"content": output}}), "/file/content"),
+            _ => (json!({"mode": "content", "content": output}), "/content"),
+        };
+        let event =
+            self.event("PostToolUse", json!({"tool_name": tool, "tool_input": input, "tool_response": response}));
+        let ran = finish(self.start(&["hook", "claude"], &event));
+        let answer: Value = ran.out.parse().unwrap_or_else(|_| panic!("{ran:?}"));
+        answer["hookSpecificOutput"]["updatedToolOutput"]
+            .pointer(place)
+            .and_then(Value::as_str)
+            .unwrap_or(output)
+            .into()
     }
 
     pub(crate) fn prompt(&self) {

@@ -1,4 +1,4 @@
-//! Snapshots, `hookwell undo` and the facts about files, with real repositories and processes.
+//! Snapshots, `hookwell undo` and what guards know of files and secrets, with real repositories and processes.
 
 #![cfg(unix)]
 
@@ -10,6 +10,7 @@ mod limits;
 mod mishaps;
 mod places;
 mod random;
+mod secret_cases;
 
 /// The release check sets `HOOKWELL_SWEEP`, for the long runs.
 fn rounds(quick: u32, long: u32) -> u32 {

@@ -1,11 +1,14 @@
-//! `output-rewriter`: chained in order.
+//! `output-rewriter`: chained in order, after the host has taken out the user's secrets.
 
 use std::borrow::Cow;
+
+use serde_json::Value;
 
 use super::Gates;
 use super::dispatch::{Gate, rewritten};
 use crate::extension::Added;
 use crate::native::{Call, async_trait};
+use crate::secrets::{self, Redactor};
 use crate::{Contributor, Failure, Grant, Objection, ToolCall, ToolOutput, ToolRequest};
 
 /// Changes a tool's output before the model sees it.
@@ -43,10 +46,19 @@ impl Gates {
     pub async fn rewrite_output(&self, request: &ToolRequest, output: &mut ToolOutput) -> OutputChange {
         let gate = Gate::new(Contributor::OutputRewriter, "rewrite").about(&request.name, self.kind(request));
         let (mut change, mut tool) = (OutputChange::Kept, None);
-        for extension in self.each(gate) {
+        let redacting = self.each(gate).filter(|extension| extension.has(&Grant::RedactSecrets));
+        for (extension, by_host) in redacting.map(|it| (it, true)).chain(self.each(gate).map(|it| (it, false))) {
             let (tool, current) = (&*tool.get_or_insert_with(|| self.describe_anyhow(request)), &*output);
+            let redacted = by_host.then(|| self.without_secrets(extension, tool, current));
+            if matches!(redacted, Some(Ok(None))) {
+                continue;
+            }
+            let gate = if by_host { Gate { function: "redact-secrets", ..gate } } else { gate };
             let rewrite = |call: Call| async move {
-                let parts = call.output_rewriter().rewrite_output(&call, &extension.view(tool), current).await?;
+                let parts = match redacted {
+                    Some(parts) => parts?,
+                    None => call.output_rewriter().rewrite_output(&call, &extension.view(tool), current).await?,
+                };
                 Ok(parts.map(|parts| fitted(parts, current)).transpose()?.filter(|parts| *parts != current.parts))
             };
             match self.call(extension, gate, rewritten, rewrite).await {
@@ -64,6 +76,34 @@ impl Gates {
             }
         }
         change
+    }
+
+    /// What the grant `redact-secrets` does. Two of the extension's settings count, if it has them.
+    fn without_secrets(
+        &self,
+        extension: &Added,
+        tool: &ToolCall,
+        output: &ToolOutput,
+    ) -> Result<Option<Vec<String>>, Failure> {
+        /// A shorter piece would also be found in secrets that nobody meant to allow.
+        const SHORTEST_PIECE: usize = 8;
+        let settings = &extension.settings.values;
+        if settings.get("redact-output") == Some(&false.into()) || output.parts.iter().all(String::is_empty) {
+            return Ok(None);
+        }
+        let allowed =
+            settings.get("allow-keys").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+        let is_allowed =
+            |value: &str| allowed.clone().any(|it| it == value || (it.len() >= SHORTEST_PIECE && value.contains(it)));
+        let (site, files) = (self.site(), tool.files.iter().filter_map(|file| file.path.to_str()));
+        let input = tool.command.clone().unwrap_or_else(|| files.collect::<Vec<_>>().join(" "));
+        let known = secrets::all(&site, tool.cwd.as_deref().unwrap_or(site.root()), &input, &output.parts);
+        let redactor = Redactor::new(&known, &is_allowed).map_err(|error| Failure::bad_result(error.to_string()))?;
+        let redacted: Vec<_> = output.parts.iter().map(|part| redactor.redact(part, tool.input.as_str())).collect();
+        let has_changed = redacted.iter().any(Option::is_some);
+        Ok(has_changed.then(|| {
+            redacted.into_iter().zip(&output.parts).map(|(new, old)| new.unwrap_or_else(|| old.clone())).collect()
+        }))
     }
 }
 

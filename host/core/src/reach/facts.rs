@@ -47,15 +47,31 @@ pub struct PathStatus {
 }
 
 impl Call {
-    fn site(&self) -> Site {
+    pub(crate) fn site(&self) -> Site {
         let end = crate::clock::after(self.0.clock.time_for_outside());
         Site { host: self.0.host.clone(), place: self.0.place.clone(), end }
     }
 
-    pub(crate) fn open_facts(&self) -> Result<Box<dyn Facts>, ReachError> {
+    fn may_see_files(&self) -> Result<(), ReachError> {
         let grant = Grant::SeeFileStatus;
-        self.extension().has(&grant).then_some(()).ok_or_else(|| ReachError::lacks(&grant))?;
+        self.extension().has(&grant).then_some(()).ok_or_else(|| ReachError::lacks(&grant))
+    }
+
+    pub(crate) fn open_facts(&self) -> Result<Box<dyn Facts>, ReachError> {
+        self.may_see_files()?;
         Ok(provided(&self.0.host.outside.facts, "facts")?.open(self.site()))
+    }
+
+    pub(crate) fn names_in(&self, folder: &str) -> Result<Vec<String>, ReachError> {
+        const MAX_NAMES: usize = 10_000;
+        self.may_see_files()?;
+        let failed = |error| super::files::of_io(folder, &error);
+        let entries = self.path_for_facts(&format!("{folder}/."))?.read_dir().map_err(failed)?.take(MAX_NAMES + 1);
+        let names = entries.map(|entry| Ok(entry.map_err(failed)?.file_name().to_string_lossy().into_owned()));
+        let mut names = names.collect::<Result<Vec<_>, ReachError>>()?;
+        names.sort();
+        let too_many = || ReachError::new("limit", format!("{folder:?} has more than {MAX_NAMES} entries"));
+        (names.len() <= MAX_NAMES).then_some(names).ok_or_else(too_many)
     }
 
     /// A guest's path with its links resolved, if the facts about it may be told. A last link stays.

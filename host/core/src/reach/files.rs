@@ -175,7 +175,7 @@ fn not_a_file() -> io::Error {
     io::Error::new(ErrorKind::InvalidInput, "it is not a plain file")
 }
 
-fn of_io(path: &str, error: &io::Error) -> ReachError {
+pub(super) fn of_io(path: &str, error: &io::Error) -> ReachError {
     let code = match error.kind() {
         ErrorKind::NotFound | ErrorKind::NotADirectory => "not-found",
         ErrorKind::InvalidInput | ErrorKind::IsADirectory => "invalid",

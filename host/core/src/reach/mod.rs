@@ -15,6 +15,7 @@ mod internet;
 mod metered;
 mod permits;
 mod protected;
+mod secrets;
 mod template;
 
 use std::net::IpAddr;

@@ -75,6 +75,7 @@ impl Offer {
         imported::call::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::facts::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::log::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
+        imported::secrets::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::settings::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::state::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::types::add_to_linker::<_, HasSelf<_>>(linker, |data| data)

@@ -34,6 +34,26 @@ const ANYWHERE: [&str; 20] = [
     ".terraform.d/credentials.tfrc.json",
     "Library/Keychains",
 ];
+/// Settings and public keys in those folders.
+const BESIDE: [&str; 17] = [
+    ".azure/azureProfile.json",
+    ".azure/clouds.config",
+    ".azure/config",
+    ".config/gcloud/active_config",
+    ".config/gcloud/configurations",
+    ".gnupg/common.conf",
+    ".gnupg/dirmngr.conf",
+    ".gnupg/gpg-agent.conf",
+    ".gnupg/gpg.conf",
+    ".gnupg/pubring.gpg",
+    ".gnupg/pubring.kbx",
+    ".gnupg/scdaemon.conf",
+    ".gnupg/sshcontrol",
+    ".gnupg/trustdb.gpg",
+    ".password-store/.gitattributes",
+    ".password-store/.gpg-id",
+    ".ssh/authorized_keys2",
+];
 /// A project's file of such a name is mostly plain configuration.
 const IN_HOME: &str = ".npmrc .azure .my.cnf";
 /// Reading one of these whole reads the credentials in it.
@@ -50,6 +70,9 @@ const LIKELY_IN_CONFIG: &str = "gh hookwell";
 pub fn is_sure(path: &str, home: Option<&Path>) -> bool {
     let name = parts(path).next_back().unwrap_or_default();
     let in_home = home.and_then(|home| Path::new(path).strip_prefix(home).ok()?.iter().next()?.to_str());
+    if is_setting_beside_credentials(path) {
+        return false;
+    }
     names::is_credential(name)
         || in_home.is_some_and(|first| is_in(first, IN_HOME))
         || is_in_known_place(path)
@@ -71,6 +94,13 @@ pub fn is_likely(relative: &Path) -> bool {
         is_likely
     });
     has_likely_part || is_sure(&relative.to_string_lossy(), None)
+}
+
+/// Whether a file of this name holds variables for a program's environment. A template does not count.
+pub fn is_env_file(name: &str) -> bool {
+    let has = |text: &[u8]| name.as_bytes().windows(text.len()).any(|part| part.eq_ignore_ascii_case(text));
+    matches!(name, ".envrc" | ".envrc.local" | ".envrc.private" | ".flaskenv")
+        || ((has(b".env") || has(b".dev.vars")) && names::is_credential(name))
 }
 
 /// A name as systems take it that ignore case, and dots and spaces at the end.
@@ -107,6 +137,12 @@ fn is_in_known_place(path: &str) -> bool {
         }
     }
     false
+}
+
+fn is_setting_beside_credentials(path: &str) -> bool {
+    let in_gcloud = || path.contains("/.config/gcloud/configurations/");
+    path.contains("/.")
+        && (BESIDE.iter().any(|end| path.strip_suffix(end).is_some_and(|it| it.ends_with('/'))) || in_gcloud())
 }
 
 fn is_public_ssh_file(name: &str) -> bool {

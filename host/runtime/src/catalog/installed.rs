@@ -18,6 +18,14 @@ const FORMAT: u32 = 1;
 pub struct Installed {
     /// In the order in which they were added.
     pub extensions: Vec<Record>,
+    /// The default guards that this user has been given. One that they removed stays removed.
+    #[serde(default = "first_defaults")]
+    given: Vec<String>,
+}
+
+/// The default guards of the releases whose file has no such list.
+fn first_defaults() -> Vec<String> {
+    vec!["shell-guard".into(), "path-guard".into()]
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,6 +53,12 @@ impl Installed {
             false => error.into(),
         });
         let mut installed: Self = stored?.unwrap_or_else(Self::defaults);
+        for record in Self::defaults().extensions {
+            if !installed.given.contains(&record.name) {
+                installed.given.push(record.name.clone());
+                installed.extensions.extend(installed.find(&record.name).is_none().then_some(record));
+            }
+        }
         // An upgrade gives a default guard what a new user's has. `revoke` in the config takes a grant away.
         for record in installed.extensions.iter_mut().filter(|it| matches!(it.source, Source::Bundled)) {
             let defaults = bundled::DEFAULTS.iter().filter(|(name, _)| *name == record.name);
@@ -60,6 +74,7 @@ impl Installed {
                 .map(record)
                 .map(|(name, grants)| Record { name, source: Source::Bundled, grants })
                 .into(),
+            given: bundled::DEFAULTS.map(|(name, _)| name.into()).into(),
         }
     }
 

@@ -2,16 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwell_shell::build_output;
 use hookwell_shell::word::is_in;
 
-/// No one keeps their own work under these names.
-const SURE: &str = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv \
-    .gradle .next .nuxt .svelte-kit .turbo .parcel-cache .angular .dart_tool .pnpm-store .zig-cache .stack-work \
-    .terraform .DS_Store .eslintcache";
-/// These may be folders of sources too.
-const LIKELY: &str = "build _build dist dist-newstyle out .output target coverage .coverage .nyc_output htmlcov \
-    _site .cache .build venv vendor Pods DerivedData deps zig-out storybook-static playwright-report test-results";
-/// The same, but only at the top of a project, and where git ignores them.
+/// These are output only at the top of a project, and where git ignores them.
 const IF_IGNORED: &str = "bin obj lib";
 const ENDINGS: &str = "o a so dylib dll exe class pyc pyo tsbuildinfo egg-info";
 /// A tool has marked the folder that holds this as its own.
@@ -27,7 +21,7 @@ fn name(path: &Path) -> &str {
 
 /// By its name alone. A file that Hookwell is about to rename counts too.
 pub(super) fn is_sure(path: &Path) -> bool {
-    is_in(name(path), SURE) || (name(path).starts_with(".hookwell-") && name(path).ends_with(".staged"))
+    build_output::is_sure(name(path)) || (name(path).starts_with(".hookwell-") && name(path).ends_with(".staged"))
 }
 
 /// The paths that a tool has marked as its own, if this is its marker.
@@ -50,11 +44,11 @@ fn is_project(folder: &Path) -> bool {
 /// For a path that git lists as ignored.
 pub(super) fn is_ignored_output(path: &Path) -> bool {
     let (name, ending) = (name(path), path.extension().and_then(|it| it.to_str()).unwrap_or("-"));
-    is_in(name, LIKELY)
+    build_output::is_likely(name)
         || (is_in(name, IF_IGNORED) && path.parent().is_some_and(|top| top.join(".git").exists() || is_project(top)))
         || is_in(ending, ENDINGS)
         || name.starts_with("cmake-build-")
-        || path.parent().is_some_and(|folder| is_in(self::name(folder), LIKELY))
+        || path.parent().is_some_and(|folder| build_output::is_likely(self::name(folder)))
         || is_folder_of_output(path, None)
 }
 
@@ -67,5 +61,6 @@ pub(super) fn is_folder_of_output(folder: &Path, root: Option<&Path>) -> bool {
         || folder.join(CACHE_MARKER).exists()
         || is_in_environment(folder)
         || (folder.join("pyvenv.cfg").exists() && is_environment())
-        || (is_in(name(folder), LIKELY) && folder.parent().is_some_and(|top| Some(top) == root || is_project(top)))
+        || (build_output::is_likely(name(folder))
+            && folder.parent().is_some_and(|top| Some(top) == root || is_project(top)))
 }

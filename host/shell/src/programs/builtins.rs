@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::scope::Scope;
 use crate::walker::Walker;
-use crate::word::{TYPED, UNKNOWN};
+use crate::word::{SECRET, TYPED, UNKNOWN};
 use crate::{Options, Problem, Result};
 
 const MAX_STACK: usize = 32;
@@ -58,6 +58,10 @@ impl Walker<'_> {
                     _ => unknown(),
                 };
                 self.set_all(if options.operands.is_empty() { &["REPLY"] } else { &options.operands }, &line, scope)?;
+                if let ([_, .., last], true) = (&options.operands[..], self.stdin.iter().any(|it| it.contains(SECRET)))
+                {
+                    self.set_all(&[last], &SECRET.to_string(), scope)?;
+                }
                 self.set_all(options.value("-a").as_slice(), &unknown(), scope)?;
             }
             "mapfile" | "readarray" | "getopts" => {

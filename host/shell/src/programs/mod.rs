@@ -15,7 +15,7 @@ pub use self::shells::is_shell;
 use crate::expand::name_length;
 use crate::scope::Scope;
 use crate::walker::{Flow, Walker};
-use crate::word::{BREAK, UNKNOWN};
+use crate::word::{BREAK, SECRET, UNKNOWN};
 use crate::{Result, outline, path};
 
 impl Walker<'_> {
@@ -59,6 +59,11 @@ impl Walker<'_> {
             }
         }
         self.report(&[program.into()], &[], &scope, false)?;
+        let is_option = |word: &String| word.starts_with('-') && !word.contains(['f', 'F']);
+        if program != "local" && (words.iter().all(is_option) || words[0] == "-p") {
+            let listed = self.print_secrets(&[&[program.into()], words].concat(), &scope)?;
+            self.write(&listed.unwrap_or_default())?;
+        }
         Ok(vec![scope])
     }
 
@@ -77,7 +82,8 @@ impl Walker<'_> {
             subscript => self.expand_value(subscript, scope).map(|_| UNKNOWN.into())?,
         };
         self.spend(value.len() + 256)?;
-        scope.set(name, &value, export);
+        // Whether a file of secrets exports them is not known.
+        scope.set(name, &value, export || value.contains(SECRET));
         Ok(())
     }
 
@@ -139,6 +145,7 @@ impl Walker<'_> {
         let foreign = || windows::script(program, args).into_iter().chain(one_liners::commands(program, args));
         let inner = if is_foreign { foreign().collect() } else { inner };
         self.note_folders(program, args, scope);
+        self.presence.note(program, args, &scope.cwd);
         // A new process has `set -e` only from its own options, or from its script's first line.
         inner_scope.fallbacks.exits_on_error = false;
         if is_shell(program) {
@@ -153,7 +160,10 @@ impl Walker<'_> {
         self.summary.wrappers |= !inner.is_empty();
         self.report(argv, &[], scope, is_wrapper)?;
         if is_foreign {
-            self.print(program, args, scope)?;
+            match self.print_secrets(argv, scope)? {
+                Some(text) => self.write(&text)?,
+                None => self.print(program, args, scope)?,
+            }
         }
         if inner.is_empty() {
             return Ok(());

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use test_host::TestHost;
 
 use crate::judge::Judge;
-use crate::shell;
+use crate::{shell, tools};
 
 const CASES: &str = include_str!("cases.txt");
 
@@ -24,6 +24,21 @@ fn settings(overrides: &str) -> TestHost {
     ];
     host.place.protected = protected.map(String::from).into();
     host.links.push(("/app/link".into(), "/app/.env".into()));
+    let files = [
+        ("/app/.env", "API_KEY DATABASE_URL DB_PASSWORD"),
+        ("/app/prod.env", "TOKEN"),
+        ("/app/web/.env.production.local", "TOKEN"),
+        ("/app/.env.ports", ""),
+        ("/app/pem/.env", "KEY -"),
+        ("/app/.envrc", "GH_TOKEN"),
+        ("/app/web/.envrc", ""),
+        ("/app/infra/prod.tfvars", "db_password"),
+        ("/app/infra/dev.tfvars", ""),
+        ("/app/infra/terraform.tfstate", "password"),
+        ("/tmp/copy.env", "TOKEN"),
+    ];
+    let keys = |keys: &str| keys.split_whitespace().map(|key| key.replace('-', "")).collect();
+    host.files.extend(files.map(|(file, it)| (file.into(), keys(it))));
     host
 }
 
@@ -33,7 +48,8 @@ fn decide(call: &str, host: &TestHost) -> Decision {
     let mut judge = Judge::new(&host.place, &settings, host);
     match call.strip_prefix('@').and_then(|call| call.split_once(' ')) {
         Some((access, file)) => {
-            judge.tool_file(file, &host.resolve_path(file).unwrap(), &Access::from(access.to_owned()))
+            let (resolved, access) = (&host.resolve_path(file).unwrap(), &Access::from(access.to_owned()));
+            tools::check(&tools::File { named: file, resolved, access, edit: None }, &mut judge)
         }
         None => shell::check(call, None, &mut judge),
     }
@@ -60,6 +76,19 @@ fn check(overrides: &str, text: &str) {
 #[test]
 fn defaults() {
     check("", CASES);
+}
+
+#[test]
+fn a_secret_may_be_used_and_not_shown() {
+    check("", include_str!("uses.txt"));
+}
+
+#[test]
+fn a_listed_file_may_not_even_be_used() {
+    check(
+        "secret-paths = ['.env']",
+        "deny source .env\ndeny cut -d= -f1 .env\ndeny echo A=1 >> .env\ndeny cp .env .env.bak",
+    );
 }
 
 #[test]
@@ -97,7 +126,7 @@ proptest! {
     }
 
     #[test]
-    fn wrapping_keeps_a_denial(command in denied(), wrapper in r"sudo sh -c @|eval @|echo @ \| bash|: \$\(zsh <<< @\)") {
+    fn wrapping_keeps_a_denial(command in denied(), wrapper in r"sudo sh -c @|eval @|echo @ \| bash|echo \$\(zsh <<< @\)") {
         let wrapped = wrapper.replace('@', &quoted(&command));
         prop_assert!(matches!(decide(&wrapped, &settings("")), Decision::Deny(_)), "{wrapped}");
     }

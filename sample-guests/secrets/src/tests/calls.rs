@@ -28,7 +28,7 @@ fn check(host: &TestHost, call: Call, expected: &str) {
     let (answer, reason) = match judge(match call {
         Write(..) => Action::Edits(vec![Edit { path: first, text: second, old: None }]),
         Replace(..) => Action::Edits(vec![Edit { path: "/project/a", text: second, old: Some(first) }]),
-        Shell(_) => Action::Shell(first),
+        Shell(_) => Action::Shell(first, "/project"),
         Tool(..) => Action::Tool { name: first, input: second },
     }) {
         Decision::Pass => return assert_eq!("pass", expected, "for {call:?}"),

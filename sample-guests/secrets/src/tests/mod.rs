@@ -3,6 +3,7 @@
 mod calls;
 mod output;
 mod properties;
+mod shown;
 
 use hookwell_guest::{Value, json};
 use test_host::TestHost;
@@ -63,5 +64,5 @@ fn mark(kind: &str) -> String {
 }
 
 fn redacted(text: &str, settings: &Settings) -> String {
-    marker::redact(&[text.into()], settings).map_or(text.into(), |parts| parts.concat())
+    marker::redact(&[text.into()], "", settings).map_or(text.into(), |parts| parts.concat())
 }

@@ -146,8 +146,8 @@ fn armour_with_no_private_key_stays() {
 #[test]
 fn every_part_is_kept_and_clean_output_is_not_rewritten() {
     let parts = ["out".to_owned(), token(1), String::new()];
-    assert_eq!(marker::redact(&parts, &defaults()).unwrap(), ["out", &mark("github-token"), ""]);
-    assert_eq!(marker::redact(&parts[..1], &defaults()), None);
+    assert_eq!(marker::redact(&parts, "", &defaults()).unwrap(), ["out", &mark("github-token"), ""]);
+    assert_eq!(marker::redact(&parts[..1], "", &defaults()), None);
 }
 
 #[test]

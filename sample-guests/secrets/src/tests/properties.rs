@@ -60,7 +60,7 @@ proptest! {
     #[test]
     fn no_command_brings_its_key_into_the_reason(before in debris(), seed: u64) {
         let key = token(seed);
-        let decision = judge(&Action::Shell(&format!("{before} echo {key} > {key}")), &host(json!({})), &defaults());
+        let decision = judge(&Action::Shell(&format!("{before} echo {key} > {key}"), "/project"), &host(json!({})), &defaults());
         let shown = format!("{decision:?}");
         prop_assert!(!shown.contains(&key[4..]));
     }

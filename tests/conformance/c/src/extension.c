@@ -294,6 +294,10 @@ static const char *run(const char **a, size_t count) {
         return hw_lists_path(a[1], a[2], &path) && hw_lists_any(a[1], a[3], &any) ? FIELDS(truth(path), truth(any)) : NULL;
     }
     if (is(what, "status")) return status(a[1]);
+    hw_texts names;
+    if (is(what, "names")) return hw_names_in(a[1], &names) ? joined(names, ",") : NULL;
+    if (is(what, "secret-keys")) return hw_secrets_in_file(a[1], &names) ? joined(names, ",") : NULL;
+    if (is(what, "secret-variables")) return hw_secrets_in_environment(&names) ? joined(names, ",") : NULL;
     if (is(what, "unsaved")) return unsaved(a[1]);
     if (is(what, "branch")) {
         const char *here = branch(a[1], NULL), *there = here ? branch(a[1], a[2]) : NULL;

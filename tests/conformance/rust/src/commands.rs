@@ -52,6 +52,9 @@ fn run(arguments: &[&str]) -> Result<String> {
             let git = fields!([it.tracked][it.ignored][it.changed][it.staged][it.unstaged][it.conflict]);
             [disk, git, fields!([it.clean_before_turn])].join("\n")
         }
+        ["names", folder] => facts::names_in(folder)?.join(","),
+        ["secret-keys", path] => hookwell_guest::secrets::in_file(path)?.join(","),
+        ["secret-variables"] => hookwell_guest::secrets::in_environment()?.join(","),
         ["unsaved", path] => facts::unsaved_below(path)?.into_iter().map(|it| it.path).collect::<Vec<_>>().join(","),
         ["branch", name, folder] => {
             let here = fields!([facts::is_branch(name, None)?][?facts::current_branch(None)?]);

@@ -49,6 +49,11 @@ impl facts::Host for Data {
         Ok(self.answer(found)?.into_iter().map(lower).collect())
     }
 
+    async fn names_in(&mut self, folder: String) -> Answer<Vec<String>> {
+        check_size(&folder).and_then(|()| self.count_lookup())?;
+        self.answer(self.call.names_in(if folder.is_empty() { "." } else { &folder }))
+    }
+
     async fn is_branch(&mut self, name: String, folder: Option<String>) -> Answer<bool> {
         let (call, facts, folder) = self.about(&(folder.unwrap_or(".".into()) + "/"))?;
         let is_branch = call.0.clock.waiting(facts.is_branch(&name, &folder)).await;

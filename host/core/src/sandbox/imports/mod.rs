@@ -4,6 +4,7 @@ mod call;
 mod facts;
 mod log;
 mod reach;
+mod secrets;
 mod settings;
 mod state;
 

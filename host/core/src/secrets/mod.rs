@@ -1,0 +1,62 @@
+//! The user's own secrets. Values stay in this module: they are read afresh for each output, and never stored.
+
+mod env_files;
+mod keys;
+mod redact;
+
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use hookwell_secrets::values;
+pub(crate) use keys::keys_in;
+pub(crate) use redact::Redactor;
+
+use crate::Site;
+
+/// A larger file is no env file.
+const MAX_FILE_SIZE: u64 = 4 << 20;
+
+/// A secret under its name.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Known {
+    pub name: String,
+    value: String,
+}
+
+impl From<hookwell_secrets::Secret<'_>> for Known {
+    fn from(secret: hookwell_secrets::Secret<'_>) -> Self {
+        Self { name: secret.name.into(), value: secret.value.into() }
+    }
+}
+
+/// The secrets of the agent's environment.
+pub(crate) fn of_environment(site: &Site) -> Vec<Known> {
+    let own =
+        || std::env::vars_os().map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()));
+    let variables: Vec<(String, String)> = site.host.environment.clone().unwrap_or_else(|| own().collect());
+    variables.iter().flat_map(|(name, value)| values::secrets(name, value)).map(Known::from).collect()
+}
+
+/// Those, and the secrets of the env files in the workspace and at the paths that a call in `folder` names.
+pub(crate) fn all(site: &Site, folder: &Path, input: &str, output: &[String]) -> Vec<Known> {
+    let mut known = of_environment(site);
+    for text in env_files::find(site, folder, input, output).iter().filter_map(|file| read(file).ok()) {
+        known.extend(hookwell_secrets::env_file::secrets(&text).into_iter().map(Known::from));
+    }
+    // The project's name is in every path, so it hides nothing.
+    let project = site.root().file_name().unwrap_or_default();
+    known.retain(|secret| !project.eq_ignore_ascii_case(&secret.value));
+    known
+}
+
+fn read(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    crate::disk::open(path)?.take(MAX_FILE_SIZE + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_SIZE {
+        return Err(io::Error::new(ErrorKind::FileTooLarge, "it has more than 4 MiB"));
+    }
+    if bytes.contains(&0) {
+        return Err(io::Error::new(ErrorKind::InvalidInput, "it is not UTF-8 text"));
+    }
+    Ok(String::from_utf8_lossy(&bytes).into())
+}

@@ -1,0 +1,102 @@
+//! Finds the values that stand after a secret's name in any text: YAML, JSON, code, a log or a header.
+
+use std::ops::Range;
+
+use crate::names::{self, Name};
+use crate::values::{is_harmless, is_random};
+
+const LONGEST_NAME: usize = 64;
+const LONGEST_VALUE: usize = 8_192;
+/// Room for the alignment on either side of the `=` or `:`.
+const WIDEST_GAP: usize = 40;
+
+/// One name with its value.
+#[derive(Debug)]
+pub struct Labelled {
+    /// Where the name is.
+    pub name: Range<usize>,
+    /// Where the secret is.
+    pub value: Range<usize>,
+}
+
+/// The secrets, in order and without overlap.
+///
+/// Most text is code, where `token = nextToken` is no secret. So a value must look like one, unless `is_config` says
+/// that the text is for keeping secrets in.
+pub fn find(text: &str, is_config: bool) -> Vec<Labelled> {
+    let (bytes, mut found, mut at) = (text.as_bytes(), Vec::new(), 0);
+    while let Some(next) = bytes[at..].iter().position(|byte| matches!(byte, b'=' | b':')) {
+        let sign = at + next;
+        at = sign + 1;
+        let Some(name) = name_before(bytes, sign).filter(|name| names::may_be_secret(&text[name.clone()])) else {
+            continue;
+        };
+        let Some((value, is_quoted)) = value_after(text, sign) else { continue };
+        let (label, content) = (&text[name.clone()], &text[value.clone()]);
+        let is_variable = name.end == sign && bytes[sign] == b'=' && !label.contains(char::is_lowercase);
+        let is_secret = content.len() >= if is_config { 4 } else { 8 }
+            && names::is_secret(label)
+            && is_literal(content, is_quoted)
+            && (is_config || looks_like_one(label, content, is_variable))
+            && !is_harmless(content);
+        if is_secret || value.len() > LONGEST_NAME {
+            at = value.end;
+        }
+        found.extend(is_secret.then_some(Labelled { name, value }));
+    }
+    found
+}
+
+fn name_before(text: &[u8], sign: usize) -> Option<Range<usize>> {
+    let back = |from: usize, most, is_skipped: fn(&u8) -> bool| {
+        from - text[..from].iter().rev().take(most).take_while(|byte| is_skipped(byte)).count()
+    };
+    let end = back(sign, WIDEST_GAP, |byte| b" \t\"'\\]".contains(byte));
+    let start = back(end, LONGEST_NAME, |byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte));
+    (start < end).then_some(start..end)
+}
+
+fn value_after(text: &str, sign: usize) -> Option<(Range<usize>, bool)> {
+    let rest = &text[sign + 1..text.floor_char_boundary(sign + LONGEST_VALUE)];
+    // Ruby's and PHP's `=>`, and Go's `:=`. A comparison or a path has no value.
+    let rest = match &text.as_bytes()[sign..] {
+        [b'=', b'>', ..] | [b':', b'=', ..] => &rest[1..],
+        [_, b'=' | b':', ..] => return None,
+        _ => rest,
+    };
+    let gap = rest.bytes().take(WIDEST_GAP).take_while(|byte| b" \t\\".contains(byte)).count();
+    let quote = rest[gap..].chars().next().filter(|c| matches!(c, '"' | '\''));
+    let rest = &rest[gap + usize::from(quote.is_some())..];
+    let rest = ["Bearer ", "Basic ", "token "].iter().find_map(|scheme| rest.strip_prefix(scheme)).unwrap_or(rest);
+    let ends = |c: char| match quote {
+        Some(quote) => c == quote || c == '\n',
+        None => c.is_whitespace() || "\"'`,;\\".contains(c),
+    };
+    let mut value = rest[..rest.find(ends).unwrap_or(rest.len())].trim_end_matches('\\');
+    // A URL's query goes on after the value.
+    if quote.is_none() && value.contains('=') {
+        value = value.split('&').next()?;
+    }
+    let start = value.as_ptr().addr() - text.as_ptr().addr();
+    Some((start..start + value.len(), quote.is_some()))
+}
+
+/// As against a sentence, a URL or an expression.
+fn is_literal(value: &str, is_quoted: bool) -> bool {
+    let is_chain = value.contains('.') && !value.split('.').any(is_random);
+    let is_code = is_chain || value.contains(['(', '[', '<', '{']) || value.contains("::") || value.contains("->");
+    !value.contains(' ') && !value.contains("://") && (is_quoted || !is_code)
+}
+
+fn looks_like_one(name: &str, value: &str, is_variable: bool) -> bool {
+    let has = |class: fn(char) -> bool| value.contains(class);
+    let is_mixed = has(char::is_numeric) && has(char::is_alphabetic);
+    // Maps and lists have keys too.
+    let is_any_key = name.eq_ignore_ascii_case("key") || name.eq_ignore_ascii_case("keys");
+    match names::kind(name) {
+        _ if is_any_key => false,
+        _ if is_random(value) => true,
+        Name::Password => is_mixed || (is_variable && has(char::is_lowercase)),
+        _ => is_variable && is_mixed && has(char::is_lowercase),
+    }
+}

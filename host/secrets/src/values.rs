@@ -1,0 +1,101 @@
+//! What a value says of itself.
+
+use crate::names::{self, Name};
+use crate::{Secret, is_in, logins, words};
+
+/// A value that has only these words is a default, a stand-in or a setting.
+const COMMON: &str = "a abc abcd access account admin an anon api app auth basic bar baz bearer change changeit ci \
+    client correct database db debug default demo dev development disable disabled do docker dummy empty enable enabled \
+    enter env fake false fill foo for foobar generate go goes guest here hidden in insecure insert invalid is it jwt key \
+    keys later local localhost long mariadb masked master me minio minioadmin mock mongo mongodb must my mypass \
+    mypassword mysecret mysecretpassword mysql myuser neo never new nil no none not null oauth of off old omitted on \
+    one only optional p pass passwd password please postgres postgresql prod production put pw pwd qwerty rabbitmq \
+    random real redis replace required root s sa sample secret secure service session set sk some ssw ssword staging \
+    string strong super supersecret tbd test testing testpass testpassword the this to todo token true undefined \
+    unset unused use user username valid value very with wrong x yes";
+const TELLING: [&str; 6] = ["changeme", "placeholder", "redacted", "xxxx", "****", "..."];
+
+/// The secrets in a variable's value.
+pub fn secrets<'a>(name: &'a str, value: &'a str) -> Vec<Secret<'a>> {
+    let secret = |value| Secret { name, value };
+    let mut found: Vec<_> = logins::find(value).into_iter().map(|span| secret(&value[span])).collect();
+    if value.contains("://") && !value.contains(char::is_whitespace) {
+        // Whoever knows a webhook's address may post to it.
+        let last =
+            value.rsplit('/').next().filter(|last| words(name).any(|it| is_in(it, "webhook")) && is_random(last));
+        found.extend(last.map(secret));
+    } else if names::is_secret(name) && !is_harmless(value) && (names::kind(name) == Name::Password || value.len() > 5)
+    {
+        found.push(secret(value));
+    }
+    // As in a connection string, a URL's query or a JSON document.
+    found.extend(crate::labelled::find(value, true).into_iter().map(|it| secret(&value[it.value])));
+    found
+}
+
+/// Whether a value is no secret, whatever its name.
+pub fn is_harmless(value: &str) -> bool {
+    value.len() < 4 || is_reference(value) || is_place(value) || is_stand_in(value)
+}
+
+/// It says where the value comes from, as `$TOKEN`, `<token>` and `{{ token }}` do.
+fn is_reference(value: &str) -> bool {
+    let is_variable = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !is_random(name);
+    let is_bracketed = ["<>", "[]", "{}", "%%", "``"].iter().any(|pair| {
+        let inside = value.strip_prefix(&pair[..1]).and_then(|rest| rest.strip_suffix(&pair[1..]));
+        inside.is_some_and(|inside| !inside.contains('"'))
+    });
+    is_bracketed
+        || ["${", "$(", "{{", "#{", "%(", "<%"].iter().any(|start| value.contains(start))
+        || value.strip_prefix('$').is_some_and(is_variable)
+}
+
+/// A path, a host or a port.
+fn is_place(value: &str) -> bool {
+    const ENDINGS: &str = "json pem key p8 p12 crt txt yaml yml com net org io dev internal local localhost";
+    let is_address = |text: &str| text.parse::<std::net::IpAddr>().is_ok() || text.parse::<u16>().is_ok();
+    let host = value.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(value, |(host, _)| host);
+    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start));
+    let has_ending = host.rsplit_once('.').is_some_and(|(_, ending)| is_in(ending, ENDINGS));
+    is_address(host) || ((is_path || has_ending) && !value.split('/').any(is_random))
+}
+
+fn is_stand_in(value: &str) -> bool {
+    // A long value is a key or a document, which may have any word in it.
+    if value.len() > 96 {
+        return false;
+    }
+    let is_counting =
+        |digits: &str| digits.as_bytes().windows(2).all(|pair| matches!(pair[1].wrapping_sub(pair[0]), 0 | 1));
+    let is_plain_number =
+        |word: &str| word.parse::<u64>().is_ok() && (word.len() < 3 || is_counting(word.trim_end_matches('0')));
+    let lower = value.to_ascii_lowercase();
+    TELLING.iter().any(|word| lower.contains(word))
+        || lower.starts_with("your")
+        || words(value).any(|word| is_in(word, "example your"))
+        || words(&lower.replace("w0rd", "word")).all(|word| is_in(word, COMMON) || is_plain_number(word))
+        || words(value).all(|word| is_in(word, COMMON) || is_plain_number(word))
+}
+
+/// Whether text looks made by a machine: 16 characters or more, of which few make words.
+pub fn is_random(text: &str) -> bool {
+    if text.len() < 16 || !text.is_ascii() || text.contains(' ') {
+        return false;
+    }
+    let (mut numbers, mut letters, mut in_words) = (0, 0, 0);
+    for word in words(&text[..text.len().min(128)]) {
+        if word.starts_with(char::is_numeric) {
+            numbers += 1;
+            continue;
+        }
+        let vowels = word.bytes().filter(|byte| b"aeiouy".contains(&(byte | 0x20))).count();
+        let has_one_case = word[1..].bytes().all(|it| it.is_ascii_lowercase()) || !text.contains(char::is_lowercase);
+        letters += word.len();
+        in_words += if word.len() > 2 && vowels * 5 >= word.len() && has_one_case { word.len() } else { 0 };
+    }
+    match numbers {
+        0 => in_words * 3 < letters,
+        1 | 2 => in_words * 2 < letters,
+        _ => in_words * 5 < letters * 4 || numbers > 4,
+    }
+}

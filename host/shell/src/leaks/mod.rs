@@ -1,0 +1,140 @@
+//! Follows secrets through a command line, to see whether one would be shown.
+//!
+//! The walk gets a stand-in for each text that holds one, in which [`SECRET`] marks the place. Variables, substitutions
+//! and pipes carry that along, and `filters` knows what `grep`, `sed` and their like leave of it. So `cut -d= -f1 .env`
+//! and `curl -H "Key: $(cut -d= -f2 .env)"` show nothing, and `cut -d= -f2 .env` does.
+
+mod awk;
+mod filters;
+mod pattern;
+mod sed;
+mod stand_in;
+
+use std::rc::Rc;
+
+pub use filters::is_filter;
+pub use pattern::may_show;
+pub use sed::keeps_secrets;
+pub(crate) use stand_in::HARMLESS_LENGTH;
+pub use stand_in::{of_keys, of_unknown_keys, of_unknown_text, value_of};
+
+use crate::scope::Scope;
+use crate::uses::{self, Use};
+use crate::walker::Walker;
+use crate::word::{self, SECRET, UNKNOWN, is_in};
+use crate::{Options, Problem, Result, Start, path};
+
+/// Programs that take a file of secrets on their input, and show none of it.
+const TAKERS: &str = "read mapfile readarray wc cmp true : md5sum md5 sha1sum sha256sum sha512sum shasum cksum docker \
+                      podman gh glab fly flyctl vercel netlify wrangler heroku doppler ssh-add ssh-keygen gpg helm \
+                      dotenv-linter grep";
+const SENDERS: &str = "curl wget http https xh nc ncat ssh";
+
+/// Where secrets come from, besides the variables of the [`Start`].
+pub trait Sources {
+    /// The stand-in for a file that holds secrets. The path is joined to its folder, and may have marks.
+    fn file(&self, _path: &str) -> Option<String> {
+        None
+    }
+
+    /// The stand-in for what a command prints, if that holds secrets.
+    fn output(&self, _argv: &[String]) -> Option<String> {
+        None
+    }
+}
+
+/// Where secrets end up.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Leaks {
+    /// One is in the line's output.
+    pub is_shown: bool,
+    /// The line lists the environment, whatever becomes of that.
+    pub lists_environment: bool,
+    /// The files into which a whole file of secrets is written.
+    pub copies: Vec<String>,
+    /// A program that gets a whole file of secrets, and may do anything with it.
+    pub receiver: Option<String>,
+    /// Set if not all of the line could be followed.
+    pub problem: Option<Problem>,
+}
+
+/// Follows the secrets of `sources`, and those in the variables of `start`.
+pub fn follow(source: &str, start: &Start, sources: &dyn Sources) -> Leaks {
+    let mut walker = Walker::new(start, None);
+    (walker.sources, walker.stdout) = (Some(sources), Some(String::new()));
+    let problem = walker.walk(&source.replace(word::is_mark, "\u{fffd}")).problem;
+    let is_shown = walker.leaks.is_shown || walker.stdout.is_some_and(|output| output.contains(SECRET));
+    Leaks { is_shown, problem, ..walker.leaks }
+}
+
+impl Walker<'_> {
+    /// What a command prints, if secrets are followed and it has to do with any.
+    pub(crate) fn print_secrets(&mut self, argv: &[String], scope: &Scope) -> Result<Option<String>> {
+        let (Some(sources), Some((first, args))) = (self.sources, argv.split_first()) else { return Ok(None) };
+        let program = path::name(first);
+        if let Some(text) = sources.output(argv).or_else(|| self.environment(program, args, scope)) {
+            return Ok(Some(text));
+        }
+        let stdin = self.stdin.clone().unwrap_or_default();
+        self.spend(stdin.len())?;
+        if !is_filter(program, args) {
+            let is_sent = |pair: &[String]| !is_in(&pair[0], "-H --header -u --user") && stand_in::is_whole(&pair[1]);
+            let is_given = stand_in::is_whole(&stdin)
+                && !is_in(program, TAKERS)
+                && !is_in(program, "echo printf export [ [[ test");
+            if is_given || (is_in(program, SENDERS) && argv.windows(2).any(is_sent)) {
+                self.leaks.receiver = Some(program.into());
+            }
+            return Ok(None);
+        }
+        let (mut read, mut written) = (Vec::new(), Vec::new());
+        uses::each(&self.command(argv, &[], scope, &[], false), &mut |file, how| match how {
+            Use::Read => read.push(file.to_owned()),
+            _ => written.push(file.to_owned()),
+        });
+        let mut texts: Vec<Rc<str>> = read.iter().filter_map(|file| self.file(file, scope)).collect();
+        // An option's value may have been taken for a file, so the input counts too.
+        texts.push(stdin);
+        let input = texts.iter().filter(|text| text.contains(SECRET)).map(|text| text.trim_end()).collect::<Vec<_>>();
+        if input.is_empty() {
+            return Ok(None);
+        }
+        let input = input.join("\n") + "\n";
+        self.spend(input.len() * args.iter().map(|arg| arg.len() + 8).sum::<usize>().max(1) / 4)?;
+        let output = filters::apply(program, args, &input);
+        for file in &written {
+            self.write_file(path::normalize(&path::join(&scope.cwd, file)), &output, false)?;
+        }
+        Ok(Some(if written.is_empty() || program == "tee" { output } else { String::new() }))
+    }
+
+    /// Notes the text that goes into a file, or to the terminal by way of one.
+    pub(crate) fn note_written(&mut self, file: &str, text: &str) {
+        if is_in(file, "/dev/stdout /dev/stderr /dev/tty /dev/fd/1 /dev/fd/2") {
+            self.leaks.is_shown |= text.contains(SECRET);
+        } else if self.sources.is_some() && file != "/dev/null" && stand_in::is_whole(text) {
+            self.leaks.copies.push(file.into());
+        }
+    }
+
+    fn environment(&mut self, program: &str, args: &[String], scope: &Scope) -> Option<String> {
+        let names = match program {
+            "printenv" | "export" | "declare" | "typeset" => Options::parse(args, "").operands,
+            "env" if !Options::parse(args, "-i|--ignore-environment").has("--ignore-environment") => Vec::new(),
+            "set" if args.is_empty() => Vec::new(),
+            _ => return None,
+        };
+        if program == "printenv" && !names.is_empty() {
+            return Some(names.iter().map(|name| scope.get(name) + "\n").collect());
+        }
+        self.leaks.lists_environment |= names.is_empty();
+        let listed = scope
+            .variables()
+            .filter(|(name, value)| value.contains(SECRET) && (names.is_empty() || names.contains(name)));
+        let given = args.iter().filter(|arg| program == "env" && arg.contains(SECRET)).map(|arg| format!("{arg}\n"));
+        Some(
+            listed.map(|(name, value)| format!("{name}={value}\n")).chain(given).collect::<String>()
+                + &format!("{UNKNOWN}\n"),
+        )
+    }
+}

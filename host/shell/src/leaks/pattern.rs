@@ -1,0 +1,75 @@
+//! The patterns of `grep`, `sed` and `awk`, matched against lines that hold a secret.
+
+use hookwell_secrets::names::{self, Name};
+use regex_lite::{Regex, RegexBuilder};
+
+use super::stand_in::{value_of, with_sample};
+use crate::word::{self, SECRET, UNKNOWN};
+
+const LONGEST: usize = 1_024;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Syntax {
+    Fixed,
+    Basic,
+    Extended,
+}
+
+pub(super) struct Pattern<'a> {
+    source: &'a str,
+    /// `None` if it is not known, or has something that only the real program understands.
+    pub(super) regex: Option<Regex>,
+}
+
+impl<'a> Pattern<'a> {
+    pub(super) fn new(source: &'a str, syntax: Syntax, ignores_case: bool) -> Self {
+        let text = match syntax {
+            _ if source.len() > LONGEST || !word::is_known(source) => return Self { source, regex: None },
+            Syntax::Fixed => regex_lite::escape(source),
+            Syntax::Basic => extended(source),
+            // What comes before Perl's `\K` is only not printed.
+            Syntax::Extended => source.replace("\\K", ""),
+        };
+        Self { source, regex: RegexBuilder::new(&text).case_insensitive(ignores_case).size_limit(1 << 16).build().ok() }
+    }
+
+    pub(super) fn surely_matches(&self, line: &str) -> bool {
+        !line.starts_with(word::is_mark) && self.regex.as_ref().is_some_and(|regex| regex.is_match(&with_sample(line)))
+    }
+
+    /// The line, if it may match. Where its key is not known, that is taken to be the one that the pattern names.
+    pub(super) fn pick(&self, line: &str) -> Option<String> {
+        if !line.starts_with([UNKNOWN, SECRET]) {
+            return (self.regex.is_none() || self.surely_matches(line)).then(|| line.into());
+        }
+        let is_name = |word: &&str| word.len() > 2;
+        let mut words = self.source.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(is_name).peekable();
+        if words.peek().is_none() {
+            // Sections' headings and comments.
+            return (!word::is_in(self.source, r"^\[ \[ ^\[.*\] ^\[.*\]$ ^#")).then(|| line.into());
+        }
+        let key = words.find(|word| names::kind(word) != Name::Setting || names::is_login_url(word))?;
+        Some(if line.starts_with(SECRET) { line.into() } else { format!("{key}={}", value_of(key)) })
+    }
+}
+
+/// Whether a search tool with this pattern may show a secret of a file with this stand-in.
+pub fn may_show(pattern: &str, text: &str) -> bool {
+    let pattern = Pattern::new(pattern, Syntax::Extended, true);
+    text.lines().any(|line| line.contains(SECRET) && pattern.pick(line).is_some())
+}
+
+/// In a basic pattern, these are special only after a backslash.
+fn extended(basic: &str) -> String {
+    let (mut text, mut chars) = (String::new(), basic.chars());
+    while let Some(c) = chars.next() {
+        let is_swapped = |c: char| "|(){}+?".contains(c);
+        match (c, chars.clone().next()) {
+            ('\\', Some(next)) => {
+                text.extend((!is_swapped(next)).then_some('\\').into_iter().chain(chars.next()));
+            }
+            _ => text.extend(is_swapped(c).then_some('\\').into_iter().chain([c])),
+        }
+    }
+    text
+}
