@@ -1,7 +1,12 @@
 //! Which commands only read.
 
+mod awk;
+mod forms;
+mod jq;
+mod pattern;
 mod programs;
 mod rule;
+mod sed;
 
 pub use programs::rule;
 pub use rule::Rule;
