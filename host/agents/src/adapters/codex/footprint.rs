@@ -19,6 +19,6 @@ Footprint {
         ("hook-keys", "hooks.state"),
         ("off-keys", "allow_managed_hooks_only"),
         ("branch-folders", "codex"),
-        ("traits", "feeds-commands waits-silently"),
+        ("traits", "feeds-commands waits-silently approval-lifts-sandbox"),
     ],
 }
