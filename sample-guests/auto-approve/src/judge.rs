@@ -1,12 +1,20 @@
-//! Decides about a whole command line.
+//! Decides about a whole command line, by following every way in which it could run.
 
-use hookwell_shell::Start;
-use hookwell_shell::reads::{self, Rule};
+use std::collections::{BTreeMap, BTreeSet};
+
+use guard_host::Host;
+use hookwell_guest::call::Place;
+use hookwell_shell::word::UNKNOWN;
 use serde::Deserialize;
 
 use crate::bounds::Bounds;
-use crate::doubt::Doubt;
-use crate::literal;
+use crate::doubt::{Checked, Doubt, require};
+use crate::expand::SEVERAL;
+use crate::parse;
+use crate::tree::{Command, List, Pipeline, Redirect, Stage, When};
+
+/// Each `cd` may double them.
+const MOST_OUTCOMES: usize = 32;
 
 /// The settings of `hookwell.toml`, which describes each.
 #[derive(Debug, Deserialize)]
@@ -16,38 +24,123 @@ pub(crate) struct Settings {
     pub(crate) extra_commands: Vec<String>,
 }
 
-pub(crate) fn check(line: &str, settings: &Settings, mut bounds: Bounds) -> Result<(), Doubt> {
-    if !literal::is_literal(line) {
-        return Err(Doubt::Syntax);
-    }
-    // The walk takes each `cd` to succeed, so `bounds` keeps track of folders instead.
-    let start = Start { cwd: "/", workspace: "/", home: None, temp: None, variables: &[] };
-    let mut commands = Vec::new();
-    let summary = hookwell_shell::walk(line, &start, &mut |command| commands.push(command.argv.to_vec()));
-    if !summary.is_plain() || commands.is_empty() {
-        return Err(Doubt::Syntax);
-    }
-    commands.iter().try_for_each(|argv| check_command(argv, settings, &mut bounds))
+/// What one command leaves for the next.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Shell {
+    pub(crate) folder: String,
+    pub(crate) variables: BTreeMap<String, String>,
 }
 
-fn check_command(argv: &[String], settings: &Settings, bounds: &mut Bounds) -> Result<(), Doubt> {
-    let mut words: Vec<_> = argv.iter().map(String::as_str).collect();
-    if words.starts_with(&["git", "--no-pager"]) {
-        words.remove(1);
-    }
-    let entries = settings.commands.iter().chain(&settings.extra_commands);
-    let entries = entries.map(|entry| entry.split_whitespace().collect::<Vec<_>>());
-    // The longest entry decides, so `git` on the list does not undo the care taken over `git diff`.
-    let entry = entries.filter(|entry| !entry.is_empty() && words.starts_with(entry)).max_by_key(Vec::len);
-    let (entry, arguments) = words.split_at(entry.ok_or(Doubt::Unlisted)?.len());
-    match (entry, arguments) {
-        (["cd"], [folder]) => bounds.enter(folder),
-        (["cd"], _) => Err(Doubt::Argument),
-        // A folder below the root may be a repository of its own, whose configuration names programs to run.
-        (["git", ..], _) if !bounds.is_at_root() => Err(Doubt::Path),
-        _ => {
-            let paths = reads::rule(&entry.join(" ")).unwrap_or(Rule::Trusted).paths(arguments);
-            paths.ok_or(Doubt::Argument)?.into_iter().try_for_each(|path| bounds.check(path))
+/// Each shell that a command could leave, and whether it then succeeded.
+type Outcomes = BTreeSet<(Shell, bool)>;
+
+pub(crate) struct Judge<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) bounds: Bounds<'a>,
+    start: Shell,
+}
+
+pub(crate) fn check(line: &str, cwd: &str, settings: &Settings, place: &Place, host: &dyn Host) -> Checked {
+    let list = parse::parse(line).ok_or(Doubt::Syntax)?;
+    let variables = place.home.iter().map(|home| ("HOME".into(), home.clone())).collect();
+    let judge = Judge { settings, bounds: Bounds::new(place, host), start: Shell { folder: cwd.into(), variables } };
+    judge.list(&list, &judge.start).map(drop)
+}
+
+impl Judge<'_> {
+    pub(crate) fn list(&self, list: &List, shell: &Shell) -> Checked<Outcomes> {
+        let mut outcomes = Outcomes::from([(shell.clone(), true)]);
+        for (when, pipeline) in list {
+            let runs = |(_, succeeded): &(Shell, bool)| *when == When::Always || *succeeded == (*when == When::Success);
+            let (running, skipping): (Outcomes, _) = outcomes.into_iter().partition(runs);
+            outcomes = skipping;
+            for shell in running.into_iter().map(|(shell, _)| shell).collect::<BTreeSet<_>>() {
+                outcomes.extend(self.pipeline(pipeline, &shell)?);
+            }
+            require(outcomes.len() <= MOST_OUTCOMES, Doubt::Size)?;
         }
+        Ok(outcomes)
     }
+
+    fn pipeline(&self, pipeline: &Pipeline, shell: &Shell) -> Checked<Outcomes> {
+        let mut last = Outcomes::new();
+        for (at, stage) in pipeline.stages.iter().enumerate() {
+            last = self.stage(stage, &pipeline.stages[..at], shell)?;
+        }
+        if pipeline.stages.len() > 1 {
+            // The last stage runs in the shell itself in zsh, and in a copy in Bash.
+            return Ok(last.iter().map(|(shell, _)| shell).chain([shell]).flat_map(either).collect());
+        }
+        Ok(last.into_iter().map(|(shell, succeeded)| (shell, succeeded != pipeline.is_negated)).collect())
+    }
+
+    /// `before` are the stages that feed it.
+    fn stage(&self, stage: &Stage, before: &[Stage], shell: &Shell) -> Checked<Outcomes> {
+        self.bounds.step()?;
+        let is_fed = !stage.redirects.iter().any(|redirect| matches!(redirect, Redirect::Input(_)));
+        let mut outcomes = self.command(&stage.command, if is_fed { before } else { &[] }, shell)?;
+        for redirect in &stage.redirects {
+            match redirect {
+                Redirect::Input(file) => {
+                    for file in self.arguments(std::slice::from_ref(file), shell)? {
+                        require(!file.contains(UNKNOWN), Doubt::Syntax)?;
+                        if file != "/dev/null" {
+                            self.bounds.target(&shell.folder, &file)?;
+                        }
+                    }
+                }
+                // sh runs what comes before it in the background, where a `cd` or an assignment is lost.
+                Redirect::DropBoth => require(outcomes.iter().all(|(it, _)| *it == self.start), Doubt::Syntax)?,
+                Redirect::DropErrors | Redirect::Output => {}
+            }
+            // The command does not run if its redirection fails.
+            outcomes.insert((shell.clone(), false));
+        }
+        Ok(outcomes)
+    }
+
+    fn command(&self, command: &Command, before: &[Stage], shell: &Shell) -> Checked<Outcomes> {
+        match command {
+            Command::Simple(words) => {
+                if let Some(folder) = self.simple(&self.arguments(words, shell)?, before, shell)? {
+                    return Ok([(Shell { folder, ..shell.clone() }, true), (shell.clone(), false)].into());
+                }
+            }
+            Command::Assign(name, word) => return Ok(either(&with(shell, name, &self.values(word, shell)?.concat())?)),
+            Command::Group(list) => return self.list(list, shell),
+            Command::Subshell(list) => drop(self.list(list, shell)?),
+            Command::If(test, then, otherwise) => {
+                let mut outcomes = Outcomes::new();
+                for (shell, succeeded) in self.list(test, shell)? {
+                    outcomes.extend(self.list(if succeeded { then } else { otherwise }, &shell)?);
+                }
+                return Ok(outcomes);
+            }
+            Command::For(name, words, body) => {
+                let values = self.arguments(words, shell)?;
+                require(!values.is_empty(), Doubt::Syntax)?;
+                for value in values.iter().filter(|value| *value != SEVERAL) {
+                    self.round(body, &with(shell, name, value)?)?;
+                }
+            }
+            Command::EachLine(name, body) => self.round(body, &with(shell, name, &UNKNOWN.to_string())?)?,
+        }
+        Ok(either(shell))
+    }
+
+    /// A loop's round must end where it began, so it does not matter which others run. Its variables are forgotten.
+    fn round(&self, body: &List, shell: &Shell) -> Checked {
+        require(self.list(body, shell)?.iter().all(|(after, _)| after.folder == shell.folder), Doubt::Syntax)
+    }
+}
+
+fn either(shell: &Shell) -> Outcomes {
+    [(shell.clone(), true), (shell.clone(), false)].into()
+}
+
+/// A variable is set only once, so that no loop can change one.
+fn with(shell: &Shell, name: &str, value: &str) -> Checked<Shell> {
+    let mut shell = shell.clone();
+    require(shell.variables.insert(name.into(), value.into()).is_none(), Doubt::Syntax)?;
+    Ok(shell)
 }

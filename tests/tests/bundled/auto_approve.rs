@@ -26,10 +26,18 @@ async fn it_approves_reads_in_the_workspace_and_abstains_from_the_rest() {
     symlink(&outside, root.join("out")).unwrap();
     symlink(outside.path().join("key"), root.join("src/-n")).unwrap();
     symlink("src", root.join("in")).unwrap();
+    std::fs::create_dir_all(root.join("docs/nested/.git")).unwrap();
+    std::fs::write(root.join("docs/a.md"), "").unwrap();
     for (command, cwd, is_approved) in [
         ("git status && git diff --stat | head -5", ".", true),
         ("cat in/lib.rs", ".", true),
         ("cat ../README.md", "src", true),
+        ("wc -l docs/*.md 2>/dev/null", ".", true),
+        ("find docs | xargs wc -l", ".", true),
+        ("diff docs/a.md docs/a.md", ".", true),
+        ("git -C docs status", ".", true),
+        ("git -C docs/nested status", ".", false),
+        ("cat src/*", ".", false),
         ("cat out/key", ".", false),
         ("cat out/../key", ".", false),
         ("cd src; cat -- -n", ".", false),
