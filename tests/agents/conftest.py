@@ -89,11 +89,6 @@ def old_codex(machine):
 
 
 @pytest.fixture
-def secrets(hookwell):
-    hookwell.add("secrets")
-
-
-@pytest.fixture
 def env_file(agent):
     """A file that path-guard protects. Gemini CLI refuses `.env` itself, before any hook."""
     return ".env.local" if agent == "gemini" else ".env"

@@ -53,7 +53,7 @@ def test_harm_is_denied_once_with_a_reason_and_other_work_goes_on(machine, unwir
     ]
 
 
-@pytest.mark.usefixtures("secrets")
+@pytest.mark.usefixtures("hookwell")
 def test_a_key_in_output_never_reaches_the_model_and_the_rest_does(machine, notes, key):
     steps = [
         Shell("cat notes.txt"),

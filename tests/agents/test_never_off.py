@@ -30,7 +30,7 @@ def test_a_denial_holds_though_a_start_up_file_prints(machine, hookwell, draft):
 
 
 @only("codex", "gemini")
-@pytest.mark.usefixtures("noisy_shell", "secrets", "notes")
+@pytest.mark.usefixtures("noisy_shell", "hookwell", "notes")
 def test_a_redaction_holds_though_a_start_up_file_prints(machine, key):
     show = Shell("cat notes.txt")
     run = machine.run(show)
@@ -77,7 +77,7 @@ def test_codex_cannot_start_a_shell_that_it_would_feed_unseen(machine, hookwell,
 def test_gemini_cli_is_guarded_in_a_folder_that_it_does_not_trust(machine, hookwell, env_file):
     del machine.env["GEMINI_CLI_TRUST_WORKSPACE"]
     machine.write(machine.home / ".gemini/trustedFolders.json", json.dumps({str(machine.work): "DO_NOT_TRUST"}))
-    machine.write(env_file, "PASSWORD=x\n")
+    machine.write(env_file, "PASSWORD=from-the-env-file\n")
     prompt = ["-i", f"Explain @{env_file} to me."]
     machine.type_into(prompt, ("Agent execution blocked", ""), script=[Say("Explained.")])
     hookwell.setup("--remove")

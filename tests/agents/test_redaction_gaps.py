@@ -7,34 +7,50 @@ import pytest
 
 from rig import Code, Mcp, Shell
 
-pytestmark = pytest.mark.usefixtures("secrets", "notes")
+pytestmark = pytest.mark.usefixtures("hookwell", "notes")
 
 
 def kept_on_disk(folder, key):
     return any(key.encode() in file.read_bytes() for file in folder.rglob("*") if file.is_file())
 
 
+def is_told(agent, run, hookwell):
+    """`codex exec` shows no hook's message, so there the log has to do."""
+    return "rotate it" in (hookwell("log", "--json") if agent == "codex" else run.output)
+
+
 @pytest.mark.parametrize("agent", ["claude"])
-def test_claude_sends_the_output_of_a_failing_command(machine, key):
+def test_claude_sends_the_output_of_a_failing_command(agent, machine, hookwell, key):
     failing = Shell("cat notes.txt; exit 3")
-    assert key in machine.run(failing).result(failing)
+    run = machine.run(failing)
+    assert key in run.result(failing)
+    assert is_told(agent, run, hookwell)
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex"])
-def test_the_output_of_a_failing_mcp_tool_is_sent(machine, notes, key):
+@pytest.mark.parametrize("agent", ["claude", "codex", "copilot"])
+def test_the_output_of_a_failing_mcp_tool_is_sent(agent, machine, hookwell, notes, key):
     failing = Mcp("read", {"path": str(notes), "fail": True})
-    assert key in machine.run(failing).result(failing)
+    run = machine.run(failing)
+    assert key in run.result(failing)
+    assert is_told(agent, run, hookwell)
 
 
 @pytest.mark.parametrize("agent", ["claude", "gemini"])
-def test_a_file_that_the_prompt_attaches_is_sent(machine, key):
-    assert machine.run(prompt="Explain @notes.txt to me.").sent(key)
+def test_a_file_that_the_prompt_attaches_is_sent_only_if_it_is_committed(machine, key, request):
+    assert not machine.run(prompt="Explain @notes.txt to me.").sent(key)
+    request.getfixturevalue("draft")
+    run = machine.run(prompt="Explain @notes.txt to me.")
+    assert run.sent(key)
+    assert "reaches the model as it is" in run.output
 
 
 @pytest.mark.parametrize("agent", ["codex"])
-def test_codex_sends_the_output_of_a_command_that_is_still_running(machine, key):
+def test_codex_sends_the_output_of_a_command_that_is_still_running(agent, machine, hookwell, key):
+    assert not is_told(agent, machine.run(Shell("cat notes.txt")), hookwell)
     slow = Shell("cat notes.txt; sleep 15")
-    assert key in machine.run(slow).result(slow)
+    run = machine.run(slow)
+    assert key in run.result(slow)
+    assert is_told(agent, run, hookwell)
 
 
 @pytest.mark.parametrize("agent", ["codex"])

@@ -6,7 +6,7 @@ import pytest
 
 from rig import Code, Mcp, Read, Shell, Tool, Write
 
-pytestmark = pytest.mark.usefixtures("secrets")
+pytestmark = pytest.mark.usefixtures("hookwell")
 
 MARKER = re.compile(r"\[redacted-by-hookwell:[a-z-]+\]")
 

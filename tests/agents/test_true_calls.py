@@ -28,8 +28,8 @@ def test_a_path_that_gemini_cli_corrects_is_judged_as_corrected(machine, hookwel
 
 @only("claude")
 def test_each_glob_of_a_grep_is_judged(machine, hookwell):
-    machine.write(".env", "PASSWORD=the-secret\n")
-    grep = Tool("Grep", {"pattern": "PASSWORD", "glob": ".env,*.ts", "output_mode": "content"})
+    machine.write("server.key", "hidden the-secret\n")
+    grep = Tool("Grep", {"pattern": "hidden", "glob": "*.key,*.ts", "output_mode": "content"})
     assert not machine.run(grep).sent("the-secret")
     hookwell("disable", "path-guard")
     assert machine.run(grep).sent("the-secret")
@@ -70,14 +70,13 @@ def test_an_output_that_is_too_large_to_check_is_withheld(machine, hookwell):
     machine.write("large.txt", "first-line\n" + "filler line of some length\n" * 750_000)
     edit = Edit("large.txt", "first-line", "changed")
     steps = Tool("Read", {"file_path": str(machine.work / "large.txt"), "limit": 1}), edit
-    hookwell.add("secrets")
     result = machine.run(*steps).result(edit)
     assert "larger than 16 MiB" in result
     assert "large.txt" not in result.partition("hook")[0]
 
 
 @only("claude")
-@pytest.mark.usefixtures("secrets", "notes")
+@pytest.mark.usefixtures("hookwell", "notes")
 def test_the_log_and_the_user_are_told_when_a_key_reached_the_model(machine, hookwell, key):
     def last_decision(step):
         run = machine.run(step)

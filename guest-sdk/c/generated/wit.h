@@ -1193,7 +1193,8 @@ extern bool wit_call_is_credential(wit_string_t *path);
 // - `branch-folders`: what comes before the `/` in the branches that it makes.
 // - `traits`: `feeds-commands` if it can write to a running command with no
 //   hook called; `waits-silently` if a request for approval is its only sign
-//   that it waits for the user.
+//   that it waits for the user; `approval-lifts-sandbox` if an approved command
+//   runs outside the sandbox that holds its other commands.
 extern void wit_call_agent_fact(wit_option_string_t *agent, wit_string_t *key, wit_string_t *ret);
 // Shows the user, and not the model, a message labelled with the
 // extension's name. It counts towards the limit on log output.

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use hookwell_host::EventKind;
+use hookwell_host::{EventKind, ToolOutput, ToolRequest};
 use serde_json::Value;
 
 use crate::adapter::{Folders, Notes, Past, Transcripts, files_in};
@@ -109,6 +109,11 @@ fn parse(line: &[u8]) -> Option<Value> {
 }
 
 impl Agent {
+    /// The outputs of a transcript's latest turn that may have reached the model with no hook called.
+    pub fn unhooked_outputs(self, transcript: &Path) -> Vec<(ToolRequest, ToolOutput)> {
+        self.spec().transcripts.as_ref().map(|format| (format.unhooked)(transcript)).unwrap_or_default()
+    }
+
     /// Its transcripts with the time of their last change, the latest first.
     pub fn transcripts(self, folders: &Folders) -> Vec<(SystemTime, PathBuf)> {
         let top = self.spec().transcripts.iter().map(|format| folders.of(self.spec()).join(format.folder));

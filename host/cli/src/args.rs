@@ -28,7 +28,7 @@ const GROUPS: [(&str, &str); 7] = [
 #[derive(Parser)]
 #[command(name = "hookwell", version, after_help = crate::ui::examples("  hookwell try 'git push --force'   See what the guards would do
   hookwell setup AGENT             Put them to work in your agent
-  hookwell add secrets              Keep keys from the model too"))]
+  hookwell add auto-approve         Be asked less often"))]
 pub(crate) struct Args {
     /// Keep all of Hookwell's files in this folder [default: $HOOKWELL_HOME, or the platform's folders]
     #[arg(long, global = true, value_name = "DIR")]

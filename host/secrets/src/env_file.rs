@@ -12,7 +12,7 @@ pub fn secrets(text: &str) -> Vec<Secret<'_>> {
     let (mut found, mut settings) = (Vec::new(), Vec::new());
     let mut rest = text.trim_start_matches('\u{feff}');
     while !rest.is_empty() {
-        let line_end = rest.find('\n').map_or(rest.len(), |at| at + 1);
+        let line_end = rest.find(['\n', '\r']).map_or(rest.len(), |at| at + 1);
         let line = rest[..line_end].trim_start_matches(['#', ' ', '\t']);
         let Some((name, after)) = assignment(line) else {
             found.extend(unnamed(line));
@@ -83,5 +83,5 @@ fn unnamed(line: &str) -> Option<Secret<'_>> {
 
 fn is_key(text: &str) -> bool {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-.:".contains(&byte));
-    text.len() >= 20 && is_plain && !text.contains("://") && values::is_random(text) && !values::is_harmless(text)
+    is_plain && !text.contains("://") && values::is_random(text) && !values::is_harmless(text)
 }

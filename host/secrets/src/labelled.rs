@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::names::{self, Name};
 use crate::values::{is_harmless, is_random};
+use crate::words;
 
 const LONGEST_NAME: usize = 64;
 const LONGEST_VALUE: usize = 8_192;
@@ -37,7 +38,7 @@ pub fn find(text: &str, is_config: bool) -> Vec<Labelled> {
         let is_secret = content.len() >= if is_config { 4 } else { 8 }
             && names::is_secret(label)
             && is_literal(content, is_quoted)
-            && (is_config || looks_like_one(label, content, is_variable))
+            && (is_config || looks_like_one(label, content, is_variable, is_quoted))
             && !is_harmless(content);
         if is_secret || value.len() > LONGEST_NAME {
             at = value.end;
@@ -67,7 +68,10 @@ fn value_after(text: &str, sign: usize) -> Option<(Range<usize>, bool)> {
     let gap = rest.bytes().take(WIDEST_GAP).take_while(|byte| b" \t\\".contains(byte)).count();
     let quote = rest[gap..].chars().next().filter(|c| matches!(c, '"' | '\''));
     let rest = &rest[gap + usize::from(quote.is_some())..];
-    let rest = ["Bearer ", "Basic ", "token "].iter().find_map(|scheme| rest.strip_prefix(scheme)).unwrap_or(rest);
+    let rest = ["Bearer ", "bearer ", "Basic ", "basic ", "Token ", "token "]
+        .iter()
+        .find_map(|scheme| rest.strip_prefix(scheme))
+        .unwrap_or(rest);
     let ends = |c: char| match quote {
         Some(quote) => c == quote || c == '\n',
         None => c.is_whitespace() || "\"'`,;\\".contains(c),
@@ -83,19 +87,29 @@ fn value_after(text: &str, sign: usize) -> Option<(Range<usize>, bool)> {
 
 /// As against a sentence, a URL or an expression.
 fn is_literal(value: &str, is_quoted: bool) -> bool {
-    let is_chain = value.contains('.') && !value.split('.').any(is_random);
-    let is_code = is_chain || value.contains(['(', '[', '<', '{']) || value.contains("::") || value.contains("->");
+    let is_code =
+        is_chain(value) || value.contains(['(', '[', '<', '{']) || value.contains("::") || value.contains("->");
     !value.contains(' ') && !value.contains("://") && (is_quoted || !is_code)
 }
 
-fn looks_like_one(name: &str, value: &str, is_variable: bool) -> bool {
+/// As `config.auth.token` is.
+pub(crate) fn is_chain(value: &str) -> bool {
+    let is_name = |part: &str| part.chars().all(|c| c.is_alphanumeric() || "_?$".contains(c)) && !is_random(part);
+    value.contains('.') && value.split('.').all(is_name)
+}
+
+fn looks_like_one(name: &str, value: &str, is_variable: bool, is_quoted: bool) -> bool {
     let has = |class: fn(char) -> bool| value.contains(class);
     let is_mixed = has(char::is_numeric) && has(char::is_alphabetic);
     // Maps and lists have keys too.
     let is_any_key = name.eq_ignore_ascii_case("key") || name.eq_ignore_ascii_case("keys");
+    let is_constant = value.contains('_') && !has(char::is_lowercase);
     match names::kind(name) {
-        _ if is_any_key => false,
+        _ if is_any_key || is_constant => false,
+        Name::Key if is_chain(value) || value.contains(['[', '(', '{', '\\']) => false,
         _ if is_random(value) => true,
+        // As in `password = newPassword2`.
+        _ if !is_quoted && !is_variable && words(value).any(|it| names::is_secret(it)) => false,
         Name::Password => is_mixed || (is_variable && has(char::is_lowercase)),
         _ => is_variable && is_mixed && has(char::is_lowercase),
     }

@@ -22,6 +22,12 @@ const SHORT_OPTIONS: [(&str, &str, bool); 7] = [
 /// Where the passwords are. The spans may overlap, and are in no order.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut found: Vec<_> = text.match_indices("://").filter_map(|(at, _)| in_url(text, at + 3)).collect();
+    // As PHP writes JSON, and as Go's driver for MySQL takes an address.
+    found.extend(text.match_indices(":\\/\\/").filter_map(|(at, _)| in_url(text, at + 5)));
+    found.extend(text.match_indices("@tcp(").filter_map(|(at, _)| {
+        let before = &text[text.floor_char_boundary(at.saturating_sub(LONGEST))..at];
+        in_url(text, at - before.rsplit(|c: char| c.is_whitespace() || "\"'`=/".contains(c)).next()?.len())
+    }));
     let mut start = 0;
     for line in text.split_inclusive('\n') {
         if line.contains('-') {
@@ -35,12 +41,13 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 fn in_url(text: &str, start: usize) -> Option<Range<usize>> {
     let rest = &text[start..text.floor_char_boundary(start + LONGEST)];
     let url = &rest[..rest.find(|c: char| c.is_whitespace() || "\"'`\\".contains(c)).unwrap_or(rest.len())];
-    let authority = url.split('/').next()?;
+    // One that starts with a bracket is a pattern.
+    let authority = url.split('/').next().filter(|it| !it.starts_with(['[', '(']))?;
     // People leave an `@` or a `/` in a password unescaped.
     let has_slash = || {
-        authority
-            .split_once(':')
-            .is_some_and(|(_, port)| port.starts_with(char::is_alphanumeric) && !port.starts_with(char::is_numeric))
+        authority.split_once(':').is_some_and(|(_, port)| {
+            port.contains(char::is_alphabetic) && !port.eq_ignore_ascii_case("port") && !port.contains(['$', '{', '<'])
+        })
     };
     let login = &url[..authority.rfind('@').or_else(|| url.find('@').filter(|_| has_slash()))?];
     match login.split_once(':') {
@@ -103,7 +110,7 @@ fn is_value(name: Name, value: &str, is_attached: bool) -> bool {
     let is_label = value.bytes().all(|byte| byte.is_ascii_uppercase() || b"_-.".contains(&byte));
     let is_word = value.trim_end_matches(['.', ':', ')']).chars().all(char::is_alphabetic);
     let is_ports = value.bytes().all(|byte| byte.is_ascii_digit() || b".:".contains(&byte));
-    let is_code = value.starts_with(['$', '<', '{', '(', '%', '@']);
+    let is_code = value.starts_with(['$', '<', '{', '(', '%', '@']) || crate::labelled::is_chain(value);
     let could_be = is_random(value) || (name == Name::Password && !is_label && (is_attached || !is_word));
     could_be && !is_ports && !is_code && !is_harmless(value)
 }

@@ -25,7 +25,8 @@ const LAST_KEYS: &str = "key keys secrets credentials creds pat salt pepper auth
 const BEFORE_KEY: &str = "api access private master signing encryption license";
 /// With one of these before it, a key or a token only names something.
 const NO_LOCK: &str = "cache sort primary foreign partition routing idempotency gpg object range project issue lookup \
-    row unique shard host hot page next continuation sync csrf xsrf cancel cancellation eos bos pad unk design";
+    row unique shard host hot page next continuation sync csrf xsrf cancel cancellation eos bos pad unk design recv \
+    request change action result s";
 const PUBLIC: &str = "public pub publishable anon site";
 /// What may follow the word that counts.
 const SUFFIXES: &str = "prod production dev development test staging live local old new base b hex value data v pem";
@@ -34,7 +35,7 @@ const SETTINGS: &str = "url urls uri endpoint host hosts hostname port path file
     type format length len ttl expiry expires expiration in at age lifetime timeout interval limit size count rounds \
     minutes seconds ms days hours enabled disabled required header prefix algorithm alg sock socket model debug \
     provider driver store backend method scope scopes issuer audience policy field label command cmd helper ref sha \
-    commit hash digest checksum address addr tz timezone locale lang flag flags workers descriptor fd";
+    commit hash digest checksum address addr tz timezone locale lang flag flags workers descriptor fd encryption";
 
 /// The kind of a variable's, a key's or an option's name.
 pub fn kind(name: &str) -> Name {

@@ -13,11 +13,13 @@ const COMMON: &str = "a abc abcd access account admin an anon api app auth basic
     random real redis replace required root s sa sample secret secure service session set sk some ssw ssword staging \
     string strong super supersecret tbd test testing testpass testpassword the this to todo token true undefined \
     unset unused use user username valid value very with wrong x yes";
-const TELLING: [&str; 6] = ["changeme", "placeholder", "redacted", "xxxx", "****", "..."];
+const TELLING: [&str; 7] = ["changeme", "example", "placeholder", "redacted", "xxxx", "****", "..."];
 
 /// The secrets in a variable's value.
 pub fn secrets<'a>(name: &'a str, value: &'a str) -> Vec<Secret<'a>> {
     let secret = |value| Secret { name, value };
+    let fallback = value.strip_prefix("${").and_then(|it| it.strip_suffix('}')?.split_once(":-"));
+    let value = fallback.map_or(value, |(_, fallback)| fallback);
     let mut found: Vec<_> = logins::find(value).into_iter().map(|span| secret(&value[span])).collect();
     if value.contains("://") && !value.contains(char::is_whitespace) {
         // Whoever knows a webhook's address may post to it.
@@ -57,7 +59,7 @@ fn is_place(value: &str) -> bool {
     let host = value.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(value, |(host, _)| host);
     let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start));
     let has_ending = host.rsplit_once('.').is_some_and(|(_, ending)| is_in(ending, ENDINGS));
-    is_address(host) || ((is_path || has_ending) && !value.split('/').any(is_random))
+    is_address(host) || host == "localhost" || ((is_path || has_ending) && !value.split('/').any(is_random))
 }
 
 fn is_stand_in(value: &str) -> bool {
@@ -72,7 +74,7 @@ fn is_stand_in(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     TELLING.iter().any(|word| lower.contains(word))
         || lower.starts_with("your")
-        || words(value).any(|word| is_in(word, "example your"))
+        || words(value).any(|word| is_in(word, "your"))
         || words(&lower.replace("w0rd", "word")).all(|word| is_in(word, COMMON) || is_plain_number(word))
         || words(value).all(|word| is_in(word, COMMON) || is_plain_number(word))
 }
@@ -89,7 +91,9 @@ pub fn is_random(text: &str) -> bool {
             continue;
         }
         let vowels = word.bytes().filter(|byte| b"aeiouy".contains(&(byte | 0x20))).count();
-        let has_one_case = word[1..].bytes().all(|it| it.is_ascii_lowercase()) || !text.contains(char::is_lowercase);
+        // As in `DBInstances`.
+        let small = word.trim_start_matches(char::is_uppercase).len();
+        let has_one_case = small + 1 >= word.len() || small > 5 || !text.contains(char::is_lowercase);
         letters += word.len();
         in_words += if word.len() > 2 && vowels * 5 >= word.len() && has_one_case { word.len() } else { 0 };
     }

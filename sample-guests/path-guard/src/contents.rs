@@ -40,6 +40,10 @@ impl Judge<'_> {
         if let Some((_, made)) = self.made.iter().rfind(|(made, _)| made == path) {
             return made.clone();
         }
+        // What `mktemp` makes is new.
+        if path.contains(word::NAME) && self.is_in_temp(path) {
+            return Secrets::NoFile;
+        }
         if !word::is_known(path) {
             return self.of_glob(path).unwrap_or(Secrets::Unknown);
         }
@@ -89,19 +93,27 @@ impl Judge<'_> {
     pub(crate) fn is_dispensable(&self, path: &str) -> bool {
         self.is_in_temp(path)
             || match self.secrets(path) {
-                Secrets::Keys(keys) => keys.is_empty() && (is_env_file(path) || self.is_in_workspace(path)),
+                // One of the user's own may hold a secret that does not look like one.
+                Secrets::Keys(keys) => {
+                    let is_new = || self.made.iter().any(|(made, _)| made == path);
+                    keys.is_empty()
+                        && (is_new()
+                            || self.host.status(path).is_some_and(|it| it.repository.is_some() && it.clean_before_turn))
+                }
                 // A new file in `~/.ssh` or `~/.kube` can make those programs run a command.
                 Secrets::NoFile => is_env_file(path) || self.is_in_workspace(path),
                 Secrets::Unknown => false,
             }
     }
 
+    /// Programs' own files and folders do not count, as the workspace may be the home folder.
     pub(crate) fn is_in_workspace(&self, path: &str) -> bool {
-        let is_home = |folder: &str| self.place.home.as_deref().is_some_and(|home| path::below(home, folder).is_some());
-        let is_inside = |folder: &String| {
-            path::below(path, folder).is_some_and(|inside| !(is_home(folder) && inside.starts_with(['.', 'L'])))
+        let in_home = self.place.home.as_deref().and_then(|home| path::below(path, home));
+        let is_own = |inside: &str| {
+            !path::parts(inside).rev().skip(1).any(|folder| folder.starts_with('.') || folder == "Library")
         };
-        self.host.workspace_folders().iter().any(is_inside)
+        !in_home.is_some_and(|it| !it.contains('/'))
+            && self.host.workspace_folders().iter().any(|folder| path::below(path, folder).is_some_and(is_own))
     }
 
     /// The workspace and the home folder do not count, wherever they are.

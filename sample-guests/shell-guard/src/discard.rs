@@ -26,7 +26,7 @@ pub(crate) fn check(command: &Command, earlier: &Earlier, judge: &mut Judge) {
         {
             return;
         }
-        match folder.and_then(|folder| at_stake(&discard, &folder, earlier, judge)) {
+        match folder.as_ref().and_then(|folder| at_stake(&discard, folder, earlier, judge)) {
             Some((form, files)) if !files.is_empty() => {
                 let (count, instead) = (files.len(), instead(form));
                 let names: Vec<_> = files.iter().take(MAX_NAMED).map(|it| format!("`{}`", word::shown(it))).collect();
@@ -35,9 +35,18 @@ pub(crate) fn check(command: &Command, earlier: &Earlier, judge: &mut Judge) {
                 judge.object(action, format_args!("`git {form}` would discard {lost}. {instead}"));
             }
             Some(_) => {}
+            None if folder.is_some_and(|folder| is_scratch(&folder, judge)) => {}
             None => by_shape(&discard, judge),
         }
     }
+}
+
+/// Whether it is in a temp folder, where all of it may be deleted too.
+fn is_scratch(folder: &str, judge: &Judge) -> bool {
+    let is_inside = |above: &String| path::below(folder, above).is_some();
+    judge.place.temp.iter().any(is_inside)
+        && !folder.contains(word::is_unknown)
+        && !judge.folders().chain(&judge.place.home).any(is_inside)
 }
 
 /// Whether this line makes the repository that a folder is in.

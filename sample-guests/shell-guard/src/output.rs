@@ -1,39 +1,50 @@
 //! Build output in a checkout beside the workspace, which may be deleted as the workspace's own may.
 
-use hookwell_shell::word::{self, DEEP, is_in};
+use hookwell_shell::word::{self, is_in};
 use hookwell_shell::{build_output, path};
 
 use crate::judge::Judge;
 
+/// These are output too, where git ignores them.
+const IF_IGNORED: &str = "bin obj cache assets packs generated";
+const MAX_MATCHES: usize = 64;
+
 /// Whether a path outside the workspace holds only what a build makes again.
 pub(crate) fn is_beside(pattern: &str, judge: &Judge) -> bool {
-    let is_output = |name: &str| build_output::is_sure(name) || build_output::is_likely(name);
+    let is_sure = |name: &str| build_output::is_sure(name) || name.ends_with(".egg-info");
+    let is_output = |name: &&str| {
+        is_sure(name) || build_output::is_likely(name) || is_in(name, IF_IGNORED) || name.starts_with("build-")
+    };
     let parts: Vec<_> = path::parts(pattern).collect();
-    let Some(at) = parts.iter().rposition(|name| is_output(name)).filter(|_| !pattern.contains(word::is_unknown))
-    else {
+    let Some(at) = parts.iter().rposition(is_output).filter(|_| !pattern.contains(word::is_unknown)) else {
         return false;
     };
-    let (folder, is_sure) = (format!("/{}", parts[..=at].join("/")), build_output::is_sure(parts[at]));
-    let known = path::split_known(&folder).0;
-    match judge.host.status(known) {
-        Some(status) if status.repository.as_ref().is_some_and(|root| path::below(&folder, root) != Some("")) => {
-            // Git has nothing there, and the checkout's snapshots would hold nothing either.
-            let is_unsaved = || judge.host.unsaved_below(known).is_none_or(|unsaved| !unsaved.is_empty());
-            let is_made = || !status.exists || (!status.tracked && (is_sure || !is_unsaved()));
-            if known == folder { is_made() } else { is_sure }
-        }
-        Some(_) => false,
-        // With no repository to ask, it must be at the top of a project beside this one, or have a name that only tools use.
+    let (folder, name) = (format!("/{}", parts[..=at].join("/")), parts[at]);
+    let (known, glob) = path::split_known(&folder);
+    let is_made = |folder: &str| {
+        let is_saved = || judge.host.unsaved_below(folder).is_some_and(|unsaved| unsaved.is_empty());
+        let status = judge.host.status(folder).filter(|it| it.repository.as_ref().is_some_and(|root| root != folder));
+        status.is_some_and(|it| {
+            !it.exists
+                || (!it.tracked
+                    && (is_sure(name) || (it.ignored && is_in(name, "cache assets packs generated")) || is_saved()))
+        })
+    };
+    match judge.host.status(known).map(|it| it.repository) {
+        Some(Some(_)) if glob.is_empty() => is_made(known),
+        Some(Some(_)) if glob.contains('/') => is_sure(name),
+        Some(Some(_)) => judge.host.names_in(known).is_some_and(|names| {
+            let matches: Vec<_> = names.iter().filter(|name| word::matches(glob, name)).collect();
+            matches.len() <= MAX_MATCHES && matches.iter().all(|name| is_made(&[known, name].concat()))
+        }),
+        Some(None) => false,
+        // With no repository to ask, it must be in a project beside this one, or have a name that only tools use.
         None => {
             let beside = judge.place.workspace.rsplit_once('/').map(|(parent, _)| parent).filter(|it| !it.is_empty());
-            let inside =
-                |root: &str| path::below(&folder, root).filter(|it| it.contains('/') && !it.starts_with(['.', DEEP]));
-            let is_plain = is_sure || is_in(parts[at], "build dist target");
-            is_plain
-                && beside
-                    .into_iter()
-                    .chain(judge.place.home.as_deref().filter(|_| is_sure))
-                    .any(|root| inside(root).is_some())
+            let home = judge.place.home.as_deref().filter(|_| is_sure(name));
+            let is_in_project =
+                |root| path::below(&folder, root).is_some_and(|it| it.contains('/') && !it.starts_with('.'));
+            (is_sure(name) || is_in(name, "build dist target")) && beside.into_iter().chain(home).any(is_in_project)
         }
     }
 }

@@ -35,7 +35,7 @@ impl Machine {
 
     pub(crate) fn without_guards() -> Self {
         let machine = Self::new();
-        ["shell-guard", "path-guard"].iter().for_each(|name| drop(machine.run(&["remove", name])));
+        ["shell-guard", "path-guard", "secrets"].iter().for_each(|name| drop(machine.run(&["remove", name])));
         machine
     }
 

@@ -16,6 +16,7 @@ mod process;
 mod reach;
 mod rig;
 mod runners;
+mod secrets;
 mod snapshots;
 mod threads;
 
@@ -25,8 +26,9 @@ use measure::Row;
 
 type Section = (&'static str, fn() -> Vec<Row>);
 
-const SECTIONS: [Section; 12] = [
+const SECTIONS: [Section; 13] = [
     ("process", process::run),
+    ("secrets", secrets::run),
     ("snapshots", snapshots::run),
     ("peers", peers::run),
     ("languages", languages::run),

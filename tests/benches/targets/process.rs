@@ -15,17 +15,19 @@ pub(crate) fn run() -> Vec<Row> {
     let (guarded, stateful, tenfold) = (Machine::new(), Machine::new(), Machine::with_copies(10));
     stateful.add(&hookwell_tests::guest("counter"));
     let (call, done) = (guarded.shell(EVERYDAY), guarded.event("PostToolUse", "Bash", json!({"command": EVERYDAY})));
+    let unredacted = Machine::new();
+    unredacted.run(&["remove", "secrets"]);
     let [python, default, state, ten] = interleaved(
         500,
         [&mut || answer(&PYTHON, &call), &mut || guarded.hook(&call), &mut || stateful.hook(&call), &mut || {
             tenfold.hook(&call)
         }],
     );
-    let [nothing, unwanted] = interleaved(500, [&mut || answer(&["/bin/true"], &done), &mut || guarded.hook(&done)]);
+    let [nothing, unwanted] = interleaved(500, [&mut || answer(&["/bin/true"], &done), &mut || unredacted.hook(&done)]);
     let (logging, most) = (Times::of((0..200).map(|_| logging(&guarded, &call))), Duration::from_micros(200));
     vec![
         Row::new("A minimal Python hook", &python),
-        Row::ratio("`hookwell hook claude`, default guards, log on", &default, &python, "Python", 0.2),
+        Row::ratio("`hookwell hook claude`, default guards, log on", &default, &python, "Python", 0.25),
         Row::ratio("The same and an extension that reads and writes state", &state, &python, "Python", 0.25),
         Row::ratio("Ten copies of `shell-guard`", &ten, &python, "Python", 0.4),
         Row::new("`/bin/true`", &nothing),

@@ -43,7 +43,7 @@ def load() -> None:
     contributors = sorted({DECORATORS[decorator][0] for decorator in defined})
     REPORT.write_text(json.dumps({"contributors": contributors, "printed": _host.text(printed.getvalue())}))
 
-    for name in "call", "log", "settings", "state":
+    for name in "call", "log", "secrets", "settings", "state":
         # componentize-py itself imports only the interfaces that define a type.
         importlib.import_module(f"wit_world.imports.{name}")
     for stream in sys.stdout, sys.stderr:

@@ -33,6 +33,8 @@ pub(crate) struct Transcripts {
     pub subagents: fn(&Path) -> Vec<PathBuf>,
     /// A transcript's workspace, where that is in another file.
     pub workspace: fn(&Path) -> Option<PathBuf>,
+    /// The latest turn's outputs that may have reached the model with no hook called.
+    pub unhooked: fn(&Path) -> Vec<(ToolRequest, ToolOutput)>,
 }
 
 /// One thing that a transcript holds.
@@ -127,14 +129,21 @@ impl Notes {
 /// The latest line of which `parse` makes something, if it is near the end. What is found only
 /// adds to an event, so a transcript that cannot be read has none.
 pub(crate) fn latest<T>(path: &Path, parse: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
+    TAILS.into_iter().find_map(|length| tail(path, length)?.rsplit(|&byte| byte == b'\n').find_map(&parse))
+}
+
+/// What follows the latest mention of `word`, or all that is near the end.
+pub(crate) fn since(path: &Path, word: &str) -> Vec<u8> {
+    let after = |bytes: Vec<u8>| Some(bytes[memchr::memmem::rfind(&bytes, word.as_bytes())?..].to_vec());
+    let found = TAILS.into_iter().find_map(|length| after(tail(path, length)?));
+    found.or_else(|| tail(path, TAILS[1])).unwrap_or_default()
+}
+
+fn tail(path: &Path, length: u64) -> Option<Vec<u8>> {
     let size = path.metadata().ok().filter(Metadata::is_file)?.len();
-    let mut file = File::open(path).ok()?;
-    TAILS.into_iter().find_map(|tail| {
-        let mut bytes = Vec::new();
-        file.seek(SeekFrom::Start(size.saturating_sub(tail))).ok()?;
-        file.by_ref().take(tail).read_to_end(&mut bytes).ok()?;
-        bytes.rsplit(|&byte| byte == b'\n').find_map(&parse)
-    })
+    let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(size.saturating_sub(length))).ok()?;
+    file.take(length).read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
 /// The transcripts in a folder, and in those up to `depth` levels below it. Of each folder, `most` entries are read.

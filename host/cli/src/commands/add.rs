@@ -9,7 +9,7 @@ use crate::ui::consent;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  hookwell add secrets
+  hookwell add auto-approve
   hookwell add ./my_guard.wasm --yes
   hookwell add oci://registry.example/team/my-guard:1.0.0 --project")]
 pub(crate) struct Args {

@@ -108,7 +108,10 @@ fn an_oversized_event_is_denied_where_a_guard_stands_and_never_at_a_stop() {
 
 #[test]
 fn an_oversized_output_passes_if_no_extension_would_have_checked_it() {
-    has(remark(&Rig::guarded().thread("codex", "a").output(&"x".repeat(17 << 20))), &["larger than 16 MiB"]);
+    has(
+        remark(&Rig::with(&["shell-guard"]).thread("codex", "a").output(&"x".repeat(17 << 20))),
+        &["larger than 16 MiB"],
+    );
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn an_upgrade_needs_no_setup_and_denies_nothing_while_code_is_compiled() {
     let mut children: Vec<_> = (0..3).map(|_| rig.shell(command.as_str().unwrap()).spawn().unwrap()).collect();
     children.iter_mut().for_each(|child| serde_json::to_writer(child.stdin.take().unwrap(), &event).unwrap());
     children.into_iter().for_each(|child| assert_eq!(crate::rig::finish(child).ok(), "{}"));
-    assert_eq!(rig.files("hw/cache/compiled", "cwasm").len(), 2);
+    assert_eq!(rig.files("hw/cache/compiled", "cwasm").len(), 3);
 }
 
 #[test]

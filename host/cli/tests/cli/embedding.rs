@@ -152,7 +152,7 @@ async fn an_extensions_tool_runs_with_its_threads_state() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_calls_paths_start_in_the_events_folder() {
     let rig = Rig::guarded();
-    rig.write("project/sub/.env", "KEY=1");
+    rig.write("project/sub/.env", "API_KEY=made-up-7Kq2");
     std::os::unix::fs::symlink(".env", rig.path("project/sub/link")).unwrap();
     let runtime = builder(&rig).open().await.unwrap();
     let request = ToolRequest::new("", "run", json!({"line": "cat link"}));

@@ -147,8 +147,8 @@ fn a_denial_for_hookwells_own_fault_names_a_way_out() {
 #[test]
 fn settings_for_an_extension_that_is_not_installed_say_how_to_add_it() {
     let rig = Rig::with(&[]);
-    rig.give_time("secrets");
-    rig.follow(&check_locked_out(&rig, &["`secrets` is not installed"]), "add");
+    rig.give_time("goal");
+    rig.follow(&check_locked_out(&rig, &["`goal` is not installed"]), "add");
     assert_eq!(rig.thread("claude", "a").send("before"), json!({}));
 }
 

@@ -21,19 +21,16 @@ fn altered_counter(old: &str, new: &str) -> Vec<u8> {
 }
 
 #[test]
-fn with_no_config_two_guards_are_on_and_listing_writes_nothing() {
+fn with_no_config_three_guards_are_on_and_listing_writes_nothing() {
     let rig = Rig::fresh();
     let list = rig.json(&["list", "--json"]);
     let first = &list["extensions"][0];
-    assert_eq!(listed(&rig), "shell-guard path-guard");
+    assert_eq!(listed(&rig), "shell-guard path-guard secrets");
     assert_eq!([&first["source"], &first["contributors"]], [&json!("bundled"), &json!(["guard"])]);
     assert_eq!(first["grants"], json!(["see:tool-input", "see:file-status", "deny"]));
     let available: Vec<_> = list["available"].as_array().unwrap().iter().map(|row| &row["name"]).collect();
-    assert_eq!(
-        available,
-        ["secrets", "goal", "budget", "auto-approve", "format", "project-context", "notify", "second-opinion"]
-    );
-    has(&rig.ok(&["list"]), &["shell-guard", " on ", "hookwell add NAME", "secrets"]);
+    assert_eq!(available, ["goal", "budget", "auto-approve", "format", "project-context", "notify", "second-opinion"]);
+    has(&rig.ok(&["list"]), &["shell-guard", " on ", "hookwell add NAME", "goal"]);
     assert!(!rig.path("hw/data").exists());
 }
 
@@ -42,8 +39,9 @@ fn consent_needs_a_terminal_or_the_flag() {
     let rig = Rig::guarded();
     let file = rig.copy_guest("puppet", "puppet.wasm");
     has(&rig.fails(&["add", &file]), &["puppet 0.1.0", "rewrite shell commands", "FULL TRUST", "--yes"]);
-    has(&rig.fails(&["add", "secrets"]), &["see tools' output", "--yes"]);
-    assert_eq!(listed(&rig), "shell-guard path-guard");
+    has(&rig.fails(&["add", "auto-approve"]), &["approve shell commands", "--yes"]);
+    assert_eq!(listed(&rig), "shell-guard path-guard secrets");
+    // One that is on by default can still be added.
     rig.add("secrets");
     rig.add("puppet");
     assert_eq!(listed(&rig), "shell-guard path-guard secrets puppet");
@@ -124,14 +122,14 @@ fn the_configs_comments_and_layout_survive() {
     rig.write("hw/config.toml", config);
     assert_eq!(rig.ok(&["disable", "shell-guard"]), "shell-guard is off.");
     assert_eq!(rig.read("hw/config.toml"), config.replace("true", "false"));
-    assert_eq!(listed(&rig), "path-guard -shell-guard");
+    assert_eq!(listed(&rig), "path-guard -shell-guard secrets");
     rig.ok(&["enable", "shell-guard"]);
     rig.ok(&["enable", "path-guard"]);
     assert_eq!(rig.read("hw/config.toml"), config);
 
     assert_eq!(rig.ok(&["remove", "shell-guard"]), "Removed shell-guard and its settings.");
     has(&rig.read("hw/config.toml"), &["# Mine.\r\n", "['path-guard'] # why\r\n", "# The end."]);
-    assert_eq!(listed(&rig), "path-guard");
+    assert_eq!(listed(&rig), "path-guard secrets");
 }
 
 #[test]
@@ -146,7 +144,7 @@ fn an_extension_with_wrong_settings_can_be_turned_off_in_any_style() {
         rig.write("hw/config.toml", config);
         has(&rig.fails(&["list"]), &["wrong"]);
         rig.ok(&["disable", "shell-guard"]);
-        assert_eq!(listed(&rig), "-shell-guard path-guard", "{config}");
+        assert_eq!(listed(&rig), "-shell-guard path-guard secrets", "{config}");
     }
 }
 

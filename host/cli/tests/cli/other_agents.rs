@@ -56,7 +56,7 @@ fn file_tools_work_and_credentials_are_kept_from_them() {
             );
             let event = event(&rig, &name);
             assert_eq!(answer(&rig, &["claude"], &event), json!({}), "{name}");
-            rig.write("project/.env", "KEY=1");
+            rig.write("project/.env", "API_KEY=made-up-7Kq2");
             let at_env = event.to_string().replace("a.txt", ".env").parse().unwrap();
             has(&answer(&rig, &["claude"], &at_env).to_string(), &["\"deny\"", "path-guard"]);
         }

@@ -89,9 +89,13 @@ fn a_file_is_judged_as_its_agent_will_find_it() {
     {
         assert_eq!(call("gemini", tool, json!({"file_path": path, "content": ""})) != json!({}), is_denied, "{path}");
     }
-    for (glob, is_denied) in
-        [(".env,*.ts", true), ("*.ts .env", true), ("{a,.e}{nv,b}", true), ("*.{ts,js} !.env", false)]
-    {
+    for (glob, is_denied) in [
+        ("*.ts,*.pem", true),
+        ("*.ts *.pem", true),
+        ("{a,id_}{rsa,b}", true),
+        (".env,*.ts", false),
+        ("*.{ts,js} !.env", false),
+    ] {
         assert_eq!(call("claude", "Grep", json!({"pattern": "x", "glob": glob})) != json!({}), is_denied, "{glob}");
     }
 }

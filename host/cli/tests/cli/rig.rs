@@ -77,7 +77,10 @@ impl Rig {
     /// With only these extensions: bundled ones or test guests.
     pub(crate) fn with(extensions: &[&str]) -> Self {
         let rig = Self::fresh();
-        rig.write("hw/data/installed.json", r#"{"version": 1, "extensions": []}"#);
+        rig.write(
+            "hw/data/installed.json",
+            r#"{"version": 1, "extensions": [], "given": ["shell-guard", "path-guard", "secrets"]}"#,
+        );
         extensions.iter().for_each(|name| rig.add(name));
         rig
     }

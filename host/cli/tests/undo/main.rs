@@ -8,6 +8,7 @@ mod desk;
 mod git;
 mod limits;
 mod mishaps;
+mod own_secrets;
 mod places;
 mod random;
 mod secret_cases;

@@ -174,6 +174,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_new_default_guard_comes_once_and_then_stays_removed() {
+        let home = tempfile::tempdir().unwrap();
+        let dirs = Dirs::find(Some(home.path().into()), None).unwrap();
+        let names = || Installed::load(&dirs).unwrap().extensions.into_iter().map(|it| it.name).collect::<Vec<_>>();
+        let first =
+            r#"{"version": 1, "extensions": [{"name": "path-guard", "source": {"kind": "bundled"}, "grants": []}]}"#;
+        files::write(&dirs.installed_file(), first.as_bytes(), Care::Private).unwrap();
+        assert_eq!(names(), ["path-guard", "secrets"]);
+
+        let mut installed = Installed::load(&dirs).unwrap();
+        installed.extensions.pop();
+        installed.save(&dirs).unwrap();
+        assert_eq!(names(), ["path-guard"]);
+    }
+
+    #[test]
     fn the_bundled_extensions_that_are_said_to_act_only_before_are_those_that_do() {
         for bundled in bundled::ALL {
             let record = Record { name: bundled.name.into(), source: Source::Bundled, grants: BTreeSet::new() };

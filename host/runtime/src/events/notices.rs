@@ -10,6 +10,7 @@ use hookwell_host::{
 };
 
 use super::keeper::ThreadKeeper;
+use super::leaks;
 use crate::allowances::Subject;
 use crate::config::Mode;
 use crate::log::Entry;
@@ -37,7 +38,7 @@ fn tell_if_ignored(response: &mut Response, agent: &str) {
     if response.is_ignored {
         let agent = agent.parse().map_or(agent, |agent: Agent| agent.spec().title);
         let cause = format!("{agent} lets no hook change this output, so it reached the model as it was.");
-        response.notices.push(format!("Hookwell: this output should have been changed or withheld. {cause}"));
+        response.notices.push(format!("Hookwell: {} {cause}", leaks::of_ignored(response)));
         response.objection = Some(Objection::of_host(&cause));
     }
 }
@@ -60,6 +61,13 @@ impl ThreadKeeper<'_> {
                 .then(|| format!("Hookwell is in shadow mode, so it only logs. {enforce} ends that."));
             response.notices.extend(shadow);
             expiry::run(host).await;
+        }
+        if let Some(hook) = self.hook.filter(|_| paused.is_none())
+            && let Some(leak) = leaks::unhooked(host, hook, self.gates().place()).await
+        {
+            response.notices.push(format!("Hookwell: {leak}"));
+            // A headless agent shows no notice.
+            entry.reason = Some(leak);
         }
         let starts_work = matches!(kind, EventKind::SessionStart(_) | EventKind::Prompt(_) | EventKind::BeforeTool(_));
         response.notices.extend(paused.filter(|_| starts_work).map(|left| pause::notice(&host.dirs, left)));

@@ -15,7 +15,7 @@ fn every_format_is_known_at_its_length_and_not_below() {
         let (label, key) = sample(format, 1);
         check(&format!("a {label}{key} b"), &format!("a {label}{} b", mark(format.kind)));
         let short = format!("{label}{}", &key[..key.len() - 1]);
-        check(&short, &short);
+        assert!(!redacted(&short, &defaults()).contains(format.kind), "{short}");
     }
 }
 
@@ -167,7 +167,7 @@ fn settings_change_what_is_a_key() {
 
 #[test]
 fn the_manifest_offers_exactly_the_kinds_that_are_found() {
-    let kinds = FORMATS.iter().map(|format| format.kind).chain([formats::CUSTOM_KEY, formats::PRIVATE_KEY]);
+    let kinds = formats::kinds().chain([formats::PRIVATE_KEY]);
     let kinds: std::collections::BTreeSet<_> = kinds.collect();
     assert_eq!(manifest()["settings"]["ignore-kinds"]["choices"], json!(kinds));
 }

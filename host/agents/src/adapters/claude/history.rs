@@ -14,6 +14,7 @@ pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
     usage,
     subagents: |transcript| files_in(&transcript.with_extension("").join("subagents"), 2, MAX_SUBAGENTS),
     workspace: |_| None,
+    unhooked: |_| Vec::new(),
 };
 
 /// The sorts of line that hold no prompt and no call.

@@ -5,11 +5,11 @@
 
 use std::path::Path;
 
-use hookwell_host::{Mode, Tokens};
+use hookwell_host::{Mode, Tokens, ToolOutput, ToolRequest};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::adapter::{Line, Notes, Spent, Transcripts, latest, parse_if};
+use crate::adapter::{Line, Notes, Spent, Transcripts, latest, parse_if, since};
 use crate::json::{items, text_of};
 
 pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
@@ -19,6 +19,7 @@ pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
     usage,
     subagents: |_| Vec::new(),
     workspace: |_| None,
+    unhooked,
 };
 
 /// The tool that runs a script. Hooks see only the calls that the script makes.
@@ -155,6 +156,23 @@ fn usage(line: &[u8]) -> Option<Line> {
     let mut line = Line { context_window: task.model_context_window, ..Line::default() };
     line.config.mode = Some(if task.collaboration_mode_kind == "plan" { Mode::Plan } else { Mode::Default });
     Some(line)
+}
+
+/// Only a command that has ended is sure to have had its hook. Any other output that had one is redacted already.
+fn unhooked(transcript: &Path) -> Vec<(ToolRequest, ToolOutput)> {
+    const MOST: usize = 64;
+    let (turn, mut calls, mut found) = (since(transcript, "\"task_started\""), Vec::new(), Vec::new());
+    for line in turn.split(|&byte| byte == b'\n').filter_map(|line| parse_if::<Value>(line, "\"response_item\"")) {
+        let (item, text) = (&line["payload"], text_of(&line["payload"]["output"]));
+        let Some(id) = item["call_id"].as_str() else { continue };
+        if let Some(input) = item["arguments"].as_str().or(item["input"].as_str()) {
+            calls.push(ToolRequest::new(id, "Bash", command(Some(input))));
+        } else if let Some(at) = calls.iter().position(|call| call.id == id) {
+            let (call, has_ended) = (calls.remove(at), text.lines().take(4).any(|it| it.starts_with("Process exited")));
+            found.extend((!has_ended && !text.is_empty()).then(|| (call, ToolOutput::new([text], true))));
+        }
+    }
+    found.split_off(found.len().saturating_sub(MOST))
 }
 
 pub(super) fn exit_code(transcript: &Path, call_id: &str) -> Option<i64> {

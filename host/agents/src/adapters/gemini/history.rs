@@ -17,6 +17,7 @@ pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
     usage,
     subagents,
     workspace,
+    unhooked: |_| Vec::new(),
 };
 
 /// A transcript is in `chats/` of a folder that names its project.
