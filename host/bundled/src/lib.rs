@@ -25,6 +25,7 @@ pub const DEFAULTS: [(&str, &[Grant]); 3] = [
         &[
             Grant::SeeToolInput,
             Grant::SeeToolOutput,
+            Grant::SeeFileStatus,
             Grant::SeeSecretNames,
             Grant::Deny,
             Grant::RewriteOutput,

@@ -35,7 +35,7 @@ const SETTINGS: &str = "url urls uri endpoint host hosts hostname port path file
     type format length len ttl expiry expires expiration in at age lifetime timeout interval limit size count rounds \
     minutes seconds ms days hours enabled disabled required header prefix algorithm alg sock socket model debug \
     provider driver store backend method scope scopes issuer audience policy field label command cmd helper ref sha \
-    commit hash digest checksum address addr tz timezone locale lang flag flags workers descriptor fd encryption";
+    commit hash digest checksum address addr tz timezone locale lang flag flags workers descriptor fd encryption stdin";
 
 /// The kind of a variable's, a key's or an option's name.
 pub fn kind(name: &str) -> Name {

@@ -13,7 +13,8 @@ const COMMON: &str = "a abc abcd access account admin an anon api app auth basic
     random real redis replace required root s sa sample secret secure service session set sk some ssw ssword staging \
     string strong super supersecret tbd test testing testpass testpassword the this to todo token true undefined \
     unset unused use user username valid value very with wrong x yes";
-const TELLING: [&str; 7] = ["changeme", "example", "placeholder", "redacted", "xxxx", "****", "..."];
+const TELLING: [&str; 9] =
+    ["changeme", "change-me", "change_me", "example", "placeholder", "redacted", "xxxx", "****", "..."];
 
 /// The secrets in a variable's value.
 pub fn secrets<'a>(name: &'a str, value: &'a str) -> Vec<Secret<'a>> {
@@ -26,8 +27,7 @@ pub fn secrets<'a>(name: &'a str, value: &'a str) -> Vec<Secret<'a>> {
         let last =
             value.rsplit('/').next().filter(|last| words(name).any(|it| is_in(it, "webhook")) && is_random(last));
         found.extend(last.map(secret));
-    } else if names::is_secret(name) && !is_harmless(value) && (names::kind(name) == Name::Password || value.len() > 5)
-    {
+    } else if names::is_secret(name) && is_chosen(value) && (names::kind(name) == Name::Password || value.len() > 5) {
         found.push(secret(value));
     }
     // As in a connection string, a URL's query or a JSON document.
@@ -35,9 +35,19 @@ pub fn secrets<'a>(name: &'a str, value: &'a str) -> Vec<Secret<'a>> {
     found
 }
 
-/// Whether a value is no secret, whatever its name.
+/// In a user's own settings, even a weak value is a secret, unless it is one common word.
+fn is_chosen(value: &str) -> bool {
+    let is_weak = || words(value).nth(1).is_some() && value.len() > 7 && value.parse::<u64>().is_err();
+    !is_never_secret(value) && (!is_common(value) || is_weak())
+}
+
+/// Whether a value in any text is no secret, whatever its name. Tests and examples are full of weak passwords.
 pub fn is_harmless(value: &str) -> bool {
-    value.len() < 4 || is_reference(value) || is_place(value) || is_stand_in(value)
+    is_never_secret(value) || is_common(value)
+}
+
+fn is_never_secret(value: &str) -> bool {
+    value.len() < 4 || is_reference(value) || is_place(value) || is_placeholder(value)
 }
 
 /// It says where the value comes from, as `$TOKEN`, `<token>` and `{{ token }}` do.
@@ -62,21 +72,21 @@ fn is_place(value: &str) -> bool {
     is_address(host) || host == "localhost" || ((is_path || has_ending) && !value.split('/').any(is_random))
 }
 
-fn is_stand_in(value: &str) -> bool {
+fn is_placeholder(value: &str) -> bool {
     // A long value is a key or a document, which may have any word in it.
-    if value.len() > 96 {
-        return false;
-    }
-    let is_counting =
-        |digits: &str| digits.as_bytes().windows(2).all(|pair| matches!(pair[1].wrapping_sub(pair[0]), 0 | 1));
-    let is_plain_number =
-        |word: &str| word.parse::<u64>().is_ok() && (word.len() < 3 || is_counting(word.trim_end_matches('0')));
-    let lower = value.to_ascii_lowercase();
+    let lower = Some(value).filter(|it| it.len() <= 96).unwrap_or_default().to_ascii_lowercase();
     TELLING.iter().any(|word| lower.contains(word))
         || lower.starts_with("your")
-        || words(value).any(|word| is_in(word, "your"))
-        || words(&lower.replace("w0rd", "word")).all(|word| is_in(word, COMMON) || is_plain_number(word))
-        || words(value).all(|word| is_in(word, COMMON) || is_plain_number(word))
+        || words(&lower).any(|word| is_in(word, "your here"))
+}
+
+fn is_common(value: &str) -> bool {
+    let is_counting =
+        |digits: &str| digits.as_bytes().windows(2).all(|pair| matches!(pair[1].wrapping_sub(pair[0]), 0 | 1));
+    let is_number =
+        |word: &str| word.parse::<u64>().is_ok() && (word.len() < 3 || is_counting(word.trim_end_matches('0')));
+    let has_only_such = |text: &str| words(text).all(|word| is_in(word, COMMON) || is_number(word));
+    value.len() <= 96 && (has_only_such(value) || has_only_such(&value.to_ascii_lowercase().replace("w0rd", "word")))
 }
 
 /// Whether text looks made by a machine: 16 characters or more, of which few make words.

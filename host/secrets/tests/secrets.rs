@@ -45,14 +45,16 @@ fn names() {
 
 #[test]
 fn settings_and_stand_ins_are_no_secrets_under_any_name() {
-    let harmless = "5432 true False localhost localhost:5432 10.0.0.7 db.internal postgres password Password123! root \
-                    changeme your-api-key-here dev-secret <token> ${TOKEN} $OTHER {{token}} /run/secrets/db ./key.pem \
+    let harmless = "5432 true False localhost localhost:5432 10.0.0.7 db.internal postgres password root \
+                    changeme your-api-key-here <token> ${TOKEN} $OTHER {{token}} /run/secrets/db ./key.pem \
                     xxxxxxxx ******** 12345678 op://vault/item/field https://example.com/a redis://localhost:6379";
     for value in harmless.split(' ').chain([""]) {
         assert_eq!(values::secrets("DB_PASSWORD", value), [], "{value}");
     }
     for value in [
         "hunter2",
+        "super-secret-password",
+        "Password123!",
         "made-up-value",
         "correct horse battery",
         "/k3Zq8wLx+Vb9XmT4rLw8ZcN1y",

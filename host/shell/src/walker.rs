@@ -45,6 +45,8 @@ pub(crate) struct Walker<'a> {
     pub(crate) presence: Presence,
     /// Set while secrets are followed.
     pub(crate) sources: Option<&'a dyn Sources>,
+    /// A pointer, so that a guard that follows none is built without the filters.
+    pub(crate) print_secrets: fn(&mut Self, &[String], &Scope) -> Result<Option<String>>,
     pub(crate) leaks: Leaks,
 }
 
@@ -67,6 +69,7 @@ impl<'a> Walker<'a> {
             written: Vec::new(),
             presence: Presence::default(),
             sources: None,
+            print_secrets: |_, _, _| Ok(None),
             leaks: Leaks::default(),
         }
     }

@@ -93,13 +93,7 @@ impl Judge<'_> {
     pub(crate) fn is_dispensable(&self, path: &str) -> bool {
         self.is_in_temp(path)
             || match self.secrets(path) {
-                // One of the user's own may hold a secret that does not look like one.
-                Secrets::Keys(keys) => {
-                    let is_new = || self.made.iter().any(|(made, _)| made == path);
-                    keys.is_empty()
-                        && (is_new()
-                            || self.host.status(path).is_some_and(|it| it.repository.is_some() && it.clean_before_turn))
-                }
+                Secrets::Keys(keys) => keys.is_empty() && (is_env_file(path) || self.is_in_workspace(path)),
                 // A new file in `~/.ssh` or `~/.kube` can make those programs run a command.
                 Secrets::NoFile => is_env_file(path) || self.is_in_workspace(path),
                 Secrets::Unknown => false,

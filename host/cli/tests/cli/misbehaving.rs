@@ -114,7 +114,7 @@ fn it_works_as_a_user_other_than_root() {
     );
     assert_eq!(
         folder.path().join(".cache/hookwell/compiled").read_dir().unwrap().count(),
-        3 * 3,
+        4 * 3,
         "code, lock and stamp"
     );
 }

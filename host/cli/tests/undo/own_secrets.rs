@@ -33,7 +33,7 @@ fn env_files_are_found_near_the_root_and_where_a_call_leads() {
 fn settings_and_templates_are_never_redacted() {
     let desk = Desk::new(
         "printf 'PORT=5432\\nHOST=db.internal\\nDEBUG=true\\nDB_PASSWORD=postgres\\nAPI_KEY=\\nDB_NAME=bakery\\n' > .env
-         echo API_KEY=sample-value-77 > .env.example",
+         echo MAIL_KEY=sample-value-77 | tee .env.example >> .env",
     );
     let output = "5432 db.internal true postgres bakery sample-value-77 postgres://postgres:postgres@db.internal";
     assert_eq!(shown(&desk, "make", output), output);

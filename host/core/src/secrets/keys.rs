@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
-use hookwell_secrets::{env_file, labelled, logins};
+use hookwell_secrets::{labelled, logins};
 
 use crate::paths::credentials;
 
@@ -17,12 +17,12 @@ pub(crate) fn keys_in(named: &Path, path: &Path) -> io::Result<Vec<String>> {
     let names = || [named, path].into_iter().filter_map(Path::file_name);
     let mut keys = BTreeSet::new();
     if names().any(|name| credentials::is_env_file(&name.to_string_lossy())) {
-        keys.extend(env_file::secrets(&text).into_iter().map(|secret| secret.name));
+        keys.extend(super::of_env_file(path, &text).into_iter().map(|secret| secret.name));
     } else {
         let is_config = names().any(|name| credentials::is_likely(name.as_ref()));
-        keys.extend(labelled::find(&text, is_config).into_iter().map(|it| &text[it.name]));
+        keys.extend(labelled::find(&text, is_config).into_iter().map(|it| text[it.name].to_owned()));
         let has_unnamed = SIGNS.iter().any(|sign| text.contains(sign)) || !logins::find(&text).is_empty();
-        keys.extend(has_unnamed.then_some(""));
+        keys.extend(has_unnamed.then(String::new));
     }
-    Ok(keys.into_iter().map(String::from).collect())
+    Ok(keys.into_iter().collect())
 }

@@ -4,6 +4,7 @@ mod env_files;
 mod keys;
 mod redact;
 
+use std::collections::BTreeSet;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
@@ -40,13 +41,25 @@ pub(crate) fn of_environment(site: &Site) -> Vec<Known> {
 /// Those, and the secrets of the env files in the workspace and at the paths that a call in `folder` names.
 pub(crate) fn all(site: &Site, folder: &Path, input: &str, output: &[String]) -> Vec<Known> {
     let mut known = of_environment(site);
-    for text in env_files::find(site, folder, input, output).iter().filter_map(|file| read(file).ok()) {
-        known.extend(hookwell_secrets::env_file::secrets(&text).into_iter().map(Known::from));
+    for file in env_files::find(site, folder, input, output) {
+        known.extend(of_env_file(&file, &read(&file).unwrap_or_default()));
     }
     // The project's name is in every path, so it hides nothing.
     let project = site.root().file_name().unwrap_or_default();
     known.retain(|secret| !project.eq_ignore_ascii_case(&secret.value));
     known
+}
+
+/// A value that the file's template has too came from there, unless it looks like a real key.
+fn of_env_file(path: &Path, text: &str) -> Vec<Known> {
+    let mut secrets = hookwell_secrets::env_file::secrets(text);
+    if secrets.iter().any(|secret| !values::is_random(secret.value)) {
+        let mut templates = [".env.example", ".env.sample", ".env.template", ".env.dist"].into_iter();
+        let template = templates.find_map(|name| read(&path.with_file_name(name)).ok()).unwrap_or_default();
+        let given: BTreeSet<_> = hookwell_secrets::env_file::secrets(&template).iter().map(|it| it.value).collect();
+        secrets.retain(|secret| !given.contains(secret.value) || values::is_random(secret.value));
+    }
+    secrets.into_iter().map(Known::from).collect()
 }
 
 fn read(path: &Path) -> io::Result<String> {

@@ -1,9 +1,7 @@
 //! Tells whether a one-line `awk` program prints the values of `KEY=value` lines.
 
-use regex_lite::Regex;
-
 use super::filters::nothing;
-use super::pattern::{Pattern, Syntax};
+use super::pattern::{Pattern, Syntax, regex, replaced};
 use crate::Options;
 use crate::word::SECRET;
 
@@ -19,14 +17,14 @@ pub(super) fn apply(args: &[String], input: &str) -> Option<String> {
     let program = *options.operands.first().filter(|it| !options.has("-f") && it.len() < 1_024)?;
     let splits = options.value("-F").is_some_and(|it| it.contains('=')) || program.contains("FS=\"=\"");
     let mut lines: Vec<String> = input.lines().filter(|line| line.contains(SECRET)).map(String::from).collect();
-    if let Some(condition) = Regex::new(CONDITION).ok()?.captures(program) {
-        let source = condition.get(1).or(condition.get(2))?.as_str().trim_end_matches(['$', ')']);
-        let source =
-            format!("{source}{}", ")".repeat(source.matches('(').count().saturating_sub(source.matches(')').count())));
+    if let Some(condition) = regex(CONDITION, false)?.captures_iter(program).next() {
+        let source = program.get(condition.get_group(1).or(condition.get_group(2))?.range())?;
+        // A key ends where its `=` is.
+        let source = source.replace('$', "\\b");
         let pattern = Pattern::new(&source, Syntax::Extended, false);
         lines = lines.iter().filter_map(|line| pattern.pick(line)).collect();
     }
-    let plain = Regex::new(HARMLESS).ok()?.replace_all(program, "0").into_owned();
+    let plain = replaced(&regex(HARMLESS, false)?, program, "0", true);
     let is_masked = plain.contains("sub(/=.*/") || plain.replace(' ', "").contains("$2=0");
     let is_whole = !plain.contains('{') || !plain.trim_end().ends_with('}');
     let shows_field = |printed: &str| {
@@ -35,7 +33,12 @@ pub(super) fn apply(args: &[String], input: &str) -> Option<String> {
     };
     // A variable may carry a value to a later `print`.
     let is_kept = ["=$0", "=$2", "=$NF"].iter().any(|it| plain.replace(' ', "").contains(it));
-    let shows = is_whole || is_kept || Regex::new(PRINTS).ok()?.captures_iter(&plain).any(|it| shows_field(&it[1]));
+    let shows = is_whole
+        || is_kept
+        || regex(PRINTS, false)?
+            .captures_iter(&plain)
+            .filter_map(|it| plain.get(it.get_group(1)?.range()))
+            .any(shows_field);
     lines.retain(|line| {
         (shows && !is_masked)
             || (line.starts_with(SECRET) && plain.contains("$1"))

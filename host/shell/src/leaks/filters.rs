@@ -72,7 +72,11 @@ fn grep(program: &str, args: &[String], input: &str) -> Option<String> {
         match pattern.regex.as_ref().filter(|_| options.has("--only-matching") && !line.starts_with(SECRET)) {
             Some(regex) => {
                 let sample = with_sample(&line.replace(UNKNOWN, "KEY"));
-                output.extend(regex.find_iter(&sample).map(|found| without_sample(found.as_str()) + "\n"));
+                output.extend(
+                    regex
+                        .find_iter(&sample)
+                        .map(|found| without_sample(sample.get(found.range()).unwrap_or_default()) + "\n"),
+                );
             }
             None => output += &(line + "\n"),
         }

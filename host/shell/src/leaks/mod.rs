@@ -62,14 +62,15 @@ pub struct Leaks {
 pub fn follow(source: &str, start: &Start, sources: &dyn Sources) -> Leaks {
     let mut walker = Walker::new(start, None);
     (walker.sources, walker.stdout) = (Some(sources), Some(String::new()));
+    walker.print_secrets = |walker, argv, scope| walker.secrets_printed(argv, scope);
     let problem = walker.walk(&source.replace(word::is_mark, "\u{fffd}")).problem;
     let is_shown = walker.leaks.is_shown || walker.stdout.is_some_and(|output| output.contains(SECRET));
     Leaks { is_shown, problem, ..walker.leaks }
 }
 
 impl Walker<'_> {
-    /// What a command prints, if secrets are followed and it has to do with any.
-    pub(crate) fn print_secrets(&mut self, argv: &[String], scope: &Scope) -> Result<Option<String>> {
+    /// What a command prints, if it has to do with any secret.
+    fn secrets_printed(&mut self, argv: &[String], scope: &Scope) -> Result<Option<String>> {
         let (Some(sources), Some((first, args))) = (self.sources, argv.split_first()) else { return Ok(None) };
         let program = path::name(first);
         if let Some(text) = sources.output(argv).or_else(|| self.environment(program, args, scope)) {

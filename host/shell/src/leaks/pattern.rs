@@ -1,7 +1,8 @@
 //! The patterns of `grep`, `sed` and `awk`, matched against lines that hold a secret.
 
 use hookwell_secrets::names::{self, Name};
-use regex_lite::{Regex, RegexBuilder};
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
 
 use super::stand_in::{value_of, with_sample};
 use crate::word::{self, SECRET, UNKNOWN};
@@ -25,12 +26,15 @@ impl<'a> Pattern<'a> {
     pub(super) fn new(source: &'a str, syntax: Syntax, ignores_case: bool) -> Self {
         let text = match syntax {
             _ if source.len() > LONGEST || !word::is_known(source) => return Self { source, regex: None },
-            Syntax::Fixed => regex_lite::escape(source),
+            Syntax::Fixed => source
+                .chars()
+                .flat_map(|c| "\\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c]))
+                .collect(),
             Syntax::Basic => extended(source),
             // What comes before Perl's `\K` is only not printed.
             Syntax::Extended => source.replace("\\K", ""),
         };
-        Self { source, regex: RegexBuilder::new(&text).case_insensitive(ignores_case).size_limit(1 << 16).build().ok() }
+        Self { source, regex: regex(&text, ignores_case) }
     }
 
     pub(super) fn surely_matches(&self, line: &str) -> bool {
@@ -51,6 +55,24 @@ impl<'a> Pattern<'a> {
         let key = words.find(|word| names::kind(word) != Name::Setting || names::is_login_url(word))?;
         Some(if line.starts_with(SECRET) { line.into() } else { format!("{key}={}", value_of(key)) })
     }
+}
+
+/// It matches bytes, so a match may end inside a character.
+pub(super) fn regex(source: &str, ignores_case: bool) -> Option<Regex> {
+    let syntax = syntax::Config::new().unicode(false).utf8(false).case_insensitive(ignores_case);
+    Regex::builder().syntax(syntax).configure(Regex::config().nfa_size_limit(Some(1 << 16))).build(source).ok()
+}
+
+/// The text with its first match replaced, or all of them. `with` may name groups, as `${1}`.
+pub(super) fn replaced(regex: &Regex, text: &str, with: &str, all: bool) -> String {
+    let (text, mut replaced, mut at) = (text.as_bytes(), Vec::new(), 0);
+    for groups in regex.captures_iter(text).take(if all { usize::MAX } else { 1 }) {
+        let Some(found) = groups.get_match() else { break };
+        replaced.extend(&text[at..found.start()]);
+        groups.interpolate_bytes_into(text, with.as_bytes(), &mut replaced);
+        at = found.end();
+    }
+    String::from_utf8_lossy(&[&replaced, &text[at..]].concat()).into()
 }
 
 /// Whether a search tool with this pattern may show a secret of a file with this stand-in.

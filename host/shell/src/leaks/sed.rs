@@ -1,6 +1,6 @@
 //! Runs the common part of `sed` on lines that hold a secret.
 
-use super::pattern::{Pattern, Syntax};
+use super::pattern::{Pattern, Syntax, replaced};
 use super::stand_in::{with_sample, without_sample};
 use crate::Options;
 use crate::word::{self, SECRET, UNKNOWN};
@@ -76,7 +76,7 @@ fn run(script: &Script, line: &str, is_quiet: bool) -> Vec<String> {
             Action::Substitute { pattern, with, all, prints } if may_apply => {
                 let sample = with_sample(&line.replace(UNKNOWN, "ANY"));
                 let regex = pattern.regex.as_ref().filter(|regex| regex.is_match(&sample));
-                let changed = regex.map(|regex| without_sample(&regex.replacen(&sample, usize::from(!all), with)));
+                let changed = regex.map(|regex| without_sample(&replaced(regex, &sample, with, *all)));
                 printed.extend(changed.clone().or_else(|| pattern.pick(&line)).filter(|_| *prints));
                 // Each step may make the line longer.
                 line = changed.filter(|changed| applies && changed.len() < 4_096).unwrap_or(line);
@@ -157,7 +157,7 @@ fn delimited(text: &str, delimiter: char) -> Option<(&str, &str)> {
     Some((&text[..end], &text[end + delimiter.len_utf8()..]))
 }
 
-/// In the syntax of `regex_lite`.
+/// As [`replaced`] takes it.
 fn replacement(text: &str) -> String {
     let (mut with, mut chars) = (String::new(), text.chars().take(256));
     while let Some(c) = chars.next() {

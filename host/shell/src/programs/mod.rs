@@ -61,7 +61,7 @@ impl Walker<'_> {
         self.report(&[program.into()], &[], &scope, false)?;
         let is_option = |word: &String| word.starts_with('-') && !word.contains(['f', 'F']);
         if program != "local" && (words.iter().all(is_option) || words[0] == "-p") {
-            let listed = self.print_secrets(&[&[program.into()], words].concat(), &scope)?;
+            let listed = (self.print_secrets)(self, &[&[program.into()], words].concat(), &scope)?;
             self.write(&listed.unwrap_or_default())?;
         }
         Ok(vec![scope])
@@ -160,7 +160,7 @@ impl Walker<'_> {
         self.summary.wrappers |= !inner.is_empty();
         self.report(argv, &[], scope, is_wrapper)?;
         if is_foreign {
-            match self.print_secrets(argv, scope)? {
+            match (self.print_secrets)(self, argv, scope)? {
                 Some(text) => self.write(&text)?,
                 None => self.print(program, args, scope)?,
             }
