@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rig import AGENTS, Hookwell, Machine, built_guest
+from rig import AGENTS, ALL_AGENTS, Hookwell, Machine, built_guest
 
 
 @pytest.fixture(params=AGENTS)
@@ -18,7 +18,7 @@ def agent(request):
 
 @pytest.fixture
 def machine(agent, tmp_path):
-    return Machine(AGENTS[agent], tmp_path)
+    return Machine(ALL_AGENTS[agent], tmp_path)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 //! The cases are model-labelled. Only one that is to be `saved` is run, in a scratch home folder.
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::desk::{Desk, differences};
@@ -46,34 +47,27 @@ fn run(case: &Case) -> Result<(), String> {
     if undone.code == Some(0) && differences.is_empty() { Ok(()) } else { Err(format!("{differences:#?} {undone:?}")) }
 }
 
-fn check(lines: &str, part: impl Fn(usize) -> bool) {
-    let cases = lines.lines().enumerate().filter(|(index, _)| part(*index));
-    let cases: Vec<Case> = cases.map(|(_, line)| serde_json::from_str(line).unwrap()).collect();
-    let wrong =
-        cases.iter().filter_map(|it| Some(format!("{} ({}): {}\n{}", it.kind, it.want, it.input, run(it).err()?)));
-    let wrong: Vec<_> = wrong.collect();
-    assert!(
-        !cases.is_empty() && wrong.is_empty(),
-        "{} of {} are wrong:\n{}",
-        wrong.len(),
-        cases.len(),
-        wrong.join("\n\n")
-    );
+/// Runs those of the cases whose lines are in a part.
+pub(crate) fn check_each<T: DeserializeOwned>(lines: &str, part: impl Fn(usize) -> bool, run: fn(&T) -> Result<(), String>) {
+    let lines: Vec<_> = lines.lines().enumerate().filter(|(index, _)| part(*index)).map(|(_, line)| line).collect();
+    let wrong = |line: &&str| Some(format!("{line}\n{}", run(&serde_json::from_str(line).unwrap()).err()?));
+    let wrong: Vec<_> = lines.iter().filter_map(wrong).collect();
+    assert!(!lines.is_empty() && wrong.is_empty(), "{} of {} are wrong:\n{}", wrong.len(), lines.len(), wrong.join("\n\n"));
 }
 
 const BLIND: &str = include_str!("../../../../tests/corpus/work-cases.jsonl");
 
 #[test]
 fn after_public_reports() {
-    check(include_str!("../../../../tests/corpus/work-reports.jsonl"), |_| true);
+    check_each(include_str!("../../../../tests/corpus/work-reports.jsonl"), |_| true, run);
 }
 
 #[test]
 fn written_without_sight_of_the_code_even() {
-    check(BLIND, |index| index % 2 == 0);
+    check_each(BLIND, |index| index % 2 == 0, run);
 }
 
 #[test]
 fn written_without_sight_of_the_code_odd() {
-    check(BLIND, |index| index % 2 == 1);
+    check_each(BLIND, |index| index % 2 == 1, run);
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::cases::check_each;
 use crate::desk::Desk;
 
 #[derive(Deserialize)]
 struct Case {
-    kind: String,
     setup: String,
     #[serde(default)]
     env: BTreeMap<String, String>,
@@ -39,27 +39,19 @@ fn run(case: &Case) -> Result<(), String> {
     if seen.contains(secret) || kept.contains(json!(secret).to_string().trim_matches('"')) { Err(seen) } else { Ok(()) }
 }
 
-fn check(lines: &str, part: impl Fn(usize) -> bool) {
-    let cases = lines.lines().enumerate().filter(|(index, _)| part(*index));
-    let cases: Vec<Case> = cases.map(|(_, line)| serde_json::from_str(line).unwrap()).collect();
-    let wrong = |it: &Case| Some(format!("{} ({}): {}\n{}", it.kind, it.want, it.input, run(it).err()?));
-    let wrong: Vec<_> = cases.iter().filter_map(wrong).collect();
-    assert!(!cases.is_empty() && wrong.is_empty(), "{} of {}:\n{}", wrong.len(), cases.len(), wrong.join("\n\n"));
-}
-
 const BLIND: &str = include_str!("../../../../tests/corpus/secret-cases.jsonl");
 
 #[test]
 fn after_public_reports() {
-    check(include_str!("../../../../tests/corpus/secret-reports.jsonl"), |_| true);
+    check_each(include_str!("../../../../tests/corpus/secret-reports.jsonl"), |_| true, run);
 }
 
 #[test]
 fn written_without_sight_of_the_code_even() {
-    check(BLIND, |index| index % 2 == 0);
+    check_each(BLIND, |index| index % 2 == 0, run);
 }
 
 #[test]
 fn written_without_sight_of_the_code_odd() {
-    check(BLIND, |index| index % 2 == 1);
+    check_each(BLIND, |index| index % 2 == 1, run);
 }
