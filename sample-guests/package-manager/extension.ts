@@ -1,7 +1,6 @@
-// An example in TypeScript: a guard, context, workspace files, and a package from npm.
+// An example in TypeScript: a guard, context, workspace files, and the programs of a command.
 
-import { deny, workspace, type Decision, type Moment, type ToolCall } from "hookwell";
-import { parse } from "shell-quote";
+import { deny, workspace, type Decision, type Moment, type Run, type ToolCall } from "hookwell";
 
 const LOCK_FILES = new Map([
   ["bun.lock", "bun"],
@@ -19,25 +18,16 @@ function chosen(): string | undefined {
   return found.size === 1 ? [...found][0] : undefined;
 }
 
-/** The package managers with which a command line changes the project's packages. */
-function installers(line: string): string[] {
-  const commands: string[][] = [[]];
-  // The parser takes a line break for a space.
-  for (const word of parse(line.replaceAll("\\\n", "").replaceAll("\n", ";"), (name) => `$${name}`)) {
-    if (typeof word === "string") commands.at(-1)?.push(word);
-    else commands.push([]);
-  }
-  return commands.flatMap((words) => {
-    const [program = "", action] = words.filter((word) => !/^(-|\w+=|sudo$)/.test(word));
-    const isGlobal = words.includes("-g") || words.includes("--global");
-    const changes = action ? CHANGES.has(action) : program === "yarn" && !words.some((word) => word.startsWith("-"));
-    return MANAGERS.has(program) && changes && !isGlobal ? [program] : [];
-  });
+/** Whether a run changes the project's packages. */
+function installs({ program, args }: Run): boolean {
+  const action = args.find((word) => !word.startsWith("-"));
+  const changes = action ? CHANGES.has(action) : program === "yarn" && args.length === 0;
+  return MANAGERS.has(program) && changes && !args.includes("-g") && !args.includes("--global");
 }
 
 export function guard(call: ToolCall): Decision {
   // Most commands install nothing, and need no look at the workspace.
-  const used = /npm|yarn|bun/.test(call.command) ? installers(call.command) : [];
+  const used = call.runs.filter(installs).map((run) => run.program);
   const manager = used.length ? chosen() : undefined;
   const other = used.find((program) => program !== manager);
   return manager && other ? deny(`This project uses ${manager}, and ${other} would bypass its lock file.`) : undefined;

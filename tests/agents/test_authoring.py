@@ -38,7 +38,7 @@ def test_a_new_extension_builds_passes_its_test_and_blocks_an_agent(language, ma
     unwired.setup()
     unwired.add(folder / name / f"dist/{name}.wasm")
 
-    denied = Shell("touch forbidden.ran")
+    denied = Shell("touch forbidden.ran; forbidden")
     run = machine.run(denied, Shell("touch allowed.ran"))
     assert run.finished
     assert name in run.result(denied)

@@ -140,6 +140,17 @@ extern void __wasm_import_wit_secrets_in_file(uint8_t *, size_t, uint8_t *);
 __attribute__((__import_module__("hookwell:extension/secrets@1.2.0"), __import_name__("in-environment")))
 extern void __wasm_import_wit_secrets_in_environment(uint8_t *);
 
+// Imported Functions from `hookwell:extension/shell@1.2.0`
+
+__attribute__((__import_module__("hookwell:extension/shell@1.2.0"), __import_name__("runs")))
+extern void __wasm_import_wit_shell_runs(uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("hookwell:extension/shell@1.2.0"), __import_name__("files")))
+extern void __wasm_import_wit_shell_files(uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("hookwell:extension/shell@1.2.0"), __import_name__("replace")))
+extern void __wasm_import_wit_shell_replace(uint8_t *, size_t, int32_t, uint8_t *, size_t, uint8_t *, size_t, uint8_t *);
+
 // Exported Functions from `hookwell:extension/guard@1.2.0`
 
 __attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/guard@1.2.0#check")))
@@ -1972,6 +1983,120 @@ void wit_secrets_in_environment(wit_secrets_result_list_string_error_t *ret) {
     case 0: {
       result.is_err = false;
       result.val.ok = (wit_list_string_t) { (wit_string_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_shell_runs(wit_string_t *command, wit_option_string_t *cwd, wit_shell_result_list_run_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  int32_t option;
+  uint8_t * option1;
+  size_t option2;
+  if ((*cwd).is_some) {
+    const wit_string_t *payload0 = &(*cwd).val;
+    option = 1;
+    option1 = (uint8_t *) (*payload0).ptr;
+    option2 = (*payload0).len;
+  } else {
+    option = 0;
+    option1 = 0;
+    option2 = 0;
+  }
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_shell_runs((uint8_t *) (*command).ptr, (*command).len, option, option1, option2, ptr);
+  wit_shell_result_list_run_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (wit_shell_list_run_t) { (wit_shell_run_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_shell_files(wit_string_t *command, wit_option_string_t *cwd, wit_shell_result_list_file_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  int32_t option;
+  uint8_t * option1;
+  size_t option2;
+  if ((*cwd).is_some) {
+    const wit_string_t *payload0 = &(*cwd).val;
+    option = 1;
+    option1 = (uint8_t *) (*payload0).ptr;
+    option2 = (*payload0).len;
+  } else {
+    option = 0;
+    option1 = 0;
+    option2 = 0;
+  }
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_shell_files((uint8_t *) (*command).ptr, (*command).len, option, option1, option2, ptr);
+  wit_shell_result_list_file_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (wit_shell_list_file_t) { (wit_shell_file_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_shell_replace(wit_string_t *command, wit_option_string_t *cwd, wit_shell_list_change_t *changes, wit_shell_result_string_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  int32_t option;
+  uint8_t * option1;
+  size_t option2;
+  if ((*cwd).is_some) {
+    const wit_string_t *payload0 = &(*cwd).val;
+    option = 1;
+    option1 = (uint8_t *) (*payload0).ptr;
+    option2 = (*payload0).len;
+  } else {
+    option = 0;
+    option1 = 0;
+    option2 = 0;
+  }
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_shell_replace((uint8_t *) (*command).ptr, (*command).len, option, option1, option2, (uint8_t *) (*changes).ptr, (*changes).len, ptr);
+  wit_shell_result_string_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
       break;
     }
     case 1: {

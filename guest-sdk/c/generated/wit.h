@@ -577,6 +577,101 @@ typedef struct {
   } val;
 } wit_secrets_result_list_string_error_t;
 
+typedef wit_types_error_t wit_shell_error_t;
+
+typedef wit_types_extra_t wit_shell_extra_t;
+
+typedef wit_types_file_t wit_shell_file_t;
+
+typedef struct wit_shell_redirection_t {
+  // `read`, `write` or `append`, or `text` for a here-document or here-string.
+  wit_string_t   kind;
+  // The file as it is named, or the text.
+  wit_string_t   target;
+  wit_shell_extra_t   extra;
+} wit_shell_redirection_t;
+
+typedef struct {
+  wit_shell_redirection_t *ptr;
+  size_t len;
+} wit_shell_list_redirection_t;
+
+typedef struct {
+  bool is_some;
+  uint32_t val;
+} wit_option_u32_t;
+
+// One program that the line would run. Quotes are gone, and the variables that
+// the line sets are filled in. `…` stands for what is not known until the line
+// runs, and a glob is not expanded.
+typedef struct wit_shell_run_t {
+  // Its name, without a folder.
+  wit_string_t   program;
+  // The same as it is written, such as `./gradlew`.
+  wit_string_t   path;
+  wit_list_string_t   args;
+  // The absolute folder that it runs in, if that is known.
+  wit_option_string_t   cwd;
+  // The nearest program that runs it, such as `sudo`, `bash` or `xargs`.
+  wit_option_string_t   via;
+  // Its own, after those of the commands around it.
+  wit_shell_list_redirection_t   redirections;
+  // Those of `path` and `args` that have a `…` or a glob.
+  wit_list_string_t   unresolved;
+  // Where its words are in the line, from the program on, in bytes of UTF-8.
+  // None if they are put together as the line runs.
+  wit_option_u32_t   start;
+  wit_option_u32_t   end;
+  wit_shell_extra_t   extra;
+} wit_shell_run_t;
+
+// New words for a run: the program, and then its arguments.
+typedef struct wit_shell_change_t {
+  // Its index in the answer of `runs`.
+  uint32_t   run;
+  wit_list_string_t   words;
+  wit_shell_extra_t   extra;
+} wit_shell_change_t;
+
+typedef struct {
+  wit_shell_run_t *ptr;
+  size_t len;
+} wit_shell_list_run_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    wit_shell_list_run_t ok;
+    wit_shell_error_t err;
+  } val;
+} wit_shell_result_list_run_error_t;
+
+typedef struct {
+  wit_shell_file_t *ptr;
+  size_t len;
+} wit_shell_list_file_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    wit_shell_list_file_t ok;
+    wit_shell_error_t err;
+  } val;
+} wit_shell_result_list_file_error_t;
+
+typedef struct {
+  wit_shell_change_t *ptr;
+  size_t len;
+} wit_shell_list_change_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    wit_string_t ok;
+    wit_shell_error_t err;
+  } val;
+} wit_shell_result_string_error_t;
+
 typedef wit_types_error_t exports_wit_guard_error_t;
 
 typedef wit_types_tool_call_t exports_wit_guard_tool_call_t;
@@ -1278,6 +1373,21 @@ extern void wit_facts_current_branch(wit_option_string_t *folder, wit_facts_resu
 extern void wit_secrets_in_file(wit_string_t *path, wit_secrets_result_list_string_error_t *ret);
 // The variables of the agent's environment that hold a secret, in byte order.
 extern void wit_secrets_in_environment(wit_secrets_result_list_string_error_t *ret);
+
+// Imported Functions from `hookwell:extension/shell@1.2.0`
+// The runs in order, through lists, pipes, substitutions, loops, functions,
+// wrappers and `sh -c`. A wrapper comes before what it runs. Every branch
+// counts, so a command comes once for each set of values that it could have.
+extern void wit_shell_runs(wit_string_t *command, wit_option_string_t *cwd, wit_shell_result_list_run_error_t *ret);
+// The files that the line may read, write or delete. A word that is given to a
+// program that the host does not know counts as a file that is read. A path
+// may have a `…` or a glob.
+extern void wit_shell_files(wit_string_t *command, wit_option_string_t *cwd, wit_shell_result_list_file_error_t *ret);
+// The line with new words for some runs, and all else as it was. A word that
+// the run had keeps its spelling, so `"$name"` stays a variable. Any other word
+// is quoted as needed. The error is `invalid` if a change cannot be written in
+// its place.
+extern void wit_shell_replace(wit_string_t *command, wit_option_string_t *cwd, wit_shell_list_change_t *changes, wit_shell_result_string_error_t *ret);
 
 // Exported Functions from `hookwell:extension/guard@1.2.0`
 void exports_wit_guard_check(exports_wit_guard_tool_call_t *call, exports_wit_guard_result_verdict_error_t *ret);

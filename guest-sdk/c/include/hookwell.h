@@ -311,6 +311,41 @@ bool hw_is_branch(const char *name, const char *folder, bool *is_branch) HW_CHEC
 // The branch is NULL if the head is detached.
 bool hw_current_branch(const char *folder, const char **branch) HW_CHECKED;
 
+// A shell call's line, as the bundled guards read it. These need the grant `see:tool-input`, and fail for a line that
+// is too complex.
+
+typedef struct {
+    const char *kind;    // read, write or append, or text for a here-document or here-string.
+    const char *target;  // The file as it is named, or the text.
+} hw_redirection;
+
+// One program that a line would run. Quotes are gone, and the variables that the line sets are filled in. `…` stands
+// for what is not known until the line runs, and a glob is not expanded.
+typedef struct {
+    const char *program;  // Its name, without a folder.
+    const char *path;     // The same as it is written, such as ./gradlew.
+    hw_texts args;
+    const char *cwd;                     // The absolute folder that it runs in, or NULL.
+    const char *via;                     // The nearest program that runs it, such as sudo, or NULL.
+    const hw_redirection *redirections;  // Its own, after those of the commands around it.
+    size_t redirection_count;
+    hw_texts unresolved;  // Those of `path` and `args` that have a `…` or a glob.
+    hw_bytes place;       // Its words within the call's command. `data` is NULL if they are put together as it runs.
+} hw_run;
+
+// New words for the run with this index: the program, and then its arguments.
+typedef struct {
+    size_t run;
+    hw_texts words;
+} hw_change;
+
+// Each program that the line would run, through lists, substitutions, wrappers and `sh -c`.
+bool hw_runs(const hw_tool_call *call, const hw_run **runs, size_t *count) HW_CHECKED;
+// The call's files, and those that the line may read, write or delete.
+bool hw_all_files(const hw_tool_call *call, const hw_file **files, size_t *count) HW_CHECKED;
+// The line with those changes. A word that the run had keeps its spelling, and any other is quoted as needed.
+bool hw_replace(const hw_tool_call *call, const hw_change *changes, size_t count, const char **command) HW_CHECKED;
+
 // Which keys hold a secret. These need the grant `see:secret-names`, and never tell a value. The file must be in the
 // workspace, or have a name that is usual for credentials. The empty name stands for a secret on a line with no key.
 bool hw_secrets_in_file(const char *path, hw_texts *keys) HW_CHECKED;

@@ -24,15 +24,6 @@
         FINISH(result);                      \
     } while (0)
 
-static const hw_file *file_list(const wit_types_file_t *given, size_t count) {
-    hw_file *files = NEW(hw_file, count);
-    for (size_t i = 0; i < count; i++, given++) {
-        files[i] = (hw_file){TEXT(given->path), TEXT(given->named_path), TEXT(given->access), MAYBE(given->text),
-                             MAYBE(given->old_text)};
-    }
-    return files;
-}
-
 // A string in the host's `extra` that has only letters, digits and `_`. `start` is all that comes before it.
 static const char *name_in(wit_string_t extra, const char *start) {
     const char *found = strstr(TEXT(extra), start);

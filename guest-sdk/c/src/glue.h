@@ -51,6 +51,15 @@ static inline hw_texts texts(wit_list_string_t list) {
     return (hw_texts){items, list.len};
 }
 
+static inline const hw_file *file_list(const wit_types_file_t *given, size_t count) {
+    hw_file *files = NEW(hw_file, count);
+    for (size_t i = 0; i < count; i++, given++) {
+        files[i] = (hw_file){TEXT(given->path), TEXT(given->named_path), TEXT(given->access), MAYBE(given->text),
+                             MAYBE(given->old_text)};
+    }
+    return files;
+}
+
 // To the host. NULL is the empty text, or none.
 static inline wit_string_t string(const char *text) { return (wit_string_t){(uint8_t *)text, text ? strlen(text) : 0}; }
 

@@ -188,6 +188,47 @@ bool hw_current_branch(const char *folder, const char **branch) {
     return true;
 }
 
+static hw_run run_of(wit_shell_run_t it, const char *command) {
+    hw_redirection *redirections = NEW(hw_redirection, it.redirections.len);
+    for (size_t i = 0; i < it.redirections.len; i++) {
+        redirections[i] = (hw_redirection){TEXT(it.redirections.ptr[i].kind), TEXT(it.redirections.ptr[i].target)};
+    }
+    hw_bytes place = it.start.is_some ? (hw_bytes){command + it.start.val, it.end.val - it.start.val} : (hw_bytes){0};
+    return (hw_run){TEXT(it.program), TEXT(it.path),       texts(it.args),       MAYBE(it.cwd), MAYBE(it.via),
+                    redirections,     it.redirections.len, texts(it.unresolved), place};
+}
+
+bool hw_runs(const hw_tool_call *call, const hw_run **runs, size_t *count) {
+    wit_option_string_t cwd = optional(call->cwd);
+    TRY(wit_shell_result_list_run_error_t, wit_shell_runs, STRING(call->command), &cwd);
+    hw_run *list = NEW(hw_run, result.val.ok.len);
+    for (size_t i = 0; i < result.val.ok.len; i++) list[i] = run_of(result.val.ok.ptr[i], call->command);
+    *runs = list;
+    *count = result.val.ok.len;
+    return true;
+}
+
+bool hw_all_files(const hw_tool_call *call, const hw_file **files, size_t *count) {
+    wit_option_string_t cwd = optional(call->cwd);
+    TRY(wit_shell_result_list_file_error_t, wit_shell_files, STRING(call->command), &cwd);
+    size_t own = call->file_count, more = result.val.ok.len;
+    hw_file *list = NEW(hw_file, own + more);
+    memcpy(list, call->files, own * sizeof *list);
+    memcpy(list + own, file_list(result.val.ok.ptr, more), more * sizeof *list);
+    *files = list;
+    *count = own + more;
+    return true;
+}
+
+bool hw_replace(const hw_tool_call *call, const hw_change *changes, size_t count, const char **command) {
+    wit_option_string_t cwd = optional(call->cwd);
+    wit_shell_list_change_t list = {NEW(wit_shell_change_t, count), count};
+    for (size_t i = 0; i < count; i++) list.ptr[i] = (wit_shell_change_t){changes[i].run, strings(changes[i].words)};
+    TRY(wit_shell_result_string_error_t, wit_shell_replace, STRING(call->command), &cwd, &list);
+    *command = TEXT(result.val.ok);
+    return true;
+}
+
 bool hw_secrets_in_file(const char *path, hw_texts *keys) {
     TRY(wit_secrets_result_list_string_error_t, wit_secrets_in_file, STRING(path));
     *keys = texts(result.val.ok);

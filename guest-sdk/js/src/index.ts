@@ -6,7 +6,9 @@
  * import { deny } from "hookwell";
  *
  * export function guard(call) {
- *   if (call.command.startsWith("npm publish")) return deny("Releases are made by CI. Push a tag instead.");
+ *   if (call.runs.some((run) => run.program === "npm" && run.args.includes("publish"))) {
+ *     return deny("Releases are made by CI. Push a tag instead.");
+ *   }
  * }
  * ```
  *

@@ -41,7 +41,7 @@ export interface ToolCall {
   mcpTool?: string;
   /** The command line of a shell call. Empty for any other call. */
   command: string;
-  /** The files and folders that the input names, those in a patch too. A shell command's are not listed. */
+  /** The files and folders that the input names, those in a patch too. A shell command's are in `allFiles`. */
   files: File[];
   /** The absolute folder that the call runs in, if known. */
   cwd?: string;
@@ -49,6 +49,40 @@ export interface ToolCall {
   readonly input: Json;
   /** The same, as JSON text. */
   rawInput: string;
+  /**
+   * Each program that the line would run, through lists, substitutions, wrappers and `sh -c`. It is empty for a call
+   * that is no shell call. A line that is too complex throws a `HookwellError`.
+   */
+  readonly runs: Run[];
+  /** `files`, and those that the line may read, write or delete. */
+  readonly allFiles: File[];
+  /**
+   * The line with new words for each run that `change` gives some for, or `undefined` if it gives none. The words are
+   * the program and its arguments. One that the run had keeps its spelling, and any other is quoted as needed.
+   */
+  replace(change: (run: Run) => string[] | false | null | undefined): string | undefined;
+}
+
+/**
+ * One program that a line would run. Quotes are gone, and the variables that the line sets are filled in. `…` stands
+ * for what is not known until the line runs, and a glob is not expanded.
+ */
+export interface Run {
+  /** Its name, without a folder. */
+  program: string;
+  /** The same as it is written, such as `./gradlew`. */
+  path: string;
+  args: string[];
+  /** The absolute folder that it runs in, if that is known. */
+  cwd?: string;
+  /** The nearest program that runs it, such as `sudo`, `bash` or `xargs`. */
+  via?: string;
+  /** Its own, after those of the commands around it. `target` is the file as it is named, or the text. */
+  redirections: { kind: Word<"read" | "write" | "append" | "text">; target: string }[];
+  /** Those of `path` and `args` that have a `…` or a glob. */
+  unresolved: string[];
+  /** Where its words are, as in `command.slice(...place)`. Missing if they are put together as the line runs. */
+  place?: [start: number, end: number];
 }
 
 /** What a tool gave back. */

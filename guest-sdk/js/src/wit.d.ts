@@ -50,6 +50,12 @@ declare module "hookwell:extension/secrets@1.2.0" {
   export function inEnvironment(): string[];
 }
 
+declare module "hookwell:extension/shell@1.2.0" {
+  export function runs(command: string, cwd: string | null): object[];
+  export function files(command: string, cwd: string | null): object[];
+  export function replace(command: string, cwd: string | null, changes: object[]): string;
+}
+
 declare module "hookwell:extension/exec@1.2.0" {
   export function run(request: {
     command: string;

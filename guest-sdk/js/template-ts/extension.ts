@@ -1,7 +1,7 @@
 import { deny, type Decision, type ToolCall } from "hookwell";
 
 export function guard(call: ToolCall): Decision {
-  if (call.command.includes("forbidden")) {
-    return deny("Commands that contain `forbidden` are not allowed.");
+  if (call.runs.some((run) => run.program === "forbidden")) {
+    return deny("Running `forbidden` is not allowed.");
   }
 }

@@ -2,7 +2,7 @@ import { deny } from "hookwell";
 
 /** @param {import("hookwell").ToolCall} call */
 export function guard(call) {
-  if (call.command.includes("forbidden")) {
-    return deny("Commands that contain `forbidden` are not allowed.");
+  if (call.runs.some((run) => run.program === "forbidden")) {
+    return deny("Running `forbidden` is not allowed.");
   }
 }

@@ -4,7 +4,7 @@
 
     @guard
     def check(call: ToolCall) -> Decision:
-        if call.command.startswith("npm publish"):
+        if any(run.program == "npm" and "publish" in run.args for run in call.runs):
             return Deny("Releases are made by CI. Push a tag instead.")
         return None
 
@@ -40,6 +40,7 @@ from ._contributors import (
 )
 from ._host import Error
 from ._offers import command, tool
+from ._shell import Redirection, Run
 from ._types import (
     ApprovalRequest,
     ConfigChange,
@@ -99,7 +100,9 @@ __all__ = [
     "OutcomeStatus",
     "Place",
     "Prompt",
+    "Redirection",
     "Reply",
+    "Run",
     "Slot",
     "Source",
     "Starter",

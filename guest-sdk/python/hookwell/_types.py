@@ -1,10 +1,13 @@
 """What contributors receive. A field that the extension's grants do not cover is empty."""
 
 import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from . import _host, _shell
+from ._shell import Run
 from ._words import Access, EventName, ItemKind, Mode, MomentName, OutcomeStatus, Source, Starter, ToolKind
 
 
@@ -38,7 +41,7 @@ class ToolCall:
     command: str = ""
     """The command line of a shell call. Empty for any other call."""
     files: list[File] = field(default_factory=list)
-    """The files and folders that the input names, those in a patch too. A shell command's are not listed."""
+    """The files and folders that the input names, those in a patch too. A shell command's are in `all_files`."""
     cwd: str | None = None
     raw_input: str = "null"
     """The input in the agent's own form, as JSON text."""
@@ -47,6 +50,36 @@ class ToolCall:
     def input(self) -> Any:
         """The input in the agent's own form."""
         return json.loads(self.raw_input)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """Each program that the line would run, through lists, substitutions, wrappers and `sh -c`.
+
+        It is empty for a call that is no shell call. A line that is too complex raises an `Error`.
+        """
+        runs = _host.call(_host.interface("shell").runs, self.command, self.cwd) if self.command else []
+        return [_shell.lift(run, self.command) for run in runs]
+
+    @cached_property
+    def all_files(self) -> list[File]:
+        """`files`, and those that the line may read, write or delete."""
+        files = _host.call(_host.interface("shell").files, self.command, self.cwd) if self.command else []
+        return [*self.files, *(File(path=it.path, named_path=it.named_path, access=Access(it.access)) for it in files)]
+
+    def replace(self, change: Callable[[Run], Sequence[str] | None]) -> str | None:
+        """The line with new words for each run that `change` gives some for, or `None` if it gives none.
+
+        The words are the program and its arguments. One that the run had keeps its spelling, and any other is quoted
+        as needed.
+        """
+        changed = [(index, words) for index, run in enumerate(self.runs) if (words := change(run))]
+        if not changed:
+            return None
+        if any(isinstance(words, str) for _, words in changed):
+            raise TypeError("a run's new words are a list, not a str")
+        wit = _host.interface("shell")
+        changes = [wit.Change(index, [_host.text(word) for word in words], "") for index, words in changed]
+        return str(_host.call(wit.replace, self.command, self.cwd, changes))
 
 
 @dataclass(kw_only=True)

@@ -3,6 +3,6 @@ from hookwell import Decision, Deny, ToolCall, guard
 
 @guard
 def check(call: ToolCall) -> Decision:
-    if "forbidden" in call.command:
-        return Deny("Commands that contain `forbidden` are not allowed.")
+    if any(run.program == "forbidden" for run in call.runs):
+        return Deny("Running `forbidden` is not allowed.")
     return None

@@ -8,7 +8,7 @@
 //!
 //! impl Guard for NoPublish {
 //!     fn check(call: &ToolCall) -> Result<Decision> {
-//!         if call.command().starts_with("npm publish") {
+//!         if call.runs()?.iter().any(|run| run.program == "npm" && run.args.iter().any(|arg| arg == "publish")) {
 //!             return Ok(Decision::deny("Releases are made by CI. Push a tag instead."));
 //!         }
 //!         Ok(Decision::Pass)
@@ -43,6 +43,7 @@ pub mod notify;
 pub mod runner;
 pub mod secrets;
 pub mod settings;
+mod shell;
 pub mod state;
 mod types;
 mod words;
@@ -58,5 +59,6 @@ pub use contributors::rewriters::{OutputRewriter, Rewrite, Rewriter, TurnItem};
 pub use contributors::steering::{Context, Fragment, Idle, IdleTurn, Moment, Proposal};
 pub use error::{Error, Result};
 pub use serde_json::{Value, json};
+pub use shell::{Redirection, Run};
 pub use types::{File, Item, ThreadConfig, ToolCall, ToolOutput};
 pub use words::{AbortReason, Access, EventName, ItemKind, Mode, MomentName, Slot, Source, ToolKind};

@@ -21,7 +21,7 @@ pub struct ToolCall {
     /// That server's name for the tool, in the same form.
     pub mcp_tool: Option<String>,
     /// The files and folders that the input names, those in a patch too. A
-    /// shell command's are not listed.
+    /// shell command's are in [`all_files`](Self::all_files).
     pub files: Vec<File>,
     /// The absolute folder that the call runs in, if known.
     pub cwd: Option<String>,

@@ -7,4 +7,4 @@ mod links;
 pub mod patterns;
 pub mod repository;
 
-pub use links::{Resolver, resolve, tidy};
+pub use links::{Resolver, resolve, resolve_parent, tidy};

@@ -15,6 +15,15 @@ pub fn resolve(path: &Path) -> PathBuf {
     Resolver::default().resolve(path)
 }
 
+/// As [`resolve`], but as `rm` sees a path: a last link is followed only before a slash.
+pub fn resolve_parent(path: &Path) -> PathBuf {
+    let is_folder = [b"/" as &[u8], b"/."].iter().any(|end| path.as_os_str().as_encoded_bytes().ends_with(end));
+    match path.parent().zip(path.file_name()).filter(|_| !is_folder) {
+        Some((folder, name)) => resolve(folder).join(name),
+        None => resolve(path),
+    }
+}
+
 /// Resolves paths at one moment, and asks the system once about a folder that they share.
 #[derive(Default)]
 pub struct Resolver(BTreeMap<OsString, Found>);

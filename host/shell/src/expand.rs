@@ -223,7 +223,9 @@ impl Walker<'_> {
     }
 
     fn substitute(&mut self, source: &str, scope: &Scope) -> Result<String> {
+        let around = self.places.as_mut().map(|places| std::mem::take(&mut places.redirects));
         let mut output = self.capture(|walker| walker.shell(source, scope.fork()))?;
+        self.places.iter_mut().zip(around).for_each(|(places, around)| places.redirects = around);
         output.truncate(output.trim_end_matches('\n').len());
         Ok(output)
     }

@@ -34,6 +34,7 @@ pub mod path;
 mod presence;
 mod programs;
 pub mod reads;
+pub mod runs;
 mod scan;
 mod scope;
 mod tree;
@@ -93,6 +94,7 @@ pub struct Command<'a> {
     pub is_wrapper: bool,
     /// The files that the line has found missing, or it would not run this command.
     pub missing: &'a [String],
+    places: Option<&'a runs::Places>,
     scope: &'a scope::Scope,
     files: &'a BTreeMap<String, Rc<str>>,
 }
@@ -120,7 +122,7 @@ impl<'a> Command<'a> {
 }
 
 /// A redirection. One that only copies or closes a descriptor is not listed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Redirect {
     /// `<`, with the file.
     Read(String),
@@ -133,6 +135,20 @@ pub enum Redirect {
 }
 
 impl Redirect {
+    fn target(&self) -> &String {
+        let (Self::Read(target) | Self::Write(target) | Self::Append(target) | Self::Text(target)) = self;
+        target
+    }
+
+    fn map(&self, change: fn(&str) -> String) -> Self {
+        match self {
+            Self::Read(file) => Self::Read(change(file)),
+            Self::Write(file) => Self::Write(change(file)),
+            Self::Append(file) => Self::Append(change(file)),
+            Self::Text(text) => Self::Text(change(text)),
+        }
+    }
+
     /// The file that it writes or appends to.
     pub fn written(&self) -> Option<&str> {
         if let Self::Write(file) | Self::Append(file) = self { Some(file) } else { None }

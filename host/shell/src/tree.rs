@@ -5,11 +5,13 @@ use std::rc::Rc;
 use rable::{ListOperator, NodeKind};
 
 use crate::outline::{Chunk, Text};
+use crate::runs::Spelling;
 use crate::{Problem, Result};
 
 /// Words are still source text, with their quotes.
 pub(crate) enum Node {
-    Simple(Vec<String>),
+    /// With the place of each word, where that is wanted and known.
+    Simple(Vec<String>, Vec<Spelling>),
     Redirected(Box<Node>, Vec<Redirection>),
     Pipeline(Vec<Node>),
     List(Vec<(Node, Then)>),
@@ -42,19 +44,22 @@ pub(crate) enum Target {
     Document { body: String, expands: bool },
 }
 
-pub(crate) fn parse(chunk: &Chunk) -> Result<Node> {
+/// `script` is the source that the chunk was cut from, and its place in the line.
+pub(crate) fn parse(chunk: &Chunk, script: Option<(&str, Spelling)>) -> Result<Node> {
     let nodes = rable::parse(&chunk.skeleton, false).map_err(|_| Problem::Syntax)?;
-    Builder(&chunk.texts).list(nodes)
+    Builder(&chunk.texts, script).list(nodes)
 }
 
-struct Builder<'a>(&'a [Text<'a>]);
+struct Builder<'a>(&'a [Text<'a>], Option<(&'a str, Spelling)>);
 
 impl Builder<'_> {
     fn node(&self, node: rable::Node) -> Result<Node> {
         let boxed = |node: Box<rable::Node>| self.node(*node).map(Box::new);
         let nothing = || Node::List(Vec::new());
         let (node, redirects) = match node.kind {
-            NodeKind::Command { words, redirects, .. } => (Node::Simple(self.words(&words)), redirects),
+            NodeKind::Command { words, redirects, .. } => {
+                (Node::Simple(self.words(&words), self.spellings(&words).unwrap_or_default()), redirects)
+            }
             NodeKind::List { .. } => return self.list(vec![node]),
             NodeKind::Pipeline { commands, .. } => {
                 let stages = commands.into_iter().filter(|stage| !matches!(stage.kind, NodeKind::Redirect { .. }));
@@ -82,7 +87,7 @@ impl Builder<'_> {
                 if test.last().is_none_or(|pattern| pattern != "*") {
                     arms.push(nothing());
                 }
-                (Node::Branches(Box::new(Node::Simple(test)), arms), redirects)
+                (Node::Branches(Box::new(Node::Simple(test, Vec::new())), arms), redirects)
             }
             NodeKind::While { condition, body, redirects } | NodeKind::Until { condition, body, redirects } => {
                 (Node::While(boxed(condition)?, boxed(body)?), redirects)
@@ -150,6 +155,17 @@ impl Builder<'_> {
             _ => None,
         });
         values.collect()
+    }
+
+    fn spellings(&self, nodes: &[rable::Node]) -> Option<Vec<Spelling>> {
+        let (source, place) = self.1?;
+        let spelling = |node: &rable::Node| {
+            let NodeKind::Word { value, .. } = &node.kind else { return None };
+            let Text::Word(word) = self.text(value)? else { return None };
+            let start = word.as_ptr().addr().checked_sub(source.as_ptr().addr()).filter(|at| *at < source.len())?;
+            Some(Spelling { start: place.start + start, end: place.start + start + word.len(), ..place })
+        };
+        nodes.iter().map(spelling).collect()
     }
 
     fn word(&self, token: &str) -> String {

@@ -38,8 +38,13 @@ pub fn plain(source: &str) -> String {
                 let words = words
                     .filter(|word| !word.starts_with('#'))
                     .map(|word| if word.starts_with(">/dev/") { word.into() } else { word.replace(['<', '>'], " ") });
-                commands
-                    .extend(["command ".into()].into_iter().chain(words.map(|word| word + " ")).chain(["\n".into()]));
+                let command = words.collect::<Vec<_>>().join(" ");
+                // After empty quotes, `for` and its like are names.
+                let is_keyword = crate::word::is_in(
+                    command.split(' ').next().unwrap_or(""),
+                    "for case esac in select function coproc [[ ]]",
+                );
+                commands.extend([if is_keyword { "''" } else { "" }, &command, "\n"]);
             }
         }
     }

@@ -6,7 +6,7 @@ use crate::word::is_in;
 use crate::{Command, GIT_OPTIONS, Options, Redirect, discards, path};
 
 /// What a command does to a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
     /// Its content is read.
     Read,

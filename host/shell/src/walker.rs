@@ -7,6 +7,7 @@ use crate::fallback::Stage;
 use crate::leaks::{Leaks, Sources};
 use crate::outline::{self, Outline};
 use crate::presence::Presence;
+use crate::runs::Places;
 use crate::scope::{Scope, join, take_failed};
 use crate::tree::{self, Node, Redirection, Target, Then};
 use crate::word::{self, UNKNOWN};
@@ -43,6 +44,8 @@ pub(crate) struct Walker<'a> {
     pub(crate) names_cwd: bool,
     written: Vec<String>,
     pub(crate) presence: Presence,
+    /// Set if the words' places in the line are wanted.
+    pub(crate) places: Option<Places>,
     /// Set while secrets are followed.
     pub(crate) sources: Option<&'a dyn Sources>,
     /// A pointer, so that a guard that follows none is built without the filters.
@@ -68,6 +71,7 @@ impl<'a> Walker<'a> {
             names_cwd: false,
             written: Vec::new(),
             presence: Presence::default(),
+            places: None,
             sources: None,
             print_secrets: |_, _, _| Ok(None),
             leaks: Leaks::default(),
@@ -132,6 +136,7 @@ impl<'a> Walker<'a> {
             via,
             is_wrapper,
             missing,
+            places: self.places.as_ref(),
             scope,
             files,
         }
@@ -147,9 +152,10 @@ impl<'a> Walker<'a> {
     pub(crate) fn script(&mut self, source: &str, scope: Scope) -> Flow {
         self.spend(2 * source.len() + STEP)?;
         let mut outline = Outline::new(outline::scanner(source));
-        let mut scopes = vec![scope];
+        let (mut scopes, place) = (vec![scope], self.places.as_mut().and_then(|places| places.script(source)));
+        let parse = |chunk| tree::parse(&chunk, place.map(|place| (source, place)));
         loop {
-            match outline.next_chunk().and_then(|chunk| chunk.as_ref().map(tree::parse).transpose()) {
+            match outline.next_chunk().and_then(|chunk| chunk.map(parse).transpose()) {
                 Ok(Some(node)) => scopes = self.each(&node, scopes)?,
                 Ok(None) => return Ok(scopes),
                 Err(Problem::Syntax) => {
@@ -214,9 +220,13 @@ impl<'a> Walker<'a> {
     pub(crate) fn node(&mut self, node: &Node, mut scope: Scope) -> Flow {
         scope.fallbacks.go_on();
         self.summary.compounds |=
-            !matches!(node, Node::Simple(_) | Node::Redirected(..) | Node::Pipeline(_) | Node::List(_) | Node::Not(_));
-        self.deeper(|walker| match node {
-            Node::Simple(words) => walker.simple(words, scope),
+            !matches!(node, Node::Simple(..) | Node::Redirected(..) | Node::Pipeline(_) | Node::List(_) | Node::Not(_));
+        let outer = self.places.clone();
+        self.places
+            .iter_mut()
+            .for_each(|places| places.enter(if let Node::Simple(_, words) = node { words } else { &[] }));
+        let flow = self.deeper(|walker| match node {
+            Node::Simple(words, spellings) => walker.simple(words, spellings, scope),
             Node::Redirected(body, redirections) => walker.redirected(body, redirections, scope),
             Node::Pipeline(stages) => walker.pipeline(stages, &scope).map(|()| vec![scope]),
             Node::List(items) => walker.list(items, scope),
@@ -230,7 +240,9 @@ impl<'a> Walker<'a> {
                 walker.functions.insert(name.clone(), body.clone());
                 Ok(vec![scope])
             }
-        })
+        });
+        self.places = outer;
+        flow
     }
 
     fn subshell(&mut self, body: &Node, scope: &Scope) -> Result<()> {
@@ -400,6 +412,11 @@ impl<'a> Walker<'a> {
             }
         }
         self.report(&[], &redirects, &scope, false)?;
+        if let Some(places) = &mut self.places {
+            let size = places.redirects.iter().chain(&redirects).map(|it| it.target().len()).sum();
+            Rc::make_mut(&mut places.redirects).extend(redirects.iter().cloned());
+            self.spend(size)?;
+        }
         let outer = self.written.len();
         self.written.extend(redirects.iter().filter_map(Redirect::written).map(String::from));
         let flow = self.with_stdin(stdin, |walker| {
@@ -441,7 +458,7 @@ pub(crate) fn take_input(stdin: &mut Option<Rc<str>>) -> Rc<str> {
 /// The first program of a node, as it is written.
 fn program(node: &Node) -> &str {
     match node {
-        Node::Simple(words) => words.iter().find(|word| !word.contains('=')).map_or("", String::as_str),
+        Node::Simple(words, _) => words.iter().find(|word| !word.contains('=')).map_or("", String::as_str),
         Node::Redirected(body, _) | Node::Not(body) => program(body),
         Node::List(items) => items.first().map_or("", |(node, _)| program(node)),
         _ => "",
@@ -452,7 +469,7 @@ fn any_program(node: &Node, test: &dyn Fn(&str) -> bool) -> bool {
     // What ends a block is near its end, and the limit keeps a long one cheap in a loop.
     const LAST: usize = 4;
     match node {
-        Node::Simple(_) => test(program(node)),
+        Node::Simple(..) => test(program(node)),
         Node::Redirected(body, _) | Node::Not(body) | Node::Group(body) => any_program(body, test),
         Node::List(items) => items.iter().rev().take(LAST).any(|(node, _)| any_program(node, test)),
         _ => false,

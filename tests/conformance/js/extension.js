@@ -59,10 +59,22 @@ export const approval = ({ call, prompt }) => {
   return { allow: allow(), ask: ask(prompt), deny: deny(prompt), abort: abort(prompt) }[call.command];
 };
 
+/** @param {import("hookwell").ToolCall} call */
+function traceLine(call) {
+  for (const it of call.runs) {
+    const attached = it.redirections.map(({ kind, target }) => `${kind} ${target}`).join(",");
+    const place = it.place && call.command.slice(...it.place);
+    trace("run", it.program, it.path, it.args.join(","), it.cwd, it.via, attached, it.unresolved.join(","), place);
+  }
+  for (const file of call.allFiles) trace("uses", file.access, file.path);
+}
+
 /** @type {Contributors["rewriter"]} */
 export const rewriter = (call) => {
   traceCall("rewriter", call);
   const { word, rest } = split(call.command);
+  if (word.startsWith("runs")) traceLine(call);
+  else if (call.command.includes("npm")) return call.replace((it) => it.program === "npm" && ["pnpm", ...it.args, "a b"]);
   return word === "replace" ? call.input.replacement : word === "rewrite" ? rest : undefined;
 };
 

@@ -68,10 +68,23 @@ def approval(request: hw.ApprovalRequest) -> hw.Claim:
     return claims.get(request.call.command)
 
 
+def trace_line(call: hw.ToolCall) -> None:
+    for it in call.runs:
+        attached = ",".join(f"{each.kind} {each.target}" for each in it.redirections)
+        place = it.place and call.command[it.place]
+        trace("run", it.program, it.path, ",".join(it.args), it.cwd, it.via, attached, ",".join(it.unresolved), place)
+    for file in call.all_files:
+        trace("uses", file.access, file.path)
+
+
 @hw.rewriter
 def rewriter(call: hw.ToolCall) -> str | dict[str, Any] | None:
     trace_call("rewriter", call)
     word, _, command = call.command.partition(" ")
+    if word.startswith("runs"):
+        trace_line(call)
+    elif "npm" in call.command:
+        return call.replace(lambda run: ["pnpm", *run.args, "a b"] if run.program == "npm" else None)
     return command if word == "rewrite" else call.input["replacement"] if word == "replace" else None
 
 

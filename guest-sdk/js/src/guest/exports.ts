@@ -3,7 +3,8 @@
 import { Answer } from "../answers.js";
 import type { Command, Contributors, Tool } from "../contributors.js";
 import { HookwellError, host, json, kindOf, lift, maybeText, text } from "../host.js";
-import type { File, Fragment, Item, Reply, ToolCall } from "../types.js";
+import { allFiles, replace, runs } from "../shell.js";
+import type { File, Fragment, Item, Reply, Run, ToolCall } from "../types.js";
 import { shown, write, writeEarly } from "./logging.js";
 import { settle } from "./promises.js";
 import { origin } from "./stack.js";
@@ -78,6 +79,18 @@ class LiftedCall implements ToolCall {
 
   get input(): unknown {
     return Object.defineProperty(this, "input", { value: JSON.parse(this.rawInput) }).input;
+  }
+
+  get runs(): Run[] {
+    return Object.defineProperty(this, "runs", { value: runs(this) }).runs;
+  }
+
+  get allFiles(): File[] {
+    return Object.defineProperty(this, "allFiles", { value: allFiles(this) }).allFiles;
+  }
+
+  replace(change: (run: Run) => unknown): string | undefined {
+    return replace(this, change);
   }
 }
 

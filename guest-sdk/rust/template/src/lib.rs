@@ -4,8 +4,8 @@ struct Extension;
 
 impl Guard for Extension {
     fn check(call: &ToolCall) -> Result<Decision> {
-        if call.command().contains("forbidden") {
-            return Ok(Decision::deny("Commands that contain `forbidden` are not allowed."));
+        if call.runs()?.iter().any(|run| run.program == "forbidden") {
+            return Ok(Decision::deny("Running `forbidden` is not allowed."));
         }
         Ok(Decision::Pass)
     }

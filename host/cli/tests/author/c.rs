@@ -9,11 +9,11 @@ fn a_mistake_is_named_with_its_file_and_line() {
     let rig = Rig::new("c", "mistaken");
     for (verb, old, new, parts) in [
         ("build", "hw_guard", "hw_gaurd", ["src/extension.c:4", "hw_gaurd"]),
-        ("build", "hw_pass();", "hw_pass()", ["src/extension.c:8", "expected ';'"]),
+        ("build", "hw_pass();", "hw_pass()", ["src/extension.c:11", "expected ';'"]),
         ("build", "hw_decision hw_guard", "int hw_guard", ["src/extension.c:4", "conflicting types"]),
         ("build", "return hw_pass();", "return 0;", ["src/extension.c:8", "incompatible result type"]),
-        ("build", "return hw_pass();", "", ["src/extension.c:9", "does not return a value"]),
-        ("build", "`forbidden`", "%s", ["src/extension.c:6", "conversions"]),
+        ("build", "return hw_pass();", "", ["src/extension.c:12", "does not return a value"]),
+        ("build", "`forbidden`", "%s", ["src/extension.c:9", "conversions"]),
         ("test", "hw_pass()", "(hw_decision){256}", ["`guard` failed", "256 is no kind of answer"]),
     ] {
         has(&rig.fails_with(verb, SOURCE, old, new), &parts);

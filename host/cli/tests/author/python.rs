@@ -171,7 +171,9 @@ fn an_extension_of_several_files_and_a_package_works_as_python_does() {
 fn a_unit_test_can_call_a_contributor() {
     let rig = Rig::new("python", "native");
     let script = "import extension, hookwell as h
-print(extension.check(h.ToolCall(command='forbidden')).reason, extension.check(h.ToolCall()))
+call = h.ToolCall()
+call.runs = [h.Run(program='forbidden')]
+print(extension.check(call).reason, extension.check(h.ToolCall()))
 print(h.ToolKind('shell') is h.ToolKind.SHELL, h.ToolKind('from-the-future'))
 h.state.user.get('key')";
     let mut python = Command::new("python3");

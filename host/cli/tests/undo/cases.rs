@@ -48,11 +48,21 @@ fn run(case: &Case) -> Result<(), String> {
 }
 
 /// Runs those of the cases whose lines are in a part.
-pub(crate) fn check_each<T: DeserializeOwned>(lines: &str, part: impl Fn(usize) -> bool, run: fn(&T) -> Result<(), String>) {
+pub(crate) fn check_each<T: DeserializeOwned>(
+    lines: &str,
+    part: impl Fn(usize) -> bool,
+    run: fn(&T) -> Result<(), String>,
+) {
     let lines: Vec<_> = lines.lines().enumerate().filter(|(index, _)| part(*index)).map(|(_, line)| line).collect();
     let wrong = |line: &&str| Some(format!("{line}\n{}", run(&serde_json::from_str(line).unwrap()).err()?));
     let wrong: Vec<_> = lines.iter().filter_map(wrong).collect();
-    assert!(!lines.is_empty() && wrong.is_empty(), "{} of {} are wrong:\n{}", wrong.len(), lines.len(), wrong.join("\n\n"));
+    assert!(
+        !lines.is_empty() && wrong.is_empty(),
+        "{} of {} are wrong:\n{}",
+        wrong.len(),
+        lines.len(),
+        wrong.join("\n\n")
+    );
 }
 
 const BLIND: &str = include_str!("../../../../tests/corpus/work-cases.jsonl");

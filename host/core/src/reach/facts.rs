@@ -76,11 +76,7 @@ impl Call {
 
     /// A guest's path with its links resolved, if the facts about it may be told. A last link stays.
     pub(crate) fn path_for_facts(&self, path: &str) -> Result<PathBuf, ReachError> {
-        let (site, named) = (self.site(), self.workspace().join(path));
-        let resolved = match named.parent().zip(named.file_name()).filter(|_| !path.ends_with(['/', '.'])) {
-            Some((folder, name)) => paths::resolve(folder).join(name),
-            None => paths::resolve(&named),
-        };
+        let (site, resolved) = (self.site(), paths::resolve_parent(&self.workspace().join(path)));
         let is_known =
             site.roots().iter().any(|root| resolved.starts_with(root)) || site.repository(&resolved).is_some();
         let cause = || format!("{path} is neither in the workspace nor in a git repository");

@@ -77,6 +77,7 @@ impl Offer {
         imported::log::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::secrets::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::settings::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
+        imported::shell::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::state::add_to_linker::<_, HasSelf<_>>(linker, |data| data)?;
         imported::types::add_to_linker::<_, HasSelf<_>>(linker, |data| data)
     }

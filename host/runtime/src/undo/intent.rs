@@ -71,7 +71,7 @@ impl Intent {
         for file in &call.files {
             match file.access {
                 Access::Read => {}
-                Access::Delete => intent.name(unfollowed(&file.named_path), Harm::Destroy),
+                Access::Delete => intent.name(hookwell_paths::resolve_parent(&file.named_path), Harm::Destroy),
                 _ if file.text.is_some() && file.old_text.is_none() => intent.name_for(&file.path, Use::Overwrite),
                 _ => intent.name(file.path.clone(), Harm::Edit),
             }
@@ -169,11 +169,13 @@ impl Intent {
             Use::Overwrite | Use::Replace if path.is_dir() => (false, Harm::Edit),
             Use::Overwrite | Use::Replace => (true, Harm::Destroy),
             Use::Move => (false, Harm::Stir),
-            Use::Delete if unfollowed(path).symlink_metadata().is_ok_and(|it| it.is_dir()) => (false, Harm::Edit),
+            Use::Delete if hookwell_paths::resolve_parent(path).symlink_metadata().is_ok_and(|it| it.is_dir()) => {
+                (false, Harm::Edit)
+            }
             Use::Delete | Use::DeleteAll => (false, Harm::Destroy),
         };
         // `mv` and `sed -i` replace a link itself.
-        self.name(unfollowed(path), if follows { Harm::Edit } else { harm });
+        self.name(hookwell_paths::resolve_parent(path), if follows { Harm::Edit } else { harm });
         if follows {
             self.name(resolve(path), harm);
         }
@@ -216,15 +218,6 @@ impl Intent {
             discard,
         }));
         self.folders.insert(folder);
-    }
-}
-
-/// As `rm` sees a path: a last link is followed only before a slash.
-fn unfollowed(path: &Path) -> PathBuf {
-    let is_folder = [b"/" as &[u8], b"/."].iter().any(|end| super::os::bytes(path).ends_with(end));
-    match path.parent().zip(path.file_name()).filter(|_| !is_folder) {
-        Some((folder, name)) => resolve(folder).join(name),
-        None => resolve(path),
     }
 }
 

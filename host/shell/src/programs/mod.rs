@@ -13,20 +13,21 @@ mod wrappers;
 use self::inner::Inner;
 pub use self::shells::is_shell;
 use crate::expand::name_length;
+use crate::runs::Spelling;
 use crate::scope::Scope;
 use crate::walker::{Flow, Walker};
 use crate::word::{BREAK, SECRET, UNKNOWN};
 use crate::{Result, outline, path};
 
 impl Walker<'_> {
-    pub(crate) fn simple(&mut self, words: &[String], mut scope: Scope) -> Flow {
+    pub(crate) fn simple(&mut self, words: &[String], spellings: &[Spelling], mut scope: Scope) -> Flow {
         let (assignments, words) = words.split_at(words.iter().take_while(|word| assignment(word).is_some()).count());
         if let Some(program @ ("export" | "local" | "declare" | "typeset" | "readonly")) =
             words.first().map(|word| &**word)
         {
             return self.declare(program, &words[1..], scope);
         }
-        let argv = self.expand_words(words, &scope)?;
+        let argv = self.expand_command(words, spellings.get(assignments.len()..).unwrap_or_default(), &scope)?;
         let asks_for_cwd = |word: &String| ["$PWD", "${PWD", "$(pwd", "`pwd"].iter().any(|it| word.contains(it));
         self.names_cwd = !scope.fallbacks.folders.is_empty() && words.iter().any(asks_for_cwd);
         if assignments.is_empty() {
@@ -42,6 +43,20 @@ impl Walker<'_> {
             Some(outer) if !matches!(argv[0].as_str(), "read" | "cd" | "pushd" | "eval") => Ok(vec![outer]),
             _ => Ok(after),
         }
+    }
+
+    fn expand_command(&mut self, words: &[String], spellings: &[Spelling], scope: &Scope) -> Result<Vec<String>> {
+        if self.places.is_none() {
+            return self.expand_words(words, scope);
+        }
+        let mut placed = Vec::new();
+        for (index, word) in words.iter().enumerate() {
+            let values = self.expand_words(std::slice::from_ref(word), scope)?;
+            placed.extend(values.into_iter().map(|value| (value, spellings.get(index).copied())));
+        }
+        let argv = placed.iter().map(|(value, _)| value.clone()).collect();
+        self.places.iter_mut().for_each(|places| places.words = std::mem::take(&mut placed).into());
+        Ok(argv)
     }
 
     fn declare(&mut self, program: &str, words: &[String], mut scope: Scope) -> Flow {

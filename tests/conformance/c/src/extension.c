@@ -80,8 +80,50 @@ hw_claim hw_approval(const hw_tool_call *call, const char *prompt) {
     return (hw_claim){HW_CLAIM_ABSTAIN};
 }
 
+static bool trace_line(const hw_tool_call *call) {
+    const hw_run *runs;
+    const hw_file *files;
+    size_t count, file_count;
+    if (!hw_runs(call, &runs, &count) || !hw_all_files(call, &files, &file_count)) return false;
+    for (const hw_run *it = runs; it < runs + count; it++) {
+        const char *attached = "";
+        for (size_t i = 0; i < it->redirection_count; i++) {
+            hw_redirection each = it->redirections[i];
+            attached = hw_format("%s%s%s %s", attached, i ? "," : "", each.kind, each.target);
+        }
+        const char *place = it->place.data ? hw_format("%.*s", (int)it->place.size, it->place.data) : NULL;
+        TRACE("run", it->program, it->path, joined(it->args, ","), it->cwd, it->via, attached,
+              joined(it->unresolved, ","), place);
+    }
+    for (size_t i = 0; i < file_count; i++) TRACE("uses", files[i].access, files[i].path);
+    return true;
+}
+
+static bool to_pnpm(const hw_tool_call *call, const char **command) {
+    const hw_run *runs;
+    size_t count;
+    if (!hw_runs(call, &runs, &count)) return false;
+    for (size_t i = 0; i < count; i++) {
+        if (!is(runs[i].program, "npm")) continue;
+        size_t length = runs[i].args.count + 2;
+        const char *words[length];
+        words[0] = "pnpm";
+        memcpy(words + 1, runs[i].args.items, runs[i].args.count * sizeof *words);
+        words[length - 1] = "a b";
+        return hw_replace(call, &(hw_change){i, {words, length}}, 1, command);
+    }
+    return true;
+}
+
 hw_rewrite hw_rewriter(const hw_tool_call *call) {
     trace_call("rewriter", call);
+    if (after(call->command, "runs") || strstr(call->command, "npm")) {
+        const char *command = NULL;
+        if (!(after(call->command, "runs") ? trace_line(call) : to_pnpm(call, &command))) {
+            hw_fail(hw_last_error());
+        }
+        return (hw_rewrite){.command = command};
+    }
     if (is(call->command, "replace")) return (hw_rewrite){.input = hw_json_field(call->input, "replacement")};
     return (hw_rewrite){.command = after(call->command, "rewrite ")};
 }

@@ -102,9 +102,26 @@ impl Rewriter for Conformance {
         Ok(match split(call.command()) {
             ("rewrite", command) => Rewrite::Command(command.into()),
             ("replace", _) => Rewrite::Input(call.input::<Value>()?["replacement"].take()),
-            _ => Rewrite::Keep,
+            (word, _) if word.starts_with("runs") => trace_line(call).map(|()| Rewrite::Keep)?,
+            _ => {
+                let words = |run: &hookwell_guest::Run| [&["pnpm".into()], &run.args[..], &["a b".into()]].concat();
+                let is_wanted = call.command().contains("npm");
+                let line = is_wanted.then(|| call.replace(|run| (run.program == "npm").then(|| words(run))));
+                line.transpose()?.flatten().map_or(Rewrite::Keep, Rewrite::Command)
+            }
         })
     }
+}
+
+fn trace_line(call: &ToolCall) -> Result<()> {
+    for it in call.runs()? {
+        let attached: Vec<_> = it.redirections.iter().map(|it| format!("{} {}", it.kind, it.target)).collect();
+        let (args, place) = (it.args.join(","), it.place.map(|place| call.command()[place].to_owned()));
+        trace(
+            fields!(["run"][it.program][it.path][args][?it.cwd][?it.via][attached.join(",")][it.unresolved.join(",")][?place]),
+        )?;
+    }
+    call.all_files()?.into_iter().try_for_each(|file| trace(fields!(["uses"][file.access.as_str()][file.path])))
 }
 
 impl OutputRewriter for Conformance {

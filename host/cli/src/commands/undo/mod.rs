@@ -114,12 +114,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
 /// A last link is the link itself.
 fn absolute(here: &Path, word: &Path) -> PathBuf {
     let path = hookwell_paths::tidy(&here.join(word));
-    let is_here = path.starts_with(here);
-    match path.parent().zip(path.file_name()) {
-        // A folder in the workspace may have become a link, which is then to be undone too.
-        Some((folder, name)) if !is_here => hookwell_paths::resolve(folder).join(name),
-        _ => path,
-    }
+    // A folder in the workspace may have become a link, which is then to be undone too.
+    if path.starts_with(here) { path } else { hookwell_paths::resolve_parent(&path) }
 }
 
 fn shown(path: &Path, here: &Path) -> String {

@@ -6,6 +6,7 @@ mod log;
 mod reach;
 mod secrets;
 mod settings;
+mod shell;
 mod state;
 
 use std::collections::BTreeMap;
