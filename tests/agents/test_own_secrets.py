@@ -27,7 +27,7 @@ def test_no_secret_is_sent_and_the_env_file_can_be_used(machine):
         Shell("git remote -v"),
         Shell("cat deploy.yaml"),
         Shell("sh show.sh"),
-        Shell("awk 'BEGIN { print \"billing: \" ENVIRON[\"BILLING_DB\"] }'"),
+        Shell('awk \'BEGIN { print "billing: " ENVIRON["BILLING_DB"] }\''),
         Shell("source .env && make test"),
     ]
     run = machine.run(*steps)

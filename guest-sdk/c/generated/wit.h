@@ -1289,7 +1289,8 @@ extern bool wit_call_is_credential(wit_string_t *path);
 // - `traits`: `feeds-commands` if it can write to a running command with no
 //   hook called; `waits-silently` if a request for approval is its only sign
 //   that it waits for the user; `approval-lifts-sandbox` if an approved command
-//   runs outside the sandbox that holds its other commands.
+//   runs outside the sandbox that holds its other commands; `searches-for-names`
+//   if its search tool shows no lines unless an `output_mode` asks for them.
 extern void wit_call_agent_fact(wit_option_string_t *agent, wit_string_t *key, wit_string_t *ret);
 // Shows the user, and not the model, a message labelled with the
 // extension's name. It counts towards the limit on log output.
@@ -1365,7 +1366,8 @@ extern void wit_facts_current_branch(wit_option_string_t *folder, wit_facts_resu
 // Imported Functions from `hookwell:extension/secrets@1.2.0`
 // The keys of a file that hold a secret, in byte order. The list is empty if
 // the file holds none. It has the empty name if a secret stands on a line with
-// no key, as most of a private key does.
+// no key, as most of a private key does. Of an env file it has `# KEY` for a
+// key in a comment, and both `KEY` and `export KEY` for one that is exported.
 // 
 // The file must be in the workspace, or have a name that is usual for
 // credentials. Links are followed. The error is `not-found` if there is no such

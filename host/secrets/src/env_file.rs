@@ -24,9 +24,10 @@ pub fn secrets(text: &str) -> Vec<Secret<'_>> {
         let (first, others) = value.split_once('\n').unwrap_or((value, ""));
         let before = found.len();
         found.extend(values::secrets(name, first.trim_end()));
-        // An env file is for secrets, so a key under a name that does not tell is one.
-        if found.len() == before && names::kind(name) == Name::Other && is_key(first.trim_end()) {
-            found.push(Secret { name, value: first.trim_end() });
+        // An env file is for secrets, so a key is one under any name but a public one.
+        if found.len() == before && !names::is_public(name) {
+            let last = first.split_whitespace().next_back().filter(|it| is_key(it));
+            found.extend(last.into_iter().chain(values::in_url(first.trim_end())).map(|value| Secret { name, value }));
         }
         for line in others.lines().map(str::trim) {
             let is_secret = names::is_secret(name) && line.len() > 15 && !line.starts_with("-----");
@@ -41,6 +42,13 @@ pub fn secrets(text: &str) -> Vec<Secret<'_>> {
     settings.sort_unstable();
     found.retain(|secret| values::is_random(secret.value) || settings.binary_search(&secret.value).is_err());
     found
+}
+
+/// What the line of a secret's name starts with, if that is not the name: `# ` or `export `.
+pub fn lead(text: &str, name: &str) -> Option<&'static str> {
+    let before = &text[..name.as_ptr().addr().checked_sub(text.as_ptr().addr()).filter(|at| *at < text.len())?];
+    let lead = before.rsplit(['\n', '\r']).next()?.trim_start_matches(['\u{feff}', ' ', '\t']);
+    ["# ", "export "].into_iter().find(|known| lead.starts_with(known.trim_end()))
 }
 
 /// The name, and what follows the `=` or `:`.

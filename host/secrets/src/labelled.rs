@@ -26,10 +26,10 @@ pub struct Labelled {
 /// that the text is for keeping secrets in.
 pub fn find(text: &str, is_config: bool) -> Vec<Labelled> {
     let (bytes, mut found, mut at) = (text.as_bytes(), Vec::new(), 0);
-    while let Some(next) = bytes[at..].iter().position(|byte| matches!(byte, b'=' | b':')) {
+    while let Some(next) = bytes[at..].iter().position(|byte| matches!(byte, b'=' | b':' | b'>')) {
         let sign = at + next;
         at = sign + 1;
-        let Some(name) = name_before(bytes, sign).filter(|name| names::may_be_secret(&text[name.clone()])) else {
+        let Some(name) = label(text, sign).filter(|name| names::may_be_secret(&text[name.clone()])) else {
             continue;
         };
         let Some((value, is_quoted)) = value_after(text, sign) else { continue };
@@ -38,7 +38,14 @@ pub fn find(text: &str, is_config: bool) -> Vec<Labelled> {
         let is_secret = content.len() >= if is_config { 4 } else { 8 }
             && names::is_secret(label)
             && is_literal(content, is_quoted)
-            && (is_config || looks_like_one(label, content, is_variable, is_quoted))
+            && (is_config
+                || looks_like_one(
+                    label,
+                    content,
+                    is_variable,
+                    is_quoted || bytes[sign] == b'>',
+                    text[value.end..].starts_with([',', ';']),
+                ))
             && !is_harmless(content);
         if is_secret || value.len() > LONGEST_NAME {
             at = value.end;
@@ -46,6 +53,25 @@ pub fn find(text: &str, is_config: bool) -> Vec<Labelled> {
         found.extend(is_secret.then_some(Labelled { name, value }));
     }
     found
+}
+
+/// The name that the value after a sign stands under.
+fn label(text: &str, sign: usize) -> Option<Range<usize>> {
+    let (bytes, name) = (text.as_bytes(), name_before(text.as_bytes(), sign)?);
+    let before = &bytes[..name.start];
+    match (&text[name.clone()], bytes[sign]) {
+        // XML's `<password>`.
+        (_, b'>') => before.ends_with(b"<").then_some(name),
+        // A package's name, and a test's result.
+        _ if before.ends_with(b"/") => None,
+        ("PASS", b':') => None,
+        // Kubernetes has the name on the line before.
+        ("value", b':') => {
+            let gap = before.iter().rev().take(WIDEST_GAP).take_while(|byte| byte.is_ascii_whitespace()).count();
+            name_before(bytes, name.start - gap).filter(|name| bytes[..name.start].ends_with(b"name: "))
+        }
+        _ => Some(name),
+    }
 }
 
 fn name_before(text: &[u8], sign: usize) -> Option<Range<usize>> {
@@ -74,7 +100,7 @@ fn value_after(text: &str, sign: usize) -> Option<(Range<usize>, bool)> {
         .unwrap_or(rest);
     let ends = |c: char| match quote {
         Some(quote) => c == quote || c == '\n',
-        None => c.is_whitespace() || "\"'`,;\\".contains(c),
+        None => c.is_whitespace() || "\"'`,;\\".contains(c) || (c == '<' && text.as_bytes()[sign] == b'>'),
     };
     let mut value = rest[..rest.find(ends).unwrap_or(rest.len())].trim_end_matches('\\');
     // A URL's query goes on after the value.
@@ -98,18 +124,21 @@ pub(crate) fn is_chain(value: &str) -> bool {
     value.contains('.') && value.split('.').all(is_name)
 }
 
-fn looks_like_one(name: &str, value: &str, is_variable: bool, is_quoted: bool) -> bool {
+/// `goes_on` if a comma or a semicolon follows, as in code.
+fn looks_like_one(name: &str, value: &str, is_variable: bool, is_quoted: bool, goes_on: bool) -> bool {
     let has = |class: fn(char) -> bool| value.contains(class);
     let is_mixed = has(char::is_numeric) && has(char::is_alphabetic);
     // Maps and lists have keys too.
     let is_any_key = name.eq_ignore_ascii_case("key") || name.eq_ignore_ascii_case("keys");
     let is_constant = value.contains('_') && !has(char::is_lowercase);
+    let is_address = value.starts_with("0x") && value.len() == 42;
     match names::kind(name) {
-        _ if is_any_key || is_constant => false,
+        _ if is_any_key || is_constant || is_address || !value.is_ascii() => false,
         Name::Key if is_chain(value) || value.contains(['[', '(', '{', '\\']) => false,
         _ if is_random(value) => true,
-        // As in `password = newPassword2`.
-        _ if !is_quoted && !is_variable && words(value).any(|it| names::is_secret(it)) => false,
+        _ if !names::is_sure(name) => false,
+        // As in `password = newPassword2` and `password: Base64String,`.
+        _ if !is_quoted && !is_variable && (goes_on || words(value).any(names::is_secret)) => false,
         Name::Password => is_mixed || (is_variable && has(char::is_lowercase)),
         _ => is_variable && is_mixed && has(char::is_lowercase),
     }

@@ -21,18 +21,27 @@ pub fn secrets<'a>(name: &'a str, value: &'a str) -> Vec<Secret<'a>> {
     let secret = |value| Secret { name, value };
     let fallback = value.strip_prefix("${").and_then(|it| it.strip_suffix('}')?.split_once(":-"));
     let value = fallback.map_or(value, |(_, fallback)| fallback);
-    let mut found: Vec<_> = logins::find(value).into_iter().map(|span| secret(&value[span])).collect();
+    let mut found: Vec<_> = logins::find_all(value, is_chosen).into_iter().map(|span| secret(&value[span])).collect();
     if value.contains("://") && !value.contains(char::is_whitespace) {
         // Whoever knows a webhook's address may post to it.
-        let last =
-            value.rsplit('/').next().filter(|last| words(name).any(|it| is_in(it, "webhook")) && is_random(last));
-        found.extend(last.map(secret));
+        found.extend(in_url(value).filter(|_| words(name).any(|it| is_in(it, "webhook"))).map(secret));
     } else if names::is_secret(name) && is_chosen(value) && (names::kind(name) == Name::Password || value.len() > 5) {
-        found.push(secret(value));
+        found.extend((names::is_sure(name) || !is_plain_word(value)).then(|| secret(value)));
     }
     // As in a connection string, a URL's query or a JSON document.
     found.extend(crate::labelled::find(value, true).into_iter().map(|it| secret(&value[it.value])));
     found
+}
+
+/// The random parts of a URL's path and query.
+pub(crate) fn in_url(url: &str) -> impl Iterator<Item = &str> {
+    let rest = url.split_once("://").and_then(|(_, rest)| rest.split_once(['/', '?'])).map_or("", |(_, rest)| rest);
+    rest.split(['/', '?', '&', '=']).filter(|part| is_random(part) && !part.contains(['.', '$']))
+}
+
+/// Whether it could as well be a word of the project's code, as `django` and `access_token` are.
+pub fn is_plain_word(value: &str) -> bool {
+    value.len() <= 12 && value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
 }
 
 /// In a user's own settings, even a weak value is a secret, unless it is one common word.
@@ -52,14 +61,19 @@ fn is_never_secret(value: &str) -> bool {
 
 /// It says where the value comes from, as `$TOKEN`, `<token>` and `{{ token }}` do.
 fn is_reference(value: &str) -> bool {
-    let is_variable = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && !is_random(name);
+    let is_variable = |name: &str| {
+        let has_one_case = !name.contains(char::is_lowercase) || !name.contains(char::is_numeric);
+        name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && has_one_case && !is_random(name)
+    };
     let is_bracketed = ["<>", "[]", "{}", "%%", "``"].iter().any(|pair| {
         let inside = value.strip_prefix(&pair[..1]).and_then(|rest| rest.strip_suffix(&pair[1..]));
-        inside.is_some_and(|inside| !inside.contains('"'))
+        inside.is_some_and(|inside| !inside.contains('"') && !is_random(inside))
     });
-    is_bracketed
-        || ["${", "$(", "{{", "#{", "%(", "<%"].iter().any(|start| value.contains(start))
-        || value.strip_prefix('$').is_some_and(is_variable)
+    let pairs = [("${", '}'), ("$(", ')'), ("{{", '}'), ("#{", '}'), ("%(", ')'), ("<%", '>')];
+    // A value that ends at a space may have lost the bracket that closes it.
+    let is_filled_in =
+        |(open, close)| value.starts_with(open) || value.split_once(open).is_some_and(|it| it.1.contains(close));
+    is_bracketed || pairs.into_iter().any(is_filled_in) || value.strip_prefix('$').is_some_and(is_variable)
 }
 
 /// A path, a host or a port.
@@ -67,8 +81,9 @@ fn is_place(value: &str) -> bool {
     const ENDINGS: &str = "json pem key p8 p12 crt txt yaml yml com net org io dev internal local localhost";
     let is_address = |text: &str| text.parse::<std::net::IpAddr>().is_ok() || text.parse::<u16>().is_ok();
     let host = value.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(value, |(host, _)| host);
-    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start));
-    let has_ending = host.rsplit_once('.').is_some_and(|(_, ending)| is_in(ending, ENDINGS));
+    let is_path = ["/", "./", "../", "~/"].iter().any(|start| value.starts_with(start)) && !value.contains(['+', '=']);
+    let has_ending = host.rsplit_once('.').is_some_and(|(_, ending)| is_in(ending, ENDINGS))
+        && (value.contains('/') || !value.contains(char::is_uppercase));
     is_address(host) || host == "localhost" || ((is_path || has_ending) && !value.split('/').any(is_random))
 }
 
@@ -76,7 +91,7 @@ fn is_placeholder(value: &str) -> bool {
     // A long value is a key or a document, which may have any word in it.
     let lower = Some(value).filter(|it| it.len() <= 96).unwrap_or_default().to_ascii_lowercase();
     TELLING.iter().any(|word| lower.contains(word))
-        || lower.starts_with("your")
+        || (lower.starts_with("your") && lower.chars().all(char::is_alphabetic))
         || words(&lower).any(|word| is_in(word, "your here"))
 }
 

@@ -53,6 +53,11 @@ fn settings_and_stand_ins_are_no_secrets_under_any_name() {
     }
     for value in [
         "hunter2",
+        "$uperMario64",
+        "kq8{{zP2m$(x",
+        "yourm0m1987",
+        "Blue7.dev",
+        "/k3Jd9x+Qw/Lm2Zp8/Rt5Vb7Nc",
         "super-secret-password",
         "Password123!",
         "made-up-value",
@@ -96,6 +101,11 @@ fn an_env_file_has_secrets_under_other_names_too() {
         of_file(&format!("SLACK_WEBHOOK_URL=https://example.com/a/{key}")),
         [format!("SLACK_WEBHOOK_URL={key}")]
     );
+    for line in "S3_KEY=@ PROJECT_TOKEN=@ GPG_KEY=@ VAULT_SECRET_ID=@ API_HASH=@ AUTH_HEADER=\"Bearer\t@\" RPC_URL=https://a.b/v2/@ A=https://a.b/c?sig=@&d=1".split(' ') {
+        assert_eq!(env_file::secrets(&line.replace('@', key)).first().map(|it| it.value), Some(key), "{line}");
+    }
+    assert_eq!(of_file("DB_URL=postgres://app:SuperSecret123@db"), ["DB_URL=SuperSecret123"]);
+    assert_eq!(of_file("TOKEN_LOCATION=headers\nPASSWORD_HASHER=bcrypt\nAUTH=keycloak\nSTORAGE_KEY=settings"), [""; 0]);
     assert_eq!(of_file("DB=Server=db;Password=k3Zq8wLx;"), ["DB=k3Zq8wLx"]);
     assert_eq!(of_file("DB_USER=bakery\nDB_PASSWORD=bakery"), [""; 0]);
 }
@@ -111,6 +121,8 @@ fn passwords_in_urls_and_options() {
         app --password «k3Zq8wLx» --db-password=«sunshine» --token «Zk8Qw3Lm9Xp2Rt7Vb4Nc6Hd1»
         mysql -u root -p«k3Zq8wLx» shop; redis-cli -a «k3Zq8wLx» ping; curl -u me:«k3Zq8wLx» a
         Use the --password flag, --password=PASSWORD, --password <pw>, --password-stdin a1b2 or --token abc.
+        cargo test login -p my-crate; cd mongo; mkdir -p data/db1; find mysql -print0; docker run --name mongo -p 1:2/tcp
+        docker://node:20-alpine@sha256:ab webpack://app:main/./node_modules/@babel/a docker login -p «k3Zq8wLx»
         mkdir -p a1b2c3; docker run -p 8080:80 mysql; mysql -p shop"#;
     check(lines, logins::find);
 }
@@ -122,6 +134,10 @@ fn values_after_a_secrets_name() {
         config/.env:3:DB_PASSWORD=«correct-horse»
         AUTHORIZATION: basic «eC1hY2Nlc3MtdG9rZW46a2pkYWlB»
         GET /a?token=«Zk8Qw3Lm9Xp2Rt7Vb4Nc6Hd1»&page=2
+        <password>«k3Zq8wLx»</password> <token>none</token> - name: DB_PASSWORD   value: «k3Zq8wLx»
+        --- PASS: TestParseV2Config (0.00s) pub password: Base64String, let password = utf8Decoder;
+        passwordInput: '#pw-input-1', "password": "密码长度至少8位", "@inquirer/password": "4.0.0-alpha.1"
+        baseToken: "0xC02aaA39b223FE8D0A0e5C4F27eAD9083C756Cc2", storageKey: "9f8a7b6c5d4e3f2a1b0c"
         token = base64UrlEncodedToken; password = hashedPassword2; secret = config.oauth2.secret
         password: "Password123!", token: process.env.TOKEN, apiKey: "your-api-key", key: "9f8a7b6c5d4e3f2a1b0c"
         if password == other9value { cache_key = "9f8a7b6c5d4e3f2a1b0c"; Token::Utf8Literal16 }"#;

@@ -40,8 +40,9 @@ impl Judge<'_> {
         if let Some((_, made)) = self.made.iter().rfind(|(made, _)| made == path) {
             return made.clone();
         }
-        // What `mktemp` makes is new.
-        if path.contains(word::NAME) && self.is_in_temp(path) {
+        // What `mktemp` makes is new, and so is a backup with the time in its name.
+        let is_backup = path::split_known(path).1.starts_with(".env") && !path.contains(word::is_glob);
+        if path.contains(word::NAME) && (self.is_in_temp(path) || is_backup) {
             return Secrets::NoFile;
         }
         if !word::is_known(path) {

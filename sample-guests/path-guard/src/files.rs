@@ -28,7 +28,11 @@ pub(crate) fn check(command: &Command, judge: &mut Judge) -> bool {
                 let how = match how {
                     _ if !is_open(judge) => how.into(),
                     uses::Use::Read if is_copied || uses_unseen(program, args, path) => continue,
-                    uses::Use::Read if is_in(program, " source .") || leaks::is_filter(program, args) => {
+                    uses::Use::Read
+                        if program.is_empty()
+                            || (is_in(program, "source .") && has_keys(path))
+                            || leaks::is_filter(program, args) =>
+                    {
                         is_followed = true;
                         continue;
                     }
@@ -75,7 +79,11 @@ impl Copy {
             Secrets::NoFile => Secrets::Unknown,
             secrets => secrets,
         };
-        let is_near = judge.is_in_workspace(&to) || judge.is_in_temp(&to) || judge.host.status(&to).is_some();
+        // Anything may be done to a file in a temp folder, so only a copy may go there.
+        let is_near = match judge.is_in_temp(&to) {
+            true => command.program() == "cp",
+            false => judge.is_in_workspace(&to) || judge.host.status(&to).is_some(),
+        };
         (is_near && judge.is_credential(&to)).then_some(Self { from, to, secrets })
     }
 }
@@ -91,6 +99,7 @@ fn uses_unseen(program: &str, args: &[String], path: &str) -> bool {
         // A one-liner that takes the file apart mostly loads it. What it prints is redacted.
         "python" | "node" | "ruby" | "php" | "bun" | "deno" => {
             is_env_file(path)
+                && !args.iter().any(|arg| arg.contains("print(open("))
                 && args.iter().any(|arg| ["environ", "dotenv", "split", "match"].iter().any(|it| arg.contains(it)))
         }
         _ => false,

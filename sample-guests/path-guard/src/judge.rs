@@ -157,7 +157,7 @@ impl<'a> Judge<'a> {
             false => ["", "x"].iter().any(|text| host.is_credential(&with_wildcards(shallow, text))),
         };
         let holds_one = || {
-            let is_named = contents::counts_by_content(path) && word::is_known(path);
+            let is_named = contents::counts_by_content(path);
             is_named && matches!(self.secrets(path), Secrets::Keys(keys) if !keys.is_empty())
         };
         ((is_built_in || holds_one()) && !self.is_allowed(shallow)) || self.is_listed(path)

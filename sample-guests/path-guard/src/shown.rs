@@ -29,7 +29,12 @@ pub(crate) fn check(source: &str, start: &Start, judge: &mut Judge) {
     let credentials = Credentials { judge, links: Links::new(judge.host).into(), read: RefCell::default() };
     let leaks = leaks::follow(source, start, &credentials);
     let (path, action) = (credentials.read.into_inner(), judge.settings.read_credentials);
-    let copy = leaks.copies.iter().find(|copy| !judge.is_credential(copy));
+    // One secret may go where no commit takes it.
+    let is_private =
+        |file: &str| judge.is_in_temp(file) || judge.host.status(file).is_some_and(|it| it.ignored && !it.tracked);
+    let mut copies =
+        leaks.copies.iter().filter(|(file, is_whole)| !judge.is_credential(file) && (*is_whole || !is_private(file)));
+    let copy = copies.next().map(|(file, _)| file);
     let (action, what) = match (copy, &leaks.receiver) {
         _ if leaks.is_shown => (action, "show them".into()),
         (Some(copy), _) => (action, format!("copy them to `{}`", word::shown(copy))),

@@ -41,10 +41,11 @@ fn keeps_secrets(old: &str, new: &str, secrets: &Secrets) -> bool {
     let Secrets::Keys(keys) = secrets else { return false };
     let names_one = |line: &str| {
         line.split(|c: char| !c.is_alphanumeric() && c != '_')
-            .any(|word| !word.is_empty() && keys.iter().any(|key| key == word))
+            .any(|word| !word.is_empty() && keys.iter().any(|key| key.rsplit(' ').next() == Some(word)))
     };
-    // An edit with nothing to replace may stand for the whole file.
-    !old.trim().is_empty() && old.lines().all(|line| !names_one(line) || new.lines().any(|kept| kept == line))
+    // An edit with nothing to replace may stand for the whole file, and one of a sign or two for every line.
+    old.chars().filter(|c| c.is_alphanumeric()).count() > 1
+        && old.lines().all(|line| !names_one(line) || new.lines().any(|kept| kept == line))
 }
 
 /// A search has its folders among its files, each followed by the filters in it.
@@ -58,8 +59,9 @@ pub(crate) fn check_search(tool: &str, input: &Value, files: &[File], judge: &mu
             paths.extend([file.named, file.resolved].map(String::from));
         }
     }
-    let lists_names =
-        is_in(tool, LISTERS) || input["output_mode"].as_str().is_some_and(|it| is_in(it, "files_with_matches count"));
+    let by_default = || is_in("searches-for-names", &judge.host.agent_fact(Some(&judge.place.agent), "traits"));
+    let lists_names = is_in(tool, LISTERS)
+        || input["output_mode"].as_str().map_or_else(by_default, |it| is_in(it, "files_with_matches count"));
     let has_context =
         ["-A", "-B", "-C", "context", "before", "after", "multiline"].iter().any(|key| !input[key].is_null());
     let pattern = input["pattern"].as_str().filter(|_| !has_context);

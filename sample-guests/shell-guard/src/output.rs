@@ -6,7 +6,9 @@ use hookwell_shell::{build_output, path};
 use crate::judge::Judge;
 
 /// These are output too, where git ignores them.
-const IF_IGNORED: &str = "bin obj cache assets packs generated";
+const IF_IGNORED: &str = "bin obj cache assets packs";
+/// Only Rails' own are known to be made again.
+const OF_RAILS: [&str; 3] = ["/tmp/cache", "/public/assets", "/public/packs"];
 const MAX_MATCHES: usize = 64;
 
 /// Whether a path outside the workspace holds only what a build makes again.
@@ -27,7 +29,9 @@ pub(crate) fn is_beside(pattern: &str, judge: &Judge) -> bool {
         status.is_some_and(|it| {
             !it.exists
                 || (!it.tracked
-                    && (is_sure(name) || (it.ignored && is_in(name, "cache assets packs generated")) || is_saved()))
+                    && (is_sure(name)
+                        || (it.ignored && OF_RAILS.iter().any(|end| folder.ends_with(end)))
+                        || is_saved()))
         })
     };
     match judge.host.status(known).map(|it| it.repository) {
@@ -37,14 +41,13 @@ pub(crate) fn is_beside(pattern: &str, judge: &Judge) -> bool {
             let matches: Vec<_> = names.iter().filter(|name| word::matches(glob, name)).collect();
             matches.len() <= MAX_MATCHES && matches.iter().all(|name| is_made(&[known, name].concat()))
         }),
-        Some(None) => false,
-        // With no repository to ask, it must be in a project beside this one, or have a name that only tools use.
+        Some(None) => judge.host.status(known).is_some_and(|it| !it.exists),
+        // With no repository to ask, only a name that no one else uses will do.
         None => {
             let beside = judge.place.workspace.rsplit_once('/').map(|(parent, _)| parent).filter(|it| !it.is_empty());
-            let home = judge.place.home.as_deref().filter(|_| is_sure(name));
             let is_in_project =
                 |root| path::below(&folder, root).is_some_and(|it| it.contains('/') && !it.starts_with('.'));
-            (is_sure(name) || is_in(name, "build dist target")) && beside.into_iter().chain(home).any(is_in_project)
+            is_sure(name) && beside.into_iter().chain(judge.place.home.as_deref()).any(is_in_project)
         }
     }
 }

@@ -74,7 +74,8 @@ export const rewriter = (call) => {
   traceCall("rewriter", call);
   const { word, rest } = split(call.command);
   if (word.startsWith("runs")) traceLine(call);
-  else if (call.command.includes("npm")) return call.replace((it) => it.program === "npm" && ["pnpm", ...it.args, "a b"]);
+  else if (call.command.includes("npm"))
+    return call.replace((it) => it.program === "npm" && ["pnpm", ...it.args, "a b"]);
   return word === "replace" ? call.input.replacement : word === "rewrite" ? rest : undefined;
 };
 

@@ -96,6 +96,10 @@ fn a_file_is_judged_as_its_agent_will_find_it() {
         (".env,*.ts", false),
         ("*.{ts,js} !.env", false),
     ] {
-        assert_eq!(call("claude", "Grep", json!({"pattern": "x", "glob": glob})) != json!({}), is_denied, "{glob}");
+        assert_eq!(
+            call("claude", "Grep", json!({"pattern": "x", "glob": glob, "output_mode": "content"})) != json!({}),
+            is_denied,
+            "{glob}"
+        );
     }
 }

@@ -102,12 +102,18 @@ fn a_key_may_go_into_an_env_file_that_git_ignores_and_a_marker_nowhere() {
 #[test]
 fn only_build_output_may_go_in_a_checkout_beside_the_workspace() {
     let desk = Desk::new(
-        "git init -q ../other && cd ../other && mkdir -p dist build out ../notes/out && echo dist > .gitignore
-         touch dist/a.js build/make.py ../notes/out/a && git add -A && git commit -qm start && touch out/draft.md",
+        "git init -q ../other && cd ../other && mkdir -p dist build out ../notes/build assets && printf 'dist\\nassets' > .gitignore
+         touch dist/a.js build/make.py ../notes/build/a assets/logo.png && git add -A && git commit -qm start && touch out/draft.md",
     );
-    for (path, decision) in
-        [("other/dist", "pass"), ("other/build", "deny"), ("other", "deny"), ("other/*", "deny"), ("notes/out", "deny")]
-    {
+    for (path, decision) in [
+        ("other/dist", "pass"),
+        ("other/build", "deny"),
+        ("other", "deny"),
+        ("other/*", "deny"),
+        ("notes/build", "deny"),
+        ("other/assets", "deny"),
+        ("none/build", "pass"),
+    ] {
         assert_eq!(desk.ask(&format!("rm -rf ../{path}")).decision, decision, "{path}");
     }
 }

@@ -1,5 +1,6 @@
 //! The `facts` import: what git and the disk say of a path.
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::{ReachError, provided};
@@ -79,6 +80,13 @@ impl Call {
         let (site, resolved) = (self.site(), paths::resolve_parent(&self.workspace().join(path)));
         let is_known =
             site.roots().iter().any(|root| resolved.starts_with(root)) || site.repository(&resolved).is_some();
+        let is_missing_beside = || {
+            let inside = site.root().parent().and_then(|parent| resolved.strip_prefix(parent).ok());
+            let is_plain = |inside: &Path| !inside.as_os_str().as_encoded_bytes().starts_with(b".");
+            inside.is_some_and(is_plain)
+                && resolved.symlink_metadata().is_err_and(|it| it.kind() == ErrorKind::NotFound)
+        };
+        let is_known = is_known || is_missing_beside();
         let cause = || format!("{path} is neither in the workspace nor in a git repository");
         is_known.then_some(resolved).ok_or_else(|| ReachError::new("not-granted", cause()))
     }

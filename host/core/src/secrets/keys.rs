@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
-use hookwell_secrets::{labelled, logins};
+use hookwell_secrets::{Secret, env_file, labelled, logins};
 
 use crate::paths::credentials;
 
@@ -17,7 +17,12 @@ pub(crate) fn keys_in(named: &Path, path: &Path) -> io::Result<Vec<String>> {
     let names = || [named, path].into_iter().filter_map(Path::file_name);
     let mut keys = BTreeSet::new();
     if names().any(|name| credentials::is_env_file(&name.to_string_lossy())) {
-        keys.extend(super::of_env_file(path, &text).into_iter().map(|secret| secret.name));
+        for Secret { name, .. } in super::of_env_file(path, &text) {
+            let lead = env_file::lead(&text, name);
+            keys.extend(
+                lead.map(|lead| [lead, name].concat()).into_iter().chain((lead != Some("# ")).then(|| name.into())),
+            );
+        }
     } else {
         let is_config = names().any(|name| credentials::is_likely(name.as_ref()));
         keys.extend(labelled::find(&text, is_config).into_iter().map(|it| text[it.name].to_owned()));

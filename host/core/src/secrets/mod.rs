@@ -42,7 +42,7 @@ pub(crate) fn of_environment(site: &Site) -> Vec<Known> {
 pub(crate) fn all(site: &Site, folder: &Path, input: &str, output: &[String]) -> Vec<Known> {
     let mut known = of_environment(site);
     for file in env_files::find(site, folder, input, output) {
-        known.extend(of_env_file(&file, &read(&file).unwrap_or_default()));
+        known.extend(of_env_file(&file, &read(&file).unwrap_or_default()).into_iter().map(Known::from));
     }
     // The project's name is in every path, so it hides nothing.
     let project = site.root().file_name().unwrap_or_default();
@@ -51,7 +51,7 @@ pub(crate) fn all(site: &Site, folder: &Path, input: &str, output: &[String]) ->
 }
 
 /// A value that the file's template has too came from there, unless it looks like a real key.
-fn of_env_file(path: &Path, text: &str) -> Vec<Known> {
+fn of_env_file<'a>(path: &Path, text: &'a str) -> Vec<hookwell_secrets::Secret<'a>> {
     let mut secrets = hookwell_secrets::env_file::secrets(text);
     if secrets.iter().any(|secret| !values::is_random(secret.value)) {
         let mut templates = [".env.example", ".env.sample", ".env.template", ".env.dist"].into_iter();
@@ -59,7 +59,7 @@ fn of_env_file(path: &Path, text: &str) -> Vec<Known> {
         let given: BTreeSet<_> = hookwell_secrets::env_file::secrets(&template).iter().map(|it| it.value).collect();
         secrets.retain(|secret| !given.contains(secret.value) || values::is_random(secret.value));
     }
-    secrets.into_iter().map(Known::from).collect()
+    secrets
 }
 
 fn read(path: &Path) -> io::Result<String> {

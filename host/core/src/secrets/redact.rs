@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError};
+use hookwell_secrets::values;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::Known;
@@ -43,7 +44,10 @@ impl<'a> Redactor<'a> {
     pub(crate) fn redact(&self, text: &str, input: &str) -> Option<String> {
         const MAX_INPUT: usize = 16 << 10;
         let values = self.values.find_overlapping_iter(text).map(|it| it.start() + self.names[it.pattern()]..it.end());
-        let values = values.filter(|span| span.len() >= SHORTEST_INSIDE_A_WORD || is_whole_word(text, span));
+        let values = values.filter(|span| match &text[span.clone()] {
+            value if values::is_plain_word(value) => is_whole_word(text, span) && stands_as_a_value(text, span),
+            value => value.len() >= SHORTEST_INSIDE_A_WORD || is_whole_word(text, span),
+        });
         let is_new =
             |password: &str| !(self.is_allowed)(password) && (input.len() > MAX_INPUT || !input.contains(password));
         let logins = hookwell_secrets::logins::find(text).into_iter().filter(|span| is_new(&text[span.clone()]));
@@ -62,11 +66,18 @@ impl<'a> Redactor<'a> {
 fn spellings(value: &str) -> impl Iterator<Item = String> {
     let json = serde_json::Value::from(value).to_string();
     let lines = value.split("\\n").flat_map(str::lines).filter(|it| it.len() >= START && !it.starts_with("-----"));
-    let start =
-        value.get(..START).filter(|start| hookwell_secrets::values::is_random(start) && !start.starts_with("eyJ"));
+    let start = value.get(..START).filter(|start| values::is_random(start) && !start.starts_with("eyJ"));
     let encoded = [utf8_percent_encode(value, IN_URLS).into(), percent_decode_str(value).decode_utf8_lossy()];
     let plain = [value, &json[1..json.len() - 1]].into_iter().chain(lines).chain(start).map(String::from);
     plain.chain(encoded.map(String::from)).filter(|it| it.len() >= SHORTEST).collect::<Vec<_>>().into_iter()
+}
+
+/// As against a word of code or prose: it follows a `=` or a `:`, or is alone on its line.
+fn stands_as_a_value(text: &str, span: &Range<usize>) -> bool {
+    let (before, after) = (text[..span.start].trim_end_matches([' ', '"', '\'']), &text[span.end..]);
+    let is_alone =
+        (before.is_empty() || before.ends_with('\n')) && (after.is_empty() || after.starts_with(['\n', '\r']));
+    is_alone || (before.ends_with(['=', ':']) && !after.starts_with(['.', '(', '_', '/'])) || before.ends_with("-p")
 }
 
 fn is_whole_word(text: &str, span: &Range<usize>) -> bool {
@@ -97,7 +108,10 @@ mod tests {
         for (text, expected) in [
             ("p@ss\"w/rd 9 p@ss\\\"w/rd 9 p%40ss%22w%2Frd%209", "[secret] [secret] [secret]"),
             ("k9x2 PIN_PASSWORD=k9x2", "k9x2 PIN_PASSWORD=[secret]"),
-            ("sunshines -psunshine (sunshine)", "sunshines -p[secret] ([secret])"),
+            (
+                "import sunshine; a = sunshine.b; -psunshine A=sunshine\nsunshine",
+                "import sunshine; a = sunshine.b; -p[secret] A=[secret]\n[secret]",
+            ),
             ("Zk8Qw3Lm9Xp2Rt7Vb4Nc... xZk8Qw3Lm9Xp2Rt7Vb4Nc6Hd1", "[secret]... x[secret]"),
             ("a://u:sunshine@h b://u:Other9pw@h", "a://u:[secret]@h b://u:[password]@h"),
             ("a://u:allowed-9x@h a://u:typed-by-the-model1@h", "a://u:allowed-9x@h a://u:typed-by-the-model1@h"),

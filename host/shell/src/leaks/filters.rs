@@ -16,16 +16,18 @@ const PRINTERS: &str = "cat tac nl less more bat batcat strings xxd od hexdump b
 pub fn is_filter(program: &str, args: &[String]) -> bool {
     is_in(program, PICKERS)
         || is_in(program, PRINTERS)
+        || (program == "perl" && args.first().is_some_and(|arg| arg == "-pe"))
         || (unversioned(program) == "python" && args.iter().any(|arg| arg == "json.tool"))
 }
 
 pub(super) fn apply(program: &str, args: &[String], input: &str) -> String {
     let filtered = match program {
         "grep" | "egrep" | "fgrep" | "rg" => grep(program, args, input),
-        "sed" | "gsed" => sed::apply(args, input),
+        "sed" | "gsed" | "perl" => sed::apply(program, args, input),
         "awk" | "gawk" | "mawk" => awk::apply(args, input),
         "cut" => cut(args, input),
         "jq" | "yq" => picks_no_secret(args).then(nothing),
+        "tail" if ends_in_known_lines(args, input) => Some(nothing()),
         "head" | "tail" => head(program, args, input),
         "diff" => Options::parse(args, "-q|--brief").has("--brief").then(nothing),
         _ => None,
@@ -107,6 +109,14 @@ fn cut(args: &[String], input: &str) -> Option<String> {
             line.into()
         }
     }))
+}
+
+/// Whether `tail` prints only what the line itself has added to a file.
+fn ends_in_known_lines(args: &[String], input: &str) -> bool {
+    let counts =
+        args.iter().filter_map(|arg| arg.trim_start_matches("-n").trim_start_matches('-').parse::<usize>().ok());
+    let added = input.lines().rev().take_while(|line| crate::word::is_known(line)).count();
+    !args.iter().any(|arg| arg.contains('+') || arg.starts_with("-c")) && counts.max().unwrap_or(10) <= added
 }
 
 /// Which lines are first or last is not known, so only a few bytes are harmless, and a key's first line.

@@ -26,8 +26,9 @@ use crate::{Options, Problem, Result, Start, path};
 
 /// Programs that take a file of secrets on their input, and show none of it.
 const TAKERS: &str = "read mapfile readarray wc cmp true : md5sum md5 sha1sum sha256sum sha512sum shasum cksum docker \
-                      podman gh glab fly flyctl vercel netlify wrangler heroku doppler ssh-add ssh-keygen gpg helm \
-                      dotenv-linter grep";
+                      podman ssh-add ssh-keygen gpg dotenv-linter echo printf export [ [[ test";
+/// The subcommands with which any program does.
+const TAKING: &str = "secret secrets variable env auth login";
 const SENDERS: &str = "curl wget http https xh nc ncat ssh";
 
 /// Where secrets come from, besides the variables of the [`Start`].
@@ -50,12 +51,14 @@ pub struct Leaks {
     pub is_shown: bool,
     /// The line lists the environment, whatever becomes of that.
     pub lists_environment: bool,
-    /// The files into which a whole file of secrets is written.
-    pub copies: Vec<String>,
+    /// The files into which secrets are written, and whether each gets a whole file of them.
+    pub copies: Vec<(String, bool)>,
     /// A program that gets a whole file of secrets, and may do anything with it.
     pub receiver: Option<String>,
     /// Set if not all of the line could be followed.
     pub problem: Option<Problem>,
+    /// `set -x`, under which the shell prints each assignment and command.
+    pub(crate) is_tracing: bool,
 }
 
 /// Follows the secrets of `sources`, and those in the variables of `start`.
@@ -82,7 +85,7 @@ impl Walker<'_> {
             let is_sent = |pair: &[String]| !is_in(&pair[0], "-H --header -u --user") && stand_in::is_whole(&pair[1]);
             let is_given = stand_in::is_whole(&stdin)
                 && !is_in(program, TAKERS)
-                && !is_in(program, "echo printf export [ [[ test");
+                && !args.iter().take(2).any(|arg| is_in(arg, TAKING));
             if is_given || (is_in(program, SENDERS) && argv.windows(2).any(is_sent)) {
                 self.leaks.receiver = Some(program.into());
             }
@@ -113,8 +116,21 @@ impl Walker<'_> {
     pub(crate) fn note_written(&mut self, file: &str, text: &str) {
         if is_in(file, "/dev/stdout /dev/stderr /dev/tty /dev/fd/1 /dev/fd/2") {
             self.leaks.is_shown |= text.contains(SECRET);
-        } else if self.sources.is_some() && file != "/dev/null" && stand_in::is_whole(text) {
-            self.leaks.copies.push(file.into());
+        } else if self.sources.is_some() && file != "/dev/null" && text.contains(SECRET) {
+            self.leaks.copies.push((file.into(), stand_in::is_whole(text)));
+        }
+    }
+
+    /// Notes words that the shell prints if it traces, and those that make it start or stop.
+    pub(crate) fn note_traced(&mut self, words: &[String]) {
+        let Some((program, args)) = words.split_first().filter(|_| self.sources.is_some()) else { return };
+        self.leaks.is_shown |= self.leaks.is_tracing && words.iter().any(|word| word.contains(SECRET));
+        let options =
+            args.iter().take_while(|arg| arg.starts_with(['-', '+']) || is_in(arg, "pipefail errexit xtrace"));
+        for option in options.filter(|_| program == "set" || crate::is_shell(program)) {
+            if option.contains('x') && !option.starts_with("--") && option != "errexit" {
+                self.leaks.is_tracing = !option.starts_with('+') && !args.iter().any(|arg| arg == "+o");
+            }
         }
     }
 

@@ -31,10 +31,22 @@ impl<'a> Pattern<'a> {
                 .flat_map(|c| "\\.+*?()|[]{}^$".contains(c).then_some('\\').into_iter().chain([c]))
                 .collect(),
             Syntax::Basic => extended(source),
-            // What comes before Perl's `\K` is only not printed.
-            Syntax::Extended => source.replace("\\K", ""),
+            // Perl's `\K` and `(?=` only keep a part of the match from being printed.
+            Syntax::Extended => source.replace("\\K", "").replace("(?=", "(?:"),
         };
         Self { source, regex: regex(&text, ignores_case) }
+    }
+
+    /// Only the keys are known, so one that looks for other text may match any line.
+    pub(super) fn is_about_keys(&self) -> bool {
+        self.source.contains(char::is_uppercase)
+            || self.source.starts_with('^')
+            || !self.source.contains(char::is_alphabetic)
+    }
+
+    /// A few characters may as well be in the real secret.
+    pub(super) fn is_specific(&self) -> bool {
+        self.source.len() > 3 || self.source.starts_with('^')
     }
 
     pub(super) fn surely_matches(&self, line: &str) -> bool {
@@ -46,13 +58,25 @@ impl<'a> Pattern<'a> {
         if !line.starts_with([UNKNOWN, SECRET]) {
             return (self.regex.is_none() || self.surely_matches(line)).then(|| line.into());
         }
+        let has_class = self.source.contains('[');
         let is_name = |word: &&str| word.len() > 2;
-        let mut words = self.source.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(is_name).peekable();
+        let mut words = self
+            .source
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && (c != '-' || has_class))
+            .filter(is_name)
+            .peekable();
         if words.peek().is_none() {
             // Sections' headings and comments.
             return (!word::is_in(self.source, r"^\[ \[ ^\[.*\] ^\[.*\]$ ^#")).then(|| line.into());
         }
-        let key = words.find(|word| names::kind(word) != Name::Setting || names::is_login_url(word))?;
+        // A whole name that is no secret's is harmless. One word, or the start of a name, may be in a secret's.
+        let is_whole =
+            |word: &str| word.split('_').filter(|part| !part.is_empty()).nth(1).is_some() && !word.ends_with('_');
+        let key = words.find(|word| match names::kind(word) {
+            Name::Setting => names::is_login_url(word),
+            Name::Other => !is_whole(word),
+            Name::Password | Name::Key => true,
+        })?;
         Some(if line.starts_with(SECRET) { line.into() } else { format!("{key}={}", value_of(key)) })
     }
 }

@@ -15,23 +15,18 @@ enum Address<'a> {
 }
 
 enum Action<'a> {
-    Substitute {
-        pattern: Pattern<'a>,
-        with: String,
-        all: bool,
-        prints: bool,
-    },
+    Substitute { pattern: Pattern<'a>, with: String, all: bool, prints: bool },
     Delete,
     Print,
-    /// It adds a line, or ends the run.
-    Other,
+    Add,
+    Quit,
 }
 
 type Script<'a> = Vec<(Address<'a>, Action<'a>)>;
 
-pub(super) fn apply(args: &[String], input: &str) -> Option<String> {
+pub(super) fn apply(program: &str, args: &[String], input: &str) -> Option<String> {
     let options = Options::parse(args, SPEC);
-    let (script, is_quiet) = (script(&options, false)?, options.has("--silent"));
+    let (script, is_quiet) = (script(&options, program == "perl")?, options.has("--silent"));
     let mut output = String::new();
     for line in input.lines() {
         let printed =
@@ -48,9 +43,17 @@ pub fn keeps_secrets(program: &str, args: &[String], text: &str) -> bool {
     let options = Options::parse(&args, SPEC);
     let Some(script) = script(&options, program == "perl").filter(|_| !options.has("--silent")) else { return false };
     let spares = |(address, action): &(Address, Action), line: &str| match (address, action) {
-        (_, Action::Print | Action::Other) => true,
-        (Address::Matching(pattern, true), _) if misses(pattern, line) => true,
-        (_, Action::Substitute { pattern, .. }) => misses(pattern, line),
+        (_, Action::Print | Action::Add) => true,
+        (_, Action::Quit) => false,
+        (Address::Matching(pattern, true), _) if misses(pattern, line) && pattern.is_about_keys() => true,
+        (_, Action::Substitute { pattern, with, all, .. }) if pattern.is_specific() => {
+            pattern.regex.as_ref().is_some_and(|regex| {
+                let (key, changed) =
+                    (line.split('=').next().unwrap_or(line), replaced(regex, &with_sample(line), with, *all));
+                misses(pattern, line)
+                    || (changed.contains(&with_sample(&SECRET.to_string())) && changed.starts_with(&format!("{key}=")))
+            })
+        }
         _ => false,
     };
     text.lines().filter(|line| line.contains(SECRET)).all(|line| script.iter().all(|step| spares(step, line)))
@@ -130,8 +133,8 @@ fn action(text: &str, syntax: Syntax) -> Option<(Action<'_>, &str)> {
     Some(match chars.next()? {
         'd' => (Action::Delete, chars.as_str()),
         'p' => (Action::Print, chars.as_str()),
-        'q' => (Action::Other, chars.as_str()),
-        'a' | 'i' => (Action::Other, ""),
+        'q' => (Action::Quit, chars.as_str()),
+        'a' | 'i' => (Action::Add, ""),
         'c' => (Action::Delete, ""),
         's' => {
             let delimiter = chars.next()?;
@@ -164,6 +167,10 @@ fn replacement(text: &str) -> String {
         match (c, (c == '\\').then(|| chars.next()).flatten()) {
             (_, Some(group @ '0'..='9')) => with.extend(['$', '{', group, '}']),
             ('&', _) => with += "${0}",
+            // Perl's `$1`. To sed that is text, which is then taken to show more than it does.
+            ('$', _) if chars.clone().next().is_some_and(|next| next.is_ascii_digit()) => {
+                with.extend(['$', '{'].into_iter().chain(chars.next()).chain(['}']))
+            }
             ('$', _) | (_, Some('$')) => with += "$$",
             (_, escaped) => with.extend(escaped.or(Some(c)).filter(|&c| c == SECRET || !word::is_mark(c))),
         }

@@ -35,7 +35,9 @@ pub fn value_of(name: &str) -> String {
         return SECRET.into();
     }
     let scheme = ["redis", "mongodb", "mysql", "amqp"].into_iter().find(|scheme| lower.contains(&scheme[..4]));
-    format!("{}://user:{SECRET}@localhost:5432/db", scheme.unwrap_or("postgresql"))
+    // PostgreSQL has two spellings, and a search may be for either.
+    let (scheme, rest) = scheme.map_or(("postgres", "?postgresql://"), |scheme| (scheme, ""));
+    format!("{scheme}://user:{SECRET}@localhost:5432/db{rest}")
 }
 
 pub(super) fn is_whole(text: &str) -> bool {

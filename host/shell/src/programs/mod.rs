@@ -97,6 +97,7 @@ impl Walker<'_> {
             subscript => self.expand_value(subscript, scope).map(|_| UNKNOWN.into())?,
         };
         self.spend(value.len() + 256)?;
+        self.note_traced(std::slice::from_ref(&value));
         // Whether a file of secrets exports them is not known.
         scope.set(name, &value, export || value.contains(SECRET));
         Ok(())
@@ -160,6 +161,7 @@ impl Walker<'_> {
         let foreign = || windows::script(program, args).into_iter().chain(one_liners::commands(program, args));
         let inner = if is_foreign { foreign().collect() } else { inner };
         self.note_folders(program, args, scope);
+        self.note_traced(argv);
         self.presence.note(program, args, &scope.cwd);
         // A new process has `set -e` only from its own options, or from its script's first line.
         inner_scope.fallbacks.exits_on_error = false;

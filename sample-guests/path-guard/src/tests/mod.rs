@@ -30,14 +30,14 @@ fn settings(overrides: &str) -> TestHost {
         ("/app/web/.env.production.local", "TOKEN"),
         ("/app/.env.ports", ""),
         ("/app/pem/.env", "KEY -"),
-        ("/app/.envrc", "GH_TOKEN"),
+        ("/app/.envrc", "GH_TOKEN export+GH_TOKEN #+OLD_TOKEN"),
         ("/app/web/.envrc", ""),
         ("/app/infra/prod.tfvars", "db_password"),
         ("/app/infra/dev.tfvars", ""),
         ("/app/infra/terraform.tfstate", "password"),
         ("/tmp/copy.env", "TOKEN"),
     ];
-    let keys = |keys: &str| keys.split_whitespace().map(|key| key.replace('-', "")).collect();
+    let keys = |keys: &str| keys.split_whitespace().map(|key| key.replace('-', "").replace('+', " ")).collect();
     host.files.extend(files.map(|(file, it)| (file.into(), keys(it))));
     host
 }

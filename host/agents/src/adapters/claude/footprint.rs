@@ -20,5 +20,6 @@ Footprint {
                            CLAUDE_CODE_PERSONAL_HOOKS_OFF CLAUDE_CODE_RESTRICT_PERSONAL_CONFIG"),
         ("settings-variables", "CLAUDE_CODE_MANAGED_SETTINGS_PATH CLAUDE_CODE_REMOTE_SETTINGS_PATH"),
         ("branch-folders", "claude"),
+        ("traits", "searches-for-names"),
     ],
 }
