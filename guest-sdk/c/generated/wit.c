@@ -857,6 +857,43 @@ void __wasm_export_exports_wit_idle_turn_confirm_post_return(uint8_t * arg0) {
   }
 }
 
+// Exported Functions from `hookwell:extension/stop-check@1.2.0`
+
+__attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/stop-check@1.2.0#check")))
+void __wasm_export_exports_wit_stop_check_check_post_return(uint8_t * arg0) {
+  switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + 0))) {
+    case 0: {
+      switch ((int32_t) (int32_t) *((uint8_t*) (arg0 + sizeof(void*)))) {
+        case 0: {
+          break;
+        }
+        case 1: {
+          if ((*((size_t*) (arg0 + (3*sizeof(void*))))) > 0) {
+            free(*((uint8_t **) (arg0 + (2*sizeof(void*)))));
+          }
+          break;
+        }
+      }
+      if ((*((size_t*) (arg0 + (5*sizeof(void*))))) > 0) {
+        free(*((uint8_t **) (arg0 + (4*sizeof(void*)))));
+      }
+      break;
+    }
+    case 1: {
+      if ((*((size_t*) (arg0 + (2*sizeof(void*))))) > 0) {
+        free(*((uint8_t **) (arg0 + sizeof(void*))));
+      }
+      if ((*((size_t*) (arg0 + (4*sizeof(void*))))) > 0) {
+        free(*((uint8_t **) (arg0 + (3*sizeof(void*)))));
+      }
+      if ((*((size_t*) (arg0 + (6*sizeof(void*))))) > 0) {
+        free(*((uint8_t **) (arg0 + (5*sizeof(void*)))));
+      }
+      break;
+    }
+  }
+}
+
 // Exported Functions from `hookwell:extension/events@1.2.0`
 
 __attribute__((__weak__, __export_name__("cabi_post_hookwell:extension/events@1.2.0#notice")))
@@ -3233,6 +3270,40 @@ uint8_t * __wasm_export_exports_wit_idle_turn_confirm(int32_t arg, uint8_t * arg
     *((int8_t*)(ptr + sizeof(void*))) = (*payload).start;
     *((size_t*)(ptr + (3*sizeof(void*)))) = ((*payload).extra).len;
     *((uint8_t **)(ptr + (2*sizeof(void*)))) = (uint8_t *) ((*payload).extra).ptr;
+  }
+  return ptr;
+}
+
+__attribute__((__export_name__("hookwell:extension/stop-check@1.2.0#check")))
+uint8_t * __wasm_export_exports_wit_stop_check_check(uint8_t * arg, size_t arg0, int32_t arg1, uint8_t * arg2, size_t arg3) {
+  exports_wit_stop_check_stop_t arg5 = (exports_wit_stop_check_stop_t) {
+    (exports_wit_stop_check_list_file_t) (exports_wit_stop_check_list_file_t) { (exports_wit_stop_check_file_t*)(arg), (arg0) },
+    (uint32_t) (uint32_t) (arg1),
+    (exports_wit_stop_check_extra_t) (wit_string_t) { (uint8_t*)(arg2), (arg3) },
+  };
+  exports_wit_stop_check_result_answer_error_t ret;
+  exports_wit_stop_check_check(&arg5, &ret);
+  uint8_t *ptr = (uint8_t *) &RET_AREA;
+  if ((ret).is_err) {
+    const exports_wit_stop_check_error_t *payload8 = &(ret).val.err;*((int8_t*)(ptr + 0)) = 1;
+    *((size_t*)(ptr + (2*sizeof(void*)))) = ((*payload8).code).len;
+    *((uint8_t **)(ptr + sizeof(void*))) = (uint8_t *) ((*payload8).code).ptr;
+    *((size_t*)(ptr + (4*sizeof(void*)))) = ((*payload8).message).len;
+    *((uint8_t **)(ptr + (3*sizeof(void*)))) = (uint8_t *) ((*payload8).message).ptr;
+    *((size_t*)(ptr + (6*sizeof(void*)))) = ((*payload8).extra).len;
+    *((uint8_t **)(ptr + (5*sizeof(void*)))) = (uint8_t *) ((*payload8).extra).ptr;
+  } else {
+    const exports_wit_stop_check_answer_t *payload = &(ret).val.ok;*((int8_t*)(ptr + 0)) = 0;
+    if (((*payload).problem).is_some) {
+      const wit_string_t *payload7 = &((*payload).problem).val;
+      *((int8_t*)(ptr + sizeof(void*))) = 1;
+      *((size_t*)(ptr + (3*sizeof(void*)))) = (*payload7).len;
+      *((uint8_t **)(ptr + (2*sizeof(void*)))) = (uint8_t *) (*payload7).ptr;
+    } else {
+      *((int8_t*)(ptr + sizeof(void*))) = 0;
+    }
+    *((size_t*)(ptr + (5*sizeof(void*)))) = ((*payload).extra).len;
+    *((uint8_t **)(ptr + (4*sizeof(void*)))) = (uint8_t *) ((*payload).extra).ptr;
   }
   return ptr;
 }

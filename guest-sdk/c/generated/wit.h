@@ -1168,6 +1168,42 @@ typedef struct {
   } val;
 } exports_wit_idle_turn_result_confirmation_error_t;
 
+typedef wit_types_error_t exports_wit_stop_check_error_t;
+
+typedef wit_types_extra_t exports_wit_stop_check_extra_t;
+
+typedef wit_types_file_t exports_wit_stop_check_file_t;
+
+typedef struct {
+  exports_wit_stop_check_file_t *ptr;
+  size_t len;
+} exports_wit_stop_check_list_file_t;
+
+typedef struct exports_wit_stop_check_stop_t {
+  // What the agent has changed since the user's prompt, or since all checks
+  // last passed, by any tool. The access is `write` or `delete`. Where the
+  // host keeps no snapshots, it is all that is not committed.
+  exports_wit_stop_check_list_file_t   files;
+  // How often this extension has sent the model back since then. At the
+  // limit its problem is dropped, and the user is told.
+  uint32_t   retries;
+  exports_wit_stop_check_extra_t   extra;
+} exports_wit_stop_check_stop_t;
+
+typedef struct exports_wit_stop_check_answer_t {
+  // What the model is to fix. It is labelled, and cut as an idle turn's prompt is.
+  wit_option_string_t   problem;
+  exports_wit_stop_check_extra_t   extra;
+} exports_wit_stop_check_answer_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    exports_wit_stop_check_answer_t ok;
+    exports_wit_stop_check_error_t err;
+  } val;
+} exports_wit_stop_check_result_answer_error_t;
+
 typedef wit_types_error_t exports_wit_events_error_t;
 
 typedef wit_types_extra_t exports_wit_events_extra_t;
@@ -1440,6 +1476,9 @@ void exports_wit_turn_item_edit(exports_wit_turn_item_item_t *item, exports_wit_
 // Exported Functions from `hookwell:extension/idle-turn@1.2.0`
 void exports_wit_idle_turn_propose(exports_wit_idle_turn_idle_t *idle, exports_wit_idle_turn_result_option_proposal_error_t *ret);
 void exports_wit_idle_turn_confirm(exports_wit_idle_turn_proposal_t *proposal, exports_wit_idle_turn_result_confirmation_error_t *ret);
+
+// Exported Functions from `hookwell:extension/stop-check@1.2.0`
+void exports_wit_stop_check_check(exports_wit_stop_check_stop_t *stop, exports_wit_stop_check_result_answer_error_t *ret);
 
 // Exported Functions from `hookwell:extension/events@1.2.0`
 void exports_wit_events_notice(exports_wit_events_event_t *event, exports_wit_events_result_void_error_t *ret);

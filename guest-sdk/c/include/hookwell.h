@@ -73,6 +73,13 @@ typedef struct {
     size_t file_count;
 } hw_prompt;
 
+// The work that is to be checked before the agent stops.
+typedef struct {
+    const hw_file *files;  // What the agent has changed since the user's prompt, or since all checks last passed.
+    size_t file_count;
+    uint32_t retries;  // How often this extension has sent the model back since then.
+} hw_stop;
+
 // Either is NULL if it is not known.
 typedef struct {
     const char *model;
@@ -206,6 +213,8 @@ void HW_CONTRIBUTOR(hw_context)(const hw_moment *moment, hw_fragments *fragments
 hw_proposal HW_CONTRIBUTOR(hw_propose)(uint32_t turns_in_a_row);
 // Without it, every proposal is confirmed.
 bool HW_CONTRIBUTOR(hw_confirm)(const hw_proposal *proposal);
+// Returns what the model is to fix before it stops, or NULL.
+const char *HW_CONTRIBUTOR(hw_stop_check)(const hw_stop *stop);
 
 void HW_CONTRIBUTOR(hw_config_changed)(const hw_config_change *change);
 void HW_CONTRIBUTOR(hw_token_usage)(const hw_usage *usage);

@@ -111,6 +111,12 @@ void exports_wit_turn_item_edit(wit_types_item_t *item, exports_wit_turn_item_re
     ANSWER(result, {text ? EXPORTS_WIT_TURN_ITEM_CHANGE_TEXT : EXPORTS_WIT_TURN_ITEM_CHANGE_KEEP, {string(text)}});
 }
 
+void exports_wit_stop_check_check(exports_wit_stop_check_stop_t *stop,
+                                  exports_wit_stop_check_result_answer_error_t *result) {
+    hw_stop given = {file_list(stop->files.ptr, stop->files.len), stop->files.len, stop->retries};
+    ANSWER(result, optional(hw_stop_check(&given)));
+}
+
 typedef exports_wit_thread_lifecycle_result_void_error_t thread_result;
 
 void exports_wit_thread_lifecycle_start(exports_wit_thread_lifecycle_opening_t *opening, thread_result *result) {

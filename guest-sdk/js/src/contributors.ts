@@ -26,6 +26,8 @@ export interface Contributors {
   outputRewriter: (call: types.ToolCall, output: types.ToolOutput) => MayReturn<readonly string[]>;
   /** Gives new text for what the model produced. Needs `see:messages` and `edit-items`. */
   turnItem: (item: types.Item) => MayReturn<string>;
+  /** Gives what the model is to fix before it stops. Needs `idle-turns` and `see:file-status`. */
+  stopCheck: (stop: types.Stop) => MayReturn<string>;
   /** A new thread begins. */
   threadStart: (config: types.ThreadConfig) => void;
   /** An earlier thread goes on, with its thread state as it was left. */

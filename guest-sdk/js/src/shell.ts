@@ -8,7 +8,6 @@ import { decode, encode } from "./utf8.js";
 
 export function runs({ command, cwd }: ToolCall): Run[] {
   if (!command) return [];
-  // eslint-disable-next-line no-control-regex -- In ASCII, a byte's offset is an index.
   const bytes = /^[\0-\x7f]*$/.test(command) ? undefined : encode(command);
   const index = (offset: number) => (bytes ? decode(bytes.subarray(0, offset)).length : offset);
   return (lift(call(() => wit.runs(command, maybeText(cwd)))) as (Run & { start?: number; end: number })[]).map(

@@ -200,6 +200,14 @@ export interface Item {
   text: string;
 }
 
+/** The work that is to be checked before the agent stops. */
+export interface Stop {
+  /** What the agent has changed since the user's prompt, or since all checks last passed. */
+  files: File[];
+  /** How often this extension has sent the model back since then. */
+  retries: number;
+}
+
 /** An idle thread. */
 export interface Idle {
   /** How many idle turns have run since the user's last prompt. */

@@ -23,6 +23,7 @@ DECORATORS: "dict[str, tuple[str, tuple[str, ...] | None, tuple[str, ...]]]" = {
     "context": ("context", ("moment",), ("str", "Fragment", "list", "None")),
     "idle_turn": ("idle-turn", ("idle",), ("str", "Item", "None")),
     "confirm_idle_turn": ("idle-turn", ("proposal",), ("bool",)),
+    "stop_check": ("stop-check", ("stop",), ("str", "None")),
     "config_changed": ("config", ("change",), NOTHING),
     "token_usage": ("token-usage", ("usage",), NOTHING),
     "event": ("events", ("event",), NOTHING),

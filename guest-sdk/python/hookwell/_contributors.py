@@ -16,6 +16,7 @@ from ._types import (
     Moment,
     Outcome,
     Prompt,
+    Stop,
     ThreadConfig,
     ToolCall,
     ToolOutput,
@@ -84,6 +85,11 @@ def output_rewriter(function: OutputRewriter) -> OutputRewriter:
     An exception withholds the output. Needs `see:tool-output` and `rewrite-output`.
     """
     return define("output_rewriter", function)
+
+
+def stop_check(function: Callable[[Stop], str | None]) -> Callable[[Stop], str | None]:
+    """Gives what the model is to fix before it stops. Needs `idle-turns` and `see:file-status`."""
+    return define("stop_check", function)
 
 
 def turn_item(function: Callable[[Item], str | None]) -> Callable[[Item], str | None]:

@@ -220,6 +220,16 @@ class Item:
 
 
 @dataclass(kw_only=True)
+class Stop:
+    """The work that is to be checked before the agent stops."""
+
+    files: list[File] = field(default_factory=list)
+    """What the agent has changed since the user's prompt, or since all checks last passed."""
+    retries: int = 0
+    """How often this extension has sent the model back since then."""
+
+
+@dataclass(kw_only=True)
 class Idle:
     """An idle thread."""
 

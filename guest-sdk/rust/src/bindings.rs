@@ -88,6 +88,11 @@ contributor!(
     "export_idle_turn",
     "package hookwell:sdk; world idle-turn { export hookwell:extension/idle-turn@1.2.0; }"
 );
+contributor!(
+    stop_check,
+    "export_stop_check",
+    "package hookwell:sdk; world stop-check { export hookwell:extension/stop-check@1.2.0; }"
+);
 contributor!(events, "export_events", "package hookwell:sdk; world events { export hookwell:extension/events@1.2.0; }");
 contributor!(
     commands,

@@ -48,6 +48,7 @@ macro_rules! __export_contributor {
     (Tools $t:ident) => { $crate::__bindings::tools::export_tools!($t with_types_in $crate::__bindings::tools); };
     (TurnItem $t:ident) => { $crate::__bindings::turn_item::export_turn_item!($t with_types_in $crate::__bindings::turn_item); };
     (IdleTurn $t:ident) => { $crate::__bindings::idle_turn::export_idle_turn!($t with_types_in $crate::__bindings::idle_turn); };
+    (StopCheck $t:ident) => { $crate::__bindings::stop_check::export_stop_check!($t with_types_in $crate::__bindings::stop_check); };
     (Events $t:ident) => { $crate::__bindings::events::export_events!($t with_types_in $crate::__bindings::events); };
     (Commands $t:ident) => { $crate::__bindings::commands::export_commands!($t with_types_in $crate::__bindings::commands); };
 }

@@ -56,7 +56,7 @@ pub use contributors::lifecycles::{
 pub use contributors::notices::{Config, ConfigChange, Event, Events, TokenUsage, Tokens, Usage};
 pub use contributors::offers::{Command, Commands, Reply, Tool, Tools};
 pub use contributors::rewriters::{OutputRewriter, Rewrite, Rewriter, TurnItem};
-pub use contributors::steering::{Context, Fragment, Idle, IdleTurn, Moment, Proposal};
+pub use contributors::steering::{Context, Fragment, Idle, IdleTurn, Moment, Proposal, Stop, StopCheck};
 pub use error::{Error, Result};
 pub use serde_json::{Value, json};
 pub use shell::{Redirection, Run};

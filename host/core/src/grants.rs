@@ -161,6 +161,7 @@ impl Grant {
             Contributor::Tools => &[Self::Tools],
             Contributor::TurnItem => &[Self::SeeMessages],
             Contributor::IdleTurn => &[Self::IdleTurns],
+            Contributor::StopCheck => &[Self::IdleTurns, Self::SeeFileStatus],
             _ => &[],
         }
     }

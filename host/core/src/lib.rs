@@ -74,6 +74,7 @@ pub use gates::context::{Fragment, Moment};
 pub use gates::guard::{Objection, Prompt, Verdict};
 pub use gates::idle_turn::{IdlePrompt, Offer};
 pub use gates::snapshots::{Saved, Snapshots};
+pub use gates::stop_check::Unchecked;
 pub use gates::token_usage::{Tokens, Usage};
 pub use gates::tool_lifecycle::{ToolOutcome, ToolRun};
 pub use gates::tools::{Reply, RunError, Tool};

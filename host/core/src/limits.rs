@@ -17,7 +17,7 @@ with_defaults! {
     pub struct Limits {
         /// What the guest may compute and sleep at a gate. Default: 1 s.
         pub time: Duration = Duration::from_secs(1),
-        /// The same for a tool or command. Default: 30 s.
+        /// The same for a tool, a command or a stop check. Default: 30 s.
         pub tool_time: Duration = Duration::from_secs(30),
         /// Memory, summed over memories and tables. Default: 128 MiB.
         pub memory: usize = 128 * MIB,
@@ -34,6 +34,8 @@ with_defaults! {
         pub idle_prompt_tokens: usize = 4_000,
         /// Idle turns in a row after which this extension starts no more. Default: 25.
         pub idle_turns: u32 = 25,
+        /// How often in a row its stop check may send the model back. Default: 3.
+        pub retries: u32 = 3,
         /// A file that it reads, each stream of a command, and an HTTP response. One
         /// call may write four times as much. Default: 8 MiB.
         pub transfer: usize = 8 * MIB,

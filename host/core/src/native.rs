@@ -35,9 +35,9 @@ pub use crate::call::Call;
 pub use crate::gates::{
     approval::Approval, approval::Claim, commands::Commands, config::Config, config::ConfigChange, context::Context,
     events::Events, guard::Decision, guard::Guard, guard::PromptGuard, idle_turn::IdleTurn, idle_turn::Proposal,
-    output_rewriter::OutputRewriter, rewriter::Rewrite, rewriter::Rewriter, thread_lifecycle::ThreadLifecycle,
-    token_usage::TokenUsage, tool_lifecycle::ToolLifecycle, tools::Tools, turn_item::TurnItem,
-    turn_lifecycle::TurnLifecycle,
+    output_rewriter::OutputRewriter, rewriter::Rewrite, rewriter::Rewriter, stop_check::StopCheck,
+    thread_lifecycle::ThreadLifecycle, token_usage::TokenUsage, tool_lifecycle::ToolLifecycle, tools::Tools,
+    turn_item::TurnItem, turn_lifecycle::TurnLifecycle,
 };
 use crate::sandbox::Guest;
 
@@ -48,7 +48,7 @@ macro_rules! each_contributor {
             guard Guard, prompt_guard PromptGuard, rewriter Rewriter, output_rewriter OutputRewriter,
             approval Approval, thread_lifecycle ThreadLifecycle, turn_lifecycle TurnLifecycle,
             tool_lifecycle ToolLifecycle, context Context, config Config, token_usage TokenUsage, tools Tools,
-            turn_item TurnItem, idle_turn IdleTurn, events Events, commands Commands,
+            turn_item TurnItem, idle_turn IdleTurn, stop_check StopCheck, events Events, commands Commands,
         }
     };
 }

@@ -71,6 +71,7 @@ words! {
         Tools = "tools",
         TurnItem = "turn-item",
         IdleTurn = "idle-turn",
+        StopCheck = "stop-check",
         Events = "events",
         Commands = "commands",
     }

@@ -86,6 +86,12 @@ export const outputRewriter = (call, output) => {
   return call.command === "reverse" ? output.parts.toReversed() : null;
 };
 
+/** @type {Contributors["stopCheck"]} */
+export const stopCheck = ({ files, retries }) => {
+  trace("stop-check", retries, files.map((it) => `${it.access} ${it.path}`).join(","));
+  return files.length ? `Fix ${String(files.length)} files ✓` : undefined;
+};
+
 /** @type {Contributors["turnItem"]} */
 export const turnItem = (item) => {
   trace("turn-item", item.id, item.kind, item.text);

@@ -95,6 +95,12 @@ def output_rewriter(call: hw.ToolCall, output: hw.ToolOutput) -> list[str] | Non
     return output.parts[::-1] if call.command == "reverse" else None
 
 
+@hw.stop_check
+def stop_check(stop: hw.Stop) -> str | None:
+    trace("stop-check", stop.retries, ",".join(f"{it.access} {it.path}" for it in stop.files))
+    return f"Fix {len(stop.files)} files ✓" if stop.files else None
+
+
 @hw.turn_item
 def turn_item(item: hw.Item) -> str | None:
     trace("turn-item", item.id, item.kind, item.text)

@@ -17,7 +17,8 @@ fn any_subset_of_contributors_is_found() {
         ("no-publish", &[Guard][..]),
         ("counter", &[Guard, Commands]),
         ("puppet", &[Guard, Rewriter, OutputRewriter]),
-        ("probe", Contributor::ALL),
+        ("checker", &[StopCheck]),
+        ("probe", &Contributor::ALL.iter().copied().filter(|it| *it != StopCheck).collect::<Vec<_>>()),
     ] {
         let component = component(name);
         assert_eq!(component.manifest().name(), name);

@@ -314,3 +314,26 @@ async fn either_kind_of_prompt_is_cut_in_the_middle() {
         assert_eq!(text == prompt.text(), raw);
     }
 }
+
+/// Objects twice.
+struct Strict;
+
+#[async_trait]
+impl hookwell_host::native::StopCheck for Strict {
+    async fn check_stop(&self, _: &Call, _: &[File], retries: u32) -> Result<Option<String>, Failure> {
+        Ok((retries < 2).then(|| format!("problem {retries}")))
+    }
+}
+
+#[tokio::test]
+async fn a_stop_check_comes_before_an_idle_turn_and_only_after_a_turn() {
+    let scene = Scene::new().await;
+    scene.rig.host.add(native("strict", Contributors::new().stop_check(Arc::new(Strict)))).await.unwrap();
+    let mut prompts = Vec::new();
+    for _ in 0..4 {
+        let (turn, prompt) = scene.thread.idle().await.unwrap();
+        prompts.push(prompt.text().replace("<extension name=\"strict\">", "").replace("</extension>", ""));
+        turn.stop(None).await;
+    }
+    assert_eq!(prompts, ["old", "problem 0", "problem 1", "old"]);
+}

@@ -183,6 +183,13 @@ export function exportsOf(extension: Partial<Contributors>): Record<string, obje
         return answer === undefined ? keep : wrong("turnItem", "a string or nothing", answer);
       }),
     },
+    stopCheck: {
+      check: exported((stop) => {
+        const answer = run("stopCheck", lift(stop));
+        const isText = answer === undefined || typeof answer === "string";
+        return isText ? { problem: maybeText(answer), extra } : wrong("stopCheck", "a string or nothing", answer);
+      }),
+    },
     threadLifecycle: {
       start: tell("threadStart", ({ config }) => [lift(config)]),
       resume: tell("threadResume", ({ config }) => [lift(config)]),

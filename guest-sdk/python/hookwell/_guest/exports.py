@@ -76,6 +76,13 @@ class TurnItem:
         return wit.Answer(wit.Change_Keep() if new is None else wit.Change_Text(text(new)), "")
 
 
+class StopCheck:
+    @export
+    def check(self, stop: Any) -> Any:
+        problem = run("stop_check", _types.Stop(files=lift.files(stop.files), retries=stop.retries))
+        return bindings("stop_check").Answer(maybe_text(problem), "")
+
+
 class ThreadLifecycle:
     @export
     def start(self, opening: Any) -> None:

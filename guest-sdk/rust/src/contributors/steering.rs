@@ -1,8 +1,24 @@
 //! Contributors that put text before the model.
 
 use super::Answer;
-use crate::__bindings::{Adapter, context, idle_turn};
-use crate::{Error, Item, MomentName, Result, Slot, ToolCall, ToolOutput};
+use crate::__bindings::{Adapter, context, idle_turn, stop_check};
+use crate::{Error, File, Item, MomentName, Result, Slot, ToolCall, ToolOutput};
+
+/// Checks the agent's work when it is about to stop. It may run commands. Needs `idle-turns` and `see:file-status`.
+pub trait StopCheck {
+    /// Returns what the model is to fix, or `None` to let it stop.
+    fn check_stop(stop: &Stop) -> Result<Option<String>>;
+}
+
+/// The work that is to be checked.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Stop {
+    /// What the agent has changed since the user's prompt, or since all checks last passed.
+    pub files: Vec<File>,
+    /// How often this extension has sent the model back since then.
+    pub retries: u32,
+}
 
 /// Adds text to the model's prompt. Needs the grant `context`.
 pub trait Context {
@@ -108,5 +124,12 @@ impl<T: IdleTurn> idle_turn::wit::Guest for Adapter<T> {
         };
         let start = T::confirm(&proposal).map_err(Error::into_wit)?;
         Ok(idle_turn::wit::Confirmation { start, extra: String::new() })
+    }
+}
+
+impl<T: StopCheck> stop_check::wit::Guest for Adapter<T> {
+    fn check(stop: stop_check::wit::Stop) -> Answer<stop_check::wit::Answer> {
+        let stop = Stop { files: stop.files.into_iter().map(File::from_wit).collect(), retries: stop.retries };
+        Ok(stop_check::wit::Answer { problem: T::check_stop(&stop).map_err(Error::into_wit)?, extra: String::new() })
     }
 }

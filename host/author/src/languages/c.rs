@@ -34,6 +34,7 @@ turn-lifecycle [hw_turn_start] [hw_turn_stop] [hw_turn_abort]
 tool-lifecycle [hw_tool_start] [hw_tool_finish]
 context hw_context
 idle-turn hw_propose [hw_confirm]
+stop-check hw_stop_check
 config hw_config_changed
 token-usage hw_token_usage
 events hw_event

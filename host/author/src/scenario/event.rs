@@ -23,6 +23,7 @@ pub(crate) enum Happening {
     ThreadResume {},
     ThreadStop {},
     Idle { turns_in_a_row: Option<u32> },
+    StopCheck { files: Option<Vec<PathBuf>>, retries: Option<u32> },
     Item { id: Option<String>, kind: Option<ItemKind>, text: String },
     Usage { last: Option<Counts>, total: Counts, context_window: Option<u64> },
     Event { name: EventName, detail: Option<String>, text: Option<String> },

@@ -17,9 +17,11 @@ pub(super) async fn happen(event: Happening, stage: &mut Stage<'_>) -> anyhow::R
     let gates = stage.gates(match event {
         Happening::Tools {} | Happening::Commands {} => Within::Nothing,
         Happening::ThreadStart {} | Happening::ThreadResume {} => Within::Thread,
-        Happening::ThreadStop {} | Happening::Idle { .. } | Happening::Command { .. } | Happening::Prompt { .. } => {
-            Within::Session
-        }
+        Happening::ThreadStop {}
+        | Happening::Idle { .. }
+        | Happening::StopCheck { .. }
+        | Happening::Command { .. }
+        | Happening::Prompt { .. } => Within::Session,
         _ => Within::Turn,
     });
     let (name, state) = (stage.name(), &mut ThreadState::at(&gates));
@@ -73,6 +75,15 @@ pub(super) async fn happen(event: Happening, stage: &mut Stage<'_>) -> anyhow::R
             };
             let (confirmed, context) = (response.action == Action::Continue, by_slot(&response));
             return Ok(json!({"proposal": proposal, "kind": kind, "confirmed": confirmed, "context": context}));
+        }
+        Happening::StopCheck { files, retries } => {
+            *hookwell_host::lock(&stage.changed.0) = files.unwrap_or_default();
+            state.unchecked.turns.push("turn-1".into());
+            state.unchecked.retries.insert(name.into(), retries.unwrap_or(0));
+            let response = run(state, &gates, EventKind::Idle).await;
+            let is_sent_back = response.reports.iter().any(|report| report.answer == "continue");
+            let problem = response.proposal.as_ref().filter(|_| is_sent_back).map(|it| unlabelled(name, it.text()));
+            return Ok(json!({"problem": problem.unwrap_or_default()}));
         }
         Happening::TurnStop { last_message } => EventKind::Stop(last_message),
         Happening::TurnAbort { reason } => EventKind::Abort(reason),

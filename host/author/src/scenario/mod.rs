@@ -2,6 +2,7 @@
 
 mod call;
 mod canned;
+mod changed;
 mod event;
 mod expect;
 mod file;

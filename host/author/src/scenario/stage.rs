@@ -15,6 +15,7 @@ use toml::Spanned;
 
 use super::call::Tools;
 use super::canned::Outside;
+use super::changed::Changed;
 use super::file::Setup;
 use super::git::{self, Git};
 
@@ -33,6 +34,7 @@ pub(crate) enum Within {
 pub(crate) struct Stage<'a> {
     pub tools: Tools,
     pub outside: Outside,
+    pub changed: Changed,
     component: &'a Component,
     source: &'a Origin,
     config: ExtensionConfig,
@@ -69,11 +71,12 @@ impl<'a> Stage<'a> {
         (place.config.model, place.config.mode, place.subagent_id) = (setup.model, setup.mode, setup.subagent);
         let (agent, store) = (setup.agent.unwrap_or(AGENT.into()), Arc::new(MemoryStore::new()));
         let (tools, outside, reports) = (Tools::default(), Outside::default(), Arc::<Mutex<Vec<_>>>::default());
-        let heard = reports.clone();
+        let (heard, changed) = (reports.clone(), Changed::default());
         let host = builder(dirs, &agent, tools.clone()).observer(move |report| lock(&heard).push(report));
         let host = outside
             .serve(host)
             .facts(undo.clone())
+            .snapshots(changed.clone())
             .store(store.clone())
             .user_home(home)
             .environment(setup.environment)
@@ -81,7 +84,8 @@ impl<'a> Stage<'a> {
             .build();
 
         let threads = (1, false);
-        let stage = Self { tools, outside, component, source, config, host, agent, store, reports, place, threads };
+        let stage =
+            Self { tools, outside, changed, component, source, config, host, agent, store, reports, place, threads };
         if let Some(git) = &setup.git {
             undo.mark_start(&stage.gates(Within::Turn).site()).await?;
             git::write(&git.get_ref().this_turn, workspace, source)?;

@@ -158,6 +158,7 @@ fn when(contributor: Contributor) -> &'static str {
         Contributor::Tools => "when the model uses one of its tools",
         Contributor::TurnItem => "on each thing that the model says",
         Contributor::IdleTurn => "when the agent stops, to keep it going",
+        Contributor::StopCheck => "before the agent stops, to check its work",
         Contributor::Events => "on compactions, notifications and subagents",
         Contributor::Commands => "when you run one of its commands",
         other => other.as_str(),

@@ -12,6 +12,7 @@ mod own_secrets;
 mod places;
 mod random;
 mod secret_cases;
+mod stop_checks;
 
 /// The release check sets `HOOKWELL_SWEEP`, for the long runs.
 fn rounds(quick: u32, long: u32) -> u32 {

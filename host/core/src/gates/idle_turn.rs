@@ -56,9 +56,17 @@ impl IdlePrompt {
 pub struct Offer {
     pub(crate) extension: Arc<Added>,
     proposal: Proposal,
+    /// The problems of the stop checks after this extension's.
+    others: Vec<Offer>,
 }
 
 impl Offer {
+    pub(super) fn of_checks(problems: Vec<(Arc<Added>, String)>) -> Option<Self> {
+        let offer = |(extension, problem)| Self { extension, proposal: Proposal::Context(problem), others: Vec::new() };
+        let mut offers = problems.into_iter().map(offer);
+        offers.next().map(|first| Self { others: offers.collect(), ..first })
+    }
+
     /// The proposer's name.
     pub fn extension(&self) -> &str {
         self.extension.name()
@@ -68,7 +76,10 @@ impl Offer {
     pub fn prompt(&self) -> IdlePrompt {
         let max = self.extension.limits.idle_prompt_tokens.saturating_mul(BYTES_PER_TOKEN);
         match &self.proposal {
-            Proposal::Context(context) => IdlePrompt::Context(text::label(self.extension(), context.trim(), max)),
+            Proposal::Context(context) => {
+                let own = text::label(self.extension(), context.trim(), max);
+                IdlePrompt::Context(self.others.iter().fold(own, |all, other| all + "\n" + other.prompt().text()))
+            }
             Proposal::Raw(item) => IdlePrompt::Raw(Item {
                 id: item.id.as_deref().map(text::reason),
                 kind: item.kind,
@@ -108,7 +119,7 @@ impl Gates {
             let asked =
                 self.call(extension, gate, |new| (if new.is_some() { "propose" } else { "none" }, None), propose);
             if let Ok(Some(proposal)) = asked.await {
-                return Some(Offer { extension: extension.clone(), proposal });
+                return Some(Offer { extension: extension.clone(), proposal, others: Vec::new() });
             }
         }
         None

@@ -12,6 +12,7 @@ pub(crate) mod idle_turn;
 pub(crate) mod output_rewriter;
 pub(crate) mod rewriter;
 pub(crate) mod snapshots;
+pub(crate) mod stop_check;
 pub(crate) mod thread_lifecycle;
 pub(crate) mod token_usage;
 pub(crate) mod tool_lifecycle;

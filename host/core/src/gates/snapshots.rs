@@ -1,5 +1,7 @@
 //! The step that saves files before a call can change them.
 
+use std::path::PathBuf;
+
 use super::Gates;
 use crate::native::async_trait;
 use crate::{Site, ToolCall, ToolKind, ToolRequest};
@@ -18,6 +20,11 @@ pub trait Snapshots: Send + Sync + 'static {
 
     /// A turn has stopped or was aborted. Some agents tell of that only with the next prompt.
     async fn turn_end(&self, site: &Site, is_aborted: bool);
+
+    /// The files that these turns of the site's thread have changed, if that is known.
+    async fn changed(&self, _site: &Site, _turns: &[String]) -> Option<Vec<PathBuf>> {
+        None
+    }
 }
 
 /// What the user should know of a snapshot.

@@ -213,7 +213,7 @@ impl ReachError {
         Self::new("limit", format!("the response is larger than {}", Size(limit)))
     }
 
-    fn lacks(grant: &Grant) -> Self {
+    pub(crate) fn lacks(grant: &Grant) -> Self {
         Self::new("not-granted", format!("this extension lacks the grant `{grant}`"))
     }
 }

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use super::event::{AgentEvent, EventKind, Opening};
 use crate::files::fingerprint;
-use crate::{AbortReason, ConfigSnapshot, Gates, Place, Starter, ThreadConfig, ToolOutcome, ToolRun, Usage};
+use crate::{AbortReason, ConfigSnapshot, Gates, Place, Starter, ThreadConfig, ToolOutcome, ToolRun, Unchecked, Usage};
 
 /// So many of the agent's turn ids are remembered, so that a late event is known as one.
 const MAX_AGENT_TURNS: usize = 8;
@@ -33,6 +33,8 @@ pub struct ThreadState {
     pub idle_turns: u32,
     /// How often in a row a stop was answered with more work, with no tool call in between.
     pub stops_without_call: u32,
+    /// What the stop checks have yet to pass.
+    pub unchecked: Unchecked,
     pub subagent_blocks: BTreeMap<String, u32>,
     /// Whether a turn was interrupted since the user's last prompt.
     pub interrupted: bool,
@@ -235,6 +237,7 @@ impl ThreadState {
             self.ensure_turn(agent_turn);
         }
         if self.age_of(agent_turn).is_none_or(|age| age == 0) {
+            self.unchecked.turns.extend(self.turn.clone());
             self.end_turn(Due::TurnStop(last_message.map(Into::into)));
         }
     }
@@ -272,6 +275,9 @@ impl ThreadState {
     }
 
     fn start_turn(&mut self, agent_turn: Option<&str>, starter: Starter, prompt: Option<String>) {
+        if !matches!(starter, Starter::Extension(_)) {
+            self.unchecked = Unchecked::default();
+        }
         // The agent's id serves only once, as it stays the same through continuations.
         self.turn = Some(self.unseen(agent_turn).map_or_else(|| self.new_id("turn"), String::from));
         if let Some(id) = agent_turn {

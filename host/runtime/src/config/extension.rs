@@ -89,6 +89,7 @@ limits! {
     "The context that it may add at one gate." context_tokens: u32 => context_tokens * 1_usize,
     "The prompt of an idle turn." idle_prompt_tokens: NonZeroU32 => idle_prompt_tokens * 1_usize,
     "Idle turns in a row." idle_turns: u32 => idle_turns * 1_u32,
+    "How often in a row a stop check may send the model back." retries: u32 => retries * 1_u32,
     "One file, HTTP response or stream of a command." transfer_mib: NonZeroU32 => transfer * MIB,
     "One HTTP request, with its redirects." http_time_ms: NonZeroU32 => http_time * MS,
     "Notifications in a minute." notifications: u32 => notifications * 1_u32,

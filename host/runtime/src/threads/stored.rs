@@ -79,6 +79,7 @@ stored! {
     interrupted: bool,
     continuation: Option<(usize, String)>,
     #[serde(default)] stops_without_call: u32,
+    #[serde(default)] unchecked: hookwell_host::Unchecked,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]

@@ -25,6 +25,7 @@ mod state;
 mod store;
 mod take;
 mod trim;
+mod turns;
 mod versions;
 
 use std::path::PathBuf;
@@ -170,6 +171,14 @@ impl Snapshots for Undo {
                 survey.save(&store.notes(), &tree.root);
             }
         }
+    }
+
+    async fn changed(&self, site: &Site, turns: &[String]) -> Option<Vec<PathBuf>> {
+        let changed = Box::pin(self.changed_in(site, turns)).await;
+        changed
+            .inspect_err(|fault| tracing::warn!(%fault, "cannot tell what a turn changed"))
+            .ok()
+            .filter(|_| !self.is_dry)
     }
 
     fn after_call(&self, site: &Site) {

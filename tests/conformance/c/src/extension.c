@@ -140,6 +140,15 @@ void hw_output_rewriter(const hw_tool_call *call, hw_tool_output *output) {
     }
 }
 
+const char *hw_stop_check(const hw_stop *stop) {
+    const char *files = "";
+    for (size_t i = 0; i < stop->file_count; i++) {
+        files = hw_format("%s%s%s %s", files, i ? "," : "", stop->files[i].access, stop->files[i].path);
+    }
+    TRACE("stop-check", hw_format("%u", stop->retries), files);
+    return stop->file_count ? hw_format("Fix %zu files ✓", stop->file_count) : NULL;
+}
+
 const char *hw_turn_item(const hw_item *item) {
     TRACE("turn-item", item->id, item->kind, item->text);
     return after(item->text, "edit ");

@@ -132,6 +132,14 @@ impl OutputRewriter for Conformance {
     }
 }
 
+impl StopCheck for Conformance {
+    fn check_stop(stop: &Stop) -> Result<Option<String>> {
+        let files: Vec<_> = stop.files.iter().map(|it| format!("{} {}", it.access.as_str(), it.path)).collect();
+        trace(fields!(["stop-check"][stop.retries][files.join(",")]))?;
+        Ok((!files.is_empty()).then(|| format!("Fix {} files ✓", files.len())))
+    }
+}
+
 impl TurnItem for Conformance {
     fn edit(item: &Item) -> Result<Option<String>> {
         trace(fields!(["turn-item"][?item.id][item.kind.as_str()][item.text]))?;
@@ -262,5 +270,5 @@ impl Tools for Conformance {
 
 export!(
     Conformance: Guard, PromptGuard, Approval, Rewriter, OutputRewriter, TurnItem, ThreadLifecycle, TurnLifecycle,
-    ToolLifecycle, Context, IdleTurn, Config, TokenUsage, Events, Tools, Commands,
+    ToolLifecycle, Context, IdleTurn, StopCheck, Config, TokenUsage, Events, Tools, Commands,
 );

@@ -1,10 +1,10 @@
-//! `context` and `idle-turn`.
+//! `context`, `idle-turn` and `stop-check`.
 
 use super::{call_export, item, no_extra, tool_call, tool_output};
-use crate::native::{Call, Context, IdleTurn, Proposal, async_trait};
+use crate::native::{Call, Context, IdleTurn, Proposal, StopCheck, async_trait};
 use crate::sandbox::Guest;
-use crate::sandbox::bindings::exported::{context, idle_turn};
-use crate::{Failure, Item, Moment, Slot};
+use crate::sandbox::bindings::exported::{context, idle_turn, stop_check};
+use crate::{Failure, File, Item, Moment, Slot};
 
 #[async_trait]
 impl Context for Guest {
@@ -48,5 +48,13 @@ impl IdleTurn for Guest {
         };
         let proposal = idle_turn::Proposal { input, extra: no_extra() };
         Ok(call_export!(self, call, 0, idle_turn.call_confirm(proposal))?.start)
+    }
+}
+
+#[async_trait]
+impl StopCheck for Guest {
+    async fn check_stop(&self, call: &Call, files: &[File], retries: u32) -> Result<Option<String>, Failure> {
+        let stop = stop_check::Stop { files: files.iter().map(super::file).collect(), retries, extra: no_extra() };
+        Ok(call_export!(self, call, 0, stop_check.call_check(stop))?.problem)
     }
 }

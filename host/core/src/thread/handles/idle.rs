@@ -95,7 +95,8 @@ impl Attempt<'_> {
         if let Some(reason) = continuation {
             return self.start(hooks::STARTER, IdlePrompt::Context(reason)).await;
         }
-        let in_a_row = self.checked(|ledger| ledger.state.may_idle().filter(|_| !halted))?;
+        let (in_a_row, mut work) =
+            self.checked(|ledger| (ledger.state.may_idle().filter(|_| !halted), ledger.state.unchecked.clone()))?;
         // The first proposal only shows that there is something to do, so that a thread with nothing is never held.
         let reserved = Reserved(core, new_key());
         let reserve =
@@ -103,9 +104,9 @@ impl Attempt<'_> {
                 Ok(true) => Reservation::Taken,
                 _ => Reservation::Refused,
             };
-        let Some(offer) = self.undisturbed(find_idle_turn(&gates, noticed, in_a_row, reserve)).await? else {
-            return Ok(None);
-        };
+        let offer = self.undisturbed(find_idle_turn(&gates, noticed, in_a_row, &mut work, reserve)).await?;
+        self.checked(|ledger| ledger.state.unchecked = work)?;
+        let Some(offer) = offer else { return Ok(None) };
         if !core.host.extensions().iter().any(|extension| Arc::ptr_eq(extension, &offer.extension)) {
             return Err(Disturbed);
         }

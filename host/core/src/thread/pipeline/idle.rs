@@ -4,7 +4,7 @@ use super::Pipeline;
 use crate::hooks::{Occasion, STARTER};
 use crate::thread::event::AgentEvent;
 use crate::thread::response::Action;
-use crate::{Fragment, Gates, Offer};
+use crate::{Fragment, Gates, Offer, Unchecked};
 
 /// Whether a proposal may become the next turn.
 pub(crate) enum Reservation {
@@ -15,17 +15,23 @@ pub(crate) enum Reservation {
 }
 
 /// Tells extensions that the thread is idle, unless they `know`, and returns the confirmed proposal, if any.
-/// `in_a_row` is `None` where no turn may follow.
+/// `in_a_row` is `None` where no turn may follow. `work` is what remains to be checked, before and after.
 pub(crate) async fn find_idle_turn(
     gates: &Gates,
     know: &mut bool,
     in_a_row: Option<u32>,
+    work: &mut Unchecked,
     reserve: impl FnOnce(&Offer) -> Reservation,
 ) -> Option<Offer> {
     if !*know {
         gates.thread_idle().await;
         *know = true;
     }
+    // A check may take minutes, so it is not asked again.
+    if let Some(offer) = gates.check_stop(work, in_a_row?).await {
+        return (!matches!(reserve(&offer), Reservation::Refused)).then_some(offer);
+    }
+    *work = Unchecked::default();
     let first = gates.propose(in_a_row?).await?;
     let offer = match reserve(&first) {
         Reservation::Held => first,
@@ -68,15 +74,20 @@ impl Pipeline<'_> {
 
     /// The agent waits for the answer, so the turn is as good as reserved.
     pub(super) async fn idle(&mut self) {
-        let (in_a_row, stops) = self.update(|state| (state.may_idle(), state.stops_without_call)).await;
+        let (in_a_row, stops, mut work) =
+            self.update(|state| (state.may_idle(), state.stops_without_call, state.unchecked.clone())).await;
         let (gates, in_a_row) = (self.keeper.gates(), in_a_row.filter(|_| self.keeper.is_kept()));
         let reserve = |offer: &Offer| {
             self.response.proposal = Some(offer.prompt());
             if self.can_go_on(stops) { Reservation::Held } else { Reservation::Refused }
         };
-        let Some(offer) = find_idle_turn(&gates, &mut false, in_a_row, reserve).await else { return };
-        let started =
-            self.update(|state| (state.may_idle() == in_a_row).then(|| state.start_idle_turn(offer.extension())));
+        let Some(offer) = find_idle_turn(&gates, &mut false, in_a_row, &mut work, reserve).await else { return };
+        let started = self.update(|state| {
+            (state.may_idle() == in_a_row).then(|| {
+                state.unchecked = work;
+                state.start_idle_turn(offer.extension())
+            })
+        });
         if started.await.is_none() {
             return;
         }
