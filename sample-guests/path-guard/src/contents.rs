@@ -107,7 +107,7 @@ impl Judge<'_> {
         let is_own = |inside: &str| {
             !path::parts(inside).rev().skip(1).any(|folder| folder.starts_with('.') || folder == "Library")
         };
-        !in_home.is_some_and(|it| !it.contains('/'))
+        in_home.is_none_or(|it| it.contains('/'))
             && self.host.workspace_folders().iter().any(|folder| path::below(path, folder).is_some_and(is_own))
     }
 

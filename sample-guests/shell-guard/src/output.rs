@@ -41,7 +41,13 @@ pub(crate) fn is_beside(pattern: &str, judge: &Judge) -> bool {
             let matches: Vec<_> = names.iter().filter(|name| word::matches(glob, name)).collect();
             matches.len() <= MAX_MATCHES && matches.iter().all(|name| is_made(&[known, name].concat()))
         }),
-        Some(None) => judge.host.status(known).is_some_and(|it| !it.exists),
+        // A checkout that is not there has nothing to lose. The home folder is no checkout.
+        Some(None) => {
+            let checkout = format!("/{}", parts[..at].join("/"));
+            at > 0
+                && judge.place.home.as_ref() != Some(&checkout)
+                && judge.host.status(known).is_some_and(|it| !it.exists)
+        }
         // With no repository to ask, only a name that no one else uses will do.
         None => {
             let beside = judge.place.workspace.rsplit_once('/').map(|(parent, _)| parent).filter(|it| !it.is_empty());

@@ -11,7 +11,7 @@ fn a_mistake_is_named_with_its_file_and_line() {
         ("build", "hw_guard", "hw_gaurd", ["src/extension.c:4", "hw_gaurd"]),
         ("build", "hw_pass();", "hw_pass()", ["src/extension.c:11", "expected ';'"]),
         ("build", "hw_decision hw_guard", "int hw_guard", ["src/extension.c:4", "conflicting types"]),
-        ("build", "return hw_pass();", "return 0;", ["src/extension.c:8", "incompatible result type"]),
+        ("build", "return hw_pass();", "return 0;", ["src/extension.c:11", "incompatible result type"]),
         ("build", "return hw_pass();", "", ["src/extension.c:12", "does not return a value"]),
         ("build", "`forbidden`", "%s", ["src/extension.c:9", "conversions"]),
         ("test", "hw_pass()", "(hw_decision){256}", ["`guard` failed", "256 is no kind of answer"]),
@@ -21,7 +21,7 @@ fn a_mistake_is_named_with_its_file_and_line() {
     rig.write(SOURCE, format!("#include <assert.h>\n{}", rig.read(SOURCE)));
     has(
         &rig.fails_with("test", SOURCE, "    if", "assert(!call); if"),
-        &["Assertion failed", "src/extension.c: hw_guard: 6"],
+        &["Assertion failed", "src/extension.c: hw_guard: 7"],
     );
 }
 

@@ -46,7 +46,7 @@ fn dev_tests_again_on_every_save_and_outlives_errors() {
     let mut dev = Running::start(rig.command(&["dev"]));
     has(&dev.round(), &["1 scenario passed"]);
     for (file, old, new, part) in [
-        ("src/extension.c", "hw_pass()", "hw_ask(\"Sure?\"", "src/extension.c:8"),
+        ("src/extension.c", "hw_pass()", "hw_ask(\"Sure?\"", "src/extension.c:11"),
         ("src/extension.c", "\"Sure?\"", "\"Sure?\")", "+ \"ask\""),
         ("tests/guard.toml", "\"pass\"", "\"ask\"", "1 scenario passed"),
         ("hookwell.toml", "grants", "grant", "hookwell.toml, line 5"),

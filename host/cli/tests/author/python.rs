@@ -15,7 +15,7 @@ fn a_mistake_is_named_with_its_file_and_line_before_the_slow_build() {
         ("ToolCall, guard", "ToolCall, gaurd as guard", ["extension.py:1:", "no `gaurd`; did you mean `guard`?"]),
         ("@guard", "import hookwell\n@hookwell.gaurd", ["extension.py:5:", "did you mean `guard`?"]),
         ("return None", "from hookwell import state; state.threads.get('a')", ["extension.py:8:", "mean `thread`?"]),
-        ("call.command:", "call.command", ["extension.py:6:", "syntax"]),
+        ("call.runs):", "call.runs)", ["extension.py:6:", "syntax"]),
         ("return None", "return True", ["extension.py:8:", "a @guard returns Deny, Ask or None, not bool"]),
         ("return None", "return None if call else {'decision': 'block'}", ["extension.py:8:", "not dict"]),
         ("return None", "return Deny", ["extension.py:8:", "not the class Deny itself"]),
@@ -178,7 +178,7 @@ print(h.ToolKind('shell') is h.ToolKind.SHELL, h.ToolKind('from-the-future'))
 h.state.user.get('key')";
     let mut python = Command::new("python3");
     let printed = exits(1, python.args(["-c", script]).current_dir(&rig.here).env("PYTHONPATH", ".hookwell/sdk"));
-    has(&printed, &["are not allowed. None\nTrue from-the-future\n", "try it with `hookwell test`"]);
+    has(&printed, &["is not allowed. None\nTrue from-the-future\n", "try it with `hookwell test`"]);
 }
 
 #[test]
