@@ -28,7 +28,8 @@ def forbid_timers() -> None:
 def called(home: Path, event: str) -> set[str]:
     call = {"tool_name": "Bash", "tool_input": {"command": "git log 2>&1 | tail && git status"}, "tool_use_id": "c"}
     place = {"session_id": "s", "prompt_id": "p", "cwd": str(home), "transcript_path": str(home / "transcript")}
-    payload = json.dumps({"hook_event_name": event, "permission_mode": "default", **place, **call})
+    output = {"tool_response": {"stdout": "let token = next();\n", "stderr": ""}} if event == "PostToolUse" else {}
+    payload = json.dumps({"hook_event_name": event, "permission_mode": "default", **place, **call, **output})
     trace = home / "trace"
     hook: list[str | Path] = [BINARY, "--home", home, "hook", "claude"]
     # The first run compiles, since valgrind's processor is another.
@@ -45,8 +46,10 @@ def main() -> None:
         raise SystemExit(f"{BINARY} is stripped of its symbols")
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
+        (home / ".env").write_text("API_KEY=made-up-4f9a1c7e\n")
+        before, after = called(home, "PreToolUse"), called(home, "PostToolUse")
         # What every event needs comes first.
-        groups = [called(home, "PostToolUse"), called(home, "PreToolUse")]
+        groups = [before & after, before, after]
         subprocess.run([BINARY, "--home", home, "add", "--yes", WITH_STATE], check=True)
         groups.append(called(home, "PreToolUse"))
     # The number that LLVM gives a local copy changes with every build.

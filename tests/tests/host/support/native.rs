@@ -23,7 +23,7 @@ pub(crate) fn native_with(name: &str, lines: &str, contributors: Contributors) -
         grants = [
             "see:prompts", "see:tool-input", "see:tool-output", "see:messages", "deny", "rewrite-input:shell",
             "rewrite-input:write", "rewrite-output", "approve:shell", "context", "context:developer", "edit-items",
-            "tools", "idle-turns", "idle-turns:raw",
+            "tools", "idle-turns", "idle-turns:raw", "see:file-status",
         ]
         {lines}"#
     );
