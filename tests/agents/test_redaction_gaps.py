@@ -29,9 +29,13 @@ def test_claude_sends_the_output_of_a_failing_command(agent, machine, hookwell, 
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "copilot"])
 def test_the_output_of_a_failing_mcp_tool_is_sent(agent, machine, hookwell, notes, key):
+    # Copilot CLI itself masks what looks like a GitHub token.
+    value = key.removeprefix("ghp_")
+    machine.write(".env", f"API_KEY={value}\n")
+    notes.write_text(f"{value}\n")
     failing = Mcp("read", {"path": str(notes), "fail": True})
     run = machine.run(failing)
-    assert key in run.result(failing)
+    assert value in run.result(failing)
     assert is_told(agent, run, hookwell)
 
 
