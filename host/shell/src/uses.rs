@@ -277,8 +277,9 @@ fn unknown(program: &str, args: &[String], visit: Visit) {
         if value.starts_with('-') || value.contains("://") || is_opaque || is_prose || is_selector {
             continue;
         }
-        let writes =
-            edits || matches!(option, "-o" | "-O" | "--output" | "--output-document" | "--out" | "-out" | "-keyout");
+        let writes = edits
+            || matches!(option, "-o" | "-O" | "--output" | "--output-document" | "--out" | "-out" | "-keyout")
+            || (program == "mkcert" && option.ends_with("-file"));
         // curl's `@file` and `name=@file`, and kubectl's `name=file`.
         let file = value.rsplit('=').next().unwrap_or(value).trim_start_matches('@');
         let takes_file = option.contains("file") || is_in(option, "-f -i -in --in --input");

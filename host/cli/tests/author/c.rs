@@ -21,7 +21,7 @@ fn a_mistake_is_named_with_its_file_and_line() {
     rig.write(SOURCE, format!("#include <assert.h>\n{}", rig.read(SOURCE)));
     has(
         &rig.fails_with("test", SOURCE, "    if", "assert(!call); if"),
-        &["Assertion failed", "src/extension.c: hw_guard: 7"],
+        &["Assertion failed", "src/extension.c: hw_guard: 8"],
     );
 }
 
