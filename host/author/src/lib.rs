@@ -17,4 +17,5 @@ pub use languages::names as languages;
 pub use new::create;
 pub use pack::pack;
 pub use project::{MANIFEST, Project, newer_source, shown};
+pub use sdks::wit;
 pub use watch::Watch;

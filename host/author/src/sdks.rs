@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use hookwell_host::files::{self, Care};
-use wit_parser::{Resolve, SourceMap};
+use wit_component::WitPrinter;
+use wit_parser::{PackageId, Resolve, SourceMap};
 
 fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
     let mut pieces = hookwell_bundled::SDKS.split('\0');
@@ -36,9 +37,16 @@ pub(crate) fn refresh(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// The contract, parsed.
-pub(crate) fn contract() -> Result<Resolve> {
+pub(crate) fn contract() -> Result<(Resolve, PackageId)> {
     let (mut sources, mut resolve) = (SourceMap::default(), Resolve::default());
     folder("wit").for_each(|(name, text)| sources.push_str(name, text));
-    resolve.push_group(sources.parse().map_err(|(_, error)| error)?)?;
-    Ok(resolve)
+    let package = resolve.push_group(sources.parse().map_err(|(_, error)| error)?)?;
+    Ok((resolve, package))
+}
+
+/// The contract as one WIT file, with its comments.
+pub fn wit() -> Result<String> {
+    let ((resolve, package), mut printer) = (contract()?, WitPrinter::default());
+    printer.print(&resolve, package, &[])?;
+    Ok(printer.output.to_string())
 }

@@ -17,7 +17,7 @@ use crate::commands::{self, Command, hook};
 const GROUPS: [(&str, &str); 7] = [
     ("Get started", "setup try doctor"),
     ("Every day", "undo log allow pause resume config threads replay run"),
-    ("Extensions", "list inspect add remove enable disable update trust secret"),
+    ("Extensions", "list inspect add remove enable disable update trust secret state"),
     ("Hooks and reviews", "hooks review runners"),
     ("Write an extension", "new build test dev pack push"),
     ("This program", "completions uninstall help"),

@@ -132,7 +132,7 @@ impl Extension {
             return Err(Error::MissingGate(gate));
         }
         Ok(Added {
-            owner: format!("{}@{}", self.manifest.name(), self.source),
+            owner: crate::state::Space::owner(self.manifest.name(), &self.source),
             manifest: self.manifest,
             contributors,
             guest,

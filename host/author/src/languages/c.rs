@@ -85,7 +85,7 @@ fn componentize(mut module: Vec<u8>) -> Result<Vec<u8>> {
         "package hookwell:built;
         world built {{ include hookwell:c/libc; include hookwell:extension/imports@1.2.0; {exports} }}"
     );
-    let mut resolve = sdks::contract()?;
+    let (mut resolve, _) = sdks::contract()?;
     resolve.push_source("libc.wit", sdks::file("guest-sdk/c/libc.wit"))?;
     let package = resolve.push_source("built.wit", &world)?;
     let world = resolve.select_world(&[package], None)?;

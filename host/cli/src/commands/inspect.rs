@@ -5,30 +5,35 @@ use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions};
 use serde_json::json;
 
 use crate::fetch::Fetched;
-use crate::ui::{consent, print_json};
+use crate::ui::{consent, print_json, print_verbatim};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookwell inspect format
   hookwell inspect ./my_guard.wasm
-  hookwell inspect oci://registry.example/team/my-guard:1.0.0 --json")]
+  hookwell inspect oci://registry.example/team/my-guard:1.0.0 --json
+  hookwell inspect --wit > hookwell.wit")]
 pub(crate) struct Args {
     /// An installed or bundled extension's name, a component's file, or a reference in a registry
-    #[arg(value_name = "NAME|FILE|oci://REF")]
-    extension: String,
+    #[arg(value_name = "NAME|FILE|oci://REF", required_unless_present = "wit")]
+    extension: Option<String>,
+    /// Print the contract as one WIT file, to build an extension with another toolchain
+    #[arg(long, conflicts_with_all = ["extension", "json"])]
+    wit: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
+    let Some(extension) = &args.extension else { return Ok(print_verbatim(&hookwell_author::wit()?)?) };
     // A broken config is no reason not to look at a file.
     let configured = ConfiguredHost::in_project(dirs, HostOptions::dry_run(None)).ok();
-    let Fetched { component, record } = match configured.as_ref().and_then(|it| it.find(&args.extension)) {
+    let Fetched { component, record } = match configured.as_ref().and_then(|it| it.find(extension)) {
         Some(record) => record.component(dirs).map(|it| Fetched::new(it, record.source.clone())).map_err(Into::into),
-        None => Fetched::from(&args.extension, "".as_ref()).await,
+        None => Fetched::from(extension, "".as_ref()).await,
     }
-    .with_context(|| format!("cannot inspect {}", args.extension))?;
+    .with_context(|| format!("cannot inspect {extension}"))?;
     let manifest = component.manifest();
     if !args.json {
         say!("{}", consent::screen(&component))?;

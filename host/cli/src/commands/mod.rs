@@ -20,6 +20,7 @@ mod run;
 mod runners;
 mod secret;
 mod setup;
+mod state;
 mod threads;
 mod trust;
 mod try_out;
@@ -61,6 +62,8 @@ pub(crate) enum Command {
     /// Keep the secrets that Hookwell attaches to an extension's requests
     #[command(subcommand)]
     Secret(secret::Command),
+    /// Show what an extension has stored, or delete it
+    State(state::Args),
     /// Put files back as they were before an agent changed them
     Undo(undo::Args),
     /// Let a denied call through
@@ -153,6 +156,7 @@ async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
         Command::Update(args) => update::run(dirs, args).await,
         Command::Trust(args) => done(trust::run(dirs, args).await),
         Command::Secret(command) => done(secret::run(dirs, &command)),
+        Command::State(args) => done(state::run(dirs, args).await),
         Command::Push(args) => until_signal(async { done(push::run(dirs, args).await) }).await,
         Command::Undo(args) => undo::run(dirs, args).await,
         Command::Allow(args) => done(allow::run(dirs, args)),

@@ -92,3 +92,13 @@ fn each_languages_released_guest_builds_and_passes_its_scenario() {
         has(&rig.ok(&["test"]), &["1 scenario passed, 0 failed"]);
     }
 }
+
+#[test]
+fn the_printed_contract_is_the_whole_one_with_its_comments() {
+    let printed = Rig::empty().ok(&["inspect", "--wit"]);
+    let (mut of_print, mut of_files) = (Resolve::default(), Resolve::default());
+    of_print.push_str("printed.wit", &printed).unwrap();
+    of_files.push_path(checkout("wit")).unwrap();
+    assert_eq!(promises(&of_print), promises(&of_files));
+    has(&printed, &["/// "]);
+}

@@ -42,6 +42,30 @@ fn state_lasts_as_long_as_its_scope() {
 }
 
 #[test]
+fn state_is_shown_and_cleared_for_one_extension_alone() {
+    let rig = Rig::with(&["probe", "counter"]);
+    assert_eq!(rig.ok(&["state", "probe", "--clear"]), "probe has no state.");
+    assert!(!rig.path(STORE).exists());
+    rig.thread("claude", "a").send("before");
+    let key = "two\nlines \u{1b}[2J";
+    rig.ok(&["run", "probe", "add", "user", key]);
+
+    assert_eq!(rig.ok(&["state", "counter"]), "thread [\"claude\",\"a\"]\n  count = 1");
+    let shown = rig.ok(&["state", "probe"]);
+    assert!(shown.contains("\n  two\\nlines ") && !shown.contains('\u{1b}'), "{shown}");
+    let entry = json!({"scope": "user", "id": "", "key": key, "text": "1"});
+    assert!(rig.json(&["state", "probe", "--json"])["entries"].as_array().unwrap().contains(&entry));
+    has(&rig.fails(&["state", "prob"]), &["no extension \"prob\"", "probe"]);
+
+    has(&rig.fails(&["state", "counter", "--clear"]), &["--yes"]);
+    assert_eq!(rig.ok(&["state", "counter", "--clear", "--yes"]), "Deleted 1 value of counter.");
+    assert_eq!(rig.ok(&["run", "counter", "get"]), "0");
+    assert_eq!(rig.ok(&["run", "probe", "get", "user", key]), "1");
+    let counted = "SELECT count(*) FROM owners WHERE owner LIKE 'counter@%' AND total > 0";
+    assert_eq!(Connection::open(rig.path(STORE)).unwrap().query_row(counted, [], |row| row.get(0)), Ok(0));
+}
+
+#[test]
 fn old_threads_expire() {
     let rig = Rig::with(&["counter"]);
     rig.set("keep-threads-days", 30);

@@ -51,6 +51,11 @@ pub struct Space {
 }
 
 impl Space {
+    /// The owner of an extension's state.
+    pub fn owner(name: &str, source: &str) -> String {
+        format!("{name}@{source}")
+    }
+
     /// An owner's space at a place, or `None` if the place is outside such a scope.
     pub fn at(owner: impl Into<String>, scope: Scope, agent: &str, place: &Place) -> Option<Self> {
         Self::id(scope, agent, place).map(|id| Self { owner: owner.into(), scope, id })

@@ -2,6 +2,7 @@
 
 mod journal;
 mod open;
+mod owned;
 
 use std::path::PathBuf;
 use std::sync::Mutex;
