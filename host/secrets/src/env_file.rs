@@ -23,7 +23,7 @@ pub fn secrets(text: &str) -> Vec<Secret<'_>> {
         let (value, length) = value(&rest[start..], after.len(), !rest.trim_start().starts_with('#'));
         let (first, others) = value.split_once('\n').unwrap_or((value, ""));
         let before = found.len();
-        found.extend(values::secrets(name, first.trim_end()));
+        found.extend(crate::variable::secrets(name, first.trim_end()));
         // An env file is for secrets, so a key is one under any name but a public one.
         if found.len() == before && !names::is_public(name) {
             let last = first.split_whitespace().next_back().filter(|it| is_key(it));

@@ -13,6 +13,7 @@ pub mod labelled;
 pub mod logins;
 pub mod names;
 pub mod values;
+pub mod variable;
 
 /// What comes between the `[` of a marker and the kind of secret that it stands for.
 pub const MARKER_STEM: &str = "redacted-by-hookwell:";

@@ -1,7 +1,6 @@
 //! What a value says of itself.
 
-use crate::names::{self, Name};
-use crate::{Secret, is_in, logins, words};
+use crate::{is_in, words};
 
 /// A value that has only these words is a default, a stand-in or a setting.
 const COMMON: &str = "a abc abcd access account admin an anon api app auth basic bar baz bearer change changeit ci \
@@ -16,23 +15,6 @@ const COMMON: &str = "a abc abcd access account admin an anon api app auth basic
 const TELLING: [&str; 9] =
     ["changeme", "change-me", "change_me", "example", "placeholder", "redacted", "xxxx", "****", "..."];
 
-/// The secrets in a variable's value.
-pub fn secrets<'a>(name: &'a str, value: &'a str) -> Vec<Secret<'a>> {
-    let secret = |value| Secret { name, value };
-    let fallback = value.strip_prefix("${").and_then(|it| it.strip_suffix('}')?.split_once(":-"));
-    let value = fallback.map_or(value, |(_, fallback)| fallback);
-    let mut found: Vec<_> = logins::find_all(value, is_chosen).into_iter().map(|span| secret(&value[span])).collect();
-    if value.contains("://") && !value.contains(char::is_whitespace) {
-        // Whoever knows a webhook's address may post to it.
-        found.extend(in_url(value).filter(|_| words(name).any(|it| is_in(it, "webhook"))).map(secret));
-    } else if names::is_secret(name) && is_chosen(value) && (names::kind(name) == Name::Password || value.len() > 5) {
-        found.extend((names::is_sure(name) || !is_plain_word(value)).then(|| secret(value)));
-    }
-    // As in a connection string, a URL's query or a JSON document.
-    found.extend(crate::labelled::find(value, true).into_iter().map(|it| secret(&value[it.value])));
-    found
-}
-
 /// The random parts of a URL's path and query.
 pub(crate) fn in_url(url: &str) -> impl Iterator<Item = &str> {
     let rest = url.split_once("://").and_then(|(_, rest)| rest.split_once(['/', '?'])).map_or("", |(_, rest)| rest);
@@ -45,7 +27,7 @@ pub fn is_plain_word(value: &str) -> bool {
 }
 
 /// In a user's own settings, even a weak value is a secret, unless it is one common word.
-fn is_chosen(value: &str) -> bool {
+pub(crate) fn is_chosen(value: &str) -> bool {
     let is_weak = || words(value).nth(1).is_some() && value.len() > 7 && value.parse::<u64>().is_err();
     !is_never_secret(value) && (!is_common(value) || is_weak())
 }

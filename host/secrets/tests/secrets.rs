@@ -1,7 +1,7 @@
 //! What counts as a secret, and what never does. All values are made up.
 
 use hookwell_secrets::names::{self, Name};
-use hookwell_secrets::{env_file, labelled, logins, values};
+use hookwell_secrets::{env_file, labelled, logins, variable};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -49,7 +49,7 @@ fn settings_and_stand_ins_are_no_secrets_under_any_name() {
                     changeme your-api-key-here <token> ${TOKEN} $OTHER {{token}} /run/secrets/db ./key.pem \
                     xxxxxxxx ******** 12345678 op://vault/item/field https://example.com/a redis://localhost:6379";
     for value in harmless.split(' ').chain([""]) {
-        assert_eq!(values::secrets("DB_PASSWORD", value), [], "{value}");
+        assert_eq!(variable::secrets("DB_PASSWORD", value), [], "{value}");
     }
     for value in [
         "hunter2",
@@ -66,7 +66,7 @@ fn settings_and_stand_ins_are_no_secrets_under_any_name() {
         "$2b$12$Vb9XmT4rLw8",
         "83920174",
     ] {
-        assert_eq!(values::secrets("DB_PASSWORD", value).len(), 1, "{value}");
+        assert_eq!(variable::secrets("DB_PASSWORD", value).len(), 1, "{value}");
     }
 }
 

@@ -27,10 +27,12 @@ pub mod build_output;
 pub mod discards;
 mod expand;
 mod fallback;
+mod flow;
 pub mod leaks;
 mod options;
 mod outline;
 pub mod path;
+mod places;
 mod presence;
 mod programs;
 pub mod reads;
@@ -94,7 +96,7 @@ pub struct Command<'a> {
     pub is_wrapper: bool,
     /// The files that the line has found missing, or it would not run this command.
     pub missing: &'a [String],
-    places: Option<&'a runs::Places>,
+    places: Option<&'a places::Places>,
     scope: &'a scope::Scope,
     files: &'a BTreeMap<String, Rc<str>>,
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rable::{ListOperator, NodeKind};
 
 use crate::outline::{Chunk, Text};
-use crate::runs::Spelling;
+use crate::places::Spelling;
 use crate::{Problem, Result};
 
 /// Words are still source text, with their quotes.

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use crate::fallback::Stage;
-use crate::leaks::{Leaks, Sources};
+use crate::flow::{Leaks, Sources};
 use crate::outline::{self, Outline};
+use crate::places::Places;
 use crate::presence::Presence;
-use crate::runs::Places;
 use crate::scope::{Scope, join, take_failed};
 use crate::tree::{self, Node, Redirection, Target, Then};
 use crate::word::{self, UNKNOWN};

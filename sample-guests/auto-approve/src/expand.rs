@@ -5,15 +5,11 @@ use hookwell_shell::word::{self, ONE, STAR, UNKNOWN};
 use crate::doubt::{Checked, Doubt, require};
 use crate::glob;
 use crate::judge::{Judge, Shell};
-use crate::tree::{Part, Word};
+use crate::tree::{Part, SEVERAL, Word};
 
 const MOST_CHOICES: usize = 64;
 /// In bytes.
 const LONGEST: usize = 4_096;
-
-/// A word that goes before those of a glob or of braces, of which the shell may pass any number.
-/// No rule takes it for a program, a script or anything else that is known by its position.
-pub(crate) const SEVERAL: &str = "\u{fdd3}";
 
 impl Judge<'_> {
     /// Every argument that the words could become. Text that is decided at run time is [`UNKNOWN`].

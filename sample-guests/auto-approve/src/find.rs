@@ -3,7 +3,7 @@
 use hookwell_shell::word::{self, STAR, is_in};
 
 use crate::bounds::child;
-use crate::expand::SEVERAL;
+use crate::tree::SEVERAL;
 
 const TESTS: &str = "-a -and -empty -executable -false -prune -readable -true -xdev";
 const TESTS_WITH_VALUE: &str = "-iname -ipath -iregex -maxdepth -mindepth -mmin -mtime -name -newer -newermt -path \

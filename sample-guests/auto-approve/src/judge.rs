@@ -9,9 +9,8 @@ use serde::Deserialize;
 
 use crate::bounds::Bounds;
 use crate::doubt::{Checked, Doubt, require};
-use crate::expand::SEVERAL;
 use crate::parse;
-use crate::tree::{Command, List, Pipeline, Redirect, Stage, When};
+use crate::tree::{Command, List, Pipeline, Redirect, SEVERAL, Stage, When};
 
 /// Each `cd` may double them.
 const MOST_OUTCOMES: usize = 32;

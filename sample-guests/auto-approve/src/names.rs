@@ -3,9 +3,9 @@
 use hookwell_shell::word::{NAME, is_in};
 
 use crate::doubt::{Checked, Doubt, require};
-use crate::expand::SEVERAL;
 use crate::find::Found;
 use crate::judge::{Judge, Shell};
+use crate::tree::SEVERAL;
 use crate::tree::{Command, Redirect, Stage};
 
 /// The programs that only read, however many names they get, and follow no link below one.

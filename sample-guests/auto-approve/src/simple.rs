@@ -4,8 +4,8 @@ use hookwell_shell::reads::{self, Rule};
 use hookwell_shell::word::{UNKNOWN, is_in};
 
 use crate::doubt::{Checked, Doubt, require};
-use crate::expand::SEVERAL;
 use crate::judge::{Judge, Shell};
+use crate::tree::SEVERAL;
 use crate::tree::Stage;
 
 impl Judge<'_> {

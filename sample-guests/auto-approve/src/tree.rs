@@ -1,5 +1,9 @@
 //! The part of the shell's language that may be approved.
 
+/// A word that goes before those of a glob or of braces, of which the shell may pass any number.
+/// No rule takes it for a program, a script or anything else that is known by its position.
+pub(crate) const SEVERAL: &str = "\u{fdd3}";
+
 /// Commands, each with when it runs.
 pub(crate) type List = Vec<(When, Pipeline)>;
 

@@ -4,8 +4,8 @@ use guard_host::Secrets;
 use hookwell_shell::word::{self, is_in};
 use hookwell_shell::{Command, Options, leaks, path, uses};
 
-use crate::contents::{has_keys, is_env_file};
 use crate::judge::{Judge, Use};
+use crate::kinds::{has_keys, is_env_file};
 
 /// These read a file, and show no secret of it.
 const DISCREET: &str = "wc cmp md5sum md5 sha1sum sha256sum sha512sum shasum cksum terraform tofu terragrunt tflint";

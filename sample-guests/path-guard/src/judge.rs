@@ -8,7 +8,7 @@ use hookwell_guest::call::Place;
 use hookwell_shell::word::{self, DEEP};
 use hookwell_shell::{path, uses};
 
-use crate::contents;
+use crate::kinds;
 use crate::settings::{Action, Settings};
 
 /// What is done to a path.
@@ -89,7 +89,7 @@ impl<'a> Judge<'a> {
         let settings = self.settings;
         let is_harmless = || match how {
             Use::Read => self.stand_in(path).is_none(),
-            Use::Add if contents::is_env_file(path) || self.is_in_workspace(path) => true,
+            Use::Add if kinds::is_env_file(path) || self.is_in_workspace(path) => true,
             _ => self.is_dispensable(path),
         };
         if how != Use::Alter && self.is_credential(path) && (self.is_listed(path) || !is_harmless()) {
@@ -101,7 +101,7 @@ impl<'a> Judge<'a> {
                     (settings.read_credentials, "Do not read it. Ask the user for what you need.")
                 }
                 Use::Read => (settings.read_credentials, instead_of_reading(path)),
-                _ if contents::is_env_file(path) && !self.is_listed(path) => (
+                _ if kinds::is_env_file(path) && !self.is_listed(path) => (
                     settings.write_credentials,
                     "You may add a line with `>>`. For anything else, tell the user what to put there.",
                 ),
@@ -157,7 +157,7 @@ impl<'a> Judge<'a> {
             false => ["", "x"].iter().any(|text| host.is_credential(&with_wildcards(shallow, text))),
         };
         let holds_one = || {
-            let is_named = contents::counts_by_content(path);
+            let is_named = kinds::counts_by_content(path);
             is_named && matches!(self.secrets(path), Secrets::Keys(keys) if !keys.is_empty())
         };
         ((is_built_in || holds_one()) && !self.is_allowed(shallow)) || self.is_listed(path)
@@ -184,7 +184,7 @@ impl<'a> Judge<'a> {
 }
 
 pub(crate) fn instead_of_reading(path: &str) -> &'static str {
-    if contents::is_env_file(path) {
+    if kinds::is_env_file(path) {
         "Load it unseen with `source FILE && COMMAND`, list its names with `cut -d= -f1 FILE`, or read a harmless key \
          with `grep '^KEY=' FILE`."
     } else {

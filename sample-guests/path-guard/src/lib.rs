@@ -6,6 +6,7 @@ mod contents;
 mod files;
 mod hookwell;
 mod judge;
+mod kinds;
 mod settings;
 mod shell;
 mod shown;

@@ -5,8 +5,8 @@ use hookwell_guest::{Access, Value};
 use hookwell_shell::word::{self, is_in};
 use hookwell_shell::{leaks, path, uses};
 
-use crate::contents::has_keys;
 use crate::judge::{Judge, Use};
+use crate::kinds::has_keys;
 
 /// Tools that only list names.
 const LISTERS: &str = "Glob glob file_search list_directory";

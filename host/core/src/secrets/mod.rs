@@ -35,7 +35,11 @@ pub(crate) fn of_environment(site: &Site) -> Vec<Known> {
     let own =
         || std::env::vars_os().map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()));
     let variables: Vec<(String, String)> = site.host.environment.clone().unwrap_or_else(|| own().collect());
-    variables.iter().flat_map(|(name, value)| values::secrets(name, value)).map(Known::from).collect()
+    variables
+        .iter()
+        .flat_map(|(name, value)| hookwell_secrets::variable::secrets(name, value))
+        .map(Known::from)
+        .collect()
 }
 
 /// Those, and the secrets of the env files in the workspace and at the paths that a call in `folder` names.

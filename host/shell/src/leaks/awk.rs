@@ -1,7 +1,7 @@
 //! Tells whether a one-line `awk` program prints the values of `KEY=value` lines.
 
-use super::filters::nothing;
 use super::pattern::{Pattern, Syntax, regex, replaced};
+use super::stand_in::nothing;
 use crate::Options;
 use crate::word::SECRET;
 

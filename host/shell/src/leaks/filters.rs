@@ -3,7 +3,7 @@
 use hookwell_secrets::names::{self, Name};
 
 use super::pattern::{Pattern, Syntax};
-use super::stand_in::{HARMLESS_LENGTH, with_sample, without_sample};
+use super::stand_in::{HARMLESS_LENGTH, nothing, with_sample, without_sample};
 use super::{awk, sed};
 use crate::Options;
 use crate::word::{SECRET, UNKNOWN, is_in, unversioned};
@@ -33,10 +33,6 @@ pub(super) fn apply(program: &str, args: &[String], input: &str) -> String {
         _ => None,
     };
     filtered.unwrap_or_else(|| input.into())
-}
-
-pub(super) fn nothing() -> String {
-    format!("{UNKNOWN}\n")
 }
 
 /// Changes each line that has a secret, and keeps the others.

@@ -18,11 +18,12 @@ pub use sed::keeps_secrets;
 pub(crate) use stand_in::HARMLESS_LENGTH;
 pub use stand_in::{of_keys, of_unknown_keys, of_unknown_text, value_of};
 
+pub use crate::flow::{Leaks, Sources};
 use crate::scope::Scope;
 use crate::uses::{self, Use};
 use crate::walker::Walker;
 use crate::word::{self, SECRET, UNKNOWN, is_in};
-use crate::{Options, Problem, Result, Start, path};
+use crate::{Options, Result, Start, path};
 
 /// Programs that take a file of secrets on their input, and show none of it.
 const TAKERS: &str = "read mapfile readarray wc cmp true : md5sum md5 sha1sum sha256sum sha512sum shasum cksum docker \
@@ -30,36 +31,6 @@ const TAKERS: &str = "read mapfile readarray wc cmp true : md5sum md5 sha1sum sh
 /// The subcommands with which any program does.
 const TAKING: &str = "secret secrets variable env auth login";
 const SENDERS: &str = "curl wget http https xh nc ncat ssh";
-
-/// Where secrets come from, besides the variables of the [`Start`].
-pub trait Sources {
-    /// The stand-in for a file that holds secrets. The path is joined to its folder, and may have marks.
-    fn file(&self, _path: &str) -> Option<String> {
-        None
-    }
-
-    /// The stand-in for what a command prints, if that holds secrets.
-    fn output(&self, _argv: &[String]) -> Option<String> {
-        None
-    }
-}
-
-/// Where secrets end up.
-#[derive(Debug, Default, PartialEq, Eq)]
-pub struct Leaks {
-    /// One is in the line's output.
-    pub is_shown: bool,
-    /// The line lists the environment, whatever becomes of that.
-    pub lists_environment: bool,
-    /// The files into which secrets are written, and whether each gets a whole file of them.
-    pub copies: Vec<(String, bool)>,
-    /// A program that gets a whole file of secrets, and may do anything with it.
-    pub receiver: Option<String>,
-    /// Set if not all of the line could be followed.
-    pub problem: Option<Problem>,
-    /// `set -x`, under which the shell prints each assignment and command.
-    pub(crate) is_tracing: bool,
-}
 
 /// Follows the secrets of `sources`, and those in the variables of `start`.
 pub fn follow(source: &str, start: &Start, sources: &dyn Sources) -> Leaks {

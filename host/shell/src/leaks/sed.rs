@@ -1,7 +1,7 @@
 //! Runs the common part of `sed` on lines that hold a secret.
 
 use super::pattern::{Pattern, Syntax, replaced};
-use super::stand_in::{with_sample, without_sample};
+use super::stand_in::{nothing, with_sample, without_sample};
 use crate::Options;
 use crate::word::{self, SECRET, UNKNOWN};
 
@@ -33,7 +33,7 @@ pub(super) fn apply(program: &str, args: &[String], input: &str) -> Option<Strin
             if line.contains(SECRET) { run(&script, line, is_quiet) } else { vec![line.into(); (!is_quiet).into()] };
         output.extend(printed.iter().flat_map(|line| [line, "\n"]));
     }
-    Some(if output.is_empty() { super::filters::nothing() } else { output })
+    Some(if output.is_empty() { nothing() } else { output })
 }
 
 /// Whether `sed -i` or `perl -pi` with these arguments leaves each secret of a file with this stand-in as it is.

@@ -63,3 +63,8 @@ pub(super) fn without_sample(line: &str) -> String {
     }
     marked
 }
+
+/// What a filter prints if it keeps no secret.
+pub(super) fn nothing() -> String {
+    format!("{UNKNOWN}\n")
+}

@@ -13,7 +13,7 @@ mod wrappers;
 use self::inner::Inner;
 pub use self::shells::is_shell;
 use crate::expand::name_length;
-use crate::runs::Spelling;
+use crate::places::Spelling;
 use crate::scope::Scope;
 use crate::walker::{Flow, Walker};
 use crate::word::{BREAK, SECRET, UNKNOWN};

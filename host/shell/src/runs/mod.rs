@@ -1,14 +1,13 @@
 //! The programs of a line as extensions get them: owned, readable, and with their places in the text.
 
-mod places;
 mod replace;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-pub(crate) use places::{Places, Spelling};
 pub use replace::{Unplaced, replace};
 
+use crate::places::{Places, Spelling};
 use crate::uses::{self, Use};
 use crate::walker::Walker;
 use crate::word::{self, CLASS, DEEP, ONE, STAR};

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Run, Spelling};
+use super::Run;
+use crate::places::Spelling;
 use crate::word;
 
 /// Why a change cannot be made.
