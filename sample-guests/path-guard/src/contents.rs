@@ -28,6 +28,8 @@ impl Judge<'_> {
         let is_understood = has_keys(path) || counts_by_content(path) || path.ends_with(".docker/config.json");
         match self.host.secrets_in(path) {
             Secrets::Keys(_) if !is_understood => Secrets::Unknown,
+            // It is there only to hold secrets, so none that was found means one that was missed.
+            Secrets::Keys(keys) if keys.is_empty() && path.ends_with(".aws/credentials") => Secrets::Unknown,
             Secrets::Keys(keys) if !keys.is_empty() && is_for_sharing(path) && is_committed() => {
                 Secrets::Keys(Vec::new())
             }
