@@ -13,6 +13,7 @@ use crate::reach::is_free_header;
 use crate::syntax::toml_cause;
 use crate::{Contributor, Error, Grant, Setting, ToolKind, text};
 
+const FILE: &str = "hookwell.toml";
 const FORMAT: u32 = 1;
 const MAX_SIZE: usize = 64 << 10;
 const MAX_NAME: usize = 32;
@@ -24,6 +25,8 @@ const COMMAND_TIMEOUT: Duration = Duration::from_secs(30);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Manifest {
+    /// The file that its errors name.
+    file: String,
     name: String,
     /// A semantic version.
     pub version: String,
@@ -170,7 +173,7 @@ impl Manifest {
 
     /// Checks that the manifest and the contributors fit each other, so that none is silently never called.
     pub(crate) fn check(&self, contributors: &BTreeSet<Contributor>) -> Result<(), Error> {
-        let fault = |cause: &str| Err(Error::Manifest(format!("hookwell.toml: {cause}")));
+        let fault = |cause: &str| Err(Error::Manifest(format!("{}: {cause}", self.file)));
         for &contributor in contributors {
             if let Some(grant) = Grant::missing_for(contributor, &self.grants) {
                 return fault(&format!("`{contributor}` cannot work without \"{grant}\" in `grants`"));
@@ -191,12 +194,19 @@ impl FromStr for Manifest {
     type Err = Error;
 
     fn from_str(source: &str) -> Result<Self, Error> {
+        Self::parse(source, FILE, 0)
+    }
+}
+
+impl Manifest {
+    /// Reads the manifest of `file`, whose own lines come after the first `added` of `source`.
+    pub(crate) fn parse(source: &str, file: &str, added: usize) -> Result<Self, Error> {
         if source.len() > MAX_SIZE {
-            return Err(Error::Manifest(format!("hookwell.toml is larger than {}", text::Size(MAX_SIZE))));
+            return Err(Error::Manifest(format!("{file} is larger than {}", text::Size(MAX_SIZE))));
         }
         let fault = |offset: usize, cause: &str| {
-            let line = crate::files::line_at(source.as_bytes(), offset);
-            Error::Manifest(format!("hookwell.toml, line {line}: {}", text::reason(cause)))
+            let line = crate::files::line_at(source.as_bytes(), offset).saturating_sub(added).max(1);
+            Error::Manifest(format!("{file}, line {line}: {}", text::reason(cause)))
         };
         let mut document: Document = toml::from_str(source).map_err(|error| {
             let span = error.span().unwrap_or_default();
@@ -223,6 +233,7 @@ impl FromStr for Manifest {
             settings.insert(name.into_inner(), setting);
         }
         Ok(Self {
+            file: file.into(),
             name: document.name.into_inner(),
             version: document.version.to_string(),
             description: one_line(&document.description),
