@@ -1,4 +1,4 @@
-"""The module that componentize-py starts from."""
+"""The module that componentize-py starts from, to build the interpreter."""
 
 import sys
 
@@ -6,6 +6,6 @@ import sys
 sys.dont_write_bytecode = True
 
 from hookwell._guest.exports import *  # noqa: E402, F403
-from hookwell._guest.load import load  # noqa: E402
+from hookwell._guest.interpreter import WitWorld, prepare  # noqa: E402, F401
 
-load()
+prepare()

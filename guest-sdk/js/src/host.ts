@@ -17,13 +17,13 @@ export class HookwellError extends Error {
   }
 }
 
-/** The host cannot be called from the top level, which runs in `hookwell build`. */
+/** The host cannot be called from the top level. */
 export const host = { isReachable: false };
 
 /** Calls an import. */
 export function call<T>(work: () => T): T {
   if (!host.isReachable) {
-    throw new Error("the host works only inside a contributor; the top level runs in `hookwell build`");
+    throw new Error("the host works only inside a contributor; the top level runs once, before any call");
   }
   try {
     return work();

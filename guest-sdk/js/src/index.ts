@@ -1,6 +1,5 @@
 /**
- * Write a Hookwell extension: export a function from `extension.js` or `extension.ts` for each thing that it
- * contributes. {@link Contributors} lists them.
+ * Write a Hookwell extension: export a function for each thing that it contributes. {@link Contributors} lists them.
  *
  * ```js
  * import { deny } from "hookwell";
@@ -12,8 +11,8 @@
  * }
  * ```
  *
- * The top level runs once, in `hookwell build`, and every call starts from a fresh copy of what it left. So build
- * tables there, talk to the host only inside a contributor, and keep in `state` whatever must outlast a call.
+ * The top level runs once, when the extension is built or added, and every call starts from a fresh copy of what it
+ * left. So build tables there, talk to the host only inside a contributor, and keep in `state` what must outlast a call.
  *
  * @module
  */

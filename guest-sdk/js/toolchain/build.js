@@ -1,5 +1,6 @@
 // Builds an extension: `node build.js ENTRY`, in its folder, with the SDK and the contract below `.hookwell/`.
-// It writes `.hookwell/built.wasm`, or prints the author's mistakes and exits with 2.
+// It writes `.hookwell/built.wasm`, or prints the author's mistakes and exits with 2. With no entry it builds the
+// interpreter of scripts.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
@@ -7,6 +8,7 @@ import { stripVTControlCharacters } from "node:util";
 
 import { check } from "./check.js";
 import { Mistake, shown, sources, WORK, WORLD } from "./project.js";
+import { CONTRIBUTORS, contributorsOf } from "./words.js";
 
 /** @param {string} path @param {string} text */
 function write(path, text) {
@@ -16,11 +18,28 @@ function write(path, text) {
   return file;
 }
 
-/** @param {string} entry */
-async function build(entry) {
+/** The world's exports, and the code that makes the extension. @param {string} entry */
+function ofProject(entry) {
   const contributors = check(resolve(entry));
-  const exports = contributors.map((name) => `export ${name};`).join(" ");
-  write(WORLD, `world built { include imports; import wasi:random/random@0.2.0; ${exports} }`);
+  const world = `include imports; ${contributors.map((name) => `export ${name};`).join(" ")}`;
+  return { contributors, world, code: [`import * as extension from ${JSON.stringify(`../${entry}`)};`] };
+}
+
+function ofInterpreter() {
+  const code = [
+    `import * as hookwell from "hookwell";`,
+    `import * as script from "./sdk/src/guest/script.js";`,
+    `import { interpreter } from ${JSON.stringify(resolve(import.meta.dirname, "interpreter/start.js"))};`,
+    `const extension = {};`,
+    `export const { translate, start } = interpreter({ hookwell, script }, extension);`,
+  ];
+  return { contributors: contributorsOf([...CONTRIBUTORS.keys()]), world: "include interpreter;", code };
+}
+
+/** @param {string | undefined} entry */
+async function build(entry) {
+  const { contributors, world, code } = entry ? ofProject(entry) : ofInterpreter();
+  write(WORLD, `world built { ${world} import wasi:random/random@0.2.0; }`);
   const random = "get-random-bytes: func(len: u64) -> list<u8>; get-random-u64: func() -> u64;";
   write("wit/deps/random.wit", `package wasi:random@0.2.0; interface random { ${random} }`);
 
@@ -28,7 +47,7 @@ async function build(entry) {
   const source = [
     `import "./sdk/src/guest/globals.js";`,
     `import { exportsOf } from "./sdk/src/guest/exports.js";`,
-    `import * as extension from ${JSON.stringify(`../${entry}`)};`,
+    ...code,
     `export const { ${names.join(", ")} } = exportsOf(extension);`,
   ];
 
@@ -77,7 +96,7 @@ function mistakes(error) {
 // jco reports its success there.
 console.log = () => undefined;
 try {
-  await build(process.argv[2] ?? "extension.js");
+  await build(process.argv[2]);
 } catch (error) {
   const said = mistakes(error);
   if (said === undefined) throw error;

@@ -8,17 +8,10 @@ import { fileURLToPath } from "node:url";
 import { decode } from "@jridgewell/sourcemap-codec";
 
 import { isAuthored, isOurs, ROOT, SDK, shown, sources, WORLD } from "./project.js";
+import { noModule } from "./words.js";
 
 /** Node's modules that need no system, which jco supplies. */
 const PURE = /^(node:)?(assert|buffer|crypto|events|path|querystring|stream|string_decoder|url|util)(\/|$)/;
-const INSTEAD = new Map([
-  ["fs", "workspace"],
-  ["child_process", "exec"],
-  ["http", "http"],
-  ["https", "http"],
-  ["os", "place"],
-  ["process", "settings"],
-]);
 const EMPTY = "\0hookwell-empty.cjs";
 
 /**
@@ -65,11 +58,7 @@ const hookwell = {
     if (isOurs(importer)) return id === "promise-polyfill" ? fileURLToPath(import.meta.resolve(id)) : null;
     if (PURE.test(id) || id.startsWith("@oxc-project/runtime")) return null;
     if (isBuiltin(id) && !isAuthored(importer)) return EMPTY;
-    if (isBuiltin(id)) {
-      const instead = INSTEAD.get(id.replace(/^node:|\/.*/g, ""));
-      const advice = instead ? `; use \`${instead}\` from "hookwell"` : "";
-      this.error(`${placeOf(importer, id)}: the sandbox has no "${id}"${advice}`);
-    }
+    if (isBuiltin(id)) this.error(`${placeOf(importer, id)}: ${noModule(id)}`);
     const found = await this.resolve(id, importer, options);
     // A package may `require` what it can do without.
     if (found || (options.kind === "require-call" && !isAuthored(importer))) return found;

@@ -1,11 +1,11 @@
 // Finds an extension's mistakes without running it, and tells which contributors it defines. It is no full type check:
 // untyped code passes, and only what would fail in the sandbox does not.
 
-import { closest, distance } from "fastest-levenshtein";
 import ts from "typescript-compiler-api";
 
 import { INJECTED } from "./bundle.js";
 import { isAuthored, isOurs, Mistake, SDK, shown } from "./project.js";
+import { contributorsOf, FOR_GLOBAL, incomplete, noContributor } from "./words.js";
 
 /** @type {ts.CompilerOptions} */
 const OPTIONS = {
@@ -26,20 +26,9 @@ const GLOBALS = [
   ...Object.keys(INJECTED),
   ...["atob", "btoa", "console", "crypto", "global", "performance", "queueMicrotask", "require"],
 ];
-const INSTEAD = new Map([
-  ["fetch", '; use `http` from "hookwell"'],
-  ["process", '; use `settings` or `place` from "hookwell", and return the answer'],
-]);
 const UNDEFINED_NAME = [2304, 2552, 2580, 2584, 2591];
 const UNKNOWN_IMPORT = [2305, 2724];
 const UNKNOWN_PROPERTY = [2339, 2551];
-
-/** The contributor that an exported name belongs to. @param {string} name */
-function contributorOf(name) {
-  const followed = /^(thread|turn(?!Item)|tool(?!s))/.exec(name)?.[1];
-  const irregular = { confirmIdleTurn: "idle-turn", configChanged: "config", event: "events" }[name];
-  return followed ? `${followed}-lifecycle` : (irregular ?? name.replace(/[A-Z]/g, "-$&").toLowerCase());
-}
 
 /** @param {ts.Node} node @returns {ts.Node[]} */
 function descendants(node, enterFunctions = true) {
@@ -120,7 +109,7 @@ class Check {
       const isMissing = UNDEFINED_NAME.includes(code) && !GLOBALS.includes(name) && !ts.isPartOfTypeNode(node);
       const isProbed = () => nodes.some((it) => ts.isTypeOfExpression(it) && it.expression.getText() === name);
       if (isMissing && !isProbed()) {
-        const advice = INSTEAD.get(name) ?? /\. (Did you mean '\w+'\?)/.exec(said)?.[1]?.replace("D", "; d") ?? "";
+        const advice = FOR_GLOBAL.get(name) ?? /\. (Did you mean '\w+'\?)/.exec(said)?.[1]?.replace("D", "; d") ?? "";
         this.report(node, `\`${name}\` is not defined${advice}`);
       }
       const from = ts.findAncestor(node, ts.isImportDeclaration)?.moduleSpecifier.getText().slice(1, -1);
@@ -211,12 +200,7 @@ class Check {
       if (place && contributor) {
         const types = /** @type {const} */ ([checker.getTypeOfSymbol(symbol), checker.getTypeOfSymbol(contributor)]);
         this[["tools", "commands"].includes(name) ? "offers" : "returns"](name, ...types, place);
-      } else if (place) {
-        const all = wanted.map((it) => it.name);
-        const close = closest(name, all);
-        const advice = distance(name, close) <= 2 ? `did you mean \`${close}\`?` : `export only: ${all.join(", ")}`;
-        this.report(place, `\`${name}\` is no contributor; ${advice}`);
-      }
+      } else if (place) this.report(place, noContributor(name));
     }
     return exported.map(({ name }) => name);
   }
@@ -233,11 +217,8 @@ export function check(entry) {
   it.stopAtProblems();
   const names = it.contributors(entry);
   for (const file of it.sources) it.names(file);
-  if (!names.length)
-    it.problems.add(`${shown(entry)}: it exports no contributor, such as \`export function guard(call)\``);
-  if (names.includes("confirmIdleTurn") && !names.includes("idleTurn")) {
-    it.problems.add(`${shown(entry)}: it exports \`confirmIdleTurn\`, and no \`idleTurn\` for it to confirm`);
-  }
+  const fault = incomplete(names);
+  if (fault) it.problems.add(`${shown(entry)}: ${fault}`);
   it.stopAtProblems();
-  return [...new Set(names.map(contributorOf))];
+  return contributorsOf(names);
 }

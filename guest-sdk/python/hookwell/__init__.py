@@ -1,4 +1,4 @@
-"""Write a Hookwell extension: decorate a function in `extension.py` for each thing that it contributes.
+"""Write a Hookwell extension: decorate a function for each thing that it contributes.
 
     from hookwell import Decision, Deny, ToolCall, guard
 
@@ -8,8 +8,8 @@
             return Deny("Releases are made by CI. Push a tag instead.")
         return None
 
-The top level runs once, in `hookwell build`, and every call starts from a fresh copy of what it left. So build
-tables there, talk to the host only inside a contributor, and keep in `state` whatever must outlast a call.
+The top level runs once, when the extension is built or added, and every call starts from a fresh copy of what it left.
+So build tables there, talk to the host only inside a contributor, and keep in `state` what must outlast a call.
 """
 
 from . import exec, facts, http, log, notify, runner, secrets, settings, state, workspace

@@ -1,10 +1,10 @@
-"""What each decorator stands for. `_check.py` reads this too, so it is plain data for any Python."""
+"""What each decorator stands for."""
 
 DECISION = ("Deny", "Ask", "None")
 NOTHING = ("None",)
 
 # The contributor that the component then exports, the function's parameters, and the types that it may return.
-DECORATORS: "dict[str, tuple[str, tuple[str, ...] | None, tuple[str, ...]]]" = {
+DECORATORS: dict[str, tuple[str, tuple[str, ...] | None, tuple[str, ...]]] = {
     "guard": ("guard", ("call",), DECISION),
     "prompt_guard": ("prompt-guard", ("prompt",), DECISION),
     "approval": ("approval", ("request",), ("Allow", "Abort", *DECISION)),

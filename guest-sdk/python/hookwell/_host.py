@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 in_sandbox = sys.platform == "wasi"
-# Set once the top level has run: the host cannot be called from `hookwell build`.
+# Set once the top level has run, which cannot call the host.
 is_reachable = False
 
 SURROGATE = re.compile("[\ud800-\udfff]")
@@ -28,7 +28,7 @@ class Error(Exception):
 def interface(name: str) -> Any:
     """The bindings of one of the contract's imports."""
     if not is_reachable:
-        where = "the top level runs in `hookwell build`" if in_sandbox else "try it with `hookwell test`"
+        where = "the top level runs once, before any call" if in_sandbox else "try it with `hookwell test`"
         raise RuntimeError(f"the host's `{name}` works only inside a contributor, in the sandbox; {where}")
     return sys.modules[f"wit_world.imports.{name}"]
 

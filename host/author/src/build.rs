@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use hookwell_host::Component;
-use hookwell_runtime::Dirs;
+use hookwell_runtime::{Dirs, step};
 use sha2::{Digest, Sha256};
 
-use super::project::{self, Project};
+use super::project::{self, MANIFEST, Project};
 use super::toolchain::{Toolchains, wait_for_turn};
 use super::{languages, pack, sdks};
 
@@ -37,7 +37,7 @@ pub async fn current(dirs: &Dirs, root: &Path) -> Result<Component> {
     Ok(component)
 }
 
-/// Compiles a project, and writes its component.
+/// Compiles a project, and writes its component. After a change to the manifest alone, the last one is packed again.
 pub async fn build(dirs: &Dirs, project: &Project, when: When) -> Result<Component> {
     let language = languages::of(project)?;
     // For a project that `new` did not make, too.
@@ -46,27 +46,36 @@ pub async fn build(dirs: &Dirs, project: &Project, when: When) -> Result<Compone
 
     // Taken first, so that a file that is saved during the build counts as changed.
     let sources = if language.is_incremental { None } else { Some(fingerprint(project)?) };
-    let stamp_file = project.work().join("built");
-    let stamp = |component: &Component| Some(format!("{} {}", sources.as_ref()?, component.summary().sha256()));
-    if when == When::IfChanged
-        && let Ok(last) = fs::read_to_string(&stamp_file)
-        && let Ok(component) = Component::from_file(project.component_file())
-        && stamp(&component) == Some(last)
-    {
-        return Ok(component);
+    let (stamp, kept) = (project.work().join("sources"), project.work().join("compiled.wasm"));
+    let is_kept = sources.is_some() && fs::read_to_string(&stamp).ok() == sources;
+    let repacked = is_kept.then(|| fs::read(&kept).ok()).flatten().map(|it| pack::with_manifest(&it, project));
+    let is_written =
+        |new: &Component| fs::read(project.component_file()).ok().as_deref() == new.bytes().ok().as_deref();
+    let (component, is_written) = match repacked.transpose()?.map(|it| (is_written(&it), it)) {
+        Some((is_written, component)) if !is_written || when == When::IfChanged => (component, is_written),
+        _ => {
+            sdks::refresh(&stamp, "")?;
+            (language.unpack_sdk)(project)?;
+            let compiled = (language.compile)(project, &Toolchains::new(dirs)).await?;
+            if let Some(sources) = &sources {
+                sdks::refresh(&kept, &compiled).and_then(|()| sdks::refresh(&stamp, sources))?;
+            }
+            (pack::with_manifest(&compiled, project)?, false)
+        }
+    };
+    let shared = languages::python::on_interpreter(dirs, project, &component).await?;
+    let doing = if shared.is_some() || is_kept { "Packing" } else { pack::COMPILING };
+    let component = shared.unwrap_or(component);
+    if !is_written {
+        step(doing, pack::finish(dirs, project, &component)).await?;
     }
-
-    (language.unpack_sdk)(project)?;
-    let compiled = (language.compile)(project, &Toolchains::new(dirs)).await?;
-    let component = pack::finish(dirs, project, &compiled).await?;
-    stamp(&component).map(|stamp| sdks::refresh(&stamp_file, stamp)).transpose()?;
     Ok(component)
 }
 
-/// A digest of all that a build reads: the SDKs, and the project but for its scenarios.
+/// A digest of all that a compiler reads: the SDKs, and the project but for its manifest and its scenarios.
 fn fingerprint(project: &Project) -> Result<String> {
     let mut digest = Sha256::new_with_prefix(env!("CARGO_PKG_VERSION")).chain_update(hookwell_bundled::SDKS);
-    for path in project.files()?.iter().filter(|path| !project::is_scenario(path)) {
+    for path in project.files()?.iter().filter(|path| !project::is_scenario(path) && *path != Path::new(MANIFEST)) {
         let content = fs::read(project.root.join(path)).with_context(|| format!("cannot read {}", path.display()))?;
         digest.update(Sha256::digest(path.as_os_str().as_encoded_bytes()));
         digest.update(Sha256::digest(content));

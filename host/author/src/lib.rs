@@ -3,19 +3,22 @@
 //! It serves the `hookwell` command, and may change in any release. Its errors are for an author to read.
 
 mod build;
+mod interpreter;
 mod languages;
 mod new;
 mod pack;
 mod project;
 pub mod scenario;
 mod sdks;
+mod sections;
 mod toolchain;
 mod watch;
 
 pub use build::{When, build, current};
+pub use interpreter::load_script;
 pub use languages::names as languages;
-pub use new::create;
+pub use new::{KINDS, create, create_script};
 pub use pack::pack;
-pub use project::{MANIFEST, Project, newer_source, shown};
+pub use project::{MANIFEST, Project, newer_source, scenario_of, shown};
 pub use sdks::wit;
 pub use watch::Watch;

@@ -28,7 +28,9 @@ impl Project {
         let start = named.canonicalize().with_context(|| format!("cannot open {}", named.display()))?;
         let mut candidates = start.ancestors().take(if folder.is_some() { 1 } else { usize::MAX });
         let root = candidates.find(|folder| folder.join(MANIFEST).exists()).map(Path::to_owned);
-        root.with_context(|| format!("{} has no {MANIFEST}; start an extension with `hookwell new`", start.display()))
+        root.with_context(|| {
+            format!("{} has no {MANIFEST}; name a script, or start an extension with `hookwell new`", start.display())
+        })
     }
 
     /// Its scenario files. There must be one.
@@ -110,6 +112,11 @@ pub fn newer_source(root: &Path, built: &Path) -> Option<PathBuf> {
 /// Whether a path from a project's root is a scenario's.
 pub(crate) fn is_scenario(path: &Path) -> bool {
     path.parent() == Some(Path::new("tests")) && path.extension().is_some_and(|extension| extension == "toml")
+}
+
+/// Where a script has its scenario.
+pub fn scenario_of(script: &Path) -> PathBuf {
+    script.with_extension("test.toml")
 }
 
 /// A path as short as it can be from the current folder.

@@ -17,8 +17,11 @@ const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 const NEEDS_PYTHON: &str =
     "this needs Python 3 with pip on the PATH; install it from python.org or your system's packages";
 
+/// Made last. A folder is filled in place, since installers write its path into scripts.
+const READY: &str = ".installed";
+
 /// The toolchains in the cache.
-pub(crate) struct Toolchains(PathBuf);
+pub(crate) struct Toolchains(pub Dirs);
 
 /// A program that a build runs.
 pub(crate) struct Program {
@@ -29,7 +32,16 @@ pub(crate) struct Program {
 
 impl Toolchains {
     pub(crate) fn new(dirs: &Dirs) -> Self {
-        Self(dirs.toolchains())
+        Self(dirs.clone())
+    }
+
+    fn folder(&self, name: &str, pins: &str) -> PathBuf {
+        self.0.toolchains().join(format!("{name}-{:.12}", format!("{:x}", Sha256::digest(pins))))
+    }
+
+    /// The folder of an installation that has finished.
+    pub(crate) fn find(&self, name: &str, pins: &str) -> Option<PathBuf> {
+        Some(self.folder(name, pins)).filter(|folder| folder.join(READY).exists())
     }
 
     /// The folder that `install` has filled, now or earlier. `pins` names all that goes into it, so that other
@@ -40,14 +52,12 @@ impl Toolchains {
         pins: &str,
         install: impl AsyncFnOnce(&Path) -> Result<()>,
     ) -> Result<PathBuf> {
-        let id = format!("{name}-{:.12}", format!("{:x}", Sha256::digest(pins)));
-        let folder = self.0.join(&id);
-        // Made last. The folder is filled in place, since installers write its path into scripts.
-        let ready = folder.join(".installed");
-        if ready.exists() {
+        if let Some(folder) = self.find(name, pins) {
             return Ok(folder);
         }
-        let _turn = wait_for_turn(&self.0.join(id + ".lock"), &format!("another installation of {name}")).await?;
+        let folder = self.folder(name, pins);
+        let _turn = wait_for_turn(&folder.with_extension("lock"), &format!("another installation of {name}")).await?;
+        let ready = folder.join(READY);
         if !ready.exists() {
             let cannot = || format!("cannot write {}", folder.display());
             if folder.exists() {
@@ -144,7 +154,7 @@ mod tests {
     #[tokio::test]
     async fn of_installations_at_once_one_runs_and_other_pins_get_another_folder() {
         let (cache, runs) = (tempfile::tempdir().unwrap(), Cell::new(0));
-        let toolchains = Toolchains(cache.path().into());
+        let toolchains = Toolchains(Dirs::find(Some(cache.path().into()), None).unwrap());
         let install = async |folder: &Path| {
             runs.set(runs.get() + 1);
             tokio::time::sleep(Duration::from_millis(20)).await;

@@ -1,13 +1,13 @@
-//! Gets a component from where the user names it: the binary, a file or a registry.
+//! Gets an extension from where the user names it: the binary, a file or a registry.
 
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
-use hookwell_author::{MANIFEST, newer_source};
+use hookwell_author::{MANIFEST, load_script, newer_source};
 use hookwell_bundled as bundled;
 use hookwell_host::text::plain;
-use hookwell_host::{Component, Error};
-use hookwell_runtime::{ConfiguredHost, Record, SCHEME, Source, step};
+use hookwell_host::{Component, Error, Language, Script};
+use hookwell_runtime::{ConfiguredHost, Dirs, Record, SCHEME, Source, step};
 
 use crate::registry::{self, Registry};
 
@@ -19,7 +19,7 @@ pub(crate) struct Fetched {
 
 impl Fetched {
     /// `named` is a bundled extension's name, an `oci://` reference, or a path from `folder`.
-    pub(crate) async fn from(named: &str, folder: &Path) -> Result<Self> {
+    pub(crate) async fn from(dirs: &Dirs, named: &str, folder: &Path) -> Result<Self> {
         if let Some(bundled) = bundled::find(named) {
             return Ok(Self::new(bundled.component()?, Source::Bundled));
         }
@@ -31,7 +31,7 @@ impl Fetched {
                 registry.choose_newest().await;
                 reference = format!("{}/{}", registry.reference.registry(), registry.reference.repository());
             }
-            let (component, digest) = registry.pull().await?;
+            let (component, digest) = registry.pull(dirs).await?;
             let summary = component.summary().clone();
             return Ok(Self::new(component, Source::Oci { reference, digest, component: summary }));
         }
@@ -41,7 +41,7 @@ impl Fetched {
         if path.is_dir() {
             bail!("it is a folder; name the component that `hookwell build` makes, dist/NAME.wasm");
         }
-        let component = Component::from_file(&path).map_err(|error| match error {
+        let explain = |error| match error {
             Error::Read { cause, .. } if cause.kind() != std::io::ErrorKind::NotFound => {
                 anyhow!("cannot read {}: {cause}", path.display())
             }
@@ -52,7 +52,11 @@ impl Fetched {
                 anyhow!("there is no such file, and the bundled extensions are: {}", names.join(", "))
             }
             error => error.into(),
-        })?;
+        };
+        let component = match Language::of(&path) {
+            Some(_) => load_script(dirs, Script::from_file(&path).map_err(explain)?).await?,
+            None => Component::from_file(&path).map_err(explain)?,
+        };
         if let Some(newer) = sources.and_then(|root| newer_source(root, &path)) {
             let (newer, named) = (newer.to_string_lossy(), plain(named));
             eprintln!("note: {} is newer than {named}. `hookwell build` makes that again.", plain(&newer));
@@ -69,6 +73,10 @@ impl Fetched {
     /// Compiles and starts it, with what `configured` has set for it.
     pub(crate) async fn check(&self, configured: &ConfiguredHost) -> Result<()> {
         self.component.manifest().check_new()?;
+        // A script brings no code to compile.
+        if self.component.summary().script().is_some() {
+            return Ok(configured.check(&self.record, self.component.clone()).await?);
+        }
         let check = async {
             if self.record.source.summary().is_some() {
                 crate::compile::compile(&configured.dirs, &configured.config, &self.component).await?;

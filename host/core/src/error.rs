@@ -33,6 +33,9 @@ pub enum Error {
     /// The manifest is missing or wrong.
     #[error("{0}")]
     Manifest(String),
+    /// A script cannot be read, has mistakes, or failed at its top level.
+    #[error("{0}")]
+    Script(String),
     /// A setting is unknown or has the wrong type.
     #[error("setting `{name}`: {cause}")]
     #[non_exhaustive]

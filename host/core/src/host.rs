@@ -39,7 +39,7 @@ pub(crate) struct Shared {
     pub gate_time: Duration,
     pub threads: OpenThreads,
     lacking: Vec<Contributor>,
-    sandbox: Arc<Sandbox>,
+    pub sandbox: Arc<Sandbox>,
     /// Replaced whole, so that a gate under way keeps the list that it started with.
     extensions: Mutex<Extensions>,
 }

@@ -10,14 +10,14 @@ const PACKAGE: &str = "hookwell:extension/";
 const CONTRACT: semver::Version = semver::Version::new(1, 2, 0);
 const MANIFEST_SECTION: &str = "hookwell.toml";
 
-/// Returns the manifest's text and the exported contributors.
-pub(crate) fn inspect(bytes: &[u8]) -> Result<(String, BTreeSet<Contributor>), Error> {
+/// Returns the manifest's text, the exported contributors, and how many bytes come before a manifest at the end.
+pub(crate) fn inspect(bytes: &[u8]) -> Result<(String, BTreeSet<Contributor>, usize), Error> {
     if !bytes.starts_with(b"\0asm") {
         return Err(Error::NotAComponent("it does not start as WebAssembly does".into()));
     }
     let malformed = |error: wasmparser::BinaryReaderError| Error::NotAComponent(error.to_string());
     let cut_off = || Error::NotAComponent("it is cut off".into());
-    let mut contributors = BTreeSet::new();
+    let (mut contributors, mut code_size) = (BTreeSet::new(), bytes.len());
     // A compiler leaves the manifest in a core module; a packer puts it at the top, which then counts.
     let mut manifests: Vec<(usize, &[u8])> = Vec::new();
     let (mut parser, mut outer, mut rest) = (Parser::new(0), Vec::new(), bytes);
@@ -45,6 +45,7 @@ pub(crate) fn inspect(bytes: &[u8]) -> Result<(String, BTreeSet<Contributor>), E
             }
             Payload::CustomSection(section) if section.name() == MANIFEST_SECTION => {
                 manifests.push((depth, section.data()));
+                code_size -= if depth == 0 && rest.is_empty() { consumed } else { 0 };
             }
             Payload::ComponentImportSection(imports) if depth == 0 => {
                 for import in imports {
@@ -64,7 +65,7 @@ pub(crate) fn inspect(bytes: &[u8]) -> Result<(String, BTreeSet<Contributor>), E
     if contributors.is_empty() {
         return Err(contract(format!("it exports no contributor of hookwell:extension@{CONTRACT}")));
     }
-    Ok((outermost(manifests)?, contributors))
+    Ok((outermost(manifests)?, contributors, code_size))
 }
 
 fn outermost(mut manifests: Vec<(usize, &[u8])>) -> Result<String, Error> {

@@ -30,6 +30,7 @@
 //! `hookwell-runtime` does that for you, and adds the default guards and the user's configuration.
 #![expect(clippy::result_large_err, reason = "callers match on an `Objection` in an error, which a box would prevent")]
 
+mod blob;
 mod call;
 mod clock;
 mod component;
@@ -52,6 +53,7 @@ mod place;
 pub mod reach;
 mod report;
 mod sandbox;
+mod script;
 mod secrets;
 mod setters;
 mod settings;
@@ -87,7 +89,8 @@ pub use limits::Limits;
 pub use manifest::Manifest;
 pub use place::{Place, ThreadConfig};
 pub use report::Report;
-pub use sandbox::audit_cache;
+pub use sandbox::{Heap, Interpreter, Program, Started, audit_cache};
+pub use script::{Language, Script};
 pub use settings::Setting;
 pub use site::Site;
 pub use thread::event::{AgentEvent, EventKind, EventType, Opening, ToolResult};

@@ -102,10 +102,6 @@ impl Dirs {
         runner_versions = cache / "runners",
     }
 
-    pub fn component_file(&self, sha256: &str) -> PathBuf {
-        self.components().join(format!("{sha256}.wasm"))
-    }
-
     pub fn project_names(&self) -> PathBuf {
         self.projects().join("names")
     }

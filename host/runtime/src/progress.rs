@@ -9,6 +9,9 @@ pub trait Progress: Sync {
     /// Shows that this work is under way, until the result is dropped.
     fn start(&self, doing: &str) -> Box<dyn Any + Send>;
 
+    /// Shows how far a work has come, which has at most this many such steps, until the result is dropped.
+    fn start_steps(&self, doing: &str, count: u64) -> Box<dyn Any + Send>;
+
     /// Shows a warning, or what a compiler said.
     fn note(&self, text: &str);
 }
@@ -19,6 +22,12 @@ pub static SHOWN_BY: OnceLock<&dyn Progress> = OnceLock::new();
 /// Waits for `work`, which takes time.
 pub async fn step<T>(doing: &str, work: impl Future<Output = T>) -> T {
     let _shown = SHOWN_BY.get().map(|progress| progress.start(doing));
+    work.await
+}
+
+/// Waits for `work`, which has at most this many [`step`]s.
+pub async fn steps<T>(doing: &str, count: u64, work: impl Future<Output = T>) -> T {
+    let _shown = SHOWN_BY.get().map(|progress| progress.start_steps(doing, count));
     work.await
 }
 

@@ -121,11 +121,11 @@ function proposal(answer: unknown) {
 
 /** The exports for tools or for commands. */
 function offers<T extends Tool | Command>(
-  all: Record<string, T> | undefined,
+  all: () => Record<string, T> | undefined,
   describe: (offer: T) => object,
   input: (invocation: Given) => unknown,
 ) {
-  const entries = () => Object.entries(all ?? {});
+  const entries = () => Object.entries(all() ?? {});
   return {
     describe: exported(() =>
       entries().map(([name, it]) => ({ name: text(name), description: text(it.description), ...describe(it), extra })),
@@ -230,7 +230,7 @@ export function exportsOf(extension: Partial<Contributors>): Record<string, obje
     tokenUsage: { checkpoint: tell("tokenUsage") },
     events: { notice: tell("event") },
     tools: offers(
-      extension.tools,
+      () => extension.tools,
       (it) => ({
         inputSchema: json(it.inputSchema ?? { type: "object", properties: {} }),
         readOnly: Boolean(it.readOnly),
@@ -238,7 +238,7 @@ export function exportsOf(extension: Partial<Contributors>): Record<string, obje
       (invocation) => JSON.parse(invocation.input as string),
     ),
     commands: offers(
-      extension.commands,
+      () => extension.commands,
       (it) => ({ usage: text(it.usage ?? "") }),
       (invocation) => invocation.arguments,
     ),

@@ -8,7 +8,7 @@ const DEPTH = 4;
 const PLACEHOLDER = /%[sdifoOj]/g;
 
 /** What the top level logged. Each call starts with it, as a script's run would. */
-const early: [level: string, message: string][] = [];
+export const early: [level: string, message: string][] = [];
 
 export function write(level: string, values: unknown[]): void {
   const [first, ...rest] = values;

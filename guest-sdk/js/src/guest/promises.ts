@@ -11,8 +11,15 @@ const jobs: (() => void)[] = [];
 /** It does run those of the top level. */
 const queueAtBuild = (globalThis as unknown as { queueMicrotask: typeof queueMicrotask }).queueMicrotask;
 
+let isScript = false;
+
+/** A script's top level runs in a call too. */
+export function runJobsHere(): void {
+  isScript = true;
+}
+
 export function queueMicrotask(job: () => void): void {
-  if (host.isReachable) jobs.push(job);
+  if (host.isReachable || isScript) jobs.push(job);
   else queueAtBuild(job);
 }
 

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import random
 import sys
 import traceback
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from .. import _host
 from .._contract import DECORATORS, wrong_return
 from .._contributors import defined
 
-# Where componentize-py puts the folders of its path, which are given in this order.
+# Where componentize-py puts the SDK, and where the host puts a project's folders. A script counts as in the first.
 SDK, PROJECT, DEPENDENCIES = "/0/", "/1/", "/2/"
 
 Parameters = ParamSpec("Parameters")
@@ -19,6 +20,8 @@ Result = TypeVar("Result")
 
 # The function that ran last. An answer that cannot be sent has no line of its own.
 last: Callable[..., Any] | None = None
+# What a script's top level printed. Each call's log starts with it, as a run of the script would.
+printed_early = ""
 
 
 def run(decorator: str, *arguments: object) -> Any:
@@ -41,6 +44,10 @@ def export(method: Callable[Parameters, Result]) -> Callable[Parameters, Result]
 
     @functools.wraps(method)
     def exported(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        # Else every call would draw the numbers that follow those of the top level.
+        random.seed()
+        if printed_early:
+            sys.stdout.write(printed_early)
         try:
             return method(*arguments, **keywords)
         except BaseException as error:

@@ -27,6 +27,8 @@ OFTEN = {
 
 # Compressed, by path. A call pays only for the pages that it reads.
 sources: dict[str, bytes] = {}
+# The modules whose own imports have been made.
+seen: set[str] = set()
 
 
 class Loader(importlib.machinery.SourceFileLoader):
@@ -37,7 +39,7 @@ class Loader(importlib.machinery.SourceFileLoader):
 
 
 class Finder:
-    """Finds what was not imported ahead. It is compiled anew in each call that needs it."""
+    """Finds what the interpreter has not loaded. Unless it is imported ahead, it is compiled anew in each call."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None, /
@@ -48,21 +50,18 @@ class Finder:
         return importlib.util.spec_from_file_location(name, file, loader=Loader(name, file)) if file else None
 
 
-def keep_sources() -> None:
-    """Keeps every module that is not loaded."""
+def keep_sources(root: str) -> None:
+    """Keeps every module below a folder that is not loaded."""
     loaded = {getattr(module, "__file__", None) for module in sys.modules.values()}
-    for root in STANDARD_LIBRARY, dispatch.PROJECT, dispatch.DEPENDENCIES:
-        for folder, folders, names in os.walk(root.rstrip("/")):
-            folders[:] = [name for name in folders if name.isidentifier() and name not in UNUSED]
-            for file in (f"{folder}/{name}" for name in names if name.endswith(".py")):
-                if file not in loaded and Path(file).is_file():
-                    sources[file] = zlib.compress(Path(file).read_bytes(), 1)
-    sys.meta_path.append(Finder())
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name.isidentifier() and name not in UNUSED]
+        for file in (f"{folder}/{name}" for name in names if name.endswith(".py")):
+            if file not in loaded and Path(file).is_file():
+                sources[file] = zlib.compress(Path(file).read_bytes(), 1)
 
 
 def import_ahead() -> None:
-    """Imports now what functions will, so that calls are quick and a missing module fails the build."""
-    seen: set[str] = set()
+    """Imports now what functions will, so that calls are quick and a missing module is found at once."""
     while fresh := sorted(sys.modules.keys() - seen):
         seen.update(fresh)
         for name in fresh:
@@ -74,7 +73,11 @@ def import_ahead() -> None:
 
 
 def import_inner(module: ModuleType, file: str) -> None:
-    tree = ast.parse("".join(linecache.getlines(file)))
+    lines = linecache.getlines(file)
+    # Parsing takes time, and leaves garbage in the heap that each call gets.
+    if not any("import" in line and not line.startswith(("import", "from")) for line in lines):
+        return
+    tree = ast.parse("".join(lines))
     functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
     imports = {node for it in functions for node in ast.walk(it) if isinstance(node, ast.Import | ast.ImportFrom)}
     tried = {node for it in ast.walk(tree) if isinstance(it, ast.Try) for node in ast.walk(it)}

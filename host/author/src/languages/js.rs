@@ -1,7 +1,7 @@
 //! JavaScript and TypeScript, with jco on QuickJS. `guest-sdk/js/toolchain/build.js` does the work.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use hookwell_host::files;
@@ -43,12 +43,15 @@ pub(super) const TS: Language = Language {
 };
 
 fn unpack_sdk(project: &Project) -> Result<()> {
-    let sdk = project.work().join("sdk");
-    sdks::unpack("guest-sdk/js/src", &sdk.join("src"))?;
-    sdks::refresh(&sdk.join("package.json"), sdks::file("guest-sdk/js/package.json"))
+    unpack_sdk_in(&project.work())
 }
 
-async fn compile(entry: &str, project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> {
+fn unpack_sdk_in(work: &Path) -> Result<()> {
+    sdks::unpack("guest-sdk/js/src", &work.join("sdk/src"))?;
+    sdks::refresh(&work.join("sdk/package.json"), sdks::file("guest-sdk/js/package.json"))
+}
+
+pub(crate) async fn install_tools(toolchains: &Toolchains) -> Result<PathBuf> {
     let node = Program::new("node", NEEDS_NODE);
     ensure!(is_recent(&node.run(node.command().arg("--version")).await?.stdout.text()), NEEDS_NODE);
     let install = async |folder: &Path| {
@@ -58,13 +61,25 @@ async fn compile(entry: &str, project: &Project, toolchains: &Toolchains) -> Res
     let lock = sdks::file(&format!("{TOOLCHAIN}/package-lock.json"));
     let tools = toolchains.installed("jco", lock, install).await?;
     // The scripts may be newer than the packages.
-    sdks::unpack(TOOLCHAIN, &tools)?;
+    sdks::unpack(TOOLCHAIN, &tools).map(|()| tools)
+}
+
+async fn compile(entry: &str, project: &Project, toolchains: &Toolchains) -> Result<Vec<u8>> {
+    let tools = install_tools(toolchains).await?;
     install_dependencies(project).await?;
     sdks::unpack("wit", &project.work().join("wit"))?;
+    step("Building with jco", jco(&tools, &project.work(), Some(entry))).await
+}
 
-    let build = node.command().cwd(&project.root).arg(tools.join("build.js")).arg(entry);
-    let finished = step("Building with jco", node.attempt(build)).await?;
-    let built = project.work().join("built.wasm");
+/// `work` has the folder `wit`, with the interpreter's world.
+pub(crate) async fn build_interpreter(tools: &Path, work: &Path) -> Result<Vec<u8>> {
+    unpack_sdk_in(work)?;
+    jco(tools, work, None).await
+}
+
+async fn jco(tools: &Path, work: &Path, entry: Option<&str>) -> Result<Vec<u8>> {
+    let (node, built) = (Program::new("node", NEEDS_NODE), work.join("built.wasm"));
+    let finished = node.attempt(node.command().cwd(work.join("..")).arg(tools.join("build.js")).args(entry)).await?;
     match finished.exit_code {
         Some(0) => fs::read(&built).with_context(|| format!("cannot read {}", built.display())),
         Some(MISTAKES) => bail!("{}", finished.stdout.text()),

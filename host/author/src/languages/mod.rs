@@ -1,8 +1,8 @@
 //! The languages that `new` and `build` know. Adding one is one module, and a folder in `guest-sdk/`.
 
 mod c;
-mod js;
-mod python;
+pub(crate) mod js;
+pub(crate) mod python;
 mod rust;
 
 use std::pin::Pin;

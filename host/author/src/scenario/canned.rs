@@ -83,21 +83,29 @@ impl Canned {
     pub(crate) const IMPORTS: &[&str] = &["exec", "http", "notify", "runner"];
 }
 
-#[derive(Clone, Default)]
-pub(crate) struct Outside(Arc<Mutex<Canned>>);
+#[derive(Clone)]
+pub(crate) struct Outside {
+    canned: Arc<Mutex<Canned>>,
+    /// Whether a command really runs once the step has no answer left for one.
+    real_exec: bool,
+}
 
 impl Outside {
+    pub(crate) fn new(real_exec: bool) -> Self {
+        Self { canned: Arc::default(), real_exec }
+    }
+
     pub(crate) fn serve(&self, host: HostBuilder) -> HostBuilder {
         host.exec(self.clone()).network(self.clone()).notifier(self.clone()).runners(self.clone())
     }
 
     pub(crate) fn can(&self, canned: Canned) {
-        *lock(&self.0) = canned;
+        *lock(&self.canned) = canned;
     }
 
     /// The calls that had no answer, even if the guest made nothing of that, and the answers that had no call.
     pub(crate) fn take_faults(&self) -> Vec<String> {
-        let Canned { exec, http, notify, runner, mut unanswered } = std::mem::take(&mut *lock(&self.0));
+        let Canned { exec, http, notify, runner, mut unanswered } = std::mem::take(&mut *lock(&self.canned));
         for (import, left) in Canned::IMPORTS.iter().zip([exec.len(), http.len(), notify.len(), runner.len()]) {
             unanswered.extend((left > 0).then(|| format!("no call used {left} of the canned answers for `{import}`")));
         }
@@ -111,7 +119,7 @@ impl Outside {
         answers: fn(&mut Canned) -> &mut Vec<Answer<R>>,
         request: &Value,
     ) -> Result<R, ReachError> {
-        let canned = &mut *lock(&self.0);
+        let canned = &mut *lock(&self.canned);
         let misfits = |answer: &Answer<R>| -> Vec<_> {
             answer.request.iter().flat_map(|expected| differences("request", expected, request)).collect()
         };
@@ -132,6 +140,9 @@ impl Outside {
 #[async_trait]
 impl Exec for Outside {
     async fn run(&self, request: CommandRequest) -> Result<CommandOutput, ReachError> {
+        if self.real_exec && lock(&self.canned).exec.is_empty() {
+            return hookwell_agents::Executor::default().run(request).await;
+        }
         let (cwd, stdin) = (request.cwd.to_string_lossy(), String::from_utf8_lossy(&request.input));
         let request = json!({"command": request.name, "argv": request.argv, "cwd": cwd, "stdin": stdin});
         let (ran, mut output) = (self.answer("exec", |it| &mut it.exec, &request)?, CommandOutput::default());

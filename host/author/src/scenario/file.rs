@@ -32,13 +32,15 @@ pub(crate) struct Scenario {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Setup {
     pub agent: Option<String>,
     pub model: Option<String>,
     pub mode: Option<Mode>,
     pub subagent: Option<String>,
     pub environment: BTreeMap<String, String>,
+    /// Whether a command with no canned answer really runs.
+    pub real_exec: Option<Spanned<bool>>,
     pub files: Files,
     pub git: Option<Spanned<Git>>,
     pub state: BTreeMap<Scope, BTreeMap<String, Value>>,

@@ -22,10 +22,11 @@ use serde_json::{Value, json};
 use self::expect::{differences, quoted};
 use self::file::{Scenario, Step};
 use self::stage::Stage;
+pub(crate) use self::stage::builder;
 
 /// Does what `add` does before it installs, and has the host look at the tools that the component offers.
 pub(crate) async fn validate(dirs: &Dirs, component: &Component) -> Result<()> {
-    let host = stage::builder(dirs, "hookwell", Default::default()).build();
+    let host = builder(dirs, "hookwell", Default::default()).build();
     // A build keeps the machine busy, and time is for scenarios to judge.
     let mut limits = Limits::default();
     limits.time = Duration::from_secs(30);
@@ -40,11 +41,12 @@ pub(crate) async fn validate(dirs: &Dirs, component: &Component) -> Result<()> {
 }
 
 /// Takes a scenario's steps up to the first that fails, and returns how many there are. `reached` gains the
-/// contributors that were called.
+/// contributors that were called. Without `may_exec`, a scenario that asks to run real commands fails.
 pub async fn run(
     dirs: &Dirs,
     component: &Component,
     path: &Path,
+    may_exec: bool,
     reached: &mut BTreeSet<Contributor>,
 ) -> Result<usize> {
     let scratch = tempfile::Builder::new().prefix("hookwell-").tempdir().context("cannot make a scratch folder")?;
@@ -54,6 +56,10 @@ pub async fn run(
 
     let Scenario { source, setup, config, steps } =
         Scenario::read(path, &[("workspace", &workspace), ("home", &home)])?;
+    // A script is sandboxed whoever wrote it, and so is testing it, unless the user says otherwise.
+    if let Some(asked) = setup.real_exec.as_ref().filter(|asked| *asked.get_ref() && !may_exec) {
+        bail!(source.fault(asked.span(), "it runs real commands, outside the sandbox; to let it, add --real-exec"));
+    }
     let mut stage = Stage::set(dirs, component, &source, (setup, config), [&workspace, &home]).await?;
     let count = steps.len();
     for step in steps {

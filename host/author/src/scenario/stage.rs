@@ -70,7 +70,8 @@ impl<'a> Stage<'a> {
         let mut place = Place::new(workspace);
         (place.config.model, place.config.mode, place.subagent_id) = (setup.model, setup.mode, setup.subagent);
         let (agent, store) = (setup.agent.unwrap_or(AGENT.into()), Arc::new(MemoryStore::new()));
-        let (tools, outside, reports) = (Tools::default(), Outside::default(), Arc::<Mutex<Vec<_>>>::default());
+        let outside = Outside::new(setup.real_exec.is_some_and(Spanned::into_inner));
+        let (tools, reports) = (Tools::default(), Arc::<Mutex<Vec<_>>>::default());
         let (heard, changed) = (reports.clone(), Changed::default());
         let host = builder(dirs, &agent, tools.clone()).observer(move |report| lock(&heard).push(report));
         let host = outside

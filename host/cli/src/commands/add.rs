@@ -10,10 +10,11 @@ use crate::ui::consent;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookwell add auto-approve
+  hookwell add my-guard.py
   hookwell add ./my_guard.wasm --yes
   hookwell add oci://registry.example/team/my-guard:1.0.0 --project")]
 pub(crate) struct Args {
-    /// A bundled extension's name, a component's file, or a reference in a registry
+    /// A bundled extension's name, a script (.py, .js or .ts), a component, or a reference in a registry
     #[arg(value_name = "NAME|FILE|oci://REF")]
     extension: String,
     /// Pin it in this project's .hookwell.toml, for the whole team
@@ -26,7 +27,7 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let cannot = || format!("cannot add {}", args.extension);
-    let fetched = Fetched::from(&args.extension, "".as_ref()).await.with_context(cannot)?;
+    let fetched = Fetched::from(dirs, &args.extension, "".as_ref()).await.with_context(cannot)?;
     if args.project {
         return trust::add(dirs, fetched, args.yes).await.with_context(cannot);
     }
@@ -35,7 +36,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     refuse_same_name(dirs, &configured.installed, record).with_context(cannot)?;
 
     eprintln!("{}\n", consent::screen(component));
-    consent::require(args.yes, &format!("Add {}?", record.name), &format!("{} was not added", record.name))?;
+    let (question, otherwise) = (format!("Add {}?", record.name), format!("{} was not added", record.name));
+    consent::require_for(&[component], args.yes, &question, &otherwise)?;
     fetched.check(&configured).await.with_context(cannot)?;
 
     let _lock = dirs.lock()?;

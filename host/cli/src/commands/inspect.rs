@@ -1,4 +1,4 @@
-//! `hookwell inspect`: what a component could do. It is neither compiled nor run.
+//! `hookwell inspect`: what an extension could do. Only the top level of a script is run, in the sandbox with no grants.
 
 use anyhow::{Context, Result};
 use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions};
@@ -14,12 +14,15 @@ use crate::ui::{consent, print_json, print_verbatim};
   hookwell inspect oci://registry.example/team/my-guard:1.0.0 --json
   hookwell inspect --wit > hookwell.wit")]
 pub(crate) struct Args {
-    /// An installed or bundled extension's name, a component's file, or a reference in a registry
+    /// An installed or bundled extension's name, a script or a component, or a reference in a registry
     #[arg(value_name = "NAME|FILE|oci://REF", required_unless_present = "wit")]
     extension: Option<String>,
     /// Print the contract as one WIT file, to build an extension with another toolchain
     #[arg(long, conflicts_with_all = ["extension", "json"])]
     wit: bool,
+    /// Print the text of a script, as it was when you added it
+    #[arg(long, conflicts_with_all = ["wit", "json"])]
+    text: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -31,9 +34,15 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let configured = ConfiguredHost::in_project(dirs, HostOptions::dry_run(None)).ok();
     let Fetched { component, record } = match configured.as_ref().and_then(|it| it.find(extension)) {
         Some(record) => record.component(dirs).map(|it| Fetched::new(it, record.source.clone())).map_err(Into::into),
-        None => Fetched::from(extension, "".as_ref()).await,
+        None => Fetched::from(dirs, extension, "".as_ref()).await,
     }
     .with_context(|| format!("cannot inspect {extension}"))?;
+    if args.text {
+        return Ok(say!(
+            "{}",
+            consent::script_text(&component)?.with_context(|| format!("{extension} is no script"))?
+        )?);
+    }
     let manifest = component.manifest();
     if !args.json {
         say!("{}", consent::screen(&component))?;
@@ -54,6 +63,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         "license": manifest.license,
         "source": record.source.id(),
         "sha256": component.summary().sha256(),
+        "script": component.summary().script(),
         "contributors": component.contributors(),
         "tool_kinds": manifest.tool_kinds,
         "grants": manifest.grants,

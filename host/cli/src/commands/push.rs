@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use hookwell_author::{self as author, MANIFEST};
-use hookwell_host::Component;
+use hookwell_host::{Component, Language, Script};
 use hookwell_runtime::{Dirs, SCHEME};
 use oci_client::Reference;
 
@@ -15,10 +15,10 @@ use crate::registry::{self, Registry};
     allow_missing_positional = true,
     after_help = "Examples:
   hookwell push oci://registry.example/team/my-guard           Build the extension here, and tag it with its version
-  hookwell push my_guard.wasm oci://registry.example/team/my-guard:latest"
+  hookwell push my-guard.py oci://registry.example/team/my-guard:latest"
 )]
 pub(crate) struct Args {
-    /// The component [default: the extension in this folder, which is built first]
+    /// A script or a component [default: the extension in this folder, which is built first]
     file: Option<PathBuf>,
     /// Where it goes. The default tag is the extension's version
     #[arg(value_name = "oci://REF")]
@@ -33,9 +33,10 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         let named = registry::parse(&args.reference)?;
         ensure!(named.digest().is_none(), "a digest follows from the content; give a tag");
         let component = match &args.file {
+            Some(file) if Language::of(file).is_some() => author::load_script(dirs, Script::from_file(file)?).await?,
             Some(file) => Component::from_file(file)?,
             None if Path::new(MANIFEST).exists() => author::current(dirs, ".".as_ref()).await?,
-            None => anyhow::bail!("there is no {MANIFEST} here; name the component's file before the reference"),
+            None => anyhow::bail!("there is no {MANIFEST} here; name the script or the component before the reference"),
         };
         let tag = named.tag().filter(|_| registry::names_version(&args.reference));
         let tag = tag.map_or_else(|| registry::tag_of(&component.manifest().version), Into::into);

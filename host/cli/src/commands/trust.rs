@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hookwell_bundled as bundled;
+use hookwell_host::Component;
 use hookwell_host::files::{self, Care};
-use hookwell_host::text::plain;
+use hookwell_host::text::{plain, quote};
 use hookwell_runtime::{
     ConfiguredHost, Dirs, ExtensionConfig, HostOptions, InForce, Installed, Origin, Project, ProjectFile, Record,
     SCHEME, Source, Trusted, config,
@@ -43,11 +44,15 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         bail!("there is no {}{}", path.display(), revoke.unwrap_or_default())
     };
     let fetched = fetch_all(dirs, &project, &text, None).await?;
-    let granted =
-        |copy: &Trusted| copy.extensions.iter().map(|it| &it.grants).eq(fetched.iter().map(|it| &it.record.grants));
+    // The same script could define other gates each time that it runs.
+    let terms = |it: &Record| (it.grants.clone(), it.source.summary().cloned());
+    let granted = |copy: &Trusted| copy.extensions.iter().map(terms).eq(fetched.iter().map(|it| terms(&it.record)));
     if !project.copy_of(&text).is_some_and(granted) {
         eprintln!("{}\n", screen(dirs, &project, &text, &fetched)?);
-        consent::require(args.yes, "Trust this project's file?", "it was not trusted")?;
+        let known = project.latest().map_or(&[][..], |copy| &copy.extensions);
+        let is_new = |it: &&Component| known.iter().all(|known| known.source.summary() != Some(it.summary()));
+        let new: Vec<_> = fetched.iter().map(|it| &it.component).filter(is_new).collect();
+        consent::require_for(&new, args.yes, "Trust this project's file?", "it was not trusted")?;
     }
     let root = project.root.clone();
     put_in_force(dirs, project, &text, &fetched, false).await?;
@@ -87,12 +92,15 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
         None => drop(file.remove(&["extensions", &name], "sha256")),
     }
     eprintln!("{}\n", consent::screen(&new.component));
-    consent::require(yes, &format!("Add {name} to this project?"), &format!("{name} was not added"))?;
+    let (question, otherwise) = (format!("Add {name} to this project?"), format!("{name} was not added"));
+    consent::require_for(&[&new.component], yes, &question, &otherwise)?;
     let text = file.text();
     let mut fetched = fetch_all(dirs, &project, &text, Some(new)).await?;
     // The consent was for this one only.
     for other in fetched.iter_mut().filter(|it| it.record.name != name) {
         let before = in_force.and_then(|copy| copy.extensions.iter().find(|it| it.name == other.record.name));
+        let is_same = before.is_none_or(|before| before.source.summary() == other.record.source.summary());
+        ensure!(is_same, "{} now has other gates; run {} first", other.record.name, dirs.advice("trust"));
         other.record.grants.retain(|grant| before.is_some_and(|before| before.grants.contains(grant)));
     }
     put_in_force(dirs, project, &text, &fetched, true).await?;
@@ -130,15 +138,19 @@ async fn fetch(dirs: &Dirs, project: &Project, name: &str, table: &ExtensionConf
     let is_same = |it: &&Record| it.location() == source && it.source.summary().map(|it| it.sha256()) == pin.as_deref();
     let stored = project.latest().and_then(|copy| copy.extensions.iter().find(is_same)).filter(|_| is_remote);
     let stored = stored
-        .and_then(|it| Some(Fetched::new(it.component(dirs).ok().filter(|it| it.bytes().is_ok())?, it.source.clone())));
+        .and_then(|it| Some(Fetched::new(it.component(dirs).ok().filter(|it| it.files().is_ok())?, it.source.clone())));
     let is_odd = !is_remote
         && project.root.join(source).metadata().is_ok_and(|it| !it.is_file())
         && bundled::find(source).is_none();
     ensure!(!is_odd, "{source} is not a plain file");
-    let fetched = if let Some(stored) = stored { stored } else { Fetched::from(source, &project.root).await? };
+    let fetched = if let Some(stored) = stored { stored } else { Fetched::from(dirs, source, &project.root).await? };
     ensure!(fetched.record.name == name, "its source has an extension named {}", fetched.record.name);
     match (fetched.record.source.summary().map(|it| it.sha256()), pin) {
         (None, Some(_)) => bail!("a bundled extension follows the binary, so it has no `sha256`"),
+        (Some(found), Some(pin)) if found != pin && !is_remote && fetched.component.summary().script().is_some() => {
+            let add = dirs.advice(&format!("add {} --project", quote(source)));
+            bail!("{source} has changed since it was pinned; to pin its new text, with the SHA-256 {found}, run {add}")
+        }
         (Some(found), Some(pin)) if found != pin => bail!("{source} has the SHA-256 {found}, and the file pins {pin}"),
         (Some(found), None) if !(is_remote && source.contains("@sha256:")) => {
             bail!("it needs a pin: sha256 = \"{found}\"")

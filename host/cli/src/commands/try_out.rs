@@ -13,10 +13,14 @@ use hookwell_host::{
 use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, pause};
 use serde_json::json;
 
+use crate::fetch::Fetched;
 use crate::ui::{agent_parser, painted, print_json};
 
+/// How much of the log of a call that succeeded is shown without `--verbose`.
+const FIRST_LINES: usize = 5;
+
 #[derive(clap::Args)]
-#[command(after_help = crate::ui::examples("  hookwell try 'git reset --hard'\n  hookwell try --event event.json --agent AGENT --json"))]
+#[command(after_help = crate::ui::examples("  hookwell try 'git reset --hard'\n  hookwell try --with my-guard.py -v 'npm publish'\n  hookwell try --event event.json --agent AGENT --json"))]
 pub(crate) struct Args {
     /// A shell command, in quotes. It is judged as if the agent ran it in this folder
     #[arg(required_unless_present = "event", conflicts_with = "event")]
@@ -27,6 +31,12 @@ pub(crate) struct Args {
     /// The agent whose event or command it is [default for a command: the first of the possible values]
     #[arg(long, value_parser = agent_parser(|_| true))]
     agent: Option<Agent>,
+    /// Add this extension for the one try, in the place of any with the same name
+    #[arg(long, value_name = "NAME|FILE|oci://REF")]
+    with: Option<String>,
+    /// Show all that each extension logs, and not only the first lines
+    #[arg(long, short)]
+    verbose: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -52,6 +62,10 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     configured.all_notices().chain(&paused).for_each(|notice| eprintln!("note: {notice}"));
     // So that the times are the calls' own. An extension that cannot load fails at its gate too.
     configured.warm_up().await;
+    if let Some(named) = &args.with {
+        let add = async { Fetched::from(dirs, named, "".as_ref()).await?.check(&configured).await };
+        add.await.with_context(|| format!("cannot try {named}"))?;
+    }
 
     // The thread is just where it would be at such an event.
     let scopes = match kind {
@@ -89,7 +103,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         let result = json!({"decision": decision, "extension": extension, "reason": reason, "input": input, "output": output, "context": context, "continuation": continuation, "calls": calls});
         return Ok(print_json(&result)?);
     }
-    print_calls(&reports)?;
+    print_calls(&reports, args.verbose)?;
     if let Some(input) = input {
         say!("new input: {}", plain(input.as_str()))?;
     }
@@ -122,7 +136,7 @@ fn call_json(report: &Report) -> serde_json::Value {
     })
 }
 
-fn print_calls(reports: &[Report]) -> std::io::Result<()> {
+fn print_calls(reports: &[Report], verbose: bool) -> std::io::Result<()> {
     if reports.is_empty() {
         say!("No extension judges this.")?;
     }
@@ -136,7 +150,12 @@ fn print_calls(reports: &[Report]) -> std::io::Result<()> {
         let unknown =
             report.reason.iter().filter(|_| !report.is_evaluated()).map(|why| format!("Not evaluated: {why}."));
         let failure = report.failure.iter().map(ToString::to_string).chain(unknown);
-        let notes = failure.chain(report.messages.iter().cloned()).chain([report.log.clone()]);
+        let mut log: Vec<_> = report.log.lines().map(String::from).collect();
+        if !verbose && report.failure.is_none() && log.len() > FIRST_LINES + 1 {
+            let more = log.split_off(FIRST_LINES).len();
+            log.push(format!("[{more} more lines, which -v shows]"));
+        }
+        let notes = failure.chain(report.messages.iter().cloned()).chain(log);
         notes.collect::<Vec<_>>().iter().flat_map(|note| note.lines()).try_for_each(|line| say!("  | {line}"))?;
     }
     Ok(())

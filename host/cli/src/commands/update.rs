@@ -48,20 +48,30 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
 
 async fn update(configured: &ConfiguredHost, old: &Record, yes: bool) -> Result<()> {
     let (dirs, name) = (&configured.dirs, &old.name);
-    let fetched = Fetched::from(&old.location(), "".as_ref()).await?;
+    let fetched = Fetched::from(dirs, &old.location(), "".as_ref()).await?;
     let (Fetched { component, record }, before) = (&fetched, old.component(dirs)?);
     ensure!(record.name == *name, "its source now has an extension named {}", record.name);
     let version = &component.manifest().version;
     let newer = newer_release(dirs, record).await;
-    if before.summary() == component.summary() && old.grants == record.grants && before.bytes().is_ok() {
+    let is_same = before.summary() == component.summary();
+    // A script also moves to this release's interpreter.
+    let has_copies = before.summary().file_names() == component.summary().file_names() && before.files().is_ok();
+    if is_same && old.grants == record.grants && has_copies {
         let state = newer.map_or("is up to date.".into(), |it| format!("stays, as you added it by that version. {it}"));
         return Ok(say!("{name} {version} {state}")?);
     }
     let difference = Difference::between(&before, &old.grants, component);
     eprintln!("{}\n", difference.text);
     if difference.grows {
-        consent::require(yes, &format!("Grant {name} more?"), "you did not grant it more")?;
-    } else if before.summary() != component.summary()
+        consent::require_for(&[component], yes, &format!("Grant {name} more?"), "you did not grant it more")?;
+    } else if !is_same && component.summary().script().is_some() {
+        consent::require_for(
+            &[component],
+            yes,
+            &format!("Use the new text of {name}?"),
+            "you did not agree to its text",
+        )?;
+    } else if !is_same
         && record.grants.iter().any(|grant| consent::is_full_trust(grant) || grant.names_protected_file())
     {
         eprintln!("Its code is new, and it has grants that need your full trust.\n");

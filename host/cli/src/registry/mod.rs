@@ -1,4 +1,4 @@
-//! Components in OCI registries, in the Wasm OCI artifact layout.
+//! Extensions in OCI registries. A component has the Wasm OCI artifact layout, and a script is one layer of text.
 
 mod login;
 mod push;
@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use futures_util::StreamExt;
-use hookwell_host::Component;
-use hookwell_runtime::SCHEME;
+use hookwell_host::{Component, Script};
+use hookwell_runtime::{Dirs, SCHEME};
 use indicatif::ProgressBar;
 use login::Login;
 use oci_client::client::{ClientConfig, ClientProtocol};
@@ -23,6 +23,10 @@ use sha2::{Digest, Sha256};
 
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";
+const SCRIPT_CONFIG_TYPE: &str = "application/vnd.hookwell.script.config.v1+json";
+const SCRIPT_TYPE: &str = "application/vnd.hookwell.script.v1";
+/// A layer's annotation with the name of its file.
+const TITLE: &str = "org.opencontainers.image.title";
 const TAGS_A_PAGE: usize = 100;
 const MAX_PAGES: usize = 100;
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -125,7 +129,7 @@ impl Registry {
     }
 
     /// The component, and the digest of its artifact.
-    pub(crate) async fn pull(&self) -> Result<(Component, String)> {
+    pub(crate) async fn pull(&self, dirs: &Dirs) -> Result<(Component, String)> {
         let manifest =
             tokio::time::timeout(PATIENCE * 2, self.client.pull_image_manifest(&self.reference, &self.login));
         let (manifest, digest) = match manifest.await.context("the registry takes too long")? {
@@ -144,8 +148,11 @@ impl Registry {
         };
         let layer = match &manifest.layers[..] {
             [layer] if layer.media_type == LAYER_TYPE && manifest.config.media_type == CONFIG_TYPE => layer,
+            [layer] if layer.media_type == SCRIPT_TYPE && manifest.config.media_type == SCRIPT_CONFIG_TYPE => layer,
             _ => bail!("it is no Wasm artifact, which has a config of {CONFIG_TYPE} and one layer of {LAYER_TYPE}"),
         };
+        let is_script = layer.media_type == SCRIPT_TYPE;
+        ensure!(!is_script || layer.size <= Script::MAX_SIZE as i64, "it is larger than a script may be");
         let size = usize::try_from(layer.size).ok().filter(|size| *size <= Component::MAX_SIZE);
         let size = size.ok_or(hookwell_host::Error::TooLarge)?;
         // A layer's own URLs could lead anywhere.
@@ -162,7 +169,13 @@ impl Registry {
         ensure!(bytes.len() == size, "the download was cut off after {} of {size} bytes; try again", bytes.len());
         let found = format!("sha256:{:x}", Sha256::digest(&bytes));
         ensure!(found == layer.digest, "the download has the digest {found}, and should have {}", layer.digest);
-        Ok((Component::from_bytes(bytes)?, digest))
+        if !is_script {
+            return Ok((Component::from_bytes(bytes)?, digest));
+        }
+        drop(bar);
+        let file = layer.annotations.as_ref().and_then(|it| it.get(TITLE)).context("its script has no name")?;
+        let script = Script::new(file, std::str::from_utf8(&bytes).context("its script is not UTF-8 text")?)?;
+        Ok((hookwell_author::load_script(dirs, script).await?, digest))
     }
 
     fn explain(&self, error: OciDistributionError) -> anyhow::Error {

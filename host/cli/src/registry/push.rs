@@ -1,4 +1,4 @@
-//! Uploads a component.
+//! Uploads a component or a script.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use wasmparser::Payload;
 
-use super::{CONFIG_TYPE, LAYER_TYPE, PATIENCE, Registry, bar, client, tag_of};
+use super::{CONFIG_TYPE, LAYER_TYPE, PATIENCE, Registry, SCRIPT_CONFIG_TYPE, SCRIPT_TYPE, TITLE, bar, client, tag_of};
 
 const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const VERSION: &str = "org.opencontainers.image.version";
@@ -28,9 +28,10 @@ impl Registry {
         let mut annotations =
             BTreeMap::from([annotation("version", &about.version), annotation("description", &about.description)]);
         annotations.extend(about.license.iter().map(|license| annotation("licenses", license)));
-        let (imports, exports) = interfaces(&bytes)?;
-        let title = BTreeMap::from([annotation("title", &format!("{}.wasm", about.name()))]);
-        let layer = ImageLayer::new(bytes, LAYER_TYPE.into(), Some(title));
+        let (layer, config) = match component.summary().script() {
+            Some(file) => (layer(bytes, SCRIPT_TYPE, file), Config::new(&b"{}"[..], SCRIPT_CONFIG_TYPE.into(), None)),
+            None => of_component(bytes, about.name())?,
+        };
         if let Some((there, digest)) = self.published().await? {
             if there.layers.iter().map(|it| &it.digest).eq([&layer.sha256_digest()]) {
                 eprintln!("The registry has it already.");
@@ -41,18 +42,10 @@ impl Registry {
             let is_same_version = there.annotations.iter().any(|it| it.get(VERSION) == Some(&about.version));
             ensure!(
                 replace || !(is_release && is_same_version),
-                "version {} is already there with other code; raise `version` in hookwell.toml, or replace it with --force",
+                "version {} is already there with other code; raise `version` in its manifest, or replace it with --force",
                 about.version
             );
         }
-        let config = json!({
-            "created": "1970-01-01T00:00:00Z",
-            "architecture": "wasm",
-            "os": "wasip2",
-            "layerDigests": [layer.sha256_digest()],
-            "component": {"exports": exports, "imports": imports},
-        });
-        let config = Config::new(config.to_string().into_bytes(), CONFIG_TYPE.into(), None);
         let mut manifest = OciImageManifest::build(std::slice::from_ref(&layer), &config, Some(annotations));
         manifest.media_type = Some(MANIFEST_TYPE.into());
         let body = serde_json::to_vec(&manifest)?;
@@ -90,6 +83,23 @@ impl Registry {
             found => Ok(found.ok()),
         }
     }
+}
+
+fn layer(bytes: Vec<u8>, media_type: &str, file: &str) -> ImageLayer {
+    ImageLayer::new(bytes, media_type.into(), Some([(TITLE.into(), file.into())].into()))
+}
+
+fn of_component(bytes: Vec<u8>, name: &str) -> Result<(ImageLayer, Config)> {
+    let (imports, exports) = interfaces(&bytes)?;
+    let layer = layer(bytes, LAYER_TYPE, &format!("{name}.wasm"));
+    let config = json!({
+        "created": "1970-01-01T00:00:00Z",
+        "architecture": "wasm",
+        "os": "wasip2",
+        "layerDigests": [layer.sha256_digest()],
+        "component": {"exports": exports, "imports": imports},
+    });
+    Ok((layer, Config::new(config.to_string().into_bytes(), CONFIG_TYPE.into(), None)))
 }
 
 /// The names of a component's imports and exports.

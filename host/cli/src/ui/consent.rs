@@ -15,7 +15,8 @@ pub(crate) fn screen(component: &Component) -> String {
     let manifest = component.manifest();
     let license = manifest.license.as_ref().map_or(String::new(), |license| format!(" ({license})"));
     let mut lines = vec![format!("{} {}{license}: {}", manifest.name(), manifest.version, manifest.description)];
-    lines.push(format!("SHA-256 {}", component.summary().sha256()));
+    let script = component.summary().script().map(|file| format!(", of the script {file}"));
+    lines.push(format!("SHA-256 {}{}", component.summary().sha256(), script.unwrap_or_default()));
 
     lines.push("\nIt is called:".into());
     lines.extend(component.contributors().iter().map(|&contributor| format!("  - {}", when(contributor))));
@@ -124,22 +125,50 @@ fn line(grant: &Grant) -> String {
 
 /// Fails unless the user agrees, now or by `--yes`.
 pub(crate) fn require(yes: bool, question: &str, otherwise: &str) -> Result<()> {
-    match if yes { Some(true) } else { ask(question)? } {
-        Some(true) => Ok(()),
-        Some(false) => bail!("{otherwise}"),
-        None => bail!("there is no terminal to ask for your consent on; read the above, and run this again with --yes"),
+    require_for(&[], yes, question, otherwise)
+}
+
+/// The same about extensions. The user is offered the text of those that are scripts.
+pub(crate) fn require_for(about: &[&Component], yes: bool, question: &str, otherwise: &str) -> Result<()> {
+    if yes {
+        return Ok(());
     }
+    let texts = about.iter().filter_map(|it| script_text(it).transpose()).collect::<Result<Vec<_>>>()?;
+    let choices = if texts.is_empty() { "y/N" } else { "y/N, or s to show the text" };
+    loop {
+        match prompt(question, choices)?.as_deref() {
+            Some("s" | "show") if !texts.is_empty() => eprintln!("\n{}\n", texts.join("\n\n")),
+            Some("y" | "yes") => return Ok(()),
+            Some(_) => bail!("{otherwise}"),
+            None => {
+                texts.iter().for_each(|text| eprintln!("{text}\n"));
+                bail!("there is no terminal to ask for your consent on; read the above, and run this again with --yes")
+            }
+        }
+    }
+}
+
+/// A script's name, and its lines with their numbers. None can pass for Hookwell's own, or hide anything.
+pub(crate) fn script_text(component: &Component) -> Result<Option<String>> {
+    let Some(file) = component.summary().script() else { return Ok(None) };
+    let text = String::from_utf8_lossy(&component.bytes()?).into_owned();
+    let lines = (1..).zip(text.lines()).map(|(number, line)| format!("\n{number:4} | {}", plain(line)));
+    Ok(Some(format!("{file}:{}", lines.collect::<String>())))
 }
 
 /// Asks a question whose default is no. `None` if there is no terminal to ask on.
 pub(crate) fn ask(question: &str) -> Result<Option<bool>> {
+    Ok(prompt(question, "y/N")?.map(|answer| matches!(answer.as_str(), "y" | "yes")))
+}
+
+fn prompt(question: &str, choices: &str) -> Result<Option<String>> {
     if !(std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
         return Ok(None);
     }
-    eprint!("{question} [y/N] ");
+    eprint!("{question} [{choices}] ");
     let mut answer = String::new();
     std::io::stdin().read_line(&mut answer)?;
-    Ok(Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")))
+    Ok(Some(answer.trim().to_lowercase()))
 }
 
 fn when(contributor: Contributor) -> &'static str {

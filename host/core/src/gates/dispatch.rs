@@ -135,13 +135,21 @@ impl Gates {
         })
     }
 
-    /// Loads and starts an extension, and calls none of its contributors. This is
-    /// no gate, so compiling may take as long as it must.
+    /// Loads and starts an extension, and calls none of its contributors.
     pub(crate) async fn try_out(&self, extension: &Arc<Added>) -> Result<(), Failure> {
         let Some(guest) = &extension.guest else { return Ok(()) };
+        self.unhurried(extension, |call| async move { guest.try_out(&call).await }).await.0
+    }
+
+    /// Does work within an extension's limits. This is no gate, so compiling may take as long as it must.
+    pub(crate) async fn unhurried<T, F: Future<Output = Result<T, Failure>>>(
+        &self,
+        extension: &Arc<Added>,
+        work: impl FnOnce(Call) -> F,
+    ) -> (Result<T, Failure>, Call) {
         let unhurried = Self { end: clock::after(Duration::MAX), ..self.clone() };
         let call = unhurried.start_call(extension, Manner { long: false, read_only: true });
-        contained(&call, guest.try_out(&call)).await
+        (contained(&call, work(call.clone())).await, call)
     }
 
     fn start_call(&self, extension: &Arc<Added>, manner: Manner) -> Call {

@@ -8,11 +8,12 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use tokio::sync::Semaphore;
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Strategy};
 
-use super::cache::{Cache, Check};
+use super::cache::{Cache, Check, Entry};
+use super::guest::Code;
 use super::limiter::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
 use super::linker::Linkers;
 use super::ticker::Ticker;
-use crate::{Component, Contributor, Failure};
+use crate::{Contributor, Failure};
 
 type Key = (String, std::collections::BTreeSet<Contributor>);
 
@@ -28,8 +29,8 @@ const LONG_SLOTS: u32 = 32;
 pub(crate) struct Sandbox {
     options: Options,
     running: OnceLock<Result<Arc<Running>, Failure>>,
-    /// What `Guest` keeps of each component that is in use, by its digest and the contributors that are called.
-    pub(super) loaded: Mutex<BTreeMap<Key, Weak<dyn Any + Send + Sync>>>,
+    /// The code and the heaps that are in use, by their digests and the contributors that are called.
+    loaded: Mutex<BTreeMap<Key, Weak<dyn Any + Send + Sync>>>,
 }
 
 /// See `HostBuilder`.
@@ -45,7 +46,7 @@ pub(super) struct Running {
     pub ticker: Ticker,
     pub gate_slots: Semaphore,
     pub long_slots: Semaphore,
-    cache: Option<Cache>,
+    pub cache: Option<Cache>,
 }
 
 impl Sandbox {
@@ -58,12 +59,21 @@ impl Sandbox {
         self.running.get_or_init(start).as_ref().map_err(Clone::clone)
     }
 
+    /// What is in use under this key, or else a new one.
+    pub(super) fn shared<T: Default + Send + Sync + 'static>(&self, key: Key) -> Arc<T> {
+        let mut all = crate::lock(&self.loaded);
+        all.retain(|_, loaded| loaded.strong_count() > 0);
+        let shared: Arc<T> = all.get(&key).and_then(|loaded| loaded.upgrade()?.downcast().ok()).unwrap_or_default();
+        all.insert(key, Arc::downgrade(&shared) as _);
+        shared
+    }
+
     /// See [`Cache::doubt`].
-    pub(super) fn doubt(&self, component: &Component) {
+    pub(super) fn doubt(&self, entry: Entry<'_>) {
         if let Some(Ok(running)) = self.running.get()
             && let Some(cache) = &running.cache
         {
-            cache.doubt(component.summary().sha256());
+            cache.doubt(entry);
         }
     }
 
@@ -130,27 +140,24 @@ fn pool() -> PoolingAllocationConfig {
 }
 
 impl Running {
-    /// A component's code, from the cache or else compiled.
-    pub(super) async fn code(
-        self: &Arc<Self>,
-        component: &Component,
-    ) -> Result<wasmtime::component::Component, Failure> {
+    /// The machine code, from the cache or else compiled.
+    pub(super) async fn code(self: &Arc<Self>, code: &Code) -> Result<wasmtime::component::Component, Failure> {
         // A process that lives for one event has no other work to hold up, and a thread would slow it down.
         let at_once = self.cache.as_ref().filter(|cache| cache.check == Check::IfInDoubt);
-        if let Some(code) = at_once.and_then(|cache| cache.load(&self.engine, component.summary().sha256())) {
+        if let Some(code) = at_once.and_then(|cache| cache.load(&self.engine, &code.key)) {
             return Ok(code);
         }
-        let (running, component) = (self.clone(), component.clone());
-        match tokio::task::spawn_blocking(move || running.compile(&component)).await {
+        let (running, code) = (self.clone(), code.clone());
+        match tokio::task::spawn_blocking(move || running.compile(&code)).await {
             Ok(compiled) => compiled.map_err(|error| Failure::Load(format!("{error:#}"))),
             Err(panic) => Err(Failure::Load(panic.to_string())),
         }
     }
 
-    fn compile(&self, component: &Component) -> wasmtime::Result<wasmtime::component::Component> {
-        let compile = || wasmtime::component::Component::from_binary(&self.engine, &component.bytes()?);
+    fn compile(&self, code: &Code) -> wasmtime::Result<wasmtime::component::Component> {
+        let compile = || wasmtime::component::Component::from_binary(&self.engine, &code.wasm.bytes()?);
         match &self.cache {
-            Some(cache) => cache.fill(&self.engine, component.summary().sha256(), compile),
+            Some(cache) => cache.fill(&self.engine, &code.key, compile),
             None => compile(),
         }
     }

@@ -1,5 +1,6 @@
 //! A component in a host: loaded once, and instantiated afresh for every call.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tokio::sync::{OnceCell, SemaphorePermit};
@@ -8,17 +9,38 @@ use wasmtime::error::Context;
 use wasmtime::{Store, Trap, UpdateDeadline};
 
 use super::bindings::exported;
+use super::cache::Entry;
 use super::engine::{Running, Sandbox};
 use super::imports::Data;
 use super::limiter::MAX_HANDLES;
+use super::snapshot::Snapshot;
 use super::ticker::Ticking;
+use crate::blob::Blob;
 use crate::call::Call;
 use crate::native::each_contributor;
 use crate::{Component, Contributor, Failure};
 
 pub(crate) struct Guest {
-    sandbox: Arc<Sandbox>,
     component: Component,
+    compiled: Compiled,
+    /// For one that runs on an interpreter.
+    snapshot: Option<Snapshot>,
+}
+
+/// WebAssembly to compile.
+#[derive(Clone)]
+pub(crate) struct Code {
+    pub wasm: Blob,
+    /// A SHA-256 that only the same code has.
+    pub key: String,
+    /// The contributors that may be called.
+    pub exports: BTreeSet<Contributor>,
+}
+
+/// Code that is compiled, or taken from the cache, when it is first needed.
+pub(super) struct Compiled {
+    sandbox: Arc<Sandbox>,
+    code: Code,
     loaded: Arc<OnceCell<Loaded>>,
 }
 
@@ -53,10 +75,10 @@ macro_rules! exports {
         }
 
         impl Exports {
-            fn find(guest: &Guest, pre: &InstancePre<Data>) -> wasmtime::Result<Self> {
+            fn find(exports: &BTreeSet<Contributor>, pre: &InstancePre<Data>) -> wasmtime::Result<Self> {
                 Ok(Self {
-                    $($field: guest
-                        .exports(Contributor::$name)
+                    $($field: exports
+                        .contains(&Contributor::$name)
                         .then(|| exported::$field::GuestIndices::new(pre).with_context(|| misfit(Contributor::$name)))
                         .transpose()?,)+
                 })
@@ -78,15 +100,9 @@ fn misfit(contributor: Contributor) -> String {
 }
 
 impl Guest {
-    /// A component that any host of this sandbox still has is not loaded again.
     pub(crate) fn new(sandbox: &Arc<Sandbox>, component: Component) -> Arc<Self> {
-        let mut all = crate::lock(&sandbox.loaded);
-        all.retain(|_, loaded| loaded.strong_count() > 0);
-        let key = (component.summary().sha256().to_owned(), component.contributors().clone());
-        let known = all.get(&key).and_then(|loaded| loaded.upgrade()?.downcast().ok());
-        let loaded: Arc<OnceCell<Loaded>> = known.unwrap_or_default();
-        all.insert(key, Arc::downgrade(&loaded) as _);
-        Arc::new(Self { sandbox: sandbox.clone(), component, loaded })
+        let snapshot = Snapshot::of(sandbox, &component);
+        Arc::new(Self { compiled: Compiled::new(sandbox, component.code()), snapshot, component })
     }
 
     pub(crate) fn exports(&self, contributor: Contributor) -> bool {
@@ -100,7 +116,26 @@ impl Guest {
 
     /// After a failure, which damaged code could have caused, has the next process check that code.
     pub(crate) fn doubt_code(&self) {
-        self.sandbox.doubt(&self.component);
+        let heap = self.snapshot.as_ref().map(|snapshot| Entry::heap(&snapshot.key));
+        let entries = [Entry::code(&self.compiled.code.key)].into_iter().chain(heap);
+        entries.for_each(|entry| self.compiled.sandbox.doubt(entry));
+    }
+
+    pub(super) async fn instantiate(&self, call: &Call, input_size: usize) -> Result<Fresh<'_>, Failure> {
+        let Some(snapshot) = &self.snapshot else { return self.compiled.instantiate(call, input_size).await };
+        Box::pin(async {
+            let heap = snapshot.heap(&self.component, call).await?;
+            let mut fresh = self.compiled.instantiate(call, input_size).await?;
+            fresh.restore(heap).await.map(|()| fresh)
+        })
+        .await
+    }
+}
+
+impl Compiled {
+    /// Code that any host of this sandbox still has is not loaded again.
+    pub(super) fn new(sandbox: &Arc<Sandbox>, code: Code) -> Self {
+        Self { sandbox: sandbox.clone(), loaded: sandbox.shared((code.key.clone(), code.exports.clone())), code }
     }
 
     pub(super) async fn instantiate(&self, call: &Call, input_size: usize) -> Result<Fresh<'_>, Failure> {
@@ -132,11 +167,11 @@ impl Guest {
         Ok(Fresh { store, instance, loaded, _slot: slot, _ticking: ticking })
     }
 
-    async fn load(&self) -> Result<Loaded, Failure> {
+    pub(super) async fn load(&self) -> Result<Loaded, Failure> {
         let running = self.sandbox.running()?.clone();
-        let code = running.code(&self.component).await?;
+        let code = running.code(&self.code).await?;
         let pre = running.linkers.link(&code).map_err(load_failure)?;
-        Ok(Loaded { exports: Exports::find(self, &pre).map_err(load_failure)?, pre, running })
+        Ok(Loaded { exports: Exports::find(&self.code.exports, &pre).map_err(load_failure)?, pre, running })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use tokio::io::AsyncWrite;
-use wasmtime_wasi::WasiCtx;
+use wasmtime_wasi::WasiCtxBuilder;
 use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
 use wasmtime_wasi::p2::{OutputStream, Pollable, StreamResult};
 
@@ -11,15 +11,16 @@ use crate::call::Call;
 const MAX_RANDOM: u64 = 1 << 20;
 const MAX_WRITE: usize = 64 << 10;
 
-pub(super) fn context(call: &Call) -> WasiCtx {
-    WasiCtx::builder()
+pub(super) fn closed(call: &Call) -> WasiCtxBuilder {
+    let mut builder = WasiCtxBuilder::new();
+    builder
         .stdout(ToLog(call.clone()))
         .stderr(ToLog(call.clone()))
         .allow_tcp(false)
         .allow_udp(false)
         .allow_ip_name_lookup(false)
-        .max_random_size(MAX_RANDOM)
-        .build()
+        .max_random_size(MAX_RANDOM);
+    builder
 }
 
 /// A stream into the call's log. It never fills, as a guest's `print` would then fail.

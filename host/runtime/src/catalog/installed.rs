@@ -102,7 +102,7 @@ impl Record {
     pub fn component(&self, dirs: &Dirs) -> Result<Component> {
         Ok(match self.source.summary() {
             None => bundled::find(&self.name).ok_or(Error::NotBundled)?.component()?,
-            Some(summary) => Component::stored(dirs.component_file(summary.sha256()), summary.clone())?,
+            Some(summary) => Component::stored(dirs.components().join(&summary.file_names()[0]), summary.clone())?,
         })
     }
 
@@ -130,8 +130,14 @@ impl Record {
 
     /// Stores the component, which must come before any record that names it.
     pub fn keep_copy(&self, dirs: &Dirs, component: &Component) -> Result<()> {
-        let Some(summary) = self.source.summary() else { return Ok(()) };
-        Ok(files::write(&dirs.component_file(summary.sha256()), &component.bytes()?, Care::Private)?)
+        let copies = if self.source.summary().is_some() { component.files()? } else { Vec::new() };
+        for (path, content) in copies.iter().map(|(name, content)| (dirs.components().join(name), content)) {
+            // Scripts share their interpreter, and a running hook may be reading it.
+            if !(path.is_file() && std::fs::read(&path).is_ok_and(|there| there == **content)) {
+                files::write(&path, content, Care::Private)?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -13,7 +13,7 @@ pub fn discard_unused(dirs: &Dirs) {
     let (Ok(own), Ok(projects)) = (installed::Installed::load(dirs), project::all_trusted(dirs)) else { return };
     let of_projects = projects.iter().flat_map(|(_, copies)| copies).flat_map(|copy| &copy.extensions);
     let summaries = own.extensions.iter().chain(of_projects).filter_map(|record| record.source.summary());
-    let used: BTreeSet<_> = summaries.map(|summary| dirs.component_file(summary.sha256())).collect();
+    let used: BTreeSet<_> = summaries.flat_map(|it| it.file_names()).map(|it| dirs.components().join(it)).collect();
     // A copy that stays only takes room.
     let unused = hookwell_host::files::paths_in(&dirs.components()).filter(|path| !used.contains(path));
     unused.for_each(|path| drop(std::fs::remove_file(path)));

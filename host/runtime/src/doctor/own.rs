@@ -113,7 +113,7 @@ async fn extensions(configured: &ConfiguredHost) -> Vec<Finding> {
         // Compiled code would hide a damaged copy until the next upgrade.
         let check = async {
             let component = record.component(dirs)?;
-            component.bytes()?;
+            component.files()?;
             configured.check(record, component).await
         };
         match step(&format!("Checking {name}"), check).await {

@@ -1,6 +1,6 @@
 //! `decisions.jsonl`: one line for each event at which an extension or a hook was called, or Hookwell failed.
 //!
-//! It holds no input, output or prompt. The only free text is reasons, which are scrubbed.
+//! It holds no input, output or prompt. The only free text is reasons and what extensions log, which are scrubbed.
 
 mod read;
 pub mod scrub;
@@ -56,7 +56,7 @@ pub struct Call {
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
-    /// What it printed before it failed, which is where a panic's message is.
+    /// What it logged and printed, which is where a panic's message is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -115,7 +115,7 @@ fn call(report: &Report) -> Call {
         answer: report.answer.into(),
         reason: report.reason.as_deref().map(scrub),
         failure: report.failure.as_ref().map(|failure| failure.kind().into()),
-        log: report.failure.as_ref().filter(|_| !report.log.is_empty()).map(|_| scrub(&report.log)),
+        log: (!report.log.is_empty()).then(|| scrub(&report.log)),
         refused: report.refusals.iter().map(|refusal| scrub(refusal)).collect(),
         shadow: report.shadow,
         micros: report.duration.as_micros() as u64,

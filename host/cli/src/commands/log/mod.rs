@@ -56,7 +56,7 @@ pub(crate) struct Args {
     /// Show all that the log has
     #[arg(long, conflicts_with = "limit")]
     all: bool,
-    /// Show every extension's and hook's answer, and its time
+    /// Show every extension's and hook's answer, its time, and what it logged
     #[arg(long, short)]
     verbose: bool,
     /// Keep showing events as they come
@@ -124,6 +124,8 @@ impl Args {
                     part.reason.iter().chain(&part.refused).map(|it| format!(": {}", one_line(it))).collect();
                 let (name, answer) = (one_line(&part.extension), painted(&one_line(&part.answer)));
                 say!("    {name}{shadow}: {answer} in {took:.1?}{why}")?;
+                let log = part.log.iter().filter(|_| self.verbose).flat_map(|log| log.lines());
+                log.map(one_line).try_for_each(|line| say!("      | {line}"))?;
             }
         }
         Ok(())

@@ -22,7 +22,7 @@ const MAX_RECENT: usize = 50;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   hookwell replay                          What the extensions make of this project's recent threads
-  hookwell replay --with ./my_guard.wasm   What would change if that were added
+  hookwell replay --with my-guard.py       What would change if that were added
   hookwell replay transcripts/*.jsonl --json")]
 pub(crate) struct Args {
     /// Agents' transcripts [default: this project's of the last 30 days]
@@ -40,7 +40,9 @@ pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let paths = if args.transcripts.is_empty() { recent()? } else { args.transcripts };
     let cannot = |path: &PathBuf| format!("cannot replay {}", path.display());
     let candidate = match &args.with {
-        Some(named) => Some(Fetched::from(named, "".as_ref()).await.with_context(|| format!("cannot try {named}"))?),
+        Some(named) => {
+            Some(Fetched::from(dirs, named, "".as_ref()).await.with_context(|| format!("cannot try {named}"))?)
+        }
         None => None,
     };
     // All that can be wrong is found before anything is printed.

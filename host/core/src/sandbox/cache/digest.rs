@@ -28,6 +28,11 @@ pub(super) fn append(code: &mut Vec<u8>) {
     code.extend(MARK.iter().chain(&digest));
 }
 
+pub(super) fn strip(mut entry: Vec<u8>) -> Vec<u8> {
+    entry.truncate(entry.len().saturating_sub(TRAILER));
+    entry
+}
+
 pub(super) fn stamp(entry: &Path) -> PathBuf {
     entry.with_extension("checked")
 }

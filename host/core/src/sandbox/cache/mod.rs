@@ -1,4 +1,4 @@
-//! Compiled code on disk.
+//! Compiled code on disk, and the heaps of scripts, which are kept in the same way.
 //!
 //! An entry is native code that runs unchecked, so it counts only if this user
 //! alone could have written it and nothing has written to it since. The cache seals each
@@ -23,8 +23,27 @@ use wasmtime::component::Component;
 
 use crate::disk;
 
-/// Older entries are removed when one is added.
+/// Older entries of a kind are removed when one is added.
 const MAX_ENTRIES: usize = 128;
+const CODE: &str = "cwasm";
+const HEAP: &str = "heap";
+
+/// What an entry is for, and its kind.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a> {
+    sha256: &'a str,
+    kind: &'static str,
+}
+
+impl<'a> Entry<'a> {
+    pub(super) fn code(sha256: &'a str) -> Self {
+        Self { sha256, kind: CODE }
+    }
+
+    pub(super) fn heap(sha256: &'a str) -> Self {
+        Self { sha256, kind: HEAP }
+    }
+}
 
 pub(super) struct Cache {
     folder: PathBuf,
@@ -57,9 +76,9 @@ impl Cache {
         Self { folder, engine: hasher.finish(), check }
     }
 
-    /// The entry for a component, if it is there and sound.
-    pub(super) fn load(&self, engine: &Engine, sha256: &str) -> Option<Component> {
-        let path = self.entry(sha256);
+    /// An entry's file, if it is there and sound.
+    fn sound(&self, wanted: Entry<'_>) -> Option<PathBuf> {
+        let (path, sha256) = (self.path(wanted), wanted.sha256);
         let (folder, entry) = (fs::metadata(&self.folder).ok()?, fs::symlink_metadata(&path).ok()?);
         let is_sealed = entry.is_file() && entry.modified().ok()? == self.seal(sha256, entry.len());
         let is_whole = || {
@@ -70,6 +89,29 @@ impl Cache {
             tracing::info!(path = %path.display(), "compiled code is damaged or not private");
             return None;
         }
+        Some(path)
+    }
+
+    pub(super) fn load_heap(&self, sha256: &str) -> Option<Vec<u8>> {
+        fs::read(self.sound(Entry::heap(sha256))?).ok().map(digest::strip)
+    }
+
+    /// A cache that cannot be written only makes things slow.
+    pub(super) fn keep_heap(&self, sha256: &str, heap: &[u8]) {
+        if self.sound(Entry::heap(sha256)).is_none()
+            && let Err(error) = self.prepare().and_then(|()| self.store(Entry::heap(sha256), heap.into()))
+        {
+            tracing::warn!(folder = %self.folder.display(), %error, "cannot store a script's heap");
+        }
+    }
+
+    fn prepare(&self) -> io::Result<()> {
+        fs::create_dir_all(&self.folder).and_then(|()| make_private(&self.folder))
+    }
+
+    /// The code of a component, if it is there and sound.
+    pub(super) fn load(&self, engine: &Engine, sha256: &str) -> Option<Component> {
+        let path = self.sound(Entry::code(sha256))?;
         if self.check == Check::IfInDoubt {
             crash::removes(&digest::stamp(&path));
         }
@@ -83,10 +125,10 @@ impl Cache {
     }
 
     /// Has the entry checked at its next load, unless this process did check it.
-    pub(super) fn doubt(&self, sha256: &str) {
+    pub(super) fn doubt(&self, entry: Entry<'_>) {
         if self.check == Check::IfInDoubt {
             // It may be in doubt already.
-            let _ = fs::remove_file(digest::stamp(&self.entry(sha256)));
+            let _ = fs::remove_file(digest::stamp(&self.path(entry)));
         }
     }
 
@@ -100,35 +142,35 @@ impl Cache {
         if let Some(code) = self.load(engine, sha256) {
             return Ok(code);
         }
-        let usable = fs::create_dir_all(&self.folder).and_then(|()| make_private(&self.folder));
-        let _turn = usable.is_ok().then(|| Turn::wait_for(&self.entry(sha256)));
+        let (usable, entry) = (self.prepare(), Entry::code(sha256));
+        let _turn = usable.is_ok().then(|| Turn::wait_for(&self.path(entry)));
         if let Some(code) = self.load(engine, sha256) {
             return Ok(code);
         }
         let code = compile()?;
         let bytes = code.serialize()?;
-        if let Err(error) = usable.and_then(|()| self.store(sha256, bytes)) {
+        if let Err(error) = usable.and_then(|()| self.store(entry, bytes)) {
             tracing::warn!(folder = %self.folder.display(), %error, "cannot store compiled code");
         }
         Ok(code)
     }
 
-    fn store(&self, sha256: &str, mut bytes: Vec<u8>) -> io::Result<()> {
+    fn store(&self, entry: Entry<'_>, mut bytes: Vec<u8>) -> io::Result<()> {
         disk::remove_leftovers(&self.folder);
         digest::append(&mut bytes);
         let mut file = disk::stage(&self.folder, &mut tempfile::Builder::new())?;
         file.write_all(&bytes)?;
-        file.as_file().set_modified(self.seal(sha256, bytes.len() as u64))?;
+        file.as_file().set_modified(self.seal(entry.sha256, bytes.len() as u64))?;
         file.as_file().sync_all()?;
-        let path = self.entry(sha256);
+        let path = self.path(entry);
         let file: File = file.persist(&path)?;
         digest::note_checked(&path, &file.metadata()?)?;
-        self.prune()
+        self.prune(entry.kind)
     }
 
-    fn prune(&self) -> io::Result<()> {
+    fn prune(&self, kind: &'static str) -> io::Result<()> {
         let last_used = |path: PathBuf| Some((path.symlink_metadata().ok()?.accessed().ok()?, path));
-        let mut entries: Vec<_> = entries(&self.folder)?.filter_map(last_used).collect();
+        let mut entries: Vec<_> = entries(&self.folder, kind)?.filter_map(last_used).collect();
         entries.sort();
         for (_, path) in entries.iter().rev().skip(MAX_ENTRIES) {
             // Another process may be pruning too.
@@ -138,8 +180,8 @@ impl Cache {
         Ok(())
     }
 
-    fn entry(&self, sha256: &str) -> PathBuf {
-        self.folder.join(format!("{sha256}-{:016x}.cwasm", self.engine))
+    fn path(&self, Entry { sha256, kind }: Entry<'_>) -> PathBuf {
+        self.folder.join(format!("{sha256}-{:016x}.{kind}", self.engine))
     }
 
     /// A time in the years 2001 to 2010, in whole even seconds, which every file system can store.
@@ -154,7 +196,7 @@ impl Cache {
 /// Returns the files that were damaged.
 pub fn audit_cache(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut damaged = Vec::new();
-    for path in entries(folder)? {
+    for path in entries(folder, CODE)?.chain(entries(folder, HEAP)?) {
         match digest::check(&path) {
             Ok(Content::Whole) => {}
             Ok(Content::WithoutDigest) => remove(&path)?,
@@ -165,9 +207,9 @@ pub fn audit_cache(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(damaged)
 }
 
-fn entries(folder: &Path) -> io::Result<impl Iterator<Item = PathBuf> + use<>> {
+fn entries(folder: &Path, kind: &'static str) -> io::Result<impl Iterator<Item = PathBuf> + use<>> {
     let paths = fs::read_dir(folder)?.flatten().map(|entry| entry.path());
-    Ok(paths.filter(|path| path.extension().is_some_and(|extension| extension == "cwasm")))
+    Ok(paths.filter(move |path| path.extension().is_some_and(|extension| extension == kind)))
 }
 
 fn remove(entry: &Path) -> io::Result<()> {

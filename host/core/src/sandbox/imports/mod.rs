@@ -12,7 +12,7 @@ mod state;
 use std::collections::BTreeMap;
 
 use wasmtime::component::ResourceTable;
-use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+use wasmtime_wasi::{FsPerms, WasiCtx, WasiCtxView, WasiView};
 
 use super::bindings::{imported::types, no_extra};
 use super::limiter::{Limiter, MAX_HANDLES};
@@ -48,11 +48,22 @@ impl Data {
             table,
         }
     }
+
+    /// Lets a project's top level read these folders, as `/1`, `/2` and so on. No call to an extension has any.
+    pub(super) fn mount(&mut self, folders: &[std::path::PathBuf]) -> wasmtime::Result<()> {
+        let mut wasi = wasi::closed(&self.call);
+        wasi.allow_blocking_current_thread(true);
+        for (index, folder) in folders.iter().enumerate() {
+            wasi.preopened_dir(folder, format!("/{}", index + 1), FsPerms::ReadOnly)?;
+        }
+        self.wasi = Some(Box::new(wasi.build()));
+        Ok(())
+    }
 }
 
 impl WasiView for Data {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        let ctx = self.wasi.get_or_insert_with(|| Box::new(wasi::context(&self.call)));
+        let ctx = self.wasi.get_or_insert_with(|| Box::new(wasi::closed(&self.call).build()));
         WasiCtxView { ctx, table: &mut self.table }
     }
 }

@@ -1,23 +1,16 @@
-"""Finds an extension's mistakes without running it, and tells which contributors it seems to define.
-
-It takes the project's Python files, and runs on the author's own Python, which may be as old as 3.9. A file that is
-too new for that is left to ruff and to the sandbox.
-"""
-
-from __future__ import annotations
+"""Finds an extension's mistakes without running it."""
 
 import ast
+import builtins
 import difflib
-import json
 import re
-import runpy
+import symtable
 import sys
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from importlib.util import decode_source
 
-SDK = Path(__file__).parent
-CONTRACT = runpy.run_path(str(SDK / "_contract.py"))
-DECORATORS = CONTRACT["DECORATORS"]
+from .._contract import DECORATORS, wrong_return
+
 ANSWERS = {"Abort", "Allow", "Ask", "Deny", "Fragment", "Item", "Reply"}
 BUILTINS = {"bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple"}
 LITERALS: dict[type[ast.AST], str] = {
@@ -31,14 +24,16 @@ LITERALS: dict[type[ast.AST], str] = {
     ast.Tuple: "tuple",
 }
 
-Problems = Iterator["tuple[ast.stmt | ast.expr, str]"]
+Problems = Iterator[tuple[ast.stmt | ast.expr, str]]
 
 
 def public_names(module: str) -> list[str]:
     """The `__all__` of the SDK, or of one of its modules."""
-    body = ast.parse((SDK / f"{module or '__init__'}.py").read_bytes()).body
-    names = next(it for it in body if isinstance(it, ast.Assign) and ast.unparse(it.targets[0]) == "__all__")
-    return list(ast.literal_eval(names.value))
+    return list(getattr(sys.modules.get(f"hookwell.{module}".rstrip(".")), "__all__", []))
+
+
+def hint(name: str, names: Iterable[str]) -> str:
+    return "".join(f"; did you mean `{close}`?" for close in difflib.get_close_matches(name, sorted(names), 1))
 
 
 class Source:
@@ -89,7 +84,7 @@ class Source:
             found += [(node, kind) for kind in self.evident(node.value)]
         for place, kind in found:
             if kind not in DECORATORS[decorator][2]:
-                yield place, CONTRACT["wrong_return"](decorator, kind)
+                yield place, wrong_return(decorator, kind)
 
     def annotated(self, node: ast.expr) -> list[str]:
         """The types in an annotation that are certainly what they are called."""
@@ -125,27 +120,43 @@ def unknown(node: ast.stmt | ast.expr, full_name: str) -> Problems:
     module, name = "".join(path[:-1]), "".join(path[-1:])
     if package != "hookwell" or not re.match("[a-zA-Z]", name) or module.startswith("_"):
         return
-    if len(path) == 1 or (len(path) == 2 and (SDK / f"{module}.py").is_file()):
-        names = public_names(module)
-        if name not in names:
-            hint = "".join(f"; did you mean `{close}`?" for close in difflib.get_close_matches(name, names, 1))
-            yield node, f"{full_name.rpartition('.')[0]} has no `{name}`{hint}"
+    if len(path) <= 2 and (names := public_names(module)) and name not in names:
+        yield node, f"{full_name.rpartition('.')[0]} has no `{name}`{hint(name, names)}"
 
 
-def main(files: list[str]) -> None:
-    problems, contributors = [], set()
-    for file in files:
-        content = Path(file).read_bytes()
-        decorators = re.findall(r"(?m)^\s*@(?:\w+\.)?(\w+)", content.decode(errors="replace"))
-        contributors |= {DECORATORS[name][0] for name in decorators if name in DECORATORS}
-        try:
-            source = Source(ast.parse(content))
-        except (SyntaxError, ValueError):
-            continue
-        found = sorted((node.lineno, node.col_offset + 1, message) for node, message in source.problems())
-        problems += [f"{file}:{line}:{column}: {message}" for line, column, message in found]
-    json.dump({"problems": problems, "contributors": sorted(contributors)}, sys.stdout)
+def scopes(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
+    yield table
+    for child in table.get_children():
+        yield from scopes(child)
 
 
-if __name__ == "__main__":
-    main(sys.argv[1:])
+def undefined(tree: ast.Module, table: symtable.SymbolTable) -> Problems:
+    """The global names that nothing defines, unless the code is ready for that."""
+    nodes = list(ast.walk(tree))
+    if any(isinstance(node, ast.alias) and node.name == "*" for node in nodes):
+        return
+    symbols = [it for scope in scopes(table) for it in scope.get_symbols() if scope is table or it.is_global()]
+    known = {it.get_name() for it in symbols if it.is_assigned() or it.is_imported()} | set(dir(builtins))
+    missing = {it.get_name() for it in symbols if not it.get_name().startswith("__")} - known
+    tries = [node for node in nodes if isinstance(node, ast.Try)]
+    ready = [it for it in tries if any(not on.type or "NameError" in ast.unparse(on.type) for on in it.handlers)]
+    probes = {node for it in ready for node in ast.walk(it)}
+    for node in nodes:
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in missing and node not in probes:
+            missing.remove(node.id)
+            is_ours = node.id in public_names("")
+            yield node, f"Undefined name `{node.id}`" + ("; import it from hookwell" if is_ours else hint(node.id, known))
+
+
+def problems(file: str, content: bytes) -> list[str]:
+    """One line for each."""
+    try:
+        compile(content, file, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return [f"{file}:{error.lineno or 1}:{error.offset or 1}: invalid syntax: {error.msg}"]
+    except (MemoryError, RecursionError):
+        return [f"{file}: it is nested too deeply"]
+    tree = ast.parse(content)
+    found = [*Source(tree).problems(), *undefined(tree, symtable.symtable(decode_source(content), file, "exec"))]
+    places = sorted((node.lineno, node.col_offset + 1, message) for node, message in found)
+    return [f"{file}:{line}:{column}: {message}" for line, column, message in places]
