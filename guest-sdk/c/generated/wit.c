@@ -48,6 +48,15 @@ extern void __wasm_import_wit_call_agent_fact(int32_t, uint8_t *, size_t, uint8_
 __attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("show")))
 extern void __wasm_import_wit_call_show(uint8_t *, size_t);
 
+__attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("note")))
+extern void __wasm_import_wit_call_note(uint8_t *, size_t);
+
+__attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("recent-messages")))
+extern void __wasm_import_wit_call_recent_messages(int32_t, uint8_t *);
+
+__attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("local-time")))
+extern void __wasm_import_wit_call_local_time(uint8_t *);
+
 // Imported Functions from `hookwell:extension/settings@1.2.0`
 
 __attribute__((__import_module__("hookwell:extension/settings@1.2.0"), __import_name__("all")))
@@ -1229,6 +1238,53 @@ void wit_call_agent_fact(wit_option_string_t *agent, wit_string_t *key, wit_stri
 
 void wit_call_show(wit_string_t *message) {
   __wasm_import_wit_call_show((uint8_t *) (*message).ptr, (*message).len);
+}
+
+void wit_call_note(wit_string_t *text) {
+  __wasm_import_wit_call_note((uint8_t *) (*text).ptr, (*text).len);
+}
+
+void wit_call_recent_messages(uint32_t count, wit_call_result_list_item_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_call_recent_messages((int32_t) (count), ptr);
+  wit_call_result_list_item_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (wit_call_list_item_t) { (wit_call_item_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_call_local_time(wit_call_date_time_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(16+2*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_call_local_time(ptr);
+  *ret = (wit_call_date_time_t) {
+    (int32_t) *((int32_t*) (ptr + 0)),
+    (uint8_t) (uint8_t) ((int32_t) *((uint8_t*) (ptr + 4))),
+    (uint8_t) (uint8_t) ((int32_t) *((uint8_t*) (ptr + 5))),
+    (uint8_t) (uint8_t) ((int32_t) *((uint8_t*) (ptr + 6))),
+    (uint8_t) (uint8_t) ((int32_t) *((uint8_t*) (ptr + 7))),
+    (uint8_t) (uint8_t) ((int32_t) *((uint8_t*) (ptr + 8))),
+    (uint8_t) (uint8_t) ((int32_t) *((uint8_t*) (ptr + 9))),
+    (int32_t) *((int32_t*) (ptr + 12)),
+    (wit_call_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + 16))), (*((size_t*) (ptr + (16+1*sizeof(void*))))) },
+  };
 }
 
 void wit_settings_all(wit_settings_json_t *ret) {

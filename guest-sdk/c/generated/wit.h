@@ -196,6 +196,8 @@ typedef wit_types_error_t wit_call_error_t;
 
 typedef wit_types_extra_t wit_call_extra_t;
 
+typedef wit_types_item_t wit_call_item_t;
+
 // Paths are absolute, with links resolved.
 typedef struct wit_call_place_t {
   // This extension's name.
@@ -224,6 +226,22 @@ typedef struct wit_call_place_t {
   wit_call_extra_t   extra;
 } wit_call_place_t;
 
+// A date and a time of day.
+typedef struct wit_call_date_time_t {
+  int32_t   year;
+  // From 1.
+  uint8_t   month;
+  uint8_t   day;
+  uint8_t   hour;
+  uint8_t   minute;
+  uint8_t   second;
+  // 1 for Monday, up to 7 for Sunday.
+  uint8_t   weekday;
+  // The seconds by which it is ahead of UTC.
+  int32_t   utc_offset;
+  wit_call_extra_t   extra;
+} wit_call_date_time_t;
+
 typedef struct {
   bool is_err;
   union {
@@ -231,6 +249,19 @@ typedef struct {
     wit_call_error_t err;
   } val;
 } wit_call_result_string_error_t;
+
+typedef struct {
+  wit_call_item_t *ptr;
+  size_t len;
+} wit_call_list_item_t;
+
+typedef struct {
+  bool is_err;
+  union {
+    wit_call_list_item_t ok;
+    wit_call_error_t err;
+  } val;
+} wit_call_result_list_item_error_t;
 
 typedef wit_types_error_t wit_settings_error_t;
 
@@ -1209,7 +1240,8 @@ typedef wit_types_error_t exports_wit_events_error_t;
 typedef wit_types_extra_t exports_wit_events_extra_t;
 
 typedef struct exports_wit_events_event_t {
-  // `compaction`, `notification`, `subagent-start` or `subagent-stop`.
+  // `before-compaction`, `compaction` (after one), `notification`,
+  // `subagent-start` or `subagent-stop`.
   wit_string_t   name;
   // The agent's own word for the sort of event: what triggered a
   // compaction, or the type of a notification or subagent.
@@ -1331,6 +1363,18 @@ extern void wit_call_agent_fact(wit_option_string_t *agent, wit_string_t *key, w
 // Shows the user, and not the model, a message labelled with the
 // extension's name. It counts towards the limit on log output.
 extern void wit_call_show(wit_string_t *message);
+// Tells the model why a call's input was changed. It counts only in a `rewriter`
+// that does change the input, and is labelled and cut as context is. Where an
+// agent takes no text before a tool runs, the model gets it with the output.
+extern void wit_call_note(wit_string_t *text);
+// The thread's latest messages, at most `count` and at most 100, the oldest first.
+// They are the user's prompts (`user-message`) with `see:prompts`, and what the
+// model said (`message`) with `see:messages`. One of the two is needed. The agent
+// may not have stored the very last one yet. The error is `unavailable` where the
+// host cannot read the conversation.
+extern void wit_call_recent_messages(uint32_t count, wit_call_result_list_item_error_t *ret);
+// The time in the user's time zone. WASI's clock knows only UTC.
+extern void wit_call_local_time(wit_call_date_time_t *ret);
 
 // Imported Functions from `hookwell:extension/settings@1.2.0`
 // All of them, as one object.
@@ -1368,7 +1412,8 @@ extern void wit_workspace_list_entries(wit_string_t *glob, wit_workspace_result_
 extern void wit_workspace_write(wit_string_t *path, wit_list_u8_t *content, wit_workspace_result_void_error_t *ret);
 
 // Imported Functions from `hookwell:extension/exec@1.2.0`
-// An exit code other than 0 is a response, not an error.
+// An exit code other than 0 is a response, not an error. The `extra` of the error
+// `timeout` has `output`: the text of both streams so far.
 extern void wit_exec_run(wit_exec_request_t *request, wit_exec_result_response_error_t *ret);
 
 // Imported Functions from `hookwell:extension/http@1.2.0`

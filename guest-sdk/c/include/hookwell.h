@@ -37,6 +37,7 @@ typedef struct {
     // From the host: not-granted, invalid, not-found, limit, timeout, read-only, unavailable or failed.
     const char *code;
     const char *message;
+    const char *output;  // What a command had printed when its time ran out, or NULL.
 } hw_error;
 
 // A file that a tool call or a prompt names.
@@ -163,7 +164,7 @@ typedef struct {
 } hw_usage;
 
 typedef struct {
-    const char *name;    // compaction, notification, subagent-start or subagent-stop.
+    const char *name;    // before-compaction, compaction, notification, subagent-start or subagent-stop.
     const char *detail;  // Or NULL.
     const char *text;    // Needs `see:messages`.
 } hw_event_info;
@@ -261,6 +262,21 @@ bool hw_is_credential(const char *path);
 const char *hw_agent_fact(const char *agent, const char *key);
 // Shows the user, and not the model, a message.
 void hw_show(const char *message, ...) HW_PRINTF(1);
+// Tells the model why a call's input was changed. It counts only in a rewriter that does change it.
+void hw_note(const char *text, ...) HW_PRINTF(1);
+// The thread's latest messages, the oldest first: the user's with `see:prompts`, and the model's with `see:messages`.
+bool hw_recent_messages(uint32_t most, const hw_item **messages, size_t *count) HW_CHECKED;
+
+typedef struct {
+    int year, month, day;  // A month and a day count from 1.
+    int hour, minute, second;
+    int weekday;     // 1 for Monday, up to 7 for Sunday.
+    int utc_offset;  // The seconds by which it is ahead of UTC.
+} hw_date_time;
+
+// The time in the user's time zone. libc knows only UTC.
+hw_date_time hw_local_time(void);
+
 // `level` is debug, info, warn or error.
 void hw_log(const char *level, const char *message, ...) HW_PRINTF(2);
 

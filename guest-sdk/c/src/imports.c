@@ -3,11 +3,16 @@
 #include "glue.h"
 
 static hw_error last_error;
+static const char *last_extra;
 
-hw_error hw_last_error(void) { return last_error; }
+hw_error hw_last_error(void) {
+    last_error.output = hw_json_text(hw_json_field(last_extra, "output"));
+    return last_error;
+}
 
 static bool refused(wit_types_error_t error) {
     last_error = (hw_error){TEXT(error.code), TEXT(error.message)};
+    last_extra = TEXT(error.extra);
     return false;
 }
 
@@ -56,6 +61,26 @@ const char *hw_agent_fact(const char *agent, const char *key) {
 }
 
 void hw_show(const char *message, ...) { wit_call_show(STRING(FORMATTED(message))); }
+
+void hw_note(const char *text, ...) { wit_call_note(STRING(FORMATTED(text))); }
+
+bool hw_recent_messages(uint32_t most, const hw_item **messages, size_t *count) {
+    TRY(wit_call_result_list_item_error_t, wit_call_recent_messages, most);
+    hw_item *items = NEW(hw_item, result.val.ok.len);
+    for (size_t i = 0; i < result.val.ok.len; i++) {
+        wit_call_item_t it = result.val.ok.ptr[i];
+        items[i] = (hw_item){MAYBE(it.id), TEXT(it.kind), TEXT(it.text)};
+    }
+    *messages = items;
+    *count = result.val.ok.len;
+    return true;
+}
+
+hw_date_time hw_local_time(void) {
+    wit_call_date_time_t it;
+    wit_call_local_time(&it);
+    return (hw_date_time){it.year, it.month, it.day, it.hour, it.minute, it.second, it.weekday, it.utc_offset};
+}
 
 void hw_log(const char *level, const char *message, ...) { wit_log_write(STRING(level), STRING(FORMATTED(message))); }
 

@@ -3,7 +3,7 @@
 import * as wit from "hookwell:extension/call@1.2.0";
 
 import { call, lift, text } from "./host.js";
-import type { Mode } from "./types.js";
+import type { Item, Mode } from "./types.js";
 
 /** Paths are absolute, with links resolved. An id is missing where the call is outside such a scope. */
 export interface Place {
@@ -46,3 +46,30 @@ export const agentFact = (agent: string | null, key: string): string =>
 export function show(message: string): void {
   call(() => wit.show(text(message)));
 }
+
+/** Tells the model why a call's input was changed. It counts only in a rewriter that does change it. */
+export function note(message: string): void {
+  call(() => wit.note(text(message)));
+}
+
+/** The thread's latest messages, the oldest first: the user's with `see:prompts`, the model's with `see:messages`. */
+export const recentMessages = (count = 10): Item[] =>
+  lift(call(() => wit.recentMessages(Math.min(Math.max(Math.trunc(count) || 0, 0), 2 ** 31 - 1)))) as Item[];
+
+/** A date and a time of day. */
+export interface DateTime {
+  year: number;
+  /** From 1, unlike a `Date`'s. */
+  month: number;
+  day: number;
+  hour: number;
+  minute: number;
+  second: number;
+  /** 1 for Monday, up to 7 for Sunday. */
+  weekday: number;
+  /** The seconds by which it is ahead of UTC. */
+  utcOffset: number;
+}
+
+/** The time in the user's time zone. A `Date` knows only UTC. */
+export const localTime = (): DateTime => lift(call(wit.localTime)) as DateTime;

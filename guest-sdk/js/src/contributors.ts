@@ -59,7 +59,7 @@ export interface Contributors {
   configChanged: (change: types.ConfigChange) => void;
   /** Called at each usage checkpoint. */
   tokenUsage: (usage: types.Usage) => void;
-  /** Hears of a compaction, a notification, or a subagent's start or stop. */
+  /** Hears of a compaction before and after it, a notification, or a subagent's start or stop. */
   event: (event: types.Event) => void;
   /** Tools for the model, which sees each as `EXTENSION_NAME`. Needs the grant `tools`. */
   tools: Record<string, Tool>;

@@ -10,10 +10,13 @@ export class HookwellError extends Error {
   override name = "HookwellError";
   /** From the host: `not-granted`, `invalid`, `not-found`, `limit`, `timeout`, `read-only`, `unavailable` or `failed`. */
   readonly code: string;
+  /** What a command had printed when its time ran out. */
+  declare readonly output?: string;
 
-  constructor(message: string, options: { code?: string } = {}) {
+  constructor(message: string, options: { code?: string; output?: string } = {}) {
     super(message);
     this.code = options.code ?? "failed";
+    if (options.output !== undefined) this.output = options.output;
   }
 }
 
@@ -28,8 +31,10 @@ export function call<T>(work: () => T): T {
   try {
     return work();
   } catch (error) {
-    const { payload } = error as { payload?: { code: string; message: string } };
-    throw payload ? new HookwellError(payload.message, payload) : error;
+    const { payload } = error as { payload?: { code: string; message: string; extra: string } };
+    if (!payload) throw error;
+    const { output } = JSON.parse(payload.extra || "{}") as { output?: string };
+    throw new HookwellError(payload.message, { code: payload.code, output });
   }
 }
 

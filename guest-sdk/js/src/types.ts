@@ -216,7 +216,7 @@ export interface Idle {
 
 /** A rarer event. */
 export interface Event {
-  name: Word<"compaction" | "notification" | "subagent-start" | "subagent-stop">;
+  name: Word<"before-compaction" | "compaction" | "notification" | "subagent-start" | "subagent-stop">;
   /** What triggered a compaction, or the type of a notification or subagent, in the agent's word. */
   detail?: string;
   /** A summary, a notification or a subagent's last message. Needs `see:messages`. */

@@ -7,6 +7,9 @@ declare module "hookwell:extension/call@1.2.0" {
   export function isCredential(path: string): boolean;
   export function agentFact(agent: string | null, key: string): string;
   export function show(message: string): void;
+  export function note(text: string): void;
+  export function recentMessages(count: number): object[];
+  export function localTime(): object;
 }
 
 declare module "hookwell:extension/settings@1.2.0" {

@@ -7,6 +7,7 @@ import { dirname, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 
 import { check } from "./check.js";
+import { writeForNode } from "./for-node.js";
 import { Mistake, shown, sources, WORK, WORLD } from "./project.js";
 import { CONTRIBUTORS, contributorsOf } from "./words.js";
 
@@ -39,6 +40,7 @@ function ofInterpreter() {
 /** @param {string | undefined} entry */
 async function build(entry) {
   const { contributors, world, code } = entry ? ofProject(entry) : ofInterpreter();
+  if (entry) await writeForNode();
   write(WORLD, `world built { ${world} import wasi:random/random@0.2.0; }`);
   const random = "get-random-bytes: func(len: u64) -> list<u8>; get-random-u64: func() -> u64;";
   write("wit/deps/random.wit", `package wasi:random@0.2.0; interface random { ${random} }`);

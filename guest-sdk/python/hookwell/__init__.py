@@ -14,7 +14,18 @@ So build tables there, talk to the host only inside a contributor, and keep in `
 
 from . import exec, facts, http, log, notify, runner, secrets, settings, state, workspace
 from ._answers import Abort, Allow, Ask, Claim, Decision, Deny, Fragment, Reply
-from ._call import Place, agent_fact, is_credential, place, resolve_path, show, workspace_folders
+from ._call import (
+    Place,
+    agent_fact,
+    is_credential,
+    local_time,
+    note,
+    place,
+    recent_messages,
+    resolve_path,
+    show,
+    workspace_folders,
+)
 from ._contributors import (
     approval,
     config_changed,
@@ -131,11 +142,14 @@ __all__ = [
     "http",
     "idle_turn",
     "is_credential",
+    "local_time",
     "log",
+    "note",
     "notify",
     "output_rewriter",
     "place",
     "prompt_guard",
+    "recent_messages",
     "resolve_path",
     "rewriter",
     "runner",

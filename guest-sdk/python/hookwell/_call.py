@@ -1,10 +1,12 @@
 """Where the current call takes place."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
 from os import PathLike, fspath
 
 from . import _host
-from ._words import Mode
+from ._types import Item
+from ._words import ItemKind, Mode
 
 
 @dataclass(kw_only=True)
@@ -60,3 +62,20 @@ def agent_fact(agent: str | None, key: str) -> str:
 def show(message: str) -> None:
     """Shows the user, and not the model, a message."""
     _host.interface("call").show(_host.text(message))
+
+
+def note(text: str) -> None:
+    """Tells the model why a call's input was changed. It counts only in a rewriter that does change it."""
+    _host.interface("call").note(_host.text(text))
+
+
+def recent_messages(count: int = 10) -> list[Item]:
+    """The thread's latest messages, oldest first: the user's with `see:prompts`, the model's with `see:messages`."""
+    messages = _host.call(_host.interface("call").recent_messages, min(max(count, 0), 2**32 - 1))
+    return [Item(id=it.id, kind=ItemKind(it.kind), text=it.text) for it in messages]
+
+
+def local_time() -> datetime:
+    """The time in the user's time zone. `datetime.now()` is in UTC."""
+    it = _host.interface("call").local_time()
+    return datetime(it.year, it.month, it.day, it.hour, it.minute, it.second, 0, timezone(timedelta(0, it.utc_offset)))

@@ -175,5 +175,5 @@ def token_usage(function: Callable[[Usage], None]) -> Callable[[Usage], None]:
 
 
 def event(function: Callable[[Event], None]) -> Callable[[Event], None]:
-    """Hears of a compaction, a notification, or a subagent's start or stop."""
+    """Hears of a compaction before and after it, a notification, or a subagent's start or stop."""
     return define("event", function)

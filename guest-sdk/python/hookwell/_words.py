@@ -108,6 +108,7 @@ class ItemKind(Word):
 class EventName(Word):
     """What a rarer event is."""
 
+    BEFORE_COMPACTION = "before-compaction"
     COMPACTION = "compaction"
     NOTIFICATION = "notification"
     SUBAGENT_START = "subagent-start"

@@ -12,11 +12,11 @@ __all__ = ["Output", "run"]
 class Output:
     """How a command ended."""
 
-    exit_code: int | None
+    exit_code: int | None = 0
     """`None` if a signal ended it."""
-    stdout: bytes
-    stderr: bytes
-    truncated: bool
+    stdout: bytes = b""
+    stderr: bytes = b""
+    truncated: bool = False
     """Whether the middle of either stream was left out."""
 
     @property

@@ -2,7 +2,7 @@
 
 import json as _json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from . import _host
@@ -16,9 +16,9 @@ _Headers = Mapping[str, str] | Iterable[tuple[str, str]]
 class Response:
     """What a server answered."""
 
-    status: int
-    headers: list[tuple[str, str]]
-    body: bytes
+    status: int = 200
+    headers: list[tuple[str, str]] = field(default_factory=list)
+    body: bytes = b""
 
     @property
     def success(self) -> bool:

@@ -26,7 +26,7 @@ def error(message: object) -> None:
 
 
 def _write(level: str, message: object) -> None:
-    if _host.is_reachable:
+    if _host.is_reachable or _host.stand_in:
         _host.interface("log").write(level, _host.text(str(message)))
     else:
         print(f"{level}: {message}")

@@ -1,7 +1,7 @@
 //! Where the current call takes place.
 
 use crate::__bindings::imports::call as wit;
-use crate::{Error, Mode, Result};
+use crate::{Error, Item, Mode, Result};
 
 /// The answer of [`place`]. Paths are absolute, with links resolved. An id is
 /// missing where the call is outside such a scope.
@@ -77,4 +77,42 @@ pub fn agent_fact(agent: Option<&str>, key: &str) -> String {
 /// Shows the user, and not the model, a message.
 pub fn show(message: &str) {
     wit::show(message);
+}
+
+/// Tells the model why a call's input was changed. It counts only in a rewriter that does change it.
+pub fn note(text: &str) {
+    wit::note(text);
+}
+
+/// The thread's latest messages, the oldest first: the user's with `see:prompts`, and the model's with `see:messages`.
+pub fn recent_messages(count: u32) -> Result<Vec<Item>> {
+    Ok(wit::recent_messages(count).map_err(Error::from_wit)?.into_iter().map(Item::from_wit).collect())
+}
+
+/// The answer of [`local_time`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DateTime {
+    /// Such as 2027.
+    pub year: i32,
+    /// From 1.
+    pub month: u8,
+    /// From 1.
+    pub day: u8,
+    /// From 0 to 23.
+    pub hour: u8,
+    /// From 0.
+    pub minute: u8,
+    /// From 0.
+    pub second: u8,
+    /// 1 for Monday, up to 7 for Sunday.
+    pub weekday: u8,
+    /// The seconds by which it is ahead of UTC.
+    pub utc_offset: i32,
+}
+
+/// The time in the user's time zone.
+pub fn local_time() -> DateTime {
+    let wit::DateTime { year, month, day, hour, minute, second, weekday, utc_offset, .. } = wit::local_time();
+    DateTime { year, month, day, hour, minute, second, weekday, utc_offset }
 }

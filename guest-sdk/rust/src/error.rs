@@ -14,6 +14,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     code: String,
     message: String,
+    /// JSON, or nothing.
+    extra: String,
 }
 
 impl Error {
@@ -24,7 +26,7 @@ impl Error {
 
     /// An error with a code of its own.
     pub fn new(code: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { code: code.into(), message: message.into() }
+        Self { code: code.into(), message: message.into(), extra: String::new() }
     }
 
     /// From the host: `not-granted`, `invalid`, `not-found`, `limit`,
@@ -33,8 +35,13 @@ impl Error {
         &self.code
     }
 
-    pub(crate) fn from_wit(error: wit::Error) -> Self {
-        Self::new(error.code, error.message)
+    /// What a command had printed when its time ran out.
+    pub fn output(&self) -> Option<String> {
+        serde_json::from_str::<crate::Value>(&self.extra).ok()?["output"].as_str().map(Into::into)
+    }
+
+    pub(crate) fn from_wit(wit::Error { code, message, extra }: wit::Error) -> Self {
+        Self { code, message, extra: if extra == "{}" { String::new() } else { extra } }
     }
 
     pub(crate) fn into_wit(self) -> wit::Error {

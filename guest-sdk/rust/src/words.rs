@@ -98,6 +98,7 @@ words! {
 words! {
     /// What a rarer event is.
     EventName {
+        BeforeCompaction = "before-compaction",
         Compaction = "compaction",
         Notification = "notification",
         SubagentStart = "subagent-start",

@@ -19,7 +19,8 @@ impl Exec for Executor {
         let [program, arguments @ ..] = &request.argv[..] else { return Err(ReachError::new("invalid", "no program")) };
         let mut labels = Labels::new("", "exec");
         (labels.mode, labels.source) = ("sync".into(), request.name);
-        let finished = Command::new(program)
+        let command = request.env.iter().fold(Command::new(program), |command, (name, value)| command.env(name, value));
+        let finished = command
             .args(arguments)
             .cwd(request.cwd)
             .absolute_path()
@@ -42,6 +43,8 @@ impl Exec for Executor {
             (_, Some(error)) if error.kind() == std::io::ErrorKind::NotFound => ("not-found", error.to_string()),
             (outcome, error) => ("failed", error.map_or(outcome.as_str().into(), |error| error.to_string())),
         };
-        Err(ReachError::new(code, format!("{program}: {cause}")))
+        let mut error = ReachError::new(code, format!("{program}: {cause}"));
+        error.output = (code == "timeout").then(|| [finished.stdout.text(), finished.stderr.text()].concat());
+        Err(error)
     }
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use hookwell_executor::{Command, Environment, Outcome};
-use hookwell_host::EventType;
 use hookwell_host::disk::read_to_string;
+use hookwell_host::{EventName, EventType};
 use semver::Version;
 
 use crate::adapter::{Ailment, Entry, Folders, Health, Probe, Skip, Stage, Wiring, is_ours, our_command, our_handlers};
@@ -72,7 +72,7 @@ impl Agent {
         let cause = || format!("{} lacks `\"version\": 1`", file.path.display());
         ailments.extend(lacks_version.then(|| Ailment::new(cause(), "Add that.")));
 
-        let mut faults: Vec<(_, Vec<&str>)> = Vec::new();
+        let (mut faults, mut misses_compactions) = (Vec::<(_, Vec<&str>)>::new(), false);
         let mut note =
             |fault: (&'static str, Option<&'static str>), event| match faults.iter_mut().find(|it| it.0 == fault) {
                 Some((_, events)) => events.push(event),
@@ -81,7 +81,10 @@ impl Agent {
         for entry in file.entries.iter().filter(|_| !settings.is_null()) {
             let &Entry::Hook(event, ref expected) = entry else { continue };
             let Some((group, index, handler)) = our_handlers(&settings["hooks"][event]).next() else {
-                note(("has no hook of Hookwell's", None), event);
+                match self.spec().event_type(event) {
+                    EventType::Notice(EventName::BeforeCompaction) => misses_compactions = true,
+                    _ => note(("has no hook of Hookwell's", None), event),
+                }
                 continue;
             };
             let is_changed =
@@ -114,6 +117,7 @@ impl Agent {
             project: wiring.project.clone(),
             command: command.map(Into::into),
             ailments,
+            misses_compactions,
         })
     }
 }

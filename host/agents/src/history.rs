@@ -103,7 +103,7 @@ fn read_line(file: &mut impl BufRead, bytes: &mut Vec<u8>) -> io::Result<usize> 
     Ok(kept + if kept == MAX_EVENT && !bytes.ends_with(b"\n") { file.skip_until(b'\n')? } else { 0 })
 }
 
-fn parse(line: &[u8]) -> Option<Value> {
+pub(crate) fn parse(line: &[u8]) -> Option<Value> {
     let text = str::from_utf8(line).ok()?.trim_start_matches('\u{feff}');
     serde_json::from_str(&without_lone_surrogates(text)).ok().filter(Value::is_object)
 }

@@ -7,6 +7,7 @@
 
 mod adapter;
 mod adapters;
+mod conversation;
 mod executor;
 mod files;
 mod health;
@@ -22,6 +23,7 @@ pub use adapter::{
     gate_time, is_ours, on_path,
 };
 pub use adapters::{Agent, UnknownAgent};
+pub use conversation::Transcript;
 pub use executor::Executor;
 pub use history::History;
 pub use read::{HookEvent, Unreadable};

@@ -11,6 +11,7 @@ mod project;
 pub mod scenario;
 mod sdks;
 mod sections;
+pub mod stand_in;
 mod toolchain;
 mod watch;
 

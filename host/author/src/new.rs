@@ -24,8 +24,9 @@ fn template(name: &str, language: &Language, kind: &str) -> (BTreeMap<String, St
     let scenario = format!("tests/{kind}.toml");
     if kind != KINDS[0] {
         files.retain(|path, _| !path.starts_with("tests/"));
-        let entry = language.entry.rsplit('/').next().unwrap_or_default();
-        for (from, to) in [(entry, language.entry), (MANIFEST, MANIFEST), ("scenario.toml", &scenario)] {
+        // tsc would overlook the JavaScript beside TypeScript of the same name.
+        let entry = language.entry.trim_start_matches("src/").replace("extension.ts", "ts/extension.ts");
+        for (from, to) in [(&*entry, language.entry), (MANIFEST, MANIFEST), ("scenario.toml", &scenario)] {
             files.insert(to.into(), sdks::file(&format!("guest-sdk/kinds/{kind}/{from}")));
         }
     }

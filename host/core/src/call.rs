@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use crate::clock::Clock;
 use crate::extension::Added;
 use crate::host::Shared;
+use crate::reach::ReachError;
 use crate::report::Withheld;
 use crate::state::State;
 use crate::text::{self, Size};
@@ -52,6 +53,7 @@ pub(crate) struct Notes {
     log: Vec<u8>,
     messages: Vec<String>,
     refusals: Vec<String>,
+    for_model: String,
     used: usize,
 }
 
@@ -99,6 +101,22 @@ impl Call {
         if room > 0 && notes.messages.len() < MAX_MESSAGES {
             notes.messages.push(text::reason(&message[..message.floor_char_boundary(room)]));
         }
+    }
+
+    /// Tells the model why a call's input was changed. It counts only in a rewriter that does change it.
+    pub fn note(&self, text: &str) {
+        let mut notes = lock(&self.0.notes);
+        let room = self.0.extension.limits.log.saturating_sub(notes.for_model.len() + 1);
+        notes.for_model.extend([&text[..text.floor_char_boundary(room)], "\n"].into_iter().filter(|_| room > 0));
+    }
+
+    pub(crate) fn take_note(&self) -> String {
+        std::mem::take(&mut lock(&self.0.notes).for_model)
+    }
+
+    /// Fails unless the extension has this grant.
+    pub(crate) fn require(&self, grant: &Grant) -> Result<(), ReachError> {
+        self.extension().has(grant).then_some(()).ok_or_else(|| ReachError::lacks(grant))
     }
 
     /// Shows the user a message of the host's, which no limit of the extension's can drop.

@@ -64,8 +64,17 @@ pub enum Grant {
     Exec {
         /// What the extension calls it.
         name: String,
-        /// With its holes. It is empty in `exec:NAME`, which serves to revoke the command.
+        /// With its holes. A first word `{NAME}` stands for what the user puts into that setting. It is empty in `exec:NAME`, which serves to revoke the command.
         argv: Vec<String>,
+    },
+    /// `env:NAME` to have a variable passed to commands, or `env:NAME=VALUE` to set one. A manifest asks for it by
+    /// `pass-env` or `env` in a table `[exec.NAME]`.
+    #[non_exhaustive]
+    Env {
+        /// The variable.
+        name: String,
+        /// `None` for the user's own.
+        value: Option<String>,
     },
     /// `secret:NAME@HOST`: have a secret of the user's attached to requests for that host.
     /// A manifest asks for it by the table `[secrets.NAME]`.
@@ -125,8 +134,11 @@ impl Grant {
 
     /// The setting that says how far it reaches, if one does.
     pub fn setting(&self) -> Option<&str> {
-        let (Self::Read(text) | Self::Write(text) | Self::Http(text)) = self else { return None };
-        text.strip_prefix('{')?.strip_suffix('}').filter(|name| is_name(name))
+        match self {
+            Self::Read(text) | Self::Write(text) | Self::Http(text) => setting_in(text),
+            Self::Exec { argv, .. } => setting_in(argv.first()?),
+            _ => None,
+        }
     }
 
     /// Whether it is `other`, or the short form of that command.
@@ -139,8 +151,13 @@ impl Grant {
 
     pub(crate) fn check(&self) -> Result<(), String> {
         match self {
-            _ if self.setting().is_some() => Ok(()),
+            Self::Read(_) | Self::Write(_) | Self::Http(_) if self.setting().is_some() => Ok(()),
             Self::Read(glob) | Self::Write(glob) => check_glob(glob),
+            Self::Env { name, value } => {
+                let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+                let fits = !name.is_empty() && name.bytes().all(is_plain) && !value.iter().any(|it| it.contains('\0'));
+                fits.then_some(()).ok_or_else(|| format!("{name:?}: a variable's name has only letters, digits and _"))
+            }
             Self::Exec { name, .. } | Self::Secret { name, .. } | Self::Runner(name) if !is_name(name) => {
                 Err("a name has only a-z, 0-9 and -".into())
             }
@@ -175,6 +192,11 @@ impl Grant {
     }
 }
 
+/// The name in `{NAME}`.
+pub(crate) fn setting_in(text: &str) -> Option<&str> {
+    text.strip_prefix('{')?.strip_suffix('}').filter(|name| is_name(name))
+}
+
 impl fmt::Display for Grant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -185,6 +207,8 @@ impl fmt::Display for Grant {
             Self::Http(host) => write!(f, "http:{host}"),
             Self::Exec { name, argv } if argv.is_empty() => write!(f, "exec:{name}"),
             Self::Exec { name, argv } => write!(f, "exec:{name}={}", serde_json::json!(argv)),
+            Self::Env { name, value: None } => write!(f, "env:{name}"),
+            Self::Env { name, value: Some(value) } => write!(f, "env:{name}={value}"),
             Self::Secret { name, host } => write!(f, "secret:{name}@{host}"),
             Self::Runner(name) => write!(f, "runner:{name}"),
             plain => f.write_str(WORDS.iter().find(|(_, grant)| grant == plain).ok_or(fmt::Error)?.0),
@@ -208,6 +232,10 @@ impl FromStr for Grant {
             Some(("exec", rest)) => {
                 let (name, argv) = rest.split_once('=').unwrap_or((rest, "[]"));
                 Self::Exec { name: name.into(), argv: serde_json::from_str(argv).map_err(|error| invalid(&error))? }
+            }
+            Some(("env", rest)) => {
+                let (name, value) = rest.split_once('=').map_or((rest, None), |(name, it)| (name, Some(it.into())));
+                Self::Env { name: name.into(), value }
             }
             Some(("secret", rest)) => {
                 let (name, host) = rest.split_once('@').ok_or_else(|| invalid(&"write secret:NAME@HOST"))?;
@@ -251,6 +279,9 @@ mod tests {
             "write:{out}",
             "http:[::1]:8",
             r#"exec:a=["b","{c:path}"]"#,
+            r#"exec:a=["{command}"]"#,
+            "env:A_1",
+            "env:A=b=c",
             "secret:a@b.example",
             "runner:api",
         ] {

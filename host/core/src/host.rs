@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::extension::Added;
 use crate::hooks::{HookAnswer, NativeHooks};
-use crate::reach::{Exec, FactSource, Network, Notifier, Outside, Runners};
+use crate::reach::{Conversation, Exec, FactSource, Network, Notifier, Outside, Runners};
 use crate::sandbox::{self, Sandbox};
 use crate::setters::setters;
 use crate::state::{MemoryStore, Store};
@@ -80,6 +80,12 @@ impl HostBuilder {
 
         /// What tells extensions the facts about files and branches. Default: nothing.
         facts(facts: impl FactSource) => self.host.outside.facts = Some(Box::new(facts));
+
+        /// What tells extensions a thread's recent messages. Default: nothing.
+        conversation(conversation: impl Conversation) => self.host.outside.conversation = Some(Box::new(conversation));
+
+        /// What extensions are told is the local time, for a test. Default: the real time, in the system's time zone.
+        local_time(time: jiff::Timestamp, offset: jiff::tz::Offset) => self.host.outside.time = Some((time, offset));
 
         /// What saves files before a call can change them. Default: nothing.
         snapshots(snapshots: impl Snapshots) => self.host.snapshots = Some(Box::new(snapshots));

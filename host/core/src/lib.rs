@@ -102,7 +102,8 @@ pub use thread::response::{Action, Capabilities, Response};
 pub use thread::state::{OpenCall, Step, ThreadState};
 pub use tool::{Effects, File, McpTool, ToolCall, ToolOutput, ToolRequest, Toolset};
 pub use words::{
-    AbortReason, Access, Contributor, EventName, ItemKind, Mode, OnFailure, Scope, Slot, Source, ToolKind, UnknownWord,
+    AbortReason, Access, Contributor, EventName, ItemKind, Mode, MomentName, OnFailure, Scope, Slot, Source, ToolKind,
+    UnknownWord,
 };
 
 /// Locks a mutex. Nothing in Hookwell leaves its data half changed, so a panic elsewhere poisons nothing.

@@ -6,12 +6,14 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, de};
+use serde_json::{Map, Value};
 use toml::Spanned;
 
 use crate::hooks::STARTER;
 use crate::reach::is_free_header;
+use crate::settings::Settings;
 use crate::syntax::toml_cause;
-use crate::{Contributor, Error, Grant, Setting, ToolKind, text};
+use crate::{Contributor, Error, Grant, MomentName, Setting, ToolKind, text};
 
 const FILE: &str = "hookwell.toml";
 const FORMAT: u32 = 1;
@@ -38,6 +40,8 @@ pub struct Manifest {
     pub grants: BTreeSet<Grant>,
     /// The kinds of tool that it is called for. `None` means all.
     pub tool_kinds: Option<BTreeSet<ToolKind>>,
+    /// When its `context` is called. `None` means at every moment.
+    pub moments: Option<BTreeSet<MomentName>>,
     /// The gates that it cannot do without.
     pub needs: BTreeSet<Contributor>,
     /// Whether it may start idle turns in plan mode.
@@ -53,6 +57,18 @@ pub struct Manifest {
 struct CommandTable {
     argv: Vec<String>,
     timeout_ms: Option<NonZeroU32>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    #[serde(default)]
+    pass_env: Vec<String>,
+}
+
+impl CommandTable {
+    fn variables(&self) -> impl Iterator<Item = Grant> {
+        let set = self.env.iter().map(|(name, value)| (name, Some(value.clone())));
+        let all = set.chain(self.pass_env.iter().map(|name| (name, None)));
+        all.map(|(name, value)| Grant::Env { name: name.clone(), value })
+    }
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -76,6 +92,7 @@ struct Document {
     #[serde(default)]
     grants: Vec<Spanned<Grant>>,
     tool_kinds: Option<Spanned<BTreeSet<ToolKind>>>,
+    moments: Option<Spanned<BTreeSet<MomentName>>>,
     #[serde(default)]
     needs: BTreeSet<Contributor>,
     #[serde(default)]
@@ -97,9 +114,15 @@ impl Document {
             grants.insert(grant);
             checked.map_err(|cause| (name.span().start, format!("`{name}`: {cause}")))
         };
-        for (name, CommandTable { argv, .. }) in &self.exec {
+        // A default would be a reach that the user never saw.
+        let is_the_users = |name: &str| self.settings.get(name).is_some_and(Setting::is_empty_text);
+        for (name, table @ CommandTable { argv, .. }) in &self.exec {
             let grant = Grant::Exec { name: name.to_string(), argv: argv.clone() };
-            add(name, grant, argv.is_empty().then_some("`argv` needs a program"))?;
+            let unset = !grant.setting().is_none_or(is_the_users);
+            let unset =
+                unset.then_some("its first word needs that setting, as a string or string-list with no default");
+            add(name, grant, unset.or(argv.is_empty().then_some("`argv` needs a program")))?;
+            table.variables().try_for_each(|variable| add(name, variable, None))?;
         }
         for (name, SecretTable { host, header, prefix }) in &mut self.secrets {
             header.make_ascii_lowercase();
@@ -112,10 +135,13 @@ impl Document {
         }
         for listed in &self.grants {
             let (grant, at) = (listed.get_ref(), listed.span().start);
-            // A default would be a reach that the user never saw.
-            let is_the_users = |name| self.settings.get(name).is_some_and(Setting::is_empty_text);
             let needed = match grant {
-                Grant::Exec { .. } | Grant::Secret { .. } if grants.iter().any(|it| grant.stands_for(it)) => continue,
+                Grant::Exec { .. } | Grant::Secret { .. } | Grant::Env { .. }
+                    if grants.iter().any(|it| grant.stands_for(it)) =>
+                {
+                    continue;
+                }
+                Grant::Env { .. } => "`pass-env` or `env` in a table [exec.NAME]".into(),
                 Grant::Exec { name, .. } => format!("a table [exec.{name}] with its `argv`"),
                 Grant::Secret { name, .. } => format!("a table [secrets.{name}]"),
                 _ if grant.setting().is_none_or(is_the_users) => {
@@ -162,6 +188,21 @@ impl Manifest {
         own.map_or(COMMAND_TIMEOUT, |ms| Duration::from_millis(ms.get().into()))
     }
 
+    /// Its settings as an extension gets them, with these values over the defaults.
+    pub fn settings_with(&self, given: Map<String, Value>) -> Result<Map<String, Value>, Error> {
+        Settings::new(&self.settings, given).map(|settings| settings.values)
+    }
+
+    /// The variables that one of its commands is to get.
+    pub(crate) fn command_variables(&self, name: &str) -> impl Iterator<Item = Grant> {
+        self.exec.get(name).into_iter().flat_map(CommandTable::variables)
+    }
+
+    /// Whether its `context` is called then.
+    pub fn wants_moment(&self, moment: MomentName) -> bool {
+        self.moments.as_ref().is_none_or(|moments| moments.contains(&moment))
+    }
+
     /// The header that a secret goes into, and what comes before it there.
     pub(crate) fn secret_header(&self, name: &str) -> Option<(&str, &str)> {
         self.secrets.get(name).map(|secret| (secret.header.as_str(), secret.prefix.as_str()))
@@ -182,6 +223,9 @@ impl Manifest {
         let can_rewrite = |grant: &Grant| matches!(grant, Grant::RewriteInput(kind) if self.wants_kind(*kind));
         if contributors.contains(&Contributor::Rewriter) && !self.grants.iter().any(can_rewrite) {
             return fault("`rewriter` would never be called, as `tool-kinds` has no kind that it may rewrite");
+        }
+        if self.moments.is_some() && !contributors.contains(&Contributor::Context) {
+            return fault("`moments` is for `context`, which is not exported");
         }
         match self.needs.difference(contributors).next() {
             Some(needed) => fault(&format!("`needs` lists `{needed}`, which is not exported")),
@@ -225,6 +269,9 @@ impl Manifest {
         if let Some(kinds) = document.tool_kinds.as_ref().filter(|kinds| kinds.get_ref().is_empty()) {
             return Err(fault(kinds.span().start, "`tool-kinds` is empty; leave it out to be called for every kind"));
         }
+        if let Some(moments) = document.moments.as_ref().filter(|moments| moments.get_ref().is_empty()) {
+            return Err(fault(moments.span().start, "`moments` is empty; leave it out to be called at every moment"));
+        }
         let grants = document.all_grants().map_err(|(offset, cause)| fault(offset, &cause))?;
         let mut settings = BTreeMap::new();
         for (name, mut setting) in document.settings {
@@ -240,6 +287,7 @@ impl Manifest {
             license: document.license.as_deref().map(one_line),
             grants,
             tool_kinds: document.tool_kinds.map(Spanned::into_inner),
+            moments: document.moments.map(Spanned::into_inner),
             needs: document.needs,
             idle_in_plan_mode: document.idle_in_plan_mode,
             settings,
@@ -282,6 +330,12 @@ mod tests {
             ("\n[exec.a]\nargv = [\"b\", \"{c}\"]", "line 5: `a`: \"{c}\": a hole is {name:type}"),
             ("[secrets.a]\nhost = \"b\"\nheader = \"c\"", "line 4: `a`: its host needs an `http:` grant"),
             ("grants = [\"read:{a}\"]\n[settings.a]\ntype = \"string\"\ndefault = \"**\"", "with no default"),
+            ("[exec.a]\nargv = [\"{b}\"]", "line 4: `a`: its first word needs that setting"),
+            ("[exec.a]\nargv = [\"b\"]\npass-env = [\"A=1\"]", "line 4: `a`: \"A=1\": a variable's name has only"),
+            ("grants = [\"env:A\"]", "line 4: `env:A` needs `pass-env` or `env`"),
+            ("moments = []", "line 4: `moments` is empty"),
+            ("moments = [\"start\"]", "line 4: unknown variant `start`"),
+            ("[settings.a]\ntype = \"string\"\nfields.b.type = \"string\"", "line 4: `a`: only tables have `fields`"),
             ("tool-kinds = []", "line 4: `tool-kinds` is empty"),
             ("needs = [\"gaurd\"]", "line 4: unknown variant `gaurd`"),
             ("manifest-version = 2", "line 4: this Hookwell reads manifest version 1, not 2"),

@@ -30,6 +30,12 @@ pub struct Setting {
     /// A list of paths whose bare names count outside the workspace too.
     #[serde(default)]
     anywhere: bool,
+    /// The keys of a table, or of each table in a list. Empty means any.
+    #[serde(default)]
+    pub fields: BTreeMap<String, Setting>,
+    /// A field that each table must have.
+    #[serde(default)]
+    required: bool,
     /// One line.
     #[serde(default)]
     pub description: String,
@@ -44,10 +50,25 @@ enum Kind {
     String,
     StringList,
     PathList,
+    Table,
+    TableList,
 }
 
 impl Setting {
     pub(crate) fn check_itself(&self) -> Result<(), String> {
+        if self.required { Err("only a table's field can be `required`".into()) } else { self.check_as_field() }
+    }
+
+    fn check_as_field(&self) -> Result<(), String> {
+        if !self.fields.is_empty() && !matches!(self.kind, Kind::Table | Kind::TableList) {
+            return Err("only tables have `fields`".into());
+        }
+        for (name, field) in &self.fields {
+            let paths = field.path_manner().map(|_| "a field cannot be a `path-list`".to_owned());
+            paths
+                .map_or_else(|| field.check_as_field(), Err)
+                .map_err(|cause| format!("its field `{name}`: {cause}"))?;
+        }
         if !self.choices.is_empty() && !matches!(self.kind, Kind::String | Kind::StringList) {
             return Err("only strings have `choices`".into());
         }
@@ -76,6 +97,32 @@ impl Setting {
         matches!(self.kind, Kind::String | Kind::StringList) && self.default.as_ref().is_none_or(is_empty)
     }
 
+    fn check_fields(&self, table: &Map<String, Value>) -> Result<(), String> {
+        for (name, value) in table.iter().filter(|_| !self.fields.is_empty()) {
+            let checked = self.fields.get(name).map_or_else(|| Err(unknown(&self.fields)), |field| field.check(value));
+            checked.map_err(|cause| format!("`{name}`: {cause}"))?;
+        }
+        let missing = self.fields.iter().find(|(name, field)| field.required && !table.contains_key(*name));
+        missing.map_or(Ok(()), |(name, _)| Err(format!("`{name}` is missing")))
+    }
+
+    /// The value in force. The fields that a table leaves out have their defaults.
+    fn value(&self, given: Option<&Value>) -> Option<Value> {
+        let is_all_defaults = matches!(self.kind, Kind::Table) && self.fields.values().all(|field| !field.required);
+        let empty = (is_all_defaults && !self.fields.is_empty()).then(|| Map::new().into());
+        let mut value = given.or(self.default.as_ref()).cloned().or(empty)?;
+        let tables = match &mut value {
+            Value::Array(tables) => tables.as_mut_slice(),
+            table => std::slice::from_mut(table),
+        };
+        for table in tables.iter_mut().filter_map(Value::as_object_mut) {
+            for (name, field) in &self.fields {
+                table.extend(field.value(table.get(name)).map(|value| (name.clone(), value)));
+            }
+        }
+        Some(value)
+    }
+
     fn check(&self, value: &Value) -> Result<(), String> {
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         let (fits, expected) = match self.kind {
@@ -86,12 +133,18 @@ impl Setting {
             Kind::StringList | Kind::PathList => {
                 (value.is_array() && items.iter().all(Value::is_string), "a list of strings")
             }
+            Kind::Table => (value.is_object(), "a table"),
+            Kind::TableList => (value.is_array() && items.iter().all(Value::is_object), "a list of tables"),
         };
         if !fits {
             return Err(format!("expected {expected}, found {value}"));
         }
         for entry in items.iter().filter_map(Value::as_str).filter(|_| self.path_manner().is_some()) {
             patterns::check(entry).map_err(|cause| format!("{entry:?} cannot match any path: {cause}"))?;
+        }
+        for (number, table) in (1..).zip(items.iter().filter_map(Value::as_object)) {
+            let which = if value.is_array() { format!("table {number}: ") } else { String::new() };
+            self.check_fields(table).map_err(|cause| which + &cause)?;
         }
         let chosen = |item: &&Value| self.choices.is_empty() || self.choices.iter().any(|choice| **item == **choice);
         match (value.as_f64(), self.minimum, self.maximum, items.iter().find(|item| !chosen(item))) {
@@ -103,6 +156,10 @@ impl Setting {
             _ => Ok(()),
         }
     }
+}
+
+fn unknown(declared: &BTreeMap<String, Setting>) -> String {
+    format!("unknown; there are: {}", declared.keys().cloned().collect::<Vec<_>>().join(", "))
 }
 
 /// An extension's settings: the user's values over the defaults.
@@ -118,13 +175,11 @@ impl Settings {
             let checked = match declared.get(name) {
                 Some(setting) => setting.check(value),
                 None if declared.is_empty() => Err("this extension has no settings".into()),
-                None => Err(format!("unknown; there are: {}", declared.keys().cloned().collect::<Vec<_>>().join(", "))),
+                None => Err(unknown(declared)),
             };
             checked.map_err(|cause| Error::Setting { name: name.clone(), cause })?;
         }
-        let value = |(name, setting): (&String, &Setting)| {
-            Some((name.clone(), given.get(name).or(setting.default.as_ref())?.clone()))
-        };
+        let value = |(name, setting): (&String, &Setting)| Some((name.clone(), setting.value(given.get(name))?));
         let values: Map<_, _> = declared.iter().filter_map(value).collect();
         Ok(Self { json: Value::Object(values.clone()).into(), values })
     }
@@ -153,6 +208,38 @@ mod tests {
     fn values_go_over_defaults() {
         assert_eq!(resolve(json!({})), Ok(json!({"on": true, "rule": "deny"})));
         assert_eq!(resolve(json!({"most": 3, "on": false})), Ok(json!({"most": 3, "on": false, "rule": "deny"})));
+    }
+
+    #[test]
+    fn tables_are_checked_field_by_field_and_get_their_defaults() {
+        let declared = toml::from_str(
+            r#"
+            free = { type = "table" }
+            limits = { type = "table", fields.most = { type = "integer", default = 3 } }
+            [rules]
+            type = "table-list"
+            fields = { program = { type = "string", required = true }, ask = { type = "boolean", default = false } }
+            "#,
+        );
+        let resolve = |given: Value| {
+            let settings = Settings::new(declared.as_ref().unwrap(), given.as_object().unwrap().clone());
+            settings.map(|settings| Value::from(settings.values)).map_err(|error| error.to_string())
+        };
+        assert_eq!(resolve(json!({})), Ok(json!({"limits": {"most": 3}})));
+        assert_eq!(
+            resolve(json!({"free": {"a": [1]}, "limits": {"most": 4}, "rules": [{"program": "a"}]})),
+            Ok(json!({"free": {"a": [1]}, "limits": {"most": 4}, "rules": [{"program": "a", "ask": false}]}))
+        );
+        for (given, expected) in [
+            (json!({"rules": {"program": "a"}}), "setting `rules`: expected a list of tables, found"),
+            (json!({"rules": [{"program": "a"}, {}]}), "setting `rules`: table 2: `program` is missing"),
+            (json!({"rules": [{"programm": "a"}]}), "table 1: `programm`: unknown; there are: ask, program"),
+            (json!({"limits": {"most": "4"}}), "setting `limits`: `most`: expected an integer"),
+            (json!({"free": [{}]}), "setting `free`: expected a table"),
+        ] {
+            let error = resolve(given).unwrap_err();
+            assert!(error.contains(expected), "{error}");
+        }
     }
 
     #[test]

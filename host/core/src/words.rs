@@ -128,10 +128,21 @@ words! {
 
     /// What a rarer event is.
     EventName, "event" {
+        /// The conversation is about to be summarised:
+        BeforeCompaction = "before-compaction",
+        /// It has been:
         Compaction = "compaction",
         Notification = "notification",
         SubagentStart = "subagent-start",
         SubagentStop = "subagent-stop",
+    }
+
+    /// When context is asked for.
+    MomentName, "moment" {
+        ThreadStart = "thread-start",
+        Compaction = "compaction",
+        TurnStart = "turn-start",
+        AfterTool = "after-tool",
     }
 
     /// How long a value of state lasts, and which calls share it.

@@ -137,6 +137,16 @@ pub enum Redirect {
 }
 
 impl Redirect {
+    /// Its kind, in the contract's word, and its file or text.
+    pub fn into_parts(self) -> (&'static str, String) {
+        match self {
+            Self::Read(file) => ("read", file),
+            Self::Write(file) => ("write", file),
+            Self::Append(file) => ("append", file),
+            Self::Text(text) => ("text", text),
+        }
+    }
+
     fn target(&self) -> &String {
         let (Self::Read(target) | Self::Write(target) | Self::Append(target) | Self::Text(target)) = self;
         target

@@ -28,6 +28,17 @@ pub enum Use {
     DeleteAll,
 }
 
+impl Use {
+    /// The contract's word for it: `read`, `write` or `delete`.
+    pub fn access(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Move | Self::Delete | Self::DeleteAll => "delete",
+            Self::Alter | Self::Edit | Self::Overwrite | Self::CopyInto | Self::Replace => "write",
+        }
+    }
+}
+
 type Visit<'a> = &'a mut dyn FnMut(&str, Use);
 
 /// Programs that take only text, or that look at a file's name and not into it.

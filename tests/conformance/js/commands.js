@@ -7,9 +7,11 @@ import {
   HookwellError,
   http,
   isCredential,
+  localTime,
   log,
   notify,
   place,
+  recentMessages,
   resolvePath,
   runner,
   secrets,
@@ -53,6 +55,19 @@ const actions = {
   unsaved: (path) => Array.from(facts.unsavedBelow(path), (it) => it.path).join(","),
   branch: (name, folder) =>
     fields(facts.isBranch(name), facts.currentBranch(), facts.isBranch(name, folder), facts.currentBranch(folder)),
+  messages: (count) => Array.from(recentMessages(Number(count)), (it) => `${it.kind} ${it.text}`).join(","),
+  time() {
+    const it = localTime();
+    return fields(it.year, it.month, it.day, it.hour, it.minute, it.second, it.weekday, it.utcOffset);
+  },
+  rules: () => Array.from(settings.get("rules"), ({ name, most }) => fields(name, most)).join(","),
+  late() {
+    try {
+      exec.run("check", { mode: "m", files: [] });
+    } catch (error) {
+      if (error instanceof HookwellError) return fields(error.code, error.output);
+    }
+  },
   show,
   log: (text) => [log.debug, log.info, log.warn, log.error].forEach((write) => write(text)),
   print: (text) => console.log(text),

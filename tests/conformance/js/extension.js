@@ -1,6 +1,6 @@
 // Does what ../rust/src/lib.rs does.
 
-import { abort, allow, ask, deny, HookwellError, log, settings, state } from "hookwell";
+import { abort, allow, ask, deny, HookwellError, log, note, settings, state } from "hookwell";
 
 import { fields, reply } from "./fields.js";
 
@@ -72,6 +72,7 @@ function traceLine(call) {
 /** @type {Contributors["rewriter"]} */
 export const rewriter = (call) => {
   traceCall("rewriter", call);
+  note("umgeschrieben ✓");
   const { word, rest } = split(call.command);
   if (word.startsWith("runs")) traceLine(call);
   else if (call.command.includes("npm"))

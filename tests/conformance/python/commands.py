@@ -2,6 +2,7 @@
 
 import random
 import time
+from datetime import timedelta
 
 from fields import fields, reply
 
@@ -50,6 +51,19 @@ def run(arguments: list[str]) -> str | None:
         case ["branch", name, folder]:
             here = hw.facts.is_branch(name), hw.facts.current_branch()
             return fields(*here, hw.facts.is_branch(name, folder), hw.facts.current_branch(folder))
+        case ["messages", count]:
+            return ",".join(f"{it.kind} {it.text}" for it in hw.recent_messages(int(count)))
+        case ["time"]:
+            now = hw.local_time()
+            offset = int((now.utcoffset() or timedelta()).total_seconds())
+            return fields(now.year, now.month, now.day, now.hour, now.minute, now.second, now.isoweekday(), offset)
+        case ["rules"]:
+            return ",".join(fields(rule["name"], rule["most"]) for rule in settings.get("rules"))
+        case ["late"]:
+            try:
+                exec.run("check", {"mode": "m", "files": []})
+            except hw.Error as error:
+                return fields(error.code, error.output)
         case ["show", text]:
             hw.show(text)
         case ["log", text]:

@@ -80,6 +80,7 @@ def trace_line(call: hw.ToolCall) -> None:
 @hw.rewriter
 def rewriter(call: hw.ToolCall) -> str | dict[str, Any] | None:
     trace_call("rewriter", call)
+    hw.note("umgeschrieben ✓")
     word, _, command = call.command.partition(" ")
     if word.startswith("runs"):
         trace_line(call)

@@ -28,7 +28,10 @@ export function withoutAsync(code) {
       /** @param {string} block */
       const run = (block) => `${COROUTINE}(function* () ${block}.apply(${given}))`;
       const [before = "", after = ""] = (node.expression ? run("{ return … }") : `{ return ${run("…")} }`).split("…");
-      edited.update(keyword, keyword + "async".length, " ").prependRight(start, before).appendLeft(end, after);
+      edited
+        .update(keyword, keyword + "async".length, " ")
+        .prependRight(start, before)
+        .appendLeft(end, after);
     },
   });
   return edited.toString();

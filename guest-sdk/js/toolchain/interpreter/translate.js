@@ -43,7 +43,8 @@ function* wrongExports(tree) {
     if (node.type === "ExportDefaultDeclaration") yield [node, noContributor("default")];
     if (node.type !== "ExportNamedDeclaration") continue;
     const { declaration, specifiers } = node;
-    const declared = declaration?.type === "VariableDeclaration" ? declaration.declarations : [declaration ?? []].flat();
+    const declared =
+      declaration?.type === "VariableDeclaration" ? declaration.declarations : [declaration ?? []].flat();
     const patterns = declared.map(({ id }) => /** @type {import("estree").Pattern} */ (id));
     const names = [...patterns.flatMap((id) => namesIn(id)), ...specifiers.map((it) => nameOf(it.exported))];
     for (const name of names.filter((it) => !CONTRIBUTORS.has(it))) yield [node, noContributor(name)];

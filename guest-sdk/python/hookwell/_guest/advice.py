@@ -12,7 +12,9 @@ ONLY_PURE = "has native code, and only pure Python runs in the sandbox."
 
 def package_of(file: str) -> str:
     """The installed package that a file belongs to, or nothing."""
-    return file.removeprefix(DEPENDENCIES).partition("/")[0].removesuffix(".py") if file.startswith(DEPENDENCIES) else ""
+    return (
+        file.removeprefix(DEPENDENCIES).partition("/")[0].removesuffix(".py") if file.startswith(DEPENDENCIES) else ""
+    )
 
 
 def is_native(package: str) -> bool:

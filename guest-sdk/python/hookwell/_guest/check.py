@@ -145,7 +145,10 @@ def undefined(tree: ast.Module, table: symtable.SymbolTable) -> Problems:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in missing and node not in probes:
             missing.remove(node.id)
             is_ours = node.id in public_names("")
-            yield node, f"Undefined name `{node.id}`" + ("; import it from hookwell" if is_ours else hint(node.id, known))
+            yield (
+                node,
+                f"Undefined name `{node.id}`" + ("; import it from hookwell" if is_ours else hint(node.id, known)),
+            )
 
 
 def problems(file: str, content: bytes) -> list[str]:

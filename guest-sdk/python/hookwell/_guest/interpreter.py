@@ -9,6 +9,7 @@ import io
 import linecache
 import logging
 import marshal
+import pkgutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,15 +24,20 @@ from . import advice, check, dispatch, late
 # Loaded once for all extensions. Any other part of the standard library works too, and adds to its own heap.
 USUAL = """base64 bisect collections csv datetime difflib fnmatch functools glob hashlib itertools json math pathlib
 random re shlex string textwrap time tomllib unicodedata urllib.parse"""
+# So many objects side by side show that the allocator has no small gap left.
+FREE_STRETCH = 2048
+
+# A chain of what fills those gaps.
+fillers: list[object] = [None]
 
 
 def prepare() -> None:
     """Does, when the interpreter is built, all that is the same for every extension."""
     for name in USUAL.split():
         importlib.import_module(name)
-    for name in "call", "log", "secrets", "settings", "state":
-        # componentize-py itself imports only the interfaces that define a type.
-        importlib.import_module(f"wit_world.imports.{name}")
+    # componentize-py itself imports only the interfaces that define a type, and only after this.
+    for module in pkgutil.walk_packages(importlib.import_module("wit_world").__path__, "wit_world."):
+        importlib.import_module(module.name)
     for stream in sys.stdout, sys.stderr:
         # A call that runs out of time is never flushed.
         if isinstance(stream, io.TextIOWrapper):
@@ -45,8 +51,16 @@ def prepare() -> None:
 
 
 def settle() -> None:
-    """The collector would write to every object, and each page that a call writes to is copied."""
+    """Spares calls the pages that they would write to, each of which is copied.
+
+    The collector would write to every object, and the allocator would fill the gaps between them first.
+    """
     gc.collect()
+    filler, last, in_a_row = fillers[0], 0, 0
+    while in_a_row < FREE_STRETCH:
+        filler = (filler,)
+        last, in_a_row = id(filler), in_a_row + 1 if 0 < id(filler) - last <= 64 else 0
+    fillers[0] = filler
     gc.freeze()
 
 
@@ -76,10 +90,10 @@ class WitWorld:
         file, printed = code.co_filename.removeprefix(dispatch.PROJECT), Printed()
         is_project = Path(dispatch.PROJECT).is_dir()
         try:
-            with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
-                with in_project() if is_project else contextlib.nullcontext():
-                    run(code, source)
-                    late.import_ahead()
+            folders = in_project() if is_project else contextlib.nullcontext()
+            with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed), folders:
+                run(code, source)
+                late.import_ahead()
         except BaseException as error:
             said = dispatch.summary(error) + advice.about(error, is_project=is_project)
             fail(f"{said}\n\n{printed.getvalue()}{dispatch.describe(error)}")

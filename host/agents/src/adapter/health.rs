@@ -47,6 +47,8 @@ pub struct Health {
     pub command: Option<String>,
     /// What keeps the agent from calling it.
     pub ailments: Vec<Ailment>,
+    /// Whether it has no hook before a compaction, which no guard needs.
+    pub misses_compactions: bool,
 }
 
 /// Something that keeps an agent from calling Hookwell.

@@ -5,7 +5,7 @@ use std::fs::{File, Metadata};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use hookwell_host::{EventKind, ThreadConfig, Tokens, ToolOutput, ToolRequest};
+use hookwell_host::{EventKind, ItemKind, ThreadConfig, Tokens, ToolOutput, ToolRequest};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -29,6 +29,8 @@ pub(crate) struct Transcripts {
     /// Notes what a line says has happened, and tells whether it is of a known sort.
     pub recall: fn(&Value, &mut Notes) -> bool,
     pub usage: fn(&[u8]) -> Option<Line>,
+    /// Who says what in a line, if it is a prompt of the user's or a message of the model's, and its id.
+    pub message: fn(&Value) -> Option<(ItemKind, &Value, &Value)>,
     /// The transcripts of a thread's subagents, where they lie beside the thread's own.
     pub subagents: fn(&Path) -> Vec<PathBuf>,
     /// A transcript's workspace, where that is in another file.
@@ -136,7 +138,12 @@ pub(crate) fn latest<T>(path: &Path, parse: impl Fn(&[u8]) -> Option<T>) -> Opti
 pub(crate) fn since(path: &Path, word: &str) -> Vec<u8> {
     let after = |bytes: Vec<u8>| Some(bytes[memchr::memmem::rfind(&bytes, word.as_bytes())?..].to_vec());
     let found = TAILS.into_iter().find_map(|length| after(tail(path, length)?));
-    found.or_else(|| tail(path, TAILS[1])).unwrap_or_default()
+    found.or_else(|| end_of(path)).unwrap_or_default()
+}
+
+/// As much of the end as is ever searched.
+pub(crate) fn end_of(path: &Path) -> Option<Vec<u8>> {
+    tail(path, TAILS[1])
 }
 
 fn tail(path: &Path, length: u64) -> Option<Vec<u8>> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use hookwell_host::text::{cut_middle, plain};
-use hookwell_host::{EventType, OnFailure};
+use hookwell_host::{EventName, EventType, OnFailure};
 use serde::{Deserialize, Serialize};
 
 use super::matcher;
@@ -97,8 +97,10 @@ impl NativeHook {
         if !agent.spec().has_native_hooks {
             return Err(format!("Hookwell cannot run hooks that were written for {agent}"));
         }
-        if agent.spec().event_type(&self.event) == EventType::Other {
-            let names: Vec<_> = agent.spec().events.iter().map(|(name, _)| *name).collect();
+        // A hook may stop a compaction, which Hookwell could not pass on.
+        let events = agent.spec().events.iter().filter(|it| it.1 != EventType::Notice(EventName::BeforeCompaction));
+        let names: Vec<_> = events.map(|(name, _)| *name).collect();
+        if !names.contains(&self.event.as_str()) {
             return Err(format!("Hookwell gets no {:?} event from {agent}, only {}", self.event, names.join(", ")));
         }
         let cause = match self {

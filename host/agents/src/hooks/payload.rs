@@ -41,7 +41,7 @@ pub(super) fn payload(agent: Agent, name: &str, place: &Place, occasion: Occasio
         }
         Occasion::Event(event) => {
             let (detail, text) = match event.name {
-                EventName::Compaction => ("trigger", "compact_summary"),
+                EventName::BeforeCompaction | EventName::Compaction => ("trigger", "compact_summary"),
                 EventName::Notification => ("notification_type", "message"),
                 _ => ("agent_type", "last_assistant_message"),
             };

@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use hookwell_host::reach::{
-    CommandOutput, CommandRequest, Exec, HttpRequest, HttpResponse, Network, Notification, Notifier, ReachError,
-    RunnerRequest, RunnerResponse, Runners,
+    CommandOutput, CommandRequest, Conversation, Exec, HttpRequest, HttpResponse, Network, Notification, Notifier,
+    ReachError, RunnerRequest, RunnerResponse, Runners,
 };
-use hookwell_host::{HostBuilder, lock};
+use hookwell_host::{HostBuilder, Item, ItemKind, Place, lock};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -42,6 +42,8 @@ struct Refusal {
     code: String,
     #[serde(default)]
     message: String,
+    /// What a command had printed.
+    output: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -126,7 +128,10 @@ impl Outside {
         let left = answers(canned);
         if let Some(index) = left.iter().position(|answer| misfits(answer).is_empty()) {
             let Answer { response, error, .. } = left.remove(index);
-            return error.map_or(Ok(response.unwrap_or_default()), |it| Err(ReachError::new(it.code, it.message)));
+            let Some(Refusal { code, message, output }) = error else { return Ok(response.unwrap_or_default()) };
+            let mut error = ReachError::new(code, message);
+            error.output = output;
+            return Err(error);
         }
         let cause = format!("no canned answer for `{import}`");
         let nearest = left.iter().map(misfits).min_by_key(Vec::len).unwrap_or_default();
@@ -144,7 +149,8 @@ impl Exec for Outside {
             return hookwell_agents::Executor::default().run(request).await;
         }
         let (cwd, stdin) = (request.cwd.to_string_lossy(), String::from_utf8_lossy(&request.input));
-        let request = json!({"command": request.name, "argv": request.argv, "cwd": cwd, "stdin": stdin});
+        let env: Map<_, _> = request.env.into_iter().map(|(name, value)| (name, value.into())).collect();
+        let request = json!({"command": request.name, "argv": request.argv, "cwd": cwd, "stdin": stdin, "env": env});
         let (ran, mut output) = (self.answer("exec", |it| &mut it.exec, &request)?, CommandOutput::default());
         (output.exit_code, output.truncated) = ((!ran.killed).then_some(ran.exit_code), ran.truncated);
         (output.output, output.error_output) = (ran.stdout.into(), ran.stderr.into());
@@ -186,5 +192,25 @@ impl Runners for Outside {
         (response.model, response.family, response.verdict) = (asked.model, asked.family, asked.verdict);
         (response.output, response.reason) = (asked.output, asked.reason);
         Ok(response)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Said {
+    User(String),
+    Model(String),
+}
+
+/// A scenario's `messages`.
+pub(crate) struct Messages(pub Vec<Said>);
+
+impl Conversation for Messages {
+    fn recent(&self, _: &Place) -> Result<Vec<Item>, ReachError> {
+        let item = |said: &Said| match said {
+            Said::User(text) => Item::new(ItemKind::UserMessage, text),
+            Said::Model(text) => Item::new(ItemKind::Message, text),
+        };
+        Ok(self.0.iter().map(item).collect())
     }
 }

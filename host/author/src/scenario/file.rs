@@ -13,7 +13,7 @@ use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::canned::Canned;
+use super::canned::{Canned, Said};
 use super::event::Happening;
 use super::git::{Files, Git};
 use crate::project::shown;
@@ -39,6 +39,10 @@ pub(crate) struct Setup {
     pub mode: Option<Mode>,
     pub subagent: Option<String>,
     pub environment: BTreeMap<String, String>,
+    /// The local time, in RFC 3339.
+    pub now: Option<Spanned<String>>,
+    /// What was said before the first step.
+    pub messages: Vec<Said>,
     /// Whether a command with no canned answer really runs.
     pub real_exec: Option<Spanned<bool>>,
     pub files: Files,

@@ -32,7 +32,11 @@ pub(super) async fn happen(event: Happening, stage: &mut Stage<'_>) -> anyhow::R
             let response = run(state, &gates, EventKind::BeforeTool(request.clone())).await;
             let input = response.input.as_ref().unwrap_or(&request.input).parse::<Value>()?;
             let (decision, reason) = (decision(&response), reason(&response));
-            return Ok(json!({"decision": decision, "reason": reason, "command": input["command"], "input": input}));
+            let note = response.context.first().map(Fragment::for_model).unwrap_or_default();
+            let (command, note) = (&input["command"], unlabelled(name, &note));
+            return Ok(
+                json!({"decision": decision, "reason": reason, "command": command, "input": input, "note": note}),
+            );
         }
         Happening::Approval { call, prompt, guard_asked } => {
             let (request, guard_asked) = (stage.tools.request(call), guard_asked == Some(true));

@@ -10,11 +10,12 @@ use hookwell_host::{Component, Error, Extension, Gates, Host, HostBuilder, Mode,
 use hookwell_runtime::config::UndoConfig;
 use hookwell_runtime::undo::Undo;
 use hookwell_runtime::{Dirs, ExtensionConfig, Origin};
+use jiff::fmt::temporal::Pieces;
 use serde_json::{Map, Value};
 use toml::Spanned;
 
 use super::call::Tools;
-use super::canned::Outside;
+use super::canned::{Messages, Outside};
 use super::changed::Changed;
 use super::file::Setup;
 use super::git::{self, Git};
@@ -74,8 +75,19 @@ impl<'a> Stage<'a> {
         let (tools, reports) = (Tools::default(), Arc::<Mutex<Vec<_>>>::default());
         let (heard, changed) = (reports.clone(), Changed::default());
         let host = builder(dirs, &agent, tools.clone()).observer(move |report| lock(&heard).push(report));
+        let host = match &setup.now {
+            Some(now) => {
+                let offset = Pieces::parse(now.get_ref()).ok().and_then(|pieces| pieces.to_numeric_offset());
+                let wrong =
+                    || source.fault(now.span(), r#"write a time with its zone, as "2027-01-01T17:30:00+01:00""#);
+                let (time, offset) = now.get_ref().parse().ok().zip(offset).ok_or_else(wrong)?;
+                host.local_time(time, offset)
+            }
+            None => host,
+        };
         let host = outside
             .serve(host)
+            .conversation(Messages(setup.messages))
             .facts(undo.clone())
             .snapshots(changed.clone())
             .store(store.clone())

@@ -1,6 +1,7 @@
 //! `hookwell add`.
 
 use anyhow::{Context, Result, bail};
+use hookwell_host::Grant;
 use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, Installed, Record};
 
 use super::trust;
@@ -44,6 +45,11 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     install(dirs, &fetched)?;
     super::manage::set_enabled(dirs, &record.name, true)?;
     say!("Added {} {}{}.", record.name, component.manifest().version, record.source.pin())?;
+    let is_set = |name: &&str| configured.tables(&record.name).any(|(table, _)| table.settings.contains_key(*name));
+    let commands = record.grants.iter().filter(|grant| matches!(grant, Grant::Exec { .. })).filter_map(Grant::setting);
+    for setting in commands.filter(|name| !is_set(name)) {
+        say!("Tell it what to run, with {}.", dirs.advice(&format!("config set {}.{setting} COMMAND", record.name)))?;
+    }
     Ok(super::secret::remind(dirs, record)?)
 }
 

@@ -66,6 +66,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         "script": component.summary().script(),
         "contributors": component.contributors(),
         "tool_kinds": manifest.tool_kinds,
+        "moments": manifest.moments,
         "grants": manifest.grants,
         "full_trust": manifest.grants.iter().any(consent::is_full_trust),
         "could_leak": consent::could_leak(&manifest.grants),

@@ -43,7 +43,7 @@ pub(crate) enum Command {
     Try(try_out::Args),
     /// Add Hookwell to an agent's settings, or take it out again
     Setup(setup::Args),
-    /// Install an extension: a bundled one, a file, or one from a registry
+    /// Install an extension: a bundled one, a script, a component, or one from a registry
     Add(add::Args),
     /// Uninstall an extension, with its settings
     Remove(Named),
@@ -53,7 +53,7 @@ pub(crate) enum Command {
     Disable(Named),
     /// List the installed extensions, and the bundled ones that are not
     List(list::Args),
-    /// Show what an extension could do, and run none of it
+    /// Show what an extension could do, without installing it
     Inspect(inspect::Args),
     /// Fetch extensions again from where they came, and ask if they want more
     Update(update::Args),
@@ -114,6 +114,9 @@ pub(crate) enum Command {
     /// Compile one component (`add` runs this, with limits)
     #[command(hide = true)]
     Compile,
+    /// Answer one question of an SDK's stand-in host, in JSON
+    #[command(hide = true)]
+    StandIn,
 }
 
 #[derive(clap::Args)]
@@ -178,6 +181,10 @@ async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
         Command::Author(command) => until_signal(author::run(dirs, command)).await,
         Command::Mcp => until_signal(async { done(mcp::run(dirs.clone()).await) }).await,
         Command::Compile => done(crate::compile::serve(dirs).await),
+        Command::StandIn => {
+            let question = serde_json::from_reader(std::io::stdin().lock()).context("this is for an SDK to run")?;
+            done(Ok(ui::print_verbatim(&hookwell_author::stand_in::answer(question)?.to_string())?))
+        }
         Command::Background => {
             let job = serde_json::from_reader(std::io::stdin().lock()).context("this is for `hookwell hook` to run")?;
             done(Ok(hookwell_runtime::services::supervise(dirs, job, hookwell_executor::termination()).await?))

@@ -6,7 +6,7 @@ use std::io::IsTerminal;
 use anyhow::{Result, bail};
 use hookwell_agents::Agent;
 use hookwell_host::text::plain;
-use hookwell_host::{Component, Contributor, Grant, ToolKind};
+use hookwell_host::{Component, Contributor, Grant, MomentName, ToolKind};
 
 const LEAK: &str = "[COULD LEAK: it can send what it sees or reads to others]";
 
@@ -19,7 +19,7 @@ pub(crate) fn screen(component: &Component) -> String {
     lines.push(format!("SHA-256 {}{}", component.summary().sha256(), script.unwrap_or_default()));
 
     lines.push("\nIt is called:".into());
-    lines.extend(component.contributors().iter().map(|&contributor| format!("  - {}", when(contributor))));
+    lines.extend(occasions(component).iter().map(|occasion| format!("  - {occasion}")));
     if let Some(kinds) = &manifest.tool_kinds {
         let kinds: Vec<_> = kinds.iter().map(|&kind| calls(kind)).collect();
         lines.push(format!("  Of tool calls, only for: {}.", kinds.join(", ")));
@@ -57,8 +57,8 @@ impl Difference {
         let has = |kind: &&ToolKind| after.tool_kinds.as_ref().is_none_or(|kinds| kinds.contains(kind));
         let kinds = ToolKind::ALL.iter().filter(|kind| has(kind) && !had(kind));
         lines.extend(kinds.map(|&kind| format!("  + be called for {}", calls(kind))));
-        lines
-            .extend(new.contributors().difference(old.contributors()).map(|&it| format!("  + be called {}", when(it))));
+        let known = occasions(old);
+        lines.extend(occasions(new).iter().filter(|it| !known.contains(it)).map(|it| format!("  + be called {it}")));
         let grows = lines.len() > 1;
         lines.extend(granted.difference(&after.grants).map(|grant| format!("  - {}", line(grant))));
         if lines.len() == 1 {
@@ -102,6 +102,7 @@ pub(crate) fn could_leak(grants: &BTreeSet<Grant>) -> bool {
                 | SeeSecretNames
                 | Read(_)
                 | Exec { .. }
+                | Grant::Env { value: None, .. }
                 | Runner(_)
         )
     };
@@ -171,6 +172,20 @@ fn prompt(question: &str, choices: &str) -> Result<Option<String>> {
     Ok(Some(answer.trim().to_lowercase()))
 }
 
+/// When it is called.
+fn occasions(component: &Component) -> Vec<&'static str> {
+    let moments = MomentName::ALL.iter().filter(|&&moment| component.manifest().wants_moment(moment));
+    let for_context = moments.map(|moment| match moment {
+        MomentName::ThreadStart => "when a thread starts, for context",
+        MomentName::Compaction => "after a compaction, for context",
+        MomentName::TurnStart => "when a turn starts, for context",
+        _ => "after a tool call, for context",
+    });
+    let all =
+        |&it: &Contributor| if it == Contributor::Context { for_context.clone().collect() } else { vec![when(it)] };
+    component.contributors().iter().flat_map(all).collect()
+}
+
 fn when(contributor: Contributor) -> &'static str {
     match contributor {
         Contributor::Guard => "before a tool call, to judge it",
@@ -181,7 +196,6 @@ fn when(contributor: Contributor) -> &'static str {
         Contributor::ThreadLifecycle => "when a thread starts, is idle or stops",
         Contributor::TurnLifecycle => "when a turn starts or ends",
         Contributor::ToolLifecycle => "when a tool call starts or ends, with only its name and outcome",
-        Contributor::Context => "when a thread or a turn starts and after a tool call, for context",
         Contributor::Config => "when the model, the mode or its own settings change",
         Contributor::TokenUsage => "with the count of tokens used",
         Contributor::Tools => "when the model uses one of its tools",
@@ -230,8 +244,17 @@ fn what(grant: &Grant) -> String {
             let word = |word: &String| {
                 if word.is_empty() || word.contains(char::is_whitespace) { format!("{word:?}") } else { word.clone() }
             };
-            format!("run `{}`", argv.iter().map(word).collect::<Vec<_>>().join(" "))
+            let words = |from| argv.iter().skip(from).map(word).collect::<Vec<_>>().join(" ");
+            match grant.setting() {
+                Some(name) if argv.len() == 1 => format!("run the command that you put into its setting `{name}`"),
+                Some(name) => format!("run the command that you put into its setting `{name}`, with `{}`", words(1)),
+                None => format!("run `{}`", words(0)),
+            }
         }
+        Grant::Env { name, value: None, .. } => {
+            format!("give its commands your variable {name}, which it can then read")
+        }
+        Grant::Env { name, value: Some(value), .. } => format!("set {name} to {value:?} for its commands"),
         Grant::Secret { name, host, .. } => format!("have your secret `{name}` sent to {host}, without seeing it"),
         Grant::Repository => "do so in the whole repository, and not only in the folder where the agent starts".into(),
         Grant::Notify => "send desktop notifications, and ring the terminal's bell".into(),

@@ -85,14 +85,17 @@ fn a_linked_folder_is_built_and_a_circle_of_links_is_no_trouble() {
 }
 
 #[test]
-fn a_slow_build_is_skipped_until_a_source_or_the_component_changes() {
+fn a_slow_build_is_skipped_until_a_source_changes() {
     let rig = Rig::new("js", "guard");
-    let builds = || rig.ok(&["test"]).contains("Compiling");
+    let builds = || rig.ok(&["test"]).contains("Building with");
     assert!(builds());
     rig.write("tests/more.toml", rig.read("tests/guard.toml"));
     assert!(!builds());
     rig.ok(&["pack", hookwell_tests::guest("no-publish").to_str().unwrap()]);
-    assert!(builds());
+    has(&rig.ok(&["test"]), &["Packing", "2 scenarios passed"]);
+    rig.write("hookwell.toml", rig.read("hookwell.toml").replace("0.1.0", "0.2.0"));
+    assert!(!builds());
+    assert_eq!(Component::from_file(rig.path("dist/guard.wasm")).unwrap().manifest().version, "0.2.0");
     has(&rig.fails_with("test", "extension.js", "forbidden", "other"), &["decision differs"]);
 }
 

@@ -61,6 +61,24 @@ fn dev_tests_again_on_every_save_and_outlives_errors() {
 }
 
 #[test]
+fn dev_follows_a_script_and_its_scenario() {
+    let rig = Rig::empty();
+    rig.ok(&["new", "guard.js"]);
+    let mut dev = Running::start(rig.command(&["dev", "guard.js"]));
+    has(&dev.round(), &["1 scenario passed"]);
+    for (file, old, new, part) in [
+        ("guard.js", "return deny", "return denny", "guard.js:11: `denny` is not defined"),
+        ("guard.js", "denny(\"Running `forbidden`", "deny(\"That", "reason differs"),
+        ("guard.test.toml", "contains = \"forbidden\"", "contains = \"That\"", "1 scenario passed"),
+    ] {
+        rig.write(".saving", rig.read(file).replace(old, new));
+        std::fs::rename(rig.path(".saving"), rig.path(file)).unwrap();
+        has(&dev.round(), &[part]);
+    }
+    dev.interrupt();
+}
+
+#[test]
 fn an_interrupted_installation_ends_its_installer_and_starts_again() {
     let rig = Rig::new("c", "guard");
     rig.drop_cache();

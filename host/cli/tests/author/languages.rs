@@ -47,6 +47,12 @@ fn follow_tutorial(language: &str) {
         }
     }
     has(&printed, &["passed, 0 failed", "Added "]);
+
+    // The first commands are all that a newcomer needs.
+    let (first, rig) = (pieces[1].strip_prefix("sh\n").unwrap(), Rig::empty());
+    let commands: Vec<_> = first.lines().map(words).collect();
+    assert!(commands.len() == 3 && hookwell_host::Language::of(commands[0][2]).is_some(), "{first}");
+    has(&commands.iter().map(|words| rig.ok(&words[1..])).collect::<String>(), &["Added ", "\ndeny: "]);
 }
 
 /// As a shell splits a line that has only single quotes.

@@ -13,3 +13,5 @@ mod released;
 mod rig;
 mod rust;
 mod scenarios;
+mod scripts;
+mod stand_in;

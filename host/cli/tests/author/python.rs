@@ -1,4 +1,4 @@
-//! What is particular to Python. A build takes many seconds, so each that gets as far as one shows much.
+//! What is particular to Python.
 
 use std::process::Command;
 
@@ -7,7 +7,7 @@ use crate::rig::{Rig, exits, has};
 const SOURCE: &str = "extension.py";
 
 #[test]
-fn a_mistake_is_named_with_its_file_and_line_before_the_slow_build() {
+fn a_mistake_is_named_with_its_file_and_line() {
     let rig = Rig::new("python", "mistaken");
     let deny = "return Deny(";
     for (old, new, parts) in [
@@ -25,7 +25,6 @@ fn a_mistake_is_named_with_its_file_and_line_before_the_slow_build() {
     ] {
         let printed = rig.fails_with("build", SOURCE, old, new);
         has(&printed, &parts);
-        assert!(!printed.contains("Building with"), "{printed}");
     }
     has(&rig.fails_with("build", "pyproject.toml", "dependencies = []", "dependencies = 1"), &["pyproject.toml:5: "]);
     let pasted = rig.fails_with("build", "pyproject.toml", "dependencies = []", "dependencies = [“six”]");
@@ -164,21 +163,62 @@ fn an_extension_of_several_files_and_a_package_works_as_python_does() {
     // `turn_stop` has another name there, which only running the top level shows.
     has(&rig.ok(&["build"]), &["loaded\n", "): guard, turn-lifecycle, tools, commands\n"]);
     has(&rig.ok(&["test"]), &["2 scenarios passed"]);
+    // That ran on the interpreter's machine code, and this is the component by itself.
+    has(&rig.ok(&["test", "--no-build"]), &["2 scenarios passed"]);
     assert!(!rig.path("__pycache__").exists() && !rig.path("parts/__pycache__").exists());
 }
 
 #[test]
-fn a_unit_test_can_call_a_contributor() {
+fn a_word_that_the_sdk_does_not_know_is_kept() {
     let rig = Rig::new("python", "native");
-    let script = "import extension, hookwell as h
-call = h.ToolCall()
-call.runs = [h.Run(program='forbidden')]
-print(extension.check(call).reason, extension.check(h.ToolCall()))
-print(h.ToolKind('shell') is h.ToolKind.SHELL, h.ToolKind('from-the-future'))
-h.state.user.get('key')";
+    let script = "import hookwell as h; print(h.ToolKind('shell') is h.ToolKind.SHELL, h.ToolKind('from-the-future'))";
     let mut python = Command::new("python3");
-    let printed = exits(1, python.args(["-c", script]).current_dir(&rig.here).env("PYTHONPATH", ".hookwell/sdk"));
-    has(&printed, &["is not allowed. None\nTrue from-the-future\n", "try it with `hookwell test`"]);
+    let printed = exits(0, python.args(["-c", script]).current_dir(&rig.here).env("PYTHONPATH", ".hookwell/sdk"));
+    assert_eq!(printed, "True from-the-future\n");
+}
+
+#[test]
+fn a_package_that_cannot_run_is_named() {
+    let rig = Rig::new("python", "packaged");
+    rig.ok(&["build"]);
+    let install = |file: &str, code: &str| rig.write(&format!(".hookwell/dependencies/{file}"), code);
+    install(
+        "fast/__init__.py",
+        "try:\n    from . import _core\nexcept ImportError:\n    raise ImportError('Reinstall.')",
+    );
+    install("fast/_core.cpython-311-x86_64-linux-gnu.so", "");
+    install("alone.abi3.so", "");
+    install("secure.py", "import ssl");
+    install("fine.py", "");
+    install("outer.py", "import deep");
+    install("recursive.py", "def f(): f()\nf()");
+    install(
+        "deep.py",
+        "import fine, sys\nsys.setrecursionlimit(1 << 30)\nit = ()\nfor _ in range(1 << 19): it = (it,)\nhash(it)",
+    );
+    for (package, said) in [
+        ("fast", "The package `fast` has native code"),
+        ("alone", "The package `alone` has native code"),
+        ("secure", "The package `secure` needs it"),
+        ("recursive", "The package `recursive` needs a deeper stack"),
+        ("outer", "the top level failed while it imported the package `deep`: it crashed"),
+    ] {
+        has(&rig.fails_with("build", SOURCE, "\n\n", &format!("\nimport {package}\n")), &[said]);
+    }
+}
+
+#[test]
+fn a_change_to_the_manifest_alone_only_packs_again_and_a_failed_build_is_never_mixed_in() {
+    let rig = Rig::new("python", "repacked");
+    has(&rig.ok(&["build"]), &["Running its top level"]);
+    rig.write("hookwell.toml", rig.read("hookwell.toml").replace("0.1.0", "0.2.0"));
+    let printed = rig.ok(&["build"]);
+    assert!(printed.starts_with("Packing...\nBuilt "), "{printed}");
+    has(&rig.ok(&["inspect", "dist/repacked.wasm"]), &["repacked 0.2.0"]);
+
+    let other = "import hookwell as h\n@h.context\ndef more(_): pass\n@guard\ndef check(call): pass\n\ndef unused";
+    has(&rig.fails_with("test", SOURCE, "@guard\ndef check", other), &["`context` cannot work without"]);
+    has(&rig.ok(&["test"]), &["1 scenario passed"]);
 }
 
 #[test]

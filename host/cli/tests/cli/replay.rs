@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::rig::{AGENTS, Rig, has, run};
 
 /// A transcript with a prompt, and shell commands with their outputs.
-fn transcript(agent: &str, workspace: &str, calls: &[(&str, &str)]) -> String {
+pub(crate) fn transcript(agent: &str, workspace: &str, calls: &[(&str, &str)]) -> String {
     let mut lines = match agent {
         "claude" => vec![json!({"type": "user", "sessionId": "s", "cwd": workspace, "message": {"content": "Go."}})],
         "codex" => vec![
@@ -35,7 +35,7 @@ fn transcript(agent: &str, workspace: &str, calls: &[(&str, &str)]) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
-fn item(item: Value) -> Value {
+pub(crate) fn item(item: Value) -> Value {
     json!({"type": "event_msg", "payload": {"type": "item_completed", "item": item}})
 }
 

@@ -94,6 +94,28 @@ impl Rig {
         }
     }
 
+    /// Writes a script into the project, after this manifest. Its interpreter is built with this machine's
+    /// environment, so the rig's own commands have neither Python nor Node.
+    pub(crate) fn write_script(&self, file: &str, manifest: &str, code: &str) {
+        let mark = if file.ends_with(".py") { "#" } else { "//" };
+        let (start, any) = (self.path("start").with_extension(file.rsplit('.').next().unwrap()), self.path("hw"));
+        if !start.exists() {
+            for verb in ["new", "inspect"] {
+                let done = Command::new(*HOOKWELL).arg("--home").arg(&any).arg(verb).arg(&start).output().unwrap();
+                assert!(done.status.success(), "{done:?}");
+                drop(fs::remove_file(start.with_extension("test.toml")));
+            }
+        }
+        let manifest = manifest.replace('\n', &format!("\n{mark} "));
+        self.write(&format!("project/{file}"), format!("{mark} /// hookwell\n{mark} {manifest}\n{mark} ///\n{code}\n"));
+    }
+
+    pub(crate) fn add_script(&self, file: &str, manifest: &str, code: &str) {
+        self.write_script(file, manifest, code);
+        self.ok(&["add", file, "--yes"]);
+        self.give_time(file.split('.').next().unwrap());
+    }
+
     pub(crate) fn copy_guest(&self, name: &str, to: &str) -> String {
         self.write(to, fs::read(hookwell_tests::guest(name)).unwrap());
         self.text_path(to)

@@ -5,7 +5,7 @@ use super::dispatch::Gate;
 use crate::extension::Added;
 use crate::limits::BYTES_PER_TOKEN;
 use crate::native::{Call, async_trait};
-use crate::{Contributor, Failure, Grant, Slot, ToolCall, ToolOutput, ToolRequest, text};
+use crate::{Contributor, Failure, Grant, MomentName, Slot, ToolCall, ToolOutput, ToolRequest, text};
 
 /// Adds text to the model's prompt.
 #[async_trait]
@@ -38,6 +38,18 @@ pub enum Moment<'a> {
     },
 }
 
+impl Moment<'_> {
+    /// Which it is.
+    pub fn name(self) -> MomentName {
+        match self {
+            Self::ThreadStart => MomentName::ThreadStart,
+            Self::Compaction => MomentName::Compaction,
+            Self::TurnStart { .. } => MomentName::TurnStart,
+            Self::AfterTool { .. } => MomentName::AfterTool,
+        }
+    }
+}
+
 /// One extension's or native hook's text for one slot of the prompt.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -54,6 +66,21 @@ pub struct Fragment {
 impl Fragment {
     pub(crate) fn of_hook(hook: &str, text: &str) -> Self {
         Self { extension: hook.into(), slot: Slot::UserContext, text: text.into(), budget: text.len(), by_hook: true }
+    }
+
+    /// A rewriter's note to the model. `None` if it is blank.
+    pub(crate) fn of_note(extension: &Added, note: &str) -> Option<Self> {
+        fragments(extension, vec![(Slot::UserContext, note.into())]).ok()?.pop()
+    }
+
+    /// The extension and the text within its budget, to be kept until the model can be told.
+    pub(crate) fn put_off(self) -> (String, String) {
+        let text = text::cut_middle(&self.text, self.budget).into();
+        (self.extension, text)
+    }
+
+    pub(crate) fn taken_up((extension, text): (String, String)) -> Self {
+        Self { extension, slot: Slot::UserContext, budget: text.len(), text, by_hook: false }
     }
 
     /// Whether it is a native hook's. That is the user's own, so its text has no markers.
@@ -145,7 +172,7 @@ impl Gates {
             gate = gate.about(&call.name, call.kind);
         }
         let mut all = Vec::new();
-        for extension in self.each(gate) {
+        for extension in self.each(gate).filter(|it| it.manifest.wants_moment(moment.name())) {
             let contribute = |call: Call| async move {
                 let view;
                 let moment = match moment {

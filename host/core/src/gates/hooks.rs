@@ -28,9 +28,10 @@ impl Gates {
     }
 
     /// As [`before_tool`](Self::before_tool), with what else native hooks said: that they allow the call,
-    /// halt the turn or add context.
+    /// halt the turn or add context. Rewriters' notes to the model come first in that.
     pub async fn before_tool_in_full(&self, request: &mut ToolRequest) -> Hooked {
-        let mut tool = match self.rewrite_input(request).await {
+        let mut notes = Vec::new();
+        let mut tool = match self.rewrite_input(request, &mut notes).await {
             Ok(tool) => tool,
             Err(objection) => return Hooked { verdict: Verdict::Deny(objection), ..Hooked::default() },
         };
@@ -40,6 +41,7 @@ impl Gates {
         }
         hooked.verdict = self.judge(request, tool, hooked.verdict).await;
         hooked.allowed &= hooked.verdict == Verdict::Pass;
+        hooked.context.splice(..0, notes);
         hooked
     }
 

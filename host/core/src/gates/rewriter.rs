@@ -3,7 +3,7 @@
 use super::Gates;
 use super::dispatch::{Gate, rewritten};
 use crate::native::{Call, async_trait};
-use crate::{Contributor, Failure, Grant, Json, Objection, ToolCall, ToolRequest};
+use crate::{Contributor, Failure, Fragment, Grant, Json, Objection, ToolCall, ToolRequest};
 
 /// Changes a tool's input, before guards judge it.
 #[async_trait]
@@ -38,7 +38,12 @@ impl Gates {
     }
 
     /// Runs the rewriters, and returns the call as it then is. `None` if neither they nor a guard get the call.
-    pub(super) async fn rewrite_input(&self, request: &mut ToolRequest) -> Result<Option<ToolCall>, Objection> {
+    /// `notes` gains what they tell the model.
+    pub(super) async fn rewrite_input(
+        &self,
+        request: &mut ToolRequest,
+        notes: &mut Vec<Fragment>,
+    ) -> Result<Option<ToolCall>, Objection> {
         let kind = self.kind(request);
         let wanted = |contributor| self.wanting(contributor, Some(kind)).next().is_some();
         if !wanted(Contributor::Guard) && !wanted(Contributor::Rewriter) {
@@ -52,10 +57,14 @@ impl Gates {
                 let rewrite = call.rewriter().rewrite(&call, current).await?;
                 let Some(input) = new_input(current, rewrite)? else { return Ok(None) };
                 call.extension().require(&Grant::RewriteInput(current.kind))?;
-                self.describe(&ToolRequest { input, ..request.clone() }).map(Some).map_err(Failure::bad_result)
+                let new = self.describe(&ToolRequest { input, ..request.clone() }).map_err(Failure::bad_result)?;
+                Ok(Some((new, Fragment::of_note(extension, &call.take_note()))))
             };
             match self.call(extension, gate, rewritten, rewrite).await {
-                Ok(Some(new)) => tool = new,
+                Ok(Some((new, note))) => {
+                    tool = new;
+                    notes.extend(note);
+                }
                 Ok(None) => {}
                 Err(failure) => Objection::by_policy(extension, failure).map_or(Ok(()), Err)?,
             }

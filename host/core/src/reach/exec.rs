@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::files::Inside;
-use super::{CommandOutput, CommandRequest, ReachError, Template, provided};
+use super::{CommandOutput, CommandRequest, ReachError, provided};
 use crate::Grant;
 use crate::call::Call;
 use crate::report::Withheld;
@@ -18,7 +18,11 @@ impl Call {
     ) -> Result<CommandOutput, ReachError> {
         let (extension, root) = (self.extension(), self.workspace());
         let lacks = || ReachError::lacks(&Grant::Exec { name: name.into(), argv: Vec::new() });
-        let (argv, timeout) = extension.permits.commands.get(name).ok_or_else(lacks)?;
+        let command = extension.permits.commands.get(name).ok_or_else(lacks)?;
+        let template = command.template.as_ref().map_err(|setting| {
+            let set = format!("hookwell config set {}.{setting} COMMAND", extension.name());
+            ReachError::new("not-granted", format!("the user has set no command yet; `{set}` does that"))
+        })?;
         let absolute = |from, path: &str| {
             let Inside { relative, protected } = self.inside(from, path)?;
             // A command must be no way to a file that the extension could not read itself.
@@ -31,8 +35,7 @@ impl Call {
         let text = |path: std::path::PathBuf| {
             path.into_os_string().into_string().map_err(|_| ReachError::invalid("a path is not UTF-8"))
         };
-        let mut argv =
-            Template::parse(argv).map_err(ReachError::invalid)?.fill(values, |path| text(absolute(&cwd, path)?))?;
+        let mut argv = template.fill(values, |path| text(absolute(&cwd, path)?))?;
         // The guest picks the folder, which must not change which program runs.
         if argv[0].contains('/') {
             let near = self.place().workspace.layout(&self.0.host.landmarks).folder.join(&argv[0]);
@@ -44,8 +47,9 @@ impl Call {
             argv,
             cwd,
             input,
-            pass_env: extension.permits.pass_env.clone(),
-            timeout: self.0.clock.time_for_outside().min(*timeout),
+            pass_env: command.pass_env.clone(),
+            env: command.env.clone(),
+            timeout: self.0.clock.time_for_outside().min(command.timeout),
             output_limit: extension.limits.transfer,
         };
         self.0.clock.waiting(provided(&self.0.host.outside.exec, "exec")?.run(request)).await

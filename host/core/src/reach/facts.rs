@@ -53,19 +53,14 @@ impl Call {
         Site { host: self.0.host.clone(), place: self.0.place.clone(), end }
     }
 
-    fn may_see_files(&self) -> Result<(), ReachError> {
-        let grant = Grant::SeeFileStatus;
-        self.extension().has(&grant).then_some(()).ok_or_else(|| ReachError::lacks(&grant))
-    }
-
     pub(crate) fn open_facts(&self) -> Result<Box<dyn Facts>, ReachError> {
-        self.may_see_files()?;
+        self.require(&Grant::SeeFileStatus)?;
         Ok(provided(&self.0.host.outside.facts, "facts")?.open(self.site()))
     }
 
     pub(crate) fn names_in(&self, folder: &str) -> Result<Vec<String>, ReachError> {
         const MAX_NAMES: usize = 10_000;
-        self.may_see_files()?;
+        self.require(&Grant::SeeFileStatus)?;
         let failed = |error| super::files::of_io(folder, &error);
         let entries = self.path_for_facts(&format!("{folder}/."))?.read_dir().map_err(failed)?.take(MAX_NAMES + 1);
         let names = entries.map(|entry| Ok(entry.map_err(failed)?.file_name().to_string_lossy().into_owned()));

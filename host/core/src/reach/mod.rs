@@ -12,6 +12,7 @@ mod hosts;
 mod http;
 #[cfg(feature = "http")]
 mod internet;
+mod messages;
 mod metered;
 mod permits;
 mod protected;
@@ -28,6 +29,7 @@ pub(crate) use globs::check as check_glob;
 pub(crate) use hosts::{HostRule, is_free_header};
 #[cfg(feature = "http")]
 pub(crate) use internet::Internet;
+pub use messages::Conversation;
 pub(crate) use permits::{Narrowing, Permits};
 pub(crate) use protected::is_protected;
 pub(crate) use template::Template;
@@ -73,6 +75,8 @@ pub struct ReachError {
     pub code: String,
     /// The cause.
     pub message: String,
+    /// What a command had printed when its time ran out.
+    pub output: Option<String>,
 }
 
 /// A command that was granted, with its holes filled.
@@ -89,6 +93,8 @@ pub struct CommandRequest {
     pub input: Vec<u8>,
     /// The variables that the user passes to it, besides the usual few.
     pub pass_env: Vec<String>,
+    /// The variables that its manifest sets.
+    pub env: Vec<(String, String)>,
     /// How long it may take.
     pub timeout: Duration,
     /// How many bytes of each stream to keep.
@@ -202,7 +208,7 @@ pub struct RunnerResponse {
 impl ReachError {
     /// An error with one of the contract's codes.
     pub fn new(code: impl Into<String>, message: impl ToString) -> Self {
-        Self { code: code.into(), message: message.to_string() }
+        Self { code: code.into(), message: message.to_string(), output: None }
     }
 
     fn invalid(message: impl ToString) -> Self {
@@ -233,11 +239,14 @@ impl HttpRequest {
 /// What the embedder gave the host to reach out with.
 #[derive(Default)]
 pub(crate) struct Outside {
+    pub conversation: Option<Box<dyn Conversation>>,
     pub exec: Option<Box<dyn Exec>>,
     pub facts: Option<Box<dyn FactSource>>,
     pub network: Option<Box<dyn Network>>,
     pub notifier: Option<Box<dyn Notifier>>,
     pub runners: Option<Box<dyn Runners>>,
+    /// `None` for the real time and zone.
+    pub time: Option<(jiff::Timestamp, jiff::tz::Offset)>,
     pub dry_run: bool,
 }
 

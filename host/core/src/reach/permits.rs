@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde_json::{Map, Value};
 
-use super::HostRule;
 use super::globs::{self, FileRules};
+use super::{HostRule, Template};
 use crate::{Error, Grant, Manifest};
 
 /// What the user gave an extension besides its grants, and took from them.
@@ -22,11 +22,18 @@ pub(crate) struct Narrowing {
 pub(crate) struct Permits {
     pub(super) read: FileRules,
     pub(super) write: FileRules,
-    pub(super) commands: BTreeMap<String, (Vec<String>, Duration)>,
-    pub(super) pass_env: Vec<String>,
+    pub(super) commands: BTreeMap<String, Command>,
     pub(super) hosts: Vec<HostRule>,
     pub(super) secrets: Vec<Secret>,
     pub(super) runners: Vec<String>,
+}
+
+pub(super) struct Command {
+    /// The error is the name of the setting that has yet to name the command.
+    pub template: Result<Template, String>,
+    pub timeout: Duration,
+    pub pass_env: Vec<String>,
+    pub env: Vec<(String, String)>,
 }
 
 pub(super) struct Secret {
@@ -44,7 +51,7 @@ impl Permits {
         settings: &Map<String, Value>,
         mut narrowing: Narrowing,
     ) -> Result<Self, Error> {
-        let mut permits = Self { pass_env: std::mem::take(&mut narrowing.pass_env), ..Self::default() };
+        let mut permits = Self::default();
         permits.narrow(manifest, grants, &narrowing)?;
         for grant in &*grants {
             let of_setting = |name: &str, cause| Error::Setting { name: name.into(), cause };
@@ -57,15 +64,30 @@ impl Permits {
                         permits.hosts.push(HostRule::of_url(url).map_err(|cause| of_setting(name, cause))?);
                     }
                 }
+                (Grant::Exec { name, argv }, setting) => {
+                    let template = Template::parse(argv).map_err(Error::Manifest)?;
+                    let template = match setting {
+                        None => Ok(template),
+                        Some(name) if strings(settings.get(name)).all(|it| it.trim().is_empty()) => Err(name.into()),
+                        Some(name) => Ok(template.led_by(&settings[name]).map_err(|cause| of_setting(name, cause))?),
+                    };
+                    let (timeout, pass_env) = (manifest.command_timeout(name), narrowing.pass_env.clone());
+                    let mut command = Command { template, timeout, pass_env, env: Vec::new() };
+                    for variable in manifest.command_variables(name).filter(|it| grants.contains(it)) {
+                        match variable {
+                            Grant::Env { name, value: Some(value) } => command.env.push((name, value)),
+                            Grant::Env { name, .. } => command.pass_env.push(name),
+                            _ => {}
+                        }
+                    }
+                    permits.commands.insert(name.clone(), command);
+                }
                 (_, Some(name)) => {
                     let rules = if matches!(grant, Grant::Read(_)) { &mut permits.read } else { &mut permits.write };
                     for glob in strings(settings.get(name)).map(|glob| glob.trim_start_matches("./")) {
                         globs::check(glob).map_err(|cause| of_setting(name, format!("{glob:?}: {cause}")))?;
                         rules.granted.push(glob);
                     }
-                }
-                (Grant::Exec { name, argv }, _) => {
-                    permits.commands.insert(name.clone(), (argv.clone(), manifest.command_timeout(name)));
                 }
                 (Grant::Runner(name), _) => permits.runners.push(name.clone()),
                 (Grant::Secret { name, host }, _) => {

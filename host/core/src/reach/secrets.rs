@@ -11,8 +11,7 @@ use crate::{Grant, Site, secrets};
 
 impl Call {
     fn site_for_secrets(&self) -> Result<Site, ReachError> {
-        let grant = Grant::SeeSecretNames;
-        self.extension().has(&grant).then(|| self.site()).ok_or_else(|| ReachError::lacks(&grant))
+        self.require(&Grant::SeeSecretNames).map(|()| self.site())
     }
 
     pub(crate) fn secret_keys(&self, path: &str) -> Result<Vec<String>, ReachError> {

@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::ReachError;
+use crate::grants::setting_in;
 use crate::manifest::is_name;
 
 const SHELLS: [&str; 9] = ["sh", "bash", "dash", "zsh", "ksh", "fish", "cmd", "powershell", "pwsh"];
@@ -32,7 +35,23 @@ enum Kind {
 impl Template {
     pub(crate) fn parse(argv: &[String]) -> Result<Self, String> {
         let word = |text: &String| Word::parse(text).map_err(|cause| format!("{text:?}: {cause}"));
-        let words = argv.iter().map(word).collect::<Result<Vec<_>, _>>()?;
+        let first = argv.first().map(|it| setting_in(it).map_or_else(|| word(it), |_| Ok(Word::plain(it))));
+        Self::checked(first.into_iter().chain(argv.iter().skip(1).map(word)).collect::<Result<_, _>>()?)
+    }
+
+    /// The same with the user's own command in the place of its first word. A list is a program and its arguments, and
+    /// a string is a line for `sh`, which gets the other words as arguments and never as code.
+    pub(super) fn led_by(mut self, command: &Value) -> Result<Self, String> {
+        let rest = self.0.split_off(1);
+        let Some(line) = command.as_str() else {
+            let own = command.as_array().into_iter().flatten().filter_map(Value::as_str).map(Word::plain);
+            return Self::checked(own.chain(rest).collect());
+        };
+        let line = line.trim().to_owned() + if rest.is_empty() { "" } else { r#" "$@""# };
+        Ok(Self(["sh", "-c", &line, "sh"].map(Word::plain).into_iter().chain(rest).collect()))
+    }
+
+    fn checked(words: Vec<Word>) -> Result<Self, String> {
         let Some(Word { before: program, hole: None, .. }) = words.first().filter(|word| !word.before.is_empty())
         else {
             return Err("`argv` starts with a program, which has no hole".into());
@@ -89,6 +108,10 @@ impl Template {
 }
 
 impl Word {
+    fn plain(text: &str) -> Self {
+        Self { before: text.into(), ..Self::default() }
+    }
+
     fn parse(text: &str) -> Result<Self, String> {
         let (mut word, mut rest) = (Self::default(), text);
         while let Some(next) = rest.chars().next() {
@@ -168,6 +191,16 @@ mod tests {
                 (found, _) => panic!("{line}: {found:?}"),
             }
         }
+    }
+
+    #[test]
+    fn the_users_command_is_taken_as_it_is_and_no_value_becomes_code() {
+        let values = [("x".into(), vec!["; rm".into()])].into();
+        let led = |line, command| Ok(parse(line)?.led_by(&command)?.fill(&values, |it| Ok(it.into())).unwrap());
+        let of = |words: &[&str]| Ok::<Vec<_>, String>(words.iter().map(|&word| word.to_owned()).collect());
+        assert_eq!(led("{own} {x:text}", serde_json::json!(["p", "{y:text}"])), of(&["p", "{y:text}", "; rm"]));
+        assert_eq!(led("{own} {x:text}", "a && b\n".into()), of(&["sh", "-c", r#"a && b "$@""#, "sh", "; rm"]));
+        assert!(led("{own} {x:text}", serde_json::json!(["bash", "-c"])).unwrap_err().contains("as code"));
     }
 
     #[test]

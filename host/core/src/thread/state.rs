@@ -43,6 +43,8 @@ pub struct ThreadState {
     pub open_calls: Vec<OpenCall>,
     /// Ids, and fingerprints of the input for an agent that gives no ids.
     pub finished_calls: VecDeque<String>,
+    /// Rewriters' notes to the model that wait for a tool's output, each after its extension's name.
+    pub notes: Vec<(String, String)>,
     /// The rest is never stored. With this, new ids are `session-1` and `turn-1`, as a test wants them.
     pub has_plain_ids: bool,
     /// A checkpoint that came beside the next event, as from a transcript.
@@ -293,7 +295,7 @@ impl ThreadState {
             // A subagent may work on in the background.
             self.abort_calls(|subagent| subagent.is_none());
             self.due(end);
-            (self.turn, self.continuation) = (None, None);
+            (self.turn, self.continuation, self.notes) = (None, None, Vec::new());
         }
     }
 

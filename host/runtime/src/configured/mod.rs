@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hookwell_agents::hooks::{Hooks, NativeHook, Spill};
-use hookwell_agents::{Agent, Executor, Folders, HookEvent, ToolSpec, Tools};
+use hookwell_agents::{Agent, Executor, Folders, HookEvent, ToolSpec, Tools, Transcript};
 use hookwell_host::state::{MemoryStore, SqliteStore, Store};
 use hookwell_host::{Component, Contributor, EventType, Gates, Host, Place};
 
@@ -214,6 +214,7 @@ impl ConfiguredHost {
         }
         let (folders, mut hooks) = (Folders::find(), hooks_of(&config, &project)?);
         if let Some(event) = options.event {
+            builder = builder.conversation(Transcript::of(event));
             let settings = folders.iter().flat_map(|folders| folders.hook_files(event.hook_of.spec()));
             let settings = settings.map(|path| folder.unwrap_or("".as_ref()).join(path)).collect();
             hooks.retain(|_| !(enforcement == Enforcement::Paused && event.event_type.can_block()));

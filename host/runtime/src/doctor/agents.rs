@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use futures_util::future::{OptionFuture, join_all};
 use hookwell_agents::{Agent, Folders, Health, on_path};
 use hookwell_executor::{Command, Environment, Shell};
+use hookwell_host::Contributor;
 use hookwell_host::text::{ago, quote};
 use serde_json::{Value, json};
 
@@ -15,7 +16,7 @@ use crate::configured::{ConfiguredHost, HostOptions};
 use crate::hook::probe;
 use crate::log::{Logged, Reader};
 use crate::progress::step;
-use crate::{Dirs, Result, dirs, threads};
+use crate::{Dirs, Record, Result, dirs, threads};
 
 /// A transcript may grow this long after the last event, as while the model writes.
 const LAG: Duration = Duration::from_mins(30);
@@ -81,6 +82,15 @@ async fn check_wired(dirs: &Dirs, folders: &Folders, agent: Agent, health: &Heal
     let load = |agent| ConfiguredHost::load(dirs, HostOptions::dry_run(agent));
     if let (Err(error), Ok(_)) = (load(Some(agent)), load(None)) {
         findings.push(Finding::problem(name, format!("{error}"), format!("Until then {agent}'s calls are denied.")));
+    }
+    let hears_events =
+        |it: &Record| it.source.summary().is_some_and(|it| it.contributors().contains(&Contributor::Events));
+    if health.misses_compactions && load(None).is_ok_and(|configured| configured.enabled().any(hears_events)) {
+        findings.push(Finding::warning(
+            name,
+            format!("{agent} gives extensions no notice before a compaction"),
+            &again,
+        ));
     }
     findings.push(answers(dirs, agent, health, &again).await);
     if health.project.is_none() && agent.lacks_files(folders) && health.ailments.is_empty() {

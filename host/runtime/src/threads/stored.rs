@@ -79,6 +79,7 @@ stored! {
     interrupted: bool,
     continuation: Option<(usize, String)>,
     #[serde(default)] stops_without_call: u32,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")] notes: Vec<(String, String)>,
     #[serde(default)] unchecked: hookwell_host::Unchecked,
 }
 

@@ -117,6 +117,7 @@ static bool to_pnpm(const hw_tool_call *call, const char **command) {
 
 hw_rewrite hw_rewriter(const hw_tool_call *call) {
     trace_call("rewriter", call);
+    hw_note("umgeschrieben %s", "✓");
     if (after(call->command, "runs") || strstr(call->command, "npm")) {
         const char *command = NULL;
         if (!(after(call->command, "runs") ? trace_line(call) : to_pnpm(call, &command))) {
@@ -331,6 +332,36 @@ static const char *branch(const char *name, const char *folder) {
     return FIELDS(truth(is_branch), current);
 }
 
+static const char *messages(uint32_t most) {
+    const hw_item *it;
+    size_t count;
+    if (!hw_recent_messages(most, &it, &count)) return NULL;
+    const char *all = "";
+    for (size_t i = 0; i < count; i++) all = hw_format("%s%s%s %s", all, i ? "," : "", it[i].kind, it[i].text);
+    return all;
+}
+
+static const char *local_time(void) {
+    hw_date_time it = hw_local_time();
+    return hw_format("%d|%d|%d|%d|%d|%d|%d|%d", it.year, it.month, it.day, it.hour, it.minute, it.second, it.weekday,
+                     it.utc_offset);
+}
+
+static const char *rules(void) {
+    const char *all = "", *rule;
+    for (size_t i = 0; (rule = hw_json_item(hw_setting("rules"), i)); i++) {
+        const char *one = FIELDS(hw_json_text(hw_json_field(rule, "name")), hw_json_field(rule, "most"));
+        all = hw_format("%s%s%s", all, i ? "," : "", one);
+    }
+    return all;
+}
+
+static const char *late(void) {
+    hw_exec_request request = {"check", (hw_argument[]){{"mode", TEXTS("m")}, {"files"}}, 2};
+    hw_exec_response it;
+    return hw_exec(&request, &it) ? "done" : FIELDS(hw_last_error().code, hw_last_error().output);
+}
+
 static const char *run(const char **a, size_t count) {
     const char *what = a[0], *text;
     hw_texts keys;
@@ -354,6 +385,10 @@ static const char *run(const char **a, size_t count) {
         const char *here = branch(a[1], NULL), *there = here ? branch(a[1], a[2]) : NULL;
         return there ? FIELDS(here, there) : NULL;
     }
+    if (is(what, "messages")) return messages(atoi(a[1]));
+    if (is(what, "time")) return local_time();
+    if (is(what, "rules")) return rules();
+    if (is(what, "late")) return late();
     if (is(what, "show")) return hw_show("%s", a[1]), "done";
     if (is(what, "log")) {
         hw_texts levels = TEXTS("debug", "info", "warn", "error");

@@ -60,6 +60,22 @@ fn run(arguments: &[&str]) -> Result<String> {
             let here = fields!([facts::is_branch(name, None)?][?facts::current_branch(None)?]);
             [here, fields!([facts::is_branch(name, Some(folder))?][?facts::current_branch(Some(folder))?])].join("|")
         }
+        ["messages", count] => {
+            let messages = call::recent_messages(count.parse()?)?;
+            messages.iter().map(|it| format!("{} {}", it.kind.as_str(), it.text)).collect::<Vec<_>>().join(",")
+        }
+        ["time"] => {
+            let it = call::local_time();
+            fields!([it.year][it.month][it.day][it.hour][it.minute][it.second][it.weekday][it.utc_offset])
+        }
+        ["rules"] => {
+            let rules: Vec<Value> = settings::get("rules")?;
+            rules.iter().map(|it| fields!([?it["name"].as_str()][it["most"]])).collect::<Vec<_>>().join(",")
+        }
+        ["late"] => match exec::Command::new("check").arg("mode", "m").args("files", [""; 0]).run() {
+            Err(error) => fields!([error.code()][?error.output()]),
+            Ok(_) => "done".into(),
+        },
         ["show", text] => {
             call::show(text);
             "done".into()

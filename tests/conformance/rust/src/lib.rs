@@ -99,6 +99,7 @@ impl Approval for Conformance {
 impl Rewriter for Conformance {
     fn rewrite(call: &ToolCall) -> Result<Rewrite> {
         trace_call("rewriter", call)?;
+        call::note("umgeschrieben ✓");
         Ok(match split(call.command()) {
             ("rewrite", command) => Rewrite::Command(command.into()),
             ("replace", _) => Rewrite::Input(call.input::<Value>()?["replacement"].take()),

@@ -1,6 +1,6 @@
 //! What a line of Claude Code's transcript says has happened.
 
-use hookwell_host::Tokens;
+use hookwell_host::{ItemKind, Tokens};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -12,6 +12,7 @@ pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
     wrote: |line| line["sessionId"].is_string() && line["type"].is_string(),
     recall,
     usage,
+    message,
     subagents: |transcript| files_in(&transcript.with_extension("").join("subagents"), 2, MAX_SUBAGENTS),
     workspace: |_| None,
     unhooked: |_| Vec::new(),
@@ -39,6 +40,16 @@ fn recall(line: &Value, notes: &mut Notes) -> bool {
         sort => return OTHERS.split(' ').any(|known| Some(known) == sort),
     }
     true
+}
+
+fn message(line: &Value) -> Option<(ItemKind, &Value, &Value)> {
+    let kind = match line["type"].as_str()? {
+        "assistant" if line["message"]["model"] != "<synthetic>" => ItemKind::Message,
+        "user" if line["isMeta"] != true && line["isCompactSummary"] != true => ItemKind::UserMessage,
+        _ => return None,
+    };
+    let content = &line["message"]["content"];
+    items(content).iter().all(|block| block["type"] != "tool_result").then_some((kind, content, &line["uuid"]))
 }
 
 fn usage(line: &[u8]) -> Option<Line> {

@@ -21,6 +21,7 @@ pub(super) static SPEC: Spec = Spec {
         (hooks::FAILED_TOOL, EventType::AfterTool),
         ("Stop", EventType::Stop),
         ("StopFailure", EventType::Abort(AbortReason::Error)),
+        ("PreCompact", EventType::Notice(EventName::BeforeCompaction)),
         ("PostCompact", EventType::Notice(EventName::Compaction)),
         ("Notification", EventType::Notice(EventName::Notification)),
         ("SubagentStart", EventType::Notice(EventName::SubagentStart)),

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use hookwell_host::{Mode, Tokens, ToolOutput, ToolRequest};
+use hookwell_host::{ItemKind, Mode, Tokens, ToolOutput, ToolRequest};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -17,6 +17,7 @@ pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
     wrote: |line| line["type"].is_string() && line["payload"].is_object(),
     recall,
     usage,
+    message,
     subagents: |_| Vec::new(),
     workspace: |_| None,
     unhooked,
@@ -118,6 +119,16 @@ fn patch(changes: &Value) -> Option<String> {
     };
     let sections: Option<String> = changes.as_object()?.iter().map(section).collect();
     Some(format!("*** Begin Patch\n{}*** End Patch", sections?))
+}
+
+fn message(line: &Value) -> Option<(ItemKind, &Value, &Value)> {
+    let item = &line["payload"]["item"];
+    let kind = match item["type"].as_str().filter(|_| line["payload"]["type"] == "item_completed")? {
+        "AgentMessage" => ItemKind::Message,
+        "UserMessage" => ItemKind::UserMessage,
+        _ => return None,
+    };
+    Some((kind, &item["content"], &item["id"]))
 }
 
 fn usage(line: &[u8]) -> Option<Line> {

@@ -17,6 +17,7 @@ pub(super) static SPEC: Spec = Spec {
         ("PostToolUse", EventType::AfterTool),
         ("Stop", EventType::Stop),
         ("Interrupt", EventType::Abort(AbortReason::Interrupted)),
+        ("PreCompact", EventType::Notice(EventName::BeforeCompaction)),
         ("PostCompact", EventType::Notice(EventName::Compaction)),
         ("SubagentStart", EventType::Notice(EventName::SubagentStart)),
         ("SubagentStop", EventType::Notice(EventName::SubagentStop)),

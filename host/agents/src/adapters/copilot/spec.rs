@@ -7,7 +7,6 @@ use crate::adapter::{Level, Spec, ToolSpec, Tools};
 pub(super) const FAILED_TOOL: &str = "postToolUseFailure";
 
 pub(super) static SPEC: Spec = Spec {
-    // `preCompact` comes before a compaction, when there is nothing to tell yet.
     events: &[
         ("sessionStart", EventType::SessionStart),
         ("userPromptSubmitted", EventType::Prompt),
@@ -16,6 +15,7 @@ pub(super) static SPEC: Spec = Spec {
         ("postToolUse", EventType::AfterTool),
         (FAILED_TOOL, EventType::AfterTool),
         ("agentStop", EventType::Stop),
+        ("preCompact", EventType::Notice(EventName::BeforeCompaction)),
         ("notification", EventType::Notice(EventName::Notification)),
         ("subagentStart", EventType::Notice(EventName::SubagentStart)),
         ("subagentStop", EventType::Notice(EventName::SubagentStop)),

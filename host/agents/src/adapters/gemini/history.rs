@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use hookwell_host::Tokens;
+use hookwell_host::{ItemKind, Tokens};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -15,6 +15,7 @@ pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
     wrote: |line| line["projectHash"].is_string() || line["type"] == "gemini",
     recall,
     usage,
+    message,
     subagents,
     workspace,
     unhooked: |_| Vec::new(),
@@ -42,6 +43,15 @@ fn recall(line: &Value, notes: &mut Notes) -> bool {
         None => return ["projectHash", "$set", "$rewindTo"].iter().any(|key| line.get(key).is_some()),
     }
     true
+}
+
+fn message(line: &Value) -> Option<(ItemKind, &Value, &Value)> {
+    let kind = match line["type"].as_str()? {
+        "gemini" => ItemKind::Message,
+        "user" => ItemKind::UserMessage,
+        _ => return None,
+    };
+    Some((kind, &line["content"], &line["id"]))
 }
 
 fn usage(line: &[u8]) -> Option<Line> {

@@ -62,6 +62,6 @@ fn thread_config(config: &ThreadConfig) -> wit::ThreadConfig {
     wit::ThreadConfig { model: config.model.clone(), mode: config.mode.map(|mode| mode.to_string()), extra: no_extra() }
 }
 
-fn item(item: &Item) -> wit::Item {
+pub(super) fn item(item: &Item) -> wit::Item {
     wit::Item { id: item.id.clone(), kind: item.kind.to_string(), text: item.text.clone(), extra: no_extra() }
 }

@@ -9,15 +9,14 @@ use crate::{Failure, File, Item, Moment, Slot};
 #[async_trait]
 impl Context for Guest {
     async fn context(&self, call: &Call, moment: Moment<'_>) -> Result<Vec<(Slot, String)>, Failure> {
-        let (name, prompt, tool, output) = match moment {
-            Moment::ThreadStart => ("thread-start", None, None, None),
-            Moment::Compaction => ("compaction", None, None, None),
-            Moment::TurnStart { prompt } => ("turn-start", prompt, None, None),
-            Moment::AfterTool { call, output } => ("after-tool", None, Some(call), output),
+        let (prompt, tool, output) = match moment {
+            Moment::ThreadStart | Moment::Compaction => (None, None, None),
+            Moment::TurnStart { prompt } => (prompt, None, None),
+            Moment::AfterTool { call, output } => (None, Some(call), output),
         };
         let size = prompt.map_or(0, str::len) + output.map_or(0, |output| output.size());
         let moment = context::Moment {
-            name: name.into(),
+            name: moment.name().to_string(),
             prompt: prompt.map(Into::into),
             call: tool.map(tool_call),
             output: output.map(tool_output),

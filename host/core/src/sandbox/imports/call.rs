@@ -82,4 +82,24 @@ impl call::Host for Data {
     fn show(&mut self, message: String) {
         self.call.show(&message);
     }
+
+    fn note(&mut self, text: String) {
+        self.call.note(&text);
+    }
+
+    fn recent_messages(&mut self, count: u32) -> Result<Vec<types::Item>, types::Error> {
+        let messages = self.answer(self.call.recent_messages(count as usize))?;
+        Ok(messages.iter().map(crate::sandbox::exports::item).collect())
+    }
+
+    fn local_time(&mut self) -> call::DateTime {
+        let real = || (jiff::Timestamp::now(), jiff::tz::TimeZone::system().to_offset(jiff::Timestamp::now()));
+        let (now, offset) = self.call.0.host.outside.time.unwrap_or_else(real);
+        let time = offset.to_datetime(now);
+        let weekday = time.weekday().to_monday_one_offset();
+        let [month, day, hour, minute, second, weekday] =
+            [time.month(), time.day(), time.hour(), time.minute(), time.second(), weekday].map(i8::unsigned_abs);
+        let (year, utc_offset) = (time.year().into(), offset.seconds());
+        call::DateTime { year, month, day, hour, minute, second, weekday, utc_offset, extra: no_extra() }
+    }
 }

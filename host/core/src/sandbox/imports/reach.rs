@@ -3,17 +3,18 @@
 use super::{Answer, Data, error};
 use crate::Place;
 use crate::reach::{CommandOutput, HttpResponse, ReachError, RunnerRequest, RunnerResponse};
-use crate::sandbox::bindings::imported::{exec, http, notify, runner, workspace};
+use crate::sandbox::bindings::imported::{exec, http, notify, runner, types, workspace};
 use crate::sandbox::bindings::no_extra;
 
 impl Data {
     /// A refusal is an ordinary error to the guest, and is in the call's report.
     pub(super) fn answer<T>(&self, result: Result<T, ReachError>) -> Answer<T> {
-        result.map_err(|ReachError { code, message }| {
+        result.map_err(|ReachError { code, message, output }| {
             if ["not-granted", "read-only", "limit"].contains(&code.as_str()) {
                 self.call.note_refusal(&message);
             }
-            error(&code, message)
+            let extra = output.map_or_else(no_extra, |output| serde_json::json!({"output": output}).to_string());
+            types::Error { extra, ..error(&code, message) }
         })
     }
 }

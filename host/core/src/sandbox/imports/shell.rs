@@ -2,20 +2,17 @@
 
 use std::path::Path;
 
-use hookwell_shell::uses::Use;
 use hookwell_shell::{Problem, Redirect, Start, path, runs};
 
 use super::call::{check_size, text};
 use super::{Answer, Data, error};
-use crate::reach::ReachError;
 use crate::sandbox::bindings::imported::{shell, types};
 use crate::sandbox::bindings::no_extra;
 use crate::{Access, Grant, paths};
 
 impl Data {
     fn read_line<T>(&mut self, cwd: Option<String>, read: impl FnOnce(&Start) -> Result<T, Problem>) -> Answer<T> {
-        let grant = Grant::SeeToolInput;
-        self.answer(self.call.extension().has(&grant).then_some(()).ok_or_else(|| ReachError::lacks(&grant)))?;
+        self.answer(self.call.require(&Grant::SeeToolInput))?;
         let cwd = cwd.unwrap_or_default();
         let (workspace, landmarks) = (text(self.call.workspace()), self.call.landmarks());
         let cwd = check_size(&cwd).map(|()| path::normalize(&path::join(&workspace, &cwd)))?;
@@ -28,12 +25,7 @@ impl Data {
 
 fn lower(run: runs::Run) -> shell::Run {
     let redirection = |it: Redirect| {
-        let (kind, target) = match it {
-            Redirect::Read(file) => ("read", file),
-            Redirect::Write(file) => ("write", file),
-            Redirect::Append(file) => ("append", file),
-            Redirect::Text(text) => ("text", text),
-        };
+        let (kind, target) = it.into_parts();
         shell::Redirection { kind: kind.into(), target, extra: no_extra() }
     };
     let (place, mut words) = (run.place(), run.words.into_iter());
@@ -61,18 +53,14 @@ impl shell::Host for Data {
         let mut files: Vec<types::File> = Vec::new();
         for (named, how) in self.read_line(cwd, |start| runs::files(&command, start))? {
             self.count_lookup()?;
-            let access = match how {
-                Use::Read => Access::Read,
-                Use::Move | Use::Delete | Use::DeleteAll => Access::Delete,
-                Use::Alter | Use::Edit | Use::Overwrite | Use::CopyInto | Use::Replace => Access::Write,
-            };
+            let access = how.access();
             let path = match Path::new(&named) {
                 named if !named.is_absolute() => named.into(),
                 // Deleting a link leaves its target alone.
-                named if access == Access::Delete => paths::resolve_parent(named),
+                named if access == Access::Delete.as_str() => paths::resolve_parent(named),
                 named => paths::resolve(named),
             };
-            let (path, named_path, access) = (text(&path), path::normalize(&named), access.as_str().into());
+            let (path, named_path, access) = (text(&path), path::normalize(&named), access.into());
             files.push(types::File { path, named_path, access, text: None, old_text: None, extra: no_extra() });
         }
         Ok(files)

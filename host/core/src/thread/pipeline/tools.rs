@@ -6,7 +6,8 @@ use crate::thread::event::{AgentEvent, EventKind};
 use crate::thread::response::Action;
 use crate::thread::state::{OpenCall, ThreadState};
 use crate::{
-    AbortReason, Contributor, Objection, OutputChange, Ruling, Saved, ToolOutcome, ToolOutput, ToolRequest, Verdict,
+    AbortReason, Contributor, Fragment, Objection, OutputChange, Ruling, Saved, ToolOutcome, ToolOutput, ToolRequest,
+    Verdict,
 };
 
 impl Pipeline<'_> {
@@ -89,6 +90,20 @@ impl Pipeline<'_> {
         self.save(request, is_excused).await;
         self.capabilities.fit(&event, &mut self.response);
         self.pay().await;
+        self.settle_notes().await;
+    }
+
+    /// A rewriter's note is void if the call does not run, and waits for its output if the agent takes no text now.
+    async fn settle_notes(&mut self) {
+        let may_run = !matches!(self.response.action, Action::Deny | Action::Abort);
+        if may_run && self.capabilities.context_before_tool {
+            return;
+        }
+        let notes = self.response.context.extract_if(.., |it| !it.is_from_hook()).map(Fragment::put_off);
+        let notes: Vec<_> = notes.collect();
+        if may_run && !notes.is_empty() {
+            self.update(|state| state.notes.extend(notes)).await;
+        }
     }
 
     /// Takes a snapshot if the call may yet run. What that cannot hold is the user's to decide.
@@ -167,6 +182,10 @@ impl Pipeline<'_> {
         if let OutputChange::Withheld(objection) = &change {
             let reason = format!("The tool ran, but Hookwell withholds its output. {}", objection.for_model());
             self.response.object(Action::Deny, reason, objection.clone());
+        }
+        if !self.capabilities.context_before_tool {
+            let notes = self.update(|state| std::mem::take(&mut state.notes)).await;
+            self.response.context.extend(notes.into_iter().map(Fragment::taken_up));
         }
         if self.keeper.is_open() {
             self.response.context.extend(self.keeper.gates().context_after_tool(request, output).await);

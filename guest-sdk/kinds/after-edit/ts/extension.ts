@@ -1,0 +1,7 @@
+import { exec, type Moment } from "hookwell";
+
+export function context({ call }: Moment): string[] {
+  const files = call?.files.filter((file) => file.access === "write") ?? [];
+  const results = files.map((file) => exec.run("lint", { file: file.path }));
+  return results.filter((it) => !it.success).map((it) => `The linter says:\n${it.text()}${it.errorText()}`);
+}
