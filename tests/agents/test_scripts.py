@@ -31,7 +31,7 @@ def new(machine, hookwell):
     return make
 
 
-@pytest.mark.parametrize(("agent", "end"), zip(EVERY_AGENT, ["py", "js", "py", "ts"], strict=True))
+@pytest.mark.parametrize(("agent", "end"), [*zip(EVERY_AGENT, ["py", "js", "py", "ts"], strict=True)])
 def test_a_script_turns_npm_into_pnpm_and_leaves_a_here_document_alone(end, machine, hookwell, new):
     for program in "npm", "pnpm":
         machine.write(machine.programs / program, f'#!/bin/sh\necho "{program} $* $FOO" > ran\n').chmod(0o755)
@@ -48,7 +48,7 @@ def test_a_script_turns_npm_into_pnpm_and_leaves_a_here_document_alone(end, mach
     assert "This project uses pnpm" not in run.result(document)
 
 
-@pytest.mark.parametrize(("agent", "end"), zip(EVERY_AGENT, ["js", "py", "ts", "py"], strict=True))
+@pytest.mark.parametrize(("agent", "end"), [*zip(EVERY_AGENT, ["js", "py", "ts", "py"], strict=True)])
 @pytest.mark.usefixtures("draft")
 def test_a_script_sends_the_model_back_until_a_failing_test_passes(end, machine, hookwell, new):
     hookwell.add(new(f"tests-pass.{end}", "before-stop"), {"command": "echo one is broken && test -e fixed"})
@@ -102,5 +102,6 @@ def test_a_script_hears_of_a_compaction_while_the_messages_are_still_there(agent
 @pytest.mark.parametrize("agent", ["claude"])
 def test_the_question_of_consent_offers_a_scripts_text(machine, hookwell, new):
     dialogue = [("or s to show the text]", "s\r"), ('| return Deny("Running', "y\r"), ("Added mine", "")]
-    machine.call(*TERMINAL, json.dumps(dialogue), hookwell.binary, "add", new("mine.py"))
-    assert "mine" in hookwell("list")
+    add = ["sh", "-c", '"$0" add "$1"; exec sleep 60', hookwell.binary, new("mine.py")]
+    machine.call(*TERMINAL, json.dumps(dialogue), *add)
+    assert "deny: mine" in hookwell("try", "forbidden")

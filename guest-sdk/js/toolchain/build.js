@@ -1,6 +1,5 @@
 // Builds an extension: `node build.js ENTRY`, in its folder, with the SDK and the contract below `.hookwell/`.
-// It writes `.hookwell/built.wasm`, or prints the author's mistakes and exits with 2. With no entry it builds the
-// interpreter of scripts.
+// It writes `.hookwell/built.wasm`, or prints the mistakes and exits with 2, or with 3 if they are in a package.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
@@ -8,7 +7,7 @@ import { stripVTControlCharacters } from "node:util";
 
 import { check } from "./check.js";
 import { writeForNode } from "./for-node.js";
-import { Mistake, shown, sources, WORK, WORLD } from "./project.js";
+import { ENTRY, Mistake, shown, sources, WORK, WORLD } from "./project.js";
 import { CONTRIBUTORS, contributorsOf } from "./words.js";
 
 /** @param {string} path @param {string} text */
@@ -26,6 +25,12 @@ function ofProject(entry) {
   return { contributors, world, code: [`import * as extension from ${JSON.stringify(`../${entry}`)};`] };
 }
 
+/** @param {string} name */
+function ofPackage(name) {
+  const code = [`import * as all from ${JSON.stringify(name)};`, "const extension = { all };"];
+  return { contributors: ["guard"], world: "include imports; export guard;", code };
+}
+
 function ofInterpreter() {
   const code = [
     `import * as hookwell from "hookwell";`,
@@ -39,8 +44,9 @@ function ofInterpreter() {
 
 /** @param {string | undefined} entry */
 async function build(entry) {
-  const { contributors, world, code } = entry ? ofProject(entry) : ofInterpreter();
-  if (entry) await writeForNode();
+  const alone = entry?.match(/^import:(.*)/)?.[1];
+  const { contributors, world, code } = alone ? ofPackage(alone) : entry ? ofProject(entry) : ofInterpreter();
+  if (entry && !alone) await writeForNode();
   write(WORLD, `world built { ${world} import wasi:random/random@0.2.0; }`);
   const random = "get-random-bytes: func(len: u64) -> list<u8>; get-random-u64: func() -> u64;";
   write("wit/deps/random.wit", `package wasi:random@0.2.0; interface random { ${random} }`);
@@ -98,10 +104,10 @@ function mistakes(error) {
 // jco reports its success there.
 console.log = () => undefined;
 try {
-  await build(process.argv[2]);
+  await build(ENTRY);
 } catch (error) {
   const said = mistakes(error);
   if (said === undefined) throw error;
   process.stdout.write(said);
-  process.exitCode = 2;
+  process.exitCode = /^(the top level|\S*node_modules\/)/.test(said) ? 3 : 2;
 }

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 
 import { decode } from "@jridgewell/sourcemap-codec";
 
-import { isAuthored, isOurs, ROOT, SDK, shown, sources, WORLD } from "./project.js";
+import { ENTRY, isAuthored, isOurs, ROOT, SDK, shown, sources, WORLD } from "./project.js";
 import { noModule } from "./words.js";
 
 /** Node's modules that need no system, which jco supplies. */
@@ -98,8 +98,8 @@ export default {
   treeshake: { moduleSideEffects: (_, isExternal) => (isExternal ? false : undefined) },
   logLevel: "silent",
   output: {
-    // It would drop the exports that follow a `throw`.
-    minify: false,
+    // It would drop the exports that follow an author's `throw`. The interpreter's memory counts as each script's.
+    minify: !ENTRY,
     sourcemap: "hidden",
     sourcemapExcludeSources: true,
     dir: ROOT,

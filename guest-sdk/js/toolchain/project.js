@@ -6,6 +6,8 @@ import { relative, resolve, sep } from "node:path";
 export const ROOT = process.cwd();
 export const WORK = resolve(".hookwell");
 export const WORLD = resolve(WORK, "wit/built.wit");
+/** The file to build from the project's root, `import:PACKAGE` to try that alone, or nothing for the interpreter. */
+export const ENTRY = process.argv[2];
 export const SDK = resolve(WORK, "sdk/src/index.ts");
 
 /**

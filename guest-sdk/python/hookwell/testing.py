@@ -97,9 +97,7 @@ class StandIn:
             "shell": {
                 "runs": lambda *line: _records(_ask({"runs": [*line, self.workspace]})),
                 "files": lambda *line: _records(_ask({"files": [*line, self.workspace]})),
-                "replace": lambda command, cwd, changes: _ask(
-                    {"replace": [[command, cwd, self.workspace], [change[:2] for change in changes]]}
-                ),
+                "replace": self._replace,
             },
             "workspace": {
                 "read": lambda path: _found(self.files, self._relative(path), "files").encode(),
@@ -136,6 +134,9 @@ class StandIn:
 
     def _delete(self, scope: str, key: str) -> None:
         self.state[scope].pop(key, None)
+
+    def _replace(self, command: str, cwd: str | None, changes: list[Any]) -> Any:
+        return _ask({"replace": [[command, cwd, self.workspace], [change[:2] for change in changes]]})
 
     def _run(self, request: Any) -> SimpleNamespace:
         self.ran.append((request[0], {name: values for name, values, _ in request[1]}))

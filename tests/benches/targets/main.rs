@@ -16,6 +16,7 @@ mod process;
 mod reach;
 mod rig;
 mod runners;
+mod scripts;
 mod secrets;
 mod snapshots;
 mod threads;
@@ -26,12 +27,13 @@ use measure::Row;
 
 type Section = (&'static str, fn() -> Vec<Row>);
 
-const SECTIONS: [Section; 13] = [
+const SECTIONS: [Section; 14] = [
     ("process", process::run),
     ("secrets", secrets::run),
     ("snapshots", snapshots::run),
     ("peers", peers::run),
     ("languages", languages::run),
+    ("scripts", scripts::run),
     ("growth", growth::run),
     ("embedded", embedded::run),
     ("threads", threads::run),

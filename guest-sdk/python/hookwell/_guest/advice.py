@@ -26,13 +26,14 @@ def about(error: BaseException, *, is_project: bool) -> str:
     """A line to follow the error, or nothing."""
     files = [frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)]
     inside = next(filter(None, map(package_of, reversed(files))), "")
-    missing = (error.name or "").partition(".")[0] if isinstance(error, ModuleNotFoundError) else ""
+    wanted = (error.name or "").partition(".")[0] if isinstance(error, ImportError) else ""
+    missing = wanted if isinstance(error, ModuleNotFoundError) else ""
     if missing in sys.stdlib_module_names:
         needs = f"The package `{inside}` needs it. " if inside else ""
         return f"\n{needs}That part of the standard library does not exist in WebAssembly."
     if missing and not is_project and missing not in sys.modules:
         return "\nA script is one file with no packages. Make it a project, with `hookwell new NAME --lang python`."
-    if native := next((it for it in (missing, inside) if it and isinstance(error, ImportError) and is_native(it)), ""):
+    if native := next((it for it in (wanted, inside) if it and isinstance(error, ImportError) and is_native(it)), ""):
         return f"\nThe package `{native}` {ONLY_PURE}"
     if missing and missing not in sys.modules:
         return "\nIf it is on PyPI, add it to the dependencies in pyproject.toml."

@@ -88,6 +88,7 @@ class WitWorld:
     def start(self, translated: bytes) -> tuple[list[str], str]:
         code, source = marshal.loads(translated)
         file, printed = code.co_filename.removeprefix(dispatch.PROJECT), Printed()
+        sys.argv[:] = [file]
         is_project = Path(dispatch.PROJECT).is_dir()
         try:
             folders = in_project() if is_project else contextlib.nullcontext()

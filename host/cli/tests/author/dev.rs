@@ -68,7 +68,7 @@ fn dev_follows_a_script_and_its_scenario() {
     has(&dev.round(), &["1 scenario passed"]);
     for (file, old, new, part) in [
         ("guard.js", "return deny", "return denny", "guard.js:11: `denny` is not defined"),
-        ("guard.js", "denny(\"Running `forbidden`", "deny(\"That", "reason differs"),
+        ("guard.js", "denny(\"Running `forbidden`", "deny(\"That", "reason does not contain"),
         ("guard.test.toml", "contains = \"forbidden\"", "contains = \"That\"", "1 scenario passed"),
     ] {
         rig.write(".saving", rig.read(file).replace(old, new));

@@ -52,6 +52,29 @@ fn what_cannot_be_loaded_is_named_with_its_file_and_line() {
     has(&rig.fails_with("build", "package.json", "true,", "true"), &["package.json:4: "]);
 }
 
+#[test]
+fn a_package_that_cannot_run_is_named() {
+    let rig = Rig::new("js", "packaged");
+    rig.write("yarn.lock", "");
+    rig.write("node_modules/fine/index.js", "exports.a = 1;");
+    rig.write("node_modules/fast/build/fast.node", b"\x7fELF\xff");
+    for (package, code, said) in [
+        ("fast", "module.exports = require('./build/fast.node');", "has native code"),
+        (
+            "deep",
+            "function f() { return f() + 1; } exports.a = f();",
+            "crashes the build, most likely because it overflows",
+        ),
+        ("odd", "exports.a = __dirname;", "cannot run in the sandbox: "),
+    ] {
+        rig.write(&format!("node_modules/{package}/index.js"), code);
+        rig.write("package.json", serde_json::json!({"dependencies": {"fine": "1", package: "1"}}).to_string());
+        let printed =
+            rig.fails_with("build", SOURCE, "\n\n", &format!("\nimport it from '{package}'; globalThis.it = it;\n"));
+        has(&printed, &[&format!("the package `{package}` {said}")]);
+    }
+}
+
 const MORE: &str = r#"import { basename, resolve } from "node:path";
 import semver from "semver";
 import { state, workspace } from "hookwell";

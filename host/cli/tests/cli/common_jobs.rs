@@ -87,8 +87,8 @@ fn each_grant_shows_its_own_side_of_the_conversation() {
             };
             let past = crate::replay::transcript(agent, &rig.text_path("project"), &[("cat a", "a tool's output")]);
             rig.write("past.jsonl", format!("{past}{said}\n{{\"cut off"));
-            let event = if agent == "gemini" { "BeforeAgent" } else { "UserPromptSubmit" };
-            let answer = rig.thread(agent, agent).send_with(event, json!({"transcript_path": rig.path("past.jsonl")}));
+            let answer =
+                rig.thread(agent, agent).send_with("prompt", json!({"transcript_path": rig.path("past.jsonl")}));
             has(&answer.to_string(), &[seen]);
         }
     }

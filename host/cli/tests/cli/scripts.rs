@@ -64,8 +64,8 @@ fn a_script_is_tried_added_updated_and_removed() {
 #[test]
 fn scripts_share_compiled_code_and_no_state_and_outlive_the_cache() {
     let rig = Rig::with(&[]);
-    let count = "import hookwell as h\nh.calls = getattr(h, 'calls', [])\n@h.command\ndef count(_):\n    h.calls.append(1)\n    \
-                 return f\"{len(h.calls)} {h.state.user.update('n', lambda n: n + 1, default=0)}\"";
+    let count = "import sys, hookwell as h\nsys.calls = getattr(sys, 'calls', [])\n@h.command\ndef count(_):\n    sys.calls.append(1)\n    \
+                 return f\"{len(sys.calls)} {h.state.user.update('n', lambda n: n + 1, default=0)}\"";
     ["one.py", "two.py"].iter().for_each(|file| rig.add_script(file, "", count));
     let count = "import { state } from 'hookwell';\nglobalThis.calls ??= [];\nexport const commands = { count: {\n\
                  description: '', run: () => `${globalThis.calls.push(1)} ${state.user.update('n', (n = 0) => n + 1)}` } };";
@@ -212,4 +212,14 @@ fn replay_tries_a_script() {
     rig.write("project/past.jsonl", crate::replay::transcript("claude", &rig.text_path("project"), &calls));
     let printed = run(&mut rig.command(&["replay", "past.jsonl", "--with", "mine.py"]), "").ok();
     assert!(printed.contains("sudo old") && !printed.contains("echo old"), "{printed}");
+}
+
+#[test]
+fn the_readmes_script_does_what_it_says() {
+    let (rig, readme) = (Rig::with(&[]), include_str!("../../../../README.md"));
+    rig.write_script("no-publish.py", "", "");
+    rig.write("project/no-publish.py", readme.split("```python\n").nth(1).unwrap().split("```").next().unwrap());
+    rig.ok(&["add", "no-publish.py", "--yes"]);
+    rig.give_time("no-publish");
+    assert!(denies(&rig, "bash -c 'npm publish'") && !denies(&rig, "echo \"npm publish\""));
 }

@@ -162,7 +162,9 @@ pub(crate) fn obeyed(agent: &str, event: &Value, ran: Ran) -> Value {
     assert_eq!(ran.code, Some(if refuses && is_guarded { 2 } else { 0 }), "{ran:?}");
     let (decisions, specific): (&[&str], &[&str]) = match (agent, name) {
         ("gemini", "BeforeTool") => (&["deny", "ask"], &["tool_input"]),
-        (_, "PreToolUse") => (&[], &["permissionDecision", "permissionDecisionReason", "updatedInput"]),
+        (_, "PreToolUse") => {
+            (&[], &["permissionDecision", "permissionDecisionReason", "updatedInput", "additionalContext"])
+        }
         (_, "PermissionRequest") => (&[], &["decision"]),
         ("claude", "PostToolUse") => (&["block"], &["additionalContext", "updatedToolOutput"]),
         (_, "PostToolUse" | "PostToolUseFailure" | "AfterTool") => (&["block"], &["additionalContext"]),
