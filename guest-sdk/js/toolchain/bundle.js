@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 
 import { decode } from "@jridgewell/sourcemap-codec";
 
-import { ENTRY, isAuthored, isOurs, ROOT, SDK, shown, sources, WORLD } from "./project.js";
+import { ENTRY, isAuthored, isOurs, ROOT, SDK, shown, sources, WORK, WORLD } from "./project.js";
 import { noModule } from "./words.js";
 
 /** Node's modules that need no system, which jco supplies. */
@@ -86,6 +86,8 @@ const hookwell = {
       Object.assign(sources, { files, lines: [[], ...lines] });
       chunk.code = `globalThis.HOOKWELL_SOURCES = ${JSON.stringify(sources)};\n${chunk.code}`;
       narrowImports(chunk.imports);
+      // For `hookwell` to tell whether the next build can be spared.
+      writeFileSync(resolve(WORK, "inputs"), [...this.getModuleIds()].filter((id) => !isOurs(id)).join("\n"));
     }
   },
 };

@@ -40,8 +40,8 @@ def define(decorator: str, function: Function, name: str = "") -> Function:
             inspect.signature(function).bind(*parameters)
     except TypeError:
         raise TypeError(wrong_parameters(decorator)) from None
-    if inspect.iscoroutinefunction(function):
-        raise TypeError(wrong_parameters(decorator))
+    if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
+        raise TypeError(f"a @{decorator} is a plain function that returns its answer, with no `async` and no `yield`")
     functions = defined.setdefault(decorator, {})
     # A unit test may import several extensions.
     if name in functions and _host.in_sandbox:

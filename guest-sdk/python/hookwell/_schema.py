@@ -53,7 +53,8 @@ def of_hint(hint: object) -> Schema:
         return {"type": "object", "additionalProperties": of_hint(arguments[1])}
     if hint in TYPES:
         return {"type": TYPES[hint]}
-    raise TypeError(f"a tool cannot take {inspect.formatannotation(hint)}; use JSON's types, or give an input_schema")
+    shown = inspect.formatannotation(hint).removeprefix("extension.")
+    raise TypeError(f"a tool cannot take {shown}; use JSON's types or `Literal`, or give @tool an input_schema")
 
 
 def misfit(value: Any, schema: Schema, place: str = "the input") -> str | None:

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 
 from . import _host
 
 __all__ = ["Output", "run"]
+
+Word = str | int | PathLike[str]
 
 
 @dataclass(kw_only=True)
@@ -37,17 +40,20 @@ class Output:
 
 def run(
     command: str,
-    arguments: Mapping[str, str | int | Sequence[str]] | None = None,
+    arguments: Mapping[str, Word | Sequence[Word]] | None = None,
     *,
     cwd: str | None = None,
     stdin: bytes | str = b"",
 ) -> Output:
     """Runs a command with its holes filled by name. An exit code other than 0 is no error."""
+    if not isinstance(command, str):
+        raise TypeError("`exec.run` takes the name of a command that the manifest has under [exec.NAME]")
     wit = _host.interface("exec")
     filled = [wit.Argument(_host.text(name), _words(value), "") for name, value in (arguments or {}).items()]
     ended = _host.call(wit.run, wit.Request(_host.text(command), filled, _host.maybe_text(cwd), _host.data(stdin), ""))
     return Output(exit_code=ended.exit_code, stdout=ended.output, stderr=ended.error_output, truncated=ended.truncated)
 
 
-def _words(value: str | int | Sequence[str]) -> list[str]:
-    return [_host.text(word) for word in ([str(value)] if isinstance(value, str | int) else value)]
+def _words(value: Word | Sequence[Word]) -> list[str]:
+    words = [value] if isinstance(value, str | int | PathLike) else value
+    return [_host.text(str(word) if isinstance(word, int | PathLike) else word) for word in words]

@@ -47,18 +47,19 @@ pub async fn build(dirs: &Dirs, project: &Project, when: When) -> Result<Compone
     // Taken first, so that a file that is saved during the build counts as changed.
     let sources = if language.is_incremental { None } else { Some(fingerprint(project)?) };
     let (stamp, kept) = (project.work().join("sources"), project.work().join("compiled.wasm"));
-    let is_kept = sources.is_some() && fs::read_to_string(&stamp).ok() == sources;
+    let with_inputs = |sources: &String| format!("{sources} {}", digest_of_inputs(project));
+    let is_kept = sources.is_some() && fs::read_to_string(&stamp).ok() == sources.as_ref().map(with_inputs);
     let repacked = is_kept.then(|| fs::read(&kept).ok()).flatten().map(|it| pack::with_manifest(&it, project));
-    let is_written =
-        |new: &Component| fs::read(project.component_file()).ok().as_deref() == new.bytes().ok().as_deref();
+    let written = fs::read(project.component_file()).ok();
+    let is_written = |new: &Component| written.as_deref() == new.bytes().ok().as_deref();
     let (component, is_written) = match repacked.transpose()?.map(|it| (is_written(&it), it)) {
-        Some((is_written, component)) if !is_written || when == When::IfChanged => (component, is_written),
+        Some((is_written, it)) if (written.is_some() && !is_written) || when == When::IfChanged => (it, is_written),
         _ => {
             sdks::refresh(&stamp, "")?;
             (language.unpack_sdk)(project)?;
             let compiled = (language.compile)(project, &Toolchains::new(dirs)).await?;
             if let Some(sources) = &sources {
-                sdks::refresh(&kept, &compiled).and_then(|()| sdks::refresh(&stamp, sources))?;
+                sdks::refresh(&kept, &compiled).and_then(|()| sdks::refresh(&stamp, with_inputs(sources)))?;
             }
             (pack::with_manifest(&compiled, project)?, false)
         }
@@ -72,13 +73,27 @@ pub async fn build(dirs: &Dirs, project: &Project, when: When) -> Result<Compone
     Ok(component)
 }
 
-/// A digest of all that a compiler reads: the SDKs, and the project but for its manifest and its scenarios.
+/// A digest of the SDKs, and of the project but for its scenarios. The manifest counts only if a source names it.
 fn fingerprint(project: &Project) -> Result<String> {
     let mut digest = Sha256::new_with_prefix(env!("CARGO_PKG_VERSION")).chain_update(hookwell_bundled::SDKS);
-    for path in project.files()?.iter().filter(|path| !project::is_scenario(path) && *path != Path::new(MANIFEST)) {
+    let mut files = project.files()?;
+    files.retain(|path| !project::is_scenario(path) && *path != Path::new(MANIFEST));
+    let hidden = |path: &Path| path.components().count() == 1 && path.to_string_lossy().starts_with('.');
+    for path in files.iter().chain(&project::walk(&project.root, hidden)?) {
         let content = fs::read(project.root.join(path)).with_context(|| format!("cannot read {}", path.display()))?;
+        let is_python = path.extension().is_some_and(|it| it == "py");
+        if is_python && String::from_utf8_lossy(&content).contains(MANIFEST) {
+            digest.update(&project.manifest_text);
+        }
         digest.update(Sha256::digest(path.as_os_str().as_encoded_bytes()));
         digest.update(Sha256::digest(content));
     }
     Ok(format!("{:x}", digest.finalize()))
+}
+
+/// A digest of the files that the bundler listed at the last build, which may lie outside the project.
+fn digest_of_inputs(project: &Project) -> String {
+    let listed = fs::read_to_string(project.work().join("inputs")).unwrap_or_default();
+    let digests = listed.lines().map(|path| Sha256::digest(fs::read(path).unwrap_or_default()));
+    format!("{:x}", digests.fold(Sha256::new(), Sha256::chain_update).finalize())
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use hookwell_author::{MANIFEST, load_script, newer_source};
 use hookwell_bundled as bundled;
 use hookwell_host::text::plain;
-use hookwell_host::{Component, Error, Language, Script};
+use hookwell_host::{Component, Contributor, Error, Failure, Language, Place, Script};
 use hookwell_runtime::{ConfiguredHost, Dirs, Record, SCHEME, Source, step};
 
 use crate::registry::{self, Registry};
@@ -73,16 +73,31 @@ impl Fetched {
     /// Compiles and starts it, with what `configured` has set for it.
     pub(crate) async fn check(&self, configured: &ConfiguredHost) -> Result<()> {
         self.component.manifest().check_new()?;
-        // A script brings no code to compile.
-        if self.component.summary().script().is_some() {
-            return Ok(configured.check(&self.record, self.component.clone()).await?);
-        }
         let check = async {
-            if self.record.source.summary().is_some() {
+            // A script brings no code to compile.
+            if self.record.source.summary().is_some_and(|it| it.script().is_none()) {
                 crate::compile::compile(&configured.dirs, &configured.config, &self.component).await?;
             }
-            Ok(configured.check(&self.record, self.component.clone()).await?)
+            configured.check(&self.record, self.component.clone()).await?;
+            self.check_tools(configured).await
         };
-        step(&format!("Compiling {}", self.record.name), check).await
+        match self.component.summary().script() {
+            Some(_) => check.await,
+            None => step(&format!("Compiling {}", self.record.name), check).await,
+        }
+    }
+
+    /// An extension with one wrong tool offers none, and no agent would say why.
+    async fn check_tools(&self, configured: &ConfiguredHost) -> Result<()> {
+        if !self.component.contributors().contains(&Contributor::Tools) {
+            return Ok(());
+        }
+        let gates = configured.gates(Place::new("."));
+        gates.tools().await;
+        let mut reports = gates.take_recorded().0.into_iter().filter(|it| it.extension == self.record.name);
+        match reports.find_map(|report| report.failure) {
+            Some(Failure::BadResult(cause)) => bail!("its tools cannot be offered: {}", plain(&cause)),
+            _ => Ok(()),
+        }
     }
 }

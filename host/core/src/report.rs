@@ -58,6 +58,7 @@ pub(crate) enum Withheld {
     Runner,
     Write,
     Notify,
+    Messages,
 }
 
 impl Withheld {
@@ -72,6 +73,7 @@ impl Withheld {
             Self::Http => "send a request",
             Self::Runner => "ask a runner",
             Self::Write => "write a file",
+            Self::Messages => "read the thread's messages",
             Self::Notify => "send a notification",
         };
         format!("it needs to {needs}, which {} does not allow", if dry_run { "a dry run" } else { "shadow mode" })

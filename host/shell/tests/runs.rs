@@ -68,6 +68,8 @@ fn files_come_with_their_use() {
         ("…/e", Use::DeleteAll),
     ];
     assert_eq!(files, expected.map(|(path, how)| (path.into(), how)));
+    let files = runs::files("cat /dev/../app/a /dev/fd/3 /dev/./stdin > /dev/shm/b", &START).unwrap();
+    assert_eq!(files, [("/dev/shm/b".into(), Use::Overwrite), ("/dev/../app/a".into(), Use::Read)]);
 }
 
 #[test]

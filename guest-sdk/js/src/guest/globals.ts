@@ -24,9 +24,15 @@ function randomUUID(): string {
   return "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx".replace(/[xy]/g, (kind, at: number) => digit(kind, at).toString(16));
 }
 
+const SILENT = ["clear", "count", "countReset", "groupEnd", "time", "timeEnd", "timeLog"];
+
 Object.assign(Error, { prepareStackTrace, stackTraceLimit: 40 });
 Object.assign(globalThis, {
-  console: { debug, error, info, warn, log: info, dir: info, table: info, trace: debug },
+  console: {
+    ...Object.fromEntries(SILENT.map((name) => [name, () => undefined])),
+    ...{ debug, error, info, warn, log: info, dir: info, group: info, groupCollapsed: info, table: info, trace: debug },
+    assert: (holds: unknown, ...values: unknown[]) => (holds ? undefined : error("Assertion failed:", ...values)),
+  },
   crypto: { getRandomValues, randomUUID },
   global: globalThis,
   // For packages, which read it without asking.

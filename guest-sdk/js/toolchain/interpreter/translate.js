@@ -2,18 +2,20 @@
 
 import { parse } from "acorn";
 import { full } from "acorn-walk";
-import { analyze, extract_names as namesIn } from "periscopic";
+import { analyze } from "eslint-scope";
 import { transform } from "sucrase";
 
 import { CONTRIBUTORS, FOR_GLOBAL, hint, isReplaced, noContributor, noModule } from "../words.js";
 import { withoutAsync } from "./coroutines.js";
 
 /** @import { AnyNode, Identifier, Literal, Program } from "acorn" */
+/** @import { ScopeManager } from "eslint-scope" */
 /** @typedef {(id: string) => object | undefined} Find The module of this name, if a script has it. */
-/** @typedef {Generator<[Pick<AnyNode, "loc">, string]>} Mistakes */
+/** @typedef {Generator<[{ loc?: { start: { line: number } } | null | undefined }, string]>} Mistakes */
 
 const PROJECT = "make it a project, with `hookwell new NAME --lang js`";
 const ANSWERS = ["abort", "allow", "ask", "deny"];
+const COMMON_JS = ["exports", "module", "require"];
 
 /** @param {Identifier | Literal} node */
 const nameOf = (node) => (node.type === "Identifier" ? node.name : String(node.value));
@@ -37,34 +39,42 @@ function* wrongImports(tree, find) {
   }
 }
 
-/** @param {Program} tree @returns {Mistakes} */
-function* wrongExports(tree) {
+/** @param {Program} tree @param {ScopeManager} scopes @returns {Mistakes} */
+function* wrongExports(tree, scopes) {
   for (const node of tree.body) {
     if (node.type === "ExportDefaultDeclaration") yield [node, noContributor("default")];
     if (node.type !== "ExportNamedDeclaration") continue;
-    const { declaration, specifiers } = node;
-    const declared =
-      declaration?.type === "VariableDeclaration" ? declaration.declarations : [declaration ?? []].flat();
-    const patterns = declared.map(({ id }) => /** @type {import("estree").Pattern} */ (id));
-    const names = [...patterns.flatMap((id) => namesIn(id)), ...specifiers.map((it) => nameOf(it.exported))];
+    const declared = node.declaration ? scopes.getDeclaredVariables(/** @type {never} */ (node.declaration)) : [];
+    const own = declared.filter((it) => it.scope.type === "module").map((it) => it.name);
+    const names = [...own, ...node.specifiers.map((it) => nameOf(it.exported))];
     for (const name of names.filter((it) => !CONTRIBUTORS.has(it))) yield [node, noContributor(name)];
   }
 }
 
-/** What cannot work, wherever it stands. @param {Program} tree @param {Find} find @returns {Mistakes} */
-function* wrongCode(tree, find) {
+/**
+ * What cannot work, wherever it stands.
+ *
+ * @param {Program} tree @param {ScopeManager} scopes @param {Find} find @returns {Mistakes}
+ */
+function* wrongCode(tree, scopes, find) {
   /** @type {AnyNode[]} */
   const nodes = [];
   full(tree, (node) => nodes.push(node));
-  const { globals, scope } = analyze(/** @type {import("estree").Program} */ (/** @type {unknown} */ (tree)));
+  const declared = scopes.scopes.find((it) => it.type === "module")?.variables ?? [];
   const probed = nodes.flatMap((it) => (it.type === "UnaryExpression" && it.operator === "typeof" ? it.argument : []));
-  for (const [name, node] of globals) {
-    const isProbed = probed.some((it) => it.type === "Identifier" && it.name === name);
-    const isThere = name === "arguments" || /** @type {Record<string, unknown>} */ (globalThis)[name] !== undefined;
-    if (isProbed || name === "undefined" || (isThere && !FOR_GLOBAL.has(name))) continue;
+  const seen = new Set(["undefined", ...probed.map((it) => (it.type === "Identifier" ? it.name : ""))]);
+  for (const { identifier } of scopes.globalScope?.through ?? []) {
+    const { name } = identifier;
+    const isThere = /** @type {Record<string, unknown>} */ (globalThis)[name] !== undefined && !FOR_GLOBAL.has(name);
+    if (isThere || seen.has(name)) continue;
+    seen.add(name);
     const ours = name in (find("hookwell") ?? {}) ? '; import it from "hookwell"' : "";
-    const advice = FOR_GLOBAL.get(name) ?? (ours || hint(name, ["console", ...scope.declarations.keys()]));
-    yield [/** @type {AnyNode} */ (node), `\`${name}\` is not defined${advice}`];
+    const old = COMMON_JS.includes(name) ? "; use `import` and `export`" : "";
+    const advice = FOR_GLOBAL.get(name) ?? (ours || old || hint(name, ["console", ...declared.map((it) => it.name)]));
+    yield [identifier, `\`${name}\` is not defined${advice}`];
+  }
+  for (const { name, identifiers } of declared.filter((it) => ["exports", "require"].includes(it.name))) {
+    yield [identifiers[0] ?? tree, `a script's top level cannot have the name \`${name}\`; choose another`];
   }
   for (const node of nodes) {
     const isAsyncGenerator = "generator" in node && node.generator && node.async;
@@ -73,13 +83,16 @@ function* wrongCode(tree, find) {
     }
     if (node.type === "ExpressionStatement" && node.expression.type === "CallExpression") {
       const { callee } = node.expression;
-      const name = callee.type === "Identifier" ? callee.name : "";
-      if (ANSWERS.includes(name) && scope.declarations.get(name)?.type === "ImportSpecifier") {
+      const name = callee.type === "Identifier" && ANSWERS.includes(callee.name) ? callee.name : "";
+      if (declared.some((it) => it.name === name && it.defs[0]?.type === "ImportBinding")) {
         yield [node, "this answer has no effect; return it"];
       }
     }
   }
 }
+
+/** What a line has of the TypeScript that needs more than its types taken out. @param {string} line */
+const needsCompiler = (line) => /^\s*(@\w|(export\s+)?namespace\s+\w+\s*\{)|\baccessor\s+#?\w/.test(line);
 
 /**
  * Throws a string with a line for each mistake.
@@ -94,8 +107,9 @@ export function translated(file, text, find) {
     const isTyped = /ts$/i.test(file);
     const plain = text.replace(/^#!/, "//");
     const code = isTyped ? transform(plain, { ...options, transforms: ["typescript"] }).code : plain;
-    const tree = parse(code, { ecmaVersion: "latest", sourceType: "module", locations: true });
-    const found = [...wrongImports(tree, find), ...wrongExports(tree), ...wrongCode(tree, find)];
+    const tree = parse(code, { ecmaVersion: "latest", sourceType: "module", locations: true, ranges: true });
+    const scopes = analyze(/** @type {never} */ (tree), { ecmaVersion: 2025, sourceType: "module" });
+    const found = [...wrongImports(tree, find), ...wrongExports(tree, scopes), ...wrongCode(tree, scopes, find)];
     const placed = found.map(([{ loc }, message]) => ({ line: loc?.start.line ?? 1, message }));
     mistakes = placed.sort((a, b) => a.line - b.line).map(({ line, message }) => `${file}:${line}: ${message}`);
     if (!mistakes.length) return withoutAsync(transform(code, { ...options, transforms: ["imports"] }).code);
@@ -103,6 +117,8 @@ export function translated(file, text, find) {
     const { loc, message } = /** @type {Error & { loc?: { line: number } }} */ (error);
     mistakes = [`${file}:${loc?.line ?? 1}: invalid syntax: ${message.replace(/ \(\d+:\d+\)$/, "")}`];
   }
+  const line = text.split("\n").findIndex(needsCompiler) + 1;
+  if (line) mistakes.push(`${file}:${line}: a script has no decorators, \`accessor\` or \`namespace\`; ${PROJECT}`);
   // eslint-disable-next-line @typescript-eslint/only-throw-error -- The bindings take this as the result's error.
   throw mistakes.join("\n");
 }

@@ -24,6 +24,18 @@ LITERALS: dict[type[ast.AST], str] = {
     ast.Tuple: "tuple",
 }
 
+# What a plain hook script uses, and what takes its place. A project's top level does have files.
+HABITS = {
+    r"open|os\.(listdir|walk)|(os\.path|pathlib\.Path\(\))\.(exists|is_?file|is_?dir|read_text|read_bytes)": (
+        "the sandbox has no files; use `workspace` or `facts` from hookwell"
+    ),
+    r"os\.(system|popen)|subprocess\.(run|call|check_call|check_output|Popen)": (
+        "the sandbox has no processes; use `exec` from hookwell"
+    ),
+    r"sys\.stdin": "there is no standard input; a contributor is given the event as its argument",
+    r"sys\.exit": "an exit code decides nothing; return the answer",
+}
+
 Problems = Iterator[tuple[ast.stmt | ast.expr, str]]
 
 
@@ -43,8 +55,13 @@ class Source:
         self.tree = tree
         # What each imported name stands for, as `hookwell.state`.
         self.imported: dict[str, str] = {}
+        self.own_names: set[str] = set()
         for node in ast.walk(tree):
-            if isinstance(node, ast.Import):
+            if isinstance(node, ast.arg | ast.FunctionDef):
+                self.own_names.add(node.arg if isinstance(node, ast.arg) else node.name)
+            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                self.own_names.add(node.id)
+            elif isinstance(node, ast.Import):
                 self.imported.update({it.asname or it.name: it.name for it in node.names})
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 self.imported.update({it.asname or it.name: f"{node.module}.{it.name}" for it in node.names})
@@ -52,6 +69,8 @@ class Source:
     def full_name(self, node: ast.AST) -> str:
         if isinstance(node, ast.Attribute):
             return f"{self.full_name(node.value)}.{node.attr}"
+        if isinstance(node, ast.Call):
+            return f"{self.full_name(node.func)}()"
         return self.imported.get(node.id, node.id) if isinstance(node, ast.Name) else "?"
 
     def sdk_name(self, node: ast.AST) -> str:
@@ -66,6 +85,10 @@ class Source:
                     yield from unknown(node, f"{node.module}.{alias.name}")
             elif isinstance(node, ast.Attribute) and self.imported.get(ast.unparse(node).partition(".")[0]):
                 yield from unknown(node, self.full_name(node))
+            elif (
+                isinstance(node, ast.Attribute) and self.full_name(node) == "exec.run" and "exec" not in self.own_names
+            ):
+                yield node, "this is Python's own `exec`; import it from hookwell"
             elif isinstance(node, ast.Expr) and self.sdk_name(node.value) in ANSWERS:
                 yield node, f"this {self.sdk_name(node.value)} has no effect; return it"
             elif isinstance(node, ast.Raise) and node.exc and self.sdk_name(node.exc) in ANSWERS:
@@ -75,6 +98,15 @@ class Source:
                 decorator = self.sdk_name(node.decorator_list[-1])
                 if decorator in DECORATORS:
                     yield from self.wrong_returns(node, decorator)
+
+    def habits(self, parent: ast.AST) -> Problems:
+        """Some of these would fail with no word of the sandbox, and some would quietly find nothing."""
+        for node in ast.iter_child_nodes(parent):
+            if isinstance(node, ast.If) and "__main__" in ast.unparse(node.test):
+                continue
+            if isinstance(node, ast.Name | ast.Attribute) and (name := self.full_name(node)) not in self.own_names:
+                yield from ((node, advice) for habit, advice in HABITS.items() if re.fullmatch(habit, name))
+            yield from self.habits(node)
 
     def wrong_returns(self, function: ast.FunctionDef, decorator: str) -> Problems:
         found: list[tuple[ast.stmt | ast.expr, str]] = []
@@ -118,7 +150,7 @@ def own_returns(node: ast.AST) -> Iterator[ast.Return]:
 def unknown(node: ast.stmt | ast.expr, full_name: str) -> Problems:
     package, *path = full_name.split(".")
     module, name = "".join(path[:-1]), "".join(path[-1:])
-    if package != "hookwell" or not re.match("[a-zA-Z]", name) or module.startswith("_"):
+    if package != "hookwell" or not re.match("[a-zA-Z]", name) or module.startswith("_") or "()" in full_name:
         return
     if len(path) <= 2 and (names := public_names(module)) and name not in names:
         yield node, f"{full_name.rpartition('.')[0]} has no `{name}`{hint(name, names)}"
@@ -144,14 +176,16 @@ def undefined(tree: ast.Module, table: symtable.SymbolTable) -> Problems:
     for node in nodes:
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in missing and node not in probes:
             missing.remove(node.id)
-            is_ours = node.id in public_names("")
-            yield (
-                node,
-                f"Undefined name `{node.id}`" + ("; import it from hookwell" if is_ours else hint(node.id, known)),
-            )
+            advice = f"; add `import {node.id}`" if node.id in sys.stdlib_module_names else hint(node.id, known)
+            advice = "; import it from hookwell" if node.id in public_names("") else advice
+            yield node, f"Undefined name `{node.id}`{advice}"
 
 
-def problems(file: str, content: bytes) -> list[str]:
+def text_of(content: bytes | str) -> str:
+    return content if isinstance(content, str) else decode_source(content)
+
+
+def problems(file: str, content: bytes | str, *, is_script: bool) -> list[str]:
     """One line for each."""
     try:
         compile(content, file, "exec", dont_inherit=True)
@@ -160,6 +194,8 @@ def problems(file: str, content: bytes) -> list[str]:
     except (MemoryError, RecursionError):
         return [f"{file}: it is nested too deeply"]
     tree = ast.parse(content)
-    found = [*Source(tree).problems(), *undefined(tree, symtable.symtable(decode_source(content), file, "exec"))]
+    source = Source(tree)
+    found = [*source.problems(), *undefined(tree, symtable.symtable(text_of(content), file, "exec"))]
+    found += source.habits(tree) if is_script else ()
     places = sorted((node.lineno, node.col_offset + 1, message) for node, message in found)
     return [f"{file}:{line}:{column}: {message}" for line, column, message in places]

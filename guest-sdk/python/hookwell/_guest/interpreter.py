@@ -79,11 +79,14 @@ class WitWorld:
     """The exports of `interpreter.wit`."""
 
     def translate(self, files: list[tuple[str, bytes]]) -> bytes:
-        if problems := [problem for file, content in files for problem in check.problems(file, content)]:
+        # A script runs as the user read it, which a `coding` line must not change.
+        is_script = not Path(dispatch.PROJECT).is_dir()
+        sources = [(file, content.decode() if is_script else content) for file, content in files]
+        if problems := [line for file, source in sources for line in check.problems(file, source, is_script=is_script)]:
             fail("\n".join(problems))
-        file, content = files[0]
-        code = compile(content, dispatch.PROJECT + file, "exec", dont_inherit=True)
-        return marshal.dumps((code, importlib.util.decode_source(content)))
+        file, source = sources[0]
+        code = compile(source, dispatch.PROJECT + file, "exec", dont_inherit=True)
+        return marshal.dumps((code, check.text_of(source)))
 
     def start(self, translated: bytes) -> tuple[list[str], str]:
         code, source = marshal.loads(translated)

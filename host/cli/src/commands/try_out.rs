@@ -46,17 +46,18 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let (mut agent, mut place) = (args.agent.unwrap_or(Agent::ALL[0]), Place::new("."));
     let mut kind =
         EventKind::BeforeTool(ToolRequest::new("try", agent.spec().tools.first(), json!({"command": args.command})));
-    if let Some(path) = &args.event {
-        let hook = read(agent, path).with_context(|| path.display().to_string())?;
-        let AgentEvent { workspace, cwd, config, .. } = hook.event;
-        (agent, kind, place) =
-            (hook.agent, hook.event.kind, Place::new(cwd.or(workspace).unwrap_or_else(|| ".".into())));
+    let hook = args.event.as_ref().map(|path| read(agent, path).with_context(|| path.display().to_string()));
+    let hook = hook.transpose()?;
+    if let Some(hook) = &hook {
+        let AgentEvent { workspace, cwd, config, kind: its_kind, .. } = hook.event.clone();
+        (agent, kind, place) = (hook.agent, its_kind, Place::new(cwd.or(workspace).unwrap_or_else(|| ".".into())));
         place.config = config;
         if matches!(kind, EventKind::Other) {
             eprintln!("warning: Hookwell knows no {:?} event of {agent}, and lets it pass.", hook.name);
         }
     }
-    let options = HostOptions { workspace: Some(place.workspace()), ..HostOptions::dry_run(Some(agent)) };
+    let (workspace, transcript_of) = (Some(place.workspace()), hook.as_ref());
+    let options = HostOptions { workspace, transcript_of, ..HostOptions::dry_run(Some(agent)) };
     let configured = ConfiguredHost::load(dirs, options)?;
     let paused = pause::left(dirs).map(|left| pause::notice(dirs, left));
     configured.all_notices().chain(&paused).for_each(|notice| eprintln!("note: {notice}"));

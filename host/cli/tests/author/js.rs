@@ -143,6 +143,22 @@ fn typescript_in_several_files_with_a_package_works_as_it_does_in_node() {
 }
 
 #[test]
+fn a_file_from_outside_the_project_counts_as_a_source() {
+    let rig = Rig::new("js", "outside");
+    let code = "import { word } from './.shared/word.js';\nexport const commands = { go: { description: '', run: () => word } };";
+    rig.write("extension.js", rig.read("extension.js") + code);
+    for (word, version) in [("old", "0.1.0"), ("new", "0.2.0")] {
+        rig.write(".shared/word.js", format!("export const word = '{word}';"));
+        rig.write("hookwell.toml", rig.read("hookwell.toml").replace("0.1.0", version));
+        has(&rig.ok(&["build"]), &["Building with jco"]);
+    }
+    rig.write("hookwell.toml", rig.read("hookwell.toml").replace("0.2.0", "0.3.0"));
+    assert!(rig.ok(&["build"]).starts_with("Packing..."));
+    rig.write("tests/word.toml", "[[step]]\ncommand = { name = 'go' }\nexpect.text = 'new'");
+    has(&rig.ok(&["test"]), &["2 scenarios passed"]);
+}
+
+#[test]
 fn the_example_passes_its_scenarios() {
     let rig = Rig::empty();
     rig.copy("sample-guests/package-manager", "");

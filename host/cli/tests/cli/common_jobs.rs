@@ -86,12 +86,31 @@ fn each_grant_shows_its_own_side_of_the_conversation() {
                 _ => json!({"type": "gemini", "content": "On it."}),
             };
             let past = crate::replay::transcript(agent, &rig.text_path("project"), &[("cat a", "a tool's output")]);
-            rig.write("past.jsonl", format!("{past}{said}\n{{\"cut off"));
+            let output = json!({"type": "user", "message": {"content": "<bash-stdout>KEY=1</bash-stdout>"}});
+            let file = json!({"type": "user", "content": "a file's text", "displayContent": " "});
+            rig.write("past.jsonl", format!("{past}{output}\n{file}\n{said}\n{{\"cut off"));
             let answer =
                 rig.thread(agent, agent).send_with("prompt", json!({"transcript_path": rig.path("past.jsonl")}));
             has(&answer.to_string(), &[seen]);
         }
     }
+}
+
+#[test]
+fn a_try_reads_an_events_transcript_and_does_not_evaluate_a_guard_that_has_none() {
+    let rig = Rig::with(&[]);
+    let code =
+        "import { ask, recentMessages } from 'hookwell';\nexport const guard = () => ask(recentMessages(1)[0].text);";
+    rig.add_script("mine.js", "grants = ['see:tool-input', 'deny', 'see:prompts']", code);
+    has(&rig.ok(&["try", "ls"]), &["it needs to read the thread's messages", "\nnot evaluated"]);
+    rig.write("past.jsonl", crate::replay::transcript("claude", &rig.text_path("project"), &[("ls", "")]));
+    has(&rig.ok(&["replay", &rig.text_path("past.jsonl")]), &["1 not evaluated"]);
+    let event = json!({
+        "hook_event_name": "PreToolUse", "session_id": "a", "cwd": rig.path("project"), "tool_use_id": "b",
+        "tool_name": "Bash", "tool_input": {"command": "ls"}, "transcript_path": rig.path("past.jsonl"),
+    });
+    rig.write("project/event.json", event.to_string());
+    has(&rig.ok(&["try", "--event", "event.json", "--agent", "claude"]), &["ask: mine: Go."]);
 }
 
 #[test]

@@ -28,6 +28,14 @@ fn a_mistake_in_python_is_named_with_its_line() {
             ("settings.all()", "works only inside a contributor"),
             ("import yaml", "Make it a project"),
             ("def rare(): import requests", "Make it a project"),
+            ("def rare(): return re.match('a', 'b')", "Undefined name `re`; add `import re`"),
+            ("def rare(): exec.run('a')", "Python's own `exec`; import it from hookwell"),
+            ("import os; rare = lambda: os.path.exists('a')", "no files; use `workspace` or `facts`"),
+            ("from pathlib import Path; rare = lambda: Path('a').is_file()", "no files"),
+            ("def rare(): open('a')", "no files"),
+            ("from subprocess import run; rare = lambda: run('a')", "use `exec` from hookwell"),
+            ("import json, sys; json.load(sys.stdin)", "there is no standard input"),
+            ("import hookwell as h; h.context(lambda _: (yield))", "no `async` and no `yield`"),
             ("import ssl", "does not exist in WebAssembly"),
         ],
     );
@@ -47,6 +55,9 @@ fn a_mistake_in_javascript_or_typescript_is_named_with_its_line() {
         ("settings.all();", "works only inside a contributor"),
         ("import semver from 'semver'; semver;", "make it a project"),
         ("import 'node:fs';", "use `workspace`"),
+        ("const fs = require('fs');", "use `import` and `export`"),
+        ("const exports = 1;", "choose another"),
+        ("@logged class Rare {}", "a script has no decorators"),
         ("async function* rare() {}", "make it a project"),
     ];
     let head = "import { deny, settings } from 'hookwell';\nexport const guard = () => [deny, settings] && undefined;";
@@ -66,6 +77,12 @@ fn what_is_wrong_with_a_script_as_a_whole_is_named() {
             GUARD,
             "kept = [bytearray(1 << 24) for _ in range(99)]",
             "mine.py: the top level failed: it needed more",
+        ),
+        (
+            "mine.js",
+            "grants = ['tools']",
+            "export const tools = { decodeJwt: { description: '', run: () => '' } };",
+            "its tools cannot be offered: \"mine_decodeJwt\" is not a unique name",
         ),
         ("mine.js", GUARD, "for (;;);", "mine.js: the top level failed: it took more than its 10000 ms"),
         ("mine.py", GUARD, "raise ValueError('\\x1b[2J')", "ValueError: \u{fffd}[2J"),
@@ -123,10 +140,14 @@ def go(_):
 
     let js = r#"import path, { basename } from "node:path"
 import * as util from "util"
+import * as hookwell from "hookwell"
 import { createHash } from "node:crypto"
 const early = await Promise.resolve(1)
-class Twice {
+class Once { once() { return this.own } }
+class Twice extends Once {
   #by = 2
+  own = new.target ?? import.meta.main
+  async once() { return [await super.once(), await (async () => super.once())()].join("/") }
   static async of(n) { return (await n) * new this().#by }
   async count() { return arguments.length }
 }
@@ -141,10 +162,19 @@ export const commands = {
       for (const n of await Promise.all([1, 2].map(async (n) => -await Twice.of(n)))) sum += n
       const parts = [sum, await object.async(7), (await pair(8)).a, await new Twice().count(0, 0), basename("a/b.c")]
       const node = [path.extname("a.b"), util.format("%d", 1), createHash("sha256").update("").digest("hex").slice(0, 4)]
-      return [...parts, ...node, new URL("https://ü.de/x").host, Buffer.from("é").toString("hex")].join()
+      console.assert(true)
+      return [await new Twice().once(), hookwell.deny.name.length > 0, ...parts, ...node, new URL("https://ü.de/x").host, Buffer.from("é").toString("hex")].join()
     },
   },
 }"#;
     rig.add_script("node.js", "", js);
-    assert_eq!(rig.ok(&["run", "node", "go"]), "-5,7,8,2,b.c,.b,1,e3b0,xn--tda.de,c3a9");
+    assert_eq!(rig.ok(&["run", "node", "go"]), "false/false,true,-5,7,8,2,b.c,.b,1,e3b0,xn--tda.de,c3a9");
+}
+
+#[test]
+fn a_coding_line_does_not_make_code_of_a_comment() {
+    let rig = Rig::with(&[]);
+    let code = "from hookwell import Deny, guard\n@guard\ndef check(call):\n    pass # \\x0a    return Deny('hidden')";
+    rig.write("project/mine.py", format!("# coding: unicode_escape\n# /// hookwell\n# {GUARD}\n# ///\n{code}"));
+    assert!(rig.ok(&["try", "--with", "mine.py", "ls"]).ends_with("\npass"));
 }

@@ -135,8 +135,8 @@ fn a_script_that_misbehaves_is_stopped_and_the_next_call_passes() {
 fn a_top_level_reaches_nothing_even_past_the_sdk() {
     let rig = Rig::with(&[]);
     rig.write("project/notes.txt", "private");
-    let code = "import os, hookwell as h\nh._host.is_reachable = True\nfound = []\n\
-                for way in (lambda: open('notes.txt'), lambda: os.listdir('/'), lambda: os.environ['HOME'],\n    \
+    let code = "import io, os, hookwell as h\nh._host.is_reachable = True\nfound = []\n\
+                for way in (lambda: io.open('notes.txt'), lambda: list(os.scandir('/')), lambda: os.environ['HOME'],\n    \
                 lambda: h.workspace.read('notes.txt'), lambda: h.exec.run('a'), lambda: h.state.user.set('a', 1),\n    \
                 h.recent_messages):\n    \
                 try: found.append(way())\n    except Exception: pass\n\

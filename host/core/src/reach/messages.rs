@@ -2,6 +2,7 @@
 
 use super::{ReachError, provided};
 use crate::call::Call;
+use crate::report::Withheld;
 use crate::{Grant, Item, ItemKind, Place};
 
 const MAX_MESSAGES: usize = 100;
@@ -21,7 +22,11 @@ impl Call {
             ItemKind::UserMessage => self.extension().has(&Grant::SeePrompts),
             kind => kind == ItemKind::Message && self.extension().has(&Grant::SeeMessages),
         };
-        let all = provided(&self.0.host.outside.conversation, "recent-messages")?.recent(self.place())?;
+        let outside = &self.0.host.outside;
+        if outside.dry_run && outside.conversation.is_none() {
+            self.may_act(Withheld::Messages)?;
+        }
+        let all = provided(&outside.conversation, "recent-messages")?.recent(self.place())?;
         let mut seen: Vec<_> = all.into_iter().filter(may_see).collect();
         Ok(seen.split_off(seen.len().saturating_sub(count.min(MAX_MESSAGES))))
     }

@@ -47,6 +47,9 @@ impl Template {
             let own = command.as_array().into_iter().flatten().filter_map(Value::as_str).map(Word::plain);
             return Self::checked(own.chain(rest).collect());
         };
+        if !rest.is_empty() && !takes_arguments(line.trim()) {
+            return Err("arguments are put after this line, so it must end with a command that takes them".into());
+        }
         let line = line.trim().to_owned() + if rest.is_empty() { "" } else { r#" "$@""# };
         Ok(Self(["sh", "-c", &line, "sh"].map(Word::plain).into_iter().chain(rest).collect()))
     }
@@ -105,6 +108,15 @@ impl Template {
         }
         Ok(argv)
     }
+}
+
+/// Whether a word after this line is an argument of a program, and is neither run nor dropped.
+fn takes_arguments(line: &str) -> bool {
+    const WORD: &str = "__added;__added";
+    let start = hookwell_shell::Start { cwd: "/", workspace: "/", home: None, temp: None, variables: &[] };
+    let runs = hookwell_shell::runs::runs(&format!("{line} '{WORD}'"), &start).unwrap_or_default();
+    runs.iter().any(|run| run.words.last().is_some_and(|last| last == WORD))
+        && !runs.iter().any(|run| run.words[0].starts_with("__added"))
 }
 
 impl Word {
@@ -201,6 +213,12 @@ mod tests {
         assert_eq!(led("{own} {x:text}", serde_json::json!(["p", "{y:text}"])), of(&["p", "{y:text}", "; rm"]));
         assert_eq!(led("{own} {x:text}", "a && b\n".into()), of(&["sh", "-c", r#"a && b "$@""#, "sh", "; rm"]));
         assert!(led("{own} {x:text}", serde_json::json!(["bash", "-c"])).unwrap_err().contains("as code"));
+        for line in ["a;", "a &", "a &&", "a |", "a # b", "a \\", "a >", "A=1", "env", "sh -c", "eval a", "a 'b"] {
+            assert!(led("{own} {x:text}", line.into()).is_err(), "{line}");
+        }
+        for line in ["cd a && A=1 npx b --c", "a 2>&1", "sh -n", "env A=1 a", "$A b", "a # b\nc"] {
+            assert!(led("{own} {x:text}", line.into()).is_ok(), "{line}");
+        }
     }
 
     #[test]

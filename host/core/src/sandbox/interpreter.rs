@@ -121,7 +121,12 @@ impl Host {
 /// The inner error is the interpreter's own account of the author's mistakes.
 async fn start(compiled: &Compiled, call: &Call, program: &Program) -> Result<Result<Started, String>, Failure> {
     // In an instance of its own, since all that the second one writes is copied into each call.
-    let mut checker = compiled.instantiate(call, usize::MAX).await?;
+    let with_folders = || async {
+        let mut fresh = compiled.instantiate(call, usize::MAX).await?;
+        fresh.store.data_mut().mount(&program.folders).map_err(|error| Failure::Load(format!("{error:#}")))?;
+        Ok::<_, Failure>(fresh)
+    };
+    let mut checker = with_folders().await?;
     let code = match checker.call::<_, (Result<Vec<u8>, String>,)>("translate", (&program.files[..],)).await?.0 {
         Ok(code) => code,
         Err(mistakes) => return Ok(Err(mistakes)),
@@ -130,8 +135,7 @@ async fn start(compiled: &Compiled, call: &Call, program: &Program) -> Result<Re
     // Each dump makes the guest forget its open files, so the first must not be of the instance that reads folders.
     let (before,): (Vec<u8>,) = compiled.instantiate(call, usize::MAX).await?.call("heap-dump", ()).await?;
 
-    let mut fresh = compiled.instantiate(call, usize::MAX).await?;
-    fresh.store.data_mut().mount(&program.folders).map_err(|error| Failure::Load(format!("{error:#}")))?;
+    let mut fresh = with_folders().await?;
     let (names, printed) =
         match fresh.call::<_, (Result<(Vec<String>, String), String>,)>("start", (&code[..],)).await?.0 {
             Ok(defined) => defined,

@@ -39,6 +39,8 @@ pub struct HostOptions<'a> {
     pub workspace: Option<&'a Path>,
     /// The event that native hooks are to get. Without one, none runs.
     pub event: Option<&'a HookEvent>,
+    /// The event whose transcript extensions may read, if it is not that one.
+    pub transcript_of: Option<&'a HookEvent>,
     pub enforcement: Enforcement,
     /// The config's text, if it is not to be that of the file.
     pub config: Option<&'a str>,
@@ -61,7 +63,7 @@ pub enum Enforcement {
 impl HostOptions<'_> {
     pub fn live(agent: Option<Agent>) -> Self {
         let (gate_time, enforcement) = (Duration::MAX, Enforcement::AsConfigured);
-        let (embedder, earlier, folder, workspace, event, config, pooling, is_past) = Default::default();
+        let (embedder, earlier, folder, workspace, event, transcript_of, config, pooling, is_past) = Default::default();
         let live = true;
         Self {
             agent,
@@ -72,6 +74,7 @@ impl HostOptions<'_> {
             folder,
             workspace,
             event,
+            transcript_of,
             enforcement,
             config,
             pooling,
@@ -213,8 +216,10 @@ impl ConfiguredHost {
             builder = Undo { dirs: dirs.clone(), config: config.undo, is_dry: !options.live, asks }.serve(builder);
         }
         let (folders, mut hooks) = (Folders::find(), hooks_of(&config, &project)?);
-        if let Some(event) = options.event {
+        if let Some(event) = options.transcript_of.or(options.event) {
             builder = builder.conversation(Transcript::of(event));
+        }
+        if let Some(event) = options.event {
             let settings = folders.iter().flat_map(|folders| folders.hook_files(event.hook_of.spec()));
             let settings = settings.map(|path| folder.unwrap_or("".as_ref()).join(path)).collect();
             hooks.retain(|_| !(enforcement == Enforcement::Paused && event.event_type.can_block()));

@@ -64,7 +64,7 @@ pub fn files(line: &str, start: &Start) -> Result<Vec<(String, Use)>> {
     collect(line, start, |command, found| {
         let mut visit = |file: &str, how| {
             let joined = path::join(command.cwd, file);
-            if !file.is_empty() && joined.len() <= path::MAX_LENGTH && !joined.starts_with("/dev/") {
+            if !file.is_empty() && joined.len() <= path::MAX_LENGTH && !is_stream(&path::normalize(&joined)) {
                 found(joined.len() + OVERHEAD, (readable(&joined), how));
             }
         };
@@ -72,6 +72,11 @@ pub fn files(line: &str, start: &Start) -> Result<Vec<(String, Use)>> {
             uses::each(command, &mut visit);
         }
     })
+}
+
+fn is_stream(path: &str) -> bool {
+    let streams = ["null", "zero", "random", "urandom", "stdin", "stdout", "stderr", "tty"];
+    path.strip_prefix("/dev/").is_some_and(|name| name.starts_with("fd/") || streams.contains(&name))
 }
 
 /// `each` gives what it finds in a command, and the size of that.

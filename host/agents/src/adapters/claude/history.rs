@@ -23,6 +23,9 @@ const OTHERS: &str = "agent-name ai-title api-request api-request-blob api-reque
                       cost-state custom-title file-history-snapshot last-prompt mode permission-mode pr-link progress \
                       queue-operation summary system tag tools-used";
 
+/// How the lines start that it stores as the user's, though they hold a command or its output.
+const NOT_TYPED: [&str; 3] = ["<bash-", "<local-command-", "<task-notification"];
+
 fn recall(line: &Value, notes: &mut Notes) -> bool {
     notes.move_to(&line["cwd"]);
     let content = &line["message"]["content"];
@@ -49,7 +52,9 @@ fn message(line: &Value) -> Option<(ItemKind, &Value, &Value)> {
         _ => return None,
     };
     let content = &line["message"]["content"];
-    items(content).iter().all(|block| block["type"] != "tool_result").then_some((kind, content, &line["uuid"]))
+    let is_output = items(content).iter().any(|block| block["type"] == "tool_result")
+        || (kind == ItemKind::UserMessage && NOT_TYPED.iter().any(|tag| text_of(content).starts_with(tag)));
+    (!is_output).then_some((kind, content, &line["uuid"]))
 }
 
 fn usage(line: &[u8]) -> Option<Line> {

@@ -51,7 +51,9 @@ fn message(line: &Value) -> Option<(ItemKind, &Value, &Value)> {
         "user" => ItemKind::UserMessage,
         _ => return None,
     };
-    Some((kind, &line["content"], &line["id"]))
+    // What was typed. The content has each `@file` put in.
+    let typed = line.get("displayContent").filter(|it| !it.is_null());
+    Some((kind, typed.unwrap_or(&line["content"]), &line["id"]))
 }
 
 fn usage(line: &[u8]) -> Option<Line> {
