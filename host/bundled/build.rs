@@ -20,6 +20,8 @@ const BUNDLED: &[&str] = &[
     "project-context",
     "notify",
     "second-opinion",
+    // It must stay the last.
+    "rules",
 ];
 
 fn main() {

@@ -51,6 +51,9 @@ extern void __wasm_import_wit_call_show(uint8_t *, size_t);
 __attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("note")))
 extern void __wasm_import_wit_call_note(uint8_t *, size_t);
 
+__attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("cite")))
+extern void __wasm_import_wit_call_cite(uint8_t *, size_t);
+
 __attribute__((__import_module__("hookwell:extension/call@1.2.0"), __import_name__("recent-messages")))
 extern void __wasm_import_wit_call_recent_messages(int32_t, uint8_t *);
 
@@ -128,6 +131,9 @@ extern void __wasm_import_wit_runner_run(int32_t, uint8_t *, size_t, int32_t, ui
 
 __attribute__((__import_module__("hookwell:extension/facts@1.2.0"), __import_name__("status")))
 extern void __wasm_import_wit_facts_status(uint8_t *, size_t, uint8_t *);
+
+__attribute__((__import_module__("hookwell:extension/facts@1.2.0"), __import_name__("is-committed")))
+extern void __wasm_import_wit_facts_is_committed(uint8_t *, size_t, uint8_t *);
 
 __attribute__((__import_module__("hookwell:extension/facts@1.2.0"), __import_name__("unsaved-below")))
 extern void __wasm_import_wit_facts_unsaved_below(uint8_t *, size_t, uint8_t *);
@@ -1244,6 +1250,10 @@ void wit_call_note(wit_string_t *text) {
   __wasm_import_wit_call_note((uint8_t *) (*text).ptr, (*text).len);
 }
 
+void wit_call_cite(wit_string_t *rule) {
+  __wasm_import_wit_call_cite((uint8_t *) (*rule).ptr, (*rule).len);
+}
+
 void wit_call_recent_messages(uint32_t count, wit_call_result_list_item_error_t *ret) {
   __attribute__((__aligned__(sizeof(void*))))
   uint8_t ret_area[(7*sizeof(void*))];
@@ -1887,6 +1897,31 @@ void wit_facts_status(wit_string_t *path, wit_facts_result_path_status_error_t *
         (bool) (int32_t) *((uint8_t*) (ptr + (8+6*sizeof(void*)))),
         (wit_facts_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (8+7*sizeof(void*))))), (*((size_t*) (ptr + (8+8*sizeof(void*))))) },
       };
+      break;
+    }
+    case 1: {
+      result.is_err = true;
+      result.val.err = (wit_types_error_t) {
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + sizeof(void*)))), (*((size_t*) (ptr + (2*sizeof(void*))))) },
+        (wit_string_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (3*sizeof(void*))))), (*((size_t*) (ptr + (4*sizeof(void*))))) },
+        (wit_types_extra_t) (wit_string_t) { (uint8_t*)(*((uint8_t **) (ptr + (5*sizeof(void*))))), (*((size_t*) (ptr + (6*sizeof(void*))))) },
+      };
+      break;
+    }
+  }
+  *ret = result;
+}
+
+void wit_facts_is_committed(wit_string_t *path, wit_facts_result_bool_error_t *ret) {
+  __attribute__((__aligned__(sizeof(void*))))
+  uint8_t ret_area[(7*sizeof(void*))];
+  uint8_t *ptr = (uint8_t *) &ret_area;
+  __wasm_import_wit_facts_is_committed((uint8_t *) (*path).ptr, (*path).len, ptr);
+  wit_facts_result_bool_error_t result;
+  switch ((int32_t) *((uint8_t*) (ptr + 0))) {
+    case 0: {
+      result.is_err = false;
+      result.val.ok = (int32_t) *((uint8_t*) (ptr + sizeof(void*)));
       break;
     }
     case 1: {

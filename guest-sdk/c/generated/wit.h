@@ -562,6 +562,14 @@ typedef struct {
 } wit_facts_result_path_status_error_t;
 
 typedef struct {
+  bool is_err;
+  union {
+    bool ok;
+    wit_facts_error_t err;
+  } val;
+} wit_facts_result_bool_error_t;
+
+typedef struct {
   wit_facts_path_status_t *ptr;
   size_t len;
 } wit_facts_list_path_status_t;
@@ -581,14 +589,6 @@ typedef struct {
     wit_facts_error_t err;
   } val;
 } wit_facts_result_list_string_error_t;
-
-typedef struct {
-  bool is_err;
-  union {
-    bool ok;
-    wit_facts_error_t err;
-  } val;
-} wit_facts_result_bool_error_t;
 
 typedef struct {
   bool is_err;
@@ -1367,6 +1367,10 @@ extern void wit_call_show(wit_string_t *message);
 // that does change the input, and is labelled and cut as context is. Where an
 // agent takes no text before a tool runs, the model gets it with the output.
 extern void wit_call_note(wit_string_t *text);
+// Names the rule behind this call's answer, for the log and for the user. The last
+// name counts. If it is that of a setting with the choice `pass`, the user can
+// turn the rule off for one repository with `hookwell allow`.
+extern void wit_call_cite(wit_string_t *rule);
 // The thread's latest messages, at most `count` and at most 100, the oldest first.
 // They are the user's prompts (`user-message`) with `see:prompts`, and what the
 // model said (`message`) with `see:messages`. One of the two is needed. The agent
@@ -1382,7 +1386,8 @@ extern void wit_settings_all(wit_settings_json_t *ret);
 // One of them, or none if it has no value.
 extern void wit_settings_get(wit_string_t *name, wit_settings_option_json_t *ret);
 // Whether a setting of the type `path-list` names this path, or a folder
-// above it. No link in the path is followed.
+// above it. No link in the path is followed. A table's field is named as
+// `table.field`, and one in a list of tables as `list.0.field`.
 extern void wit_settings_lists_path(wit_string_t *name, wit_string_t *path, wit_settings_result_bool_error_t *ret);
 // Whether such a setting names anything that an absolute glob matches, going
 // by the glob's text or by the files on the disk. The glob has `*`, `?`, `**`
@@ -1429,6 +1434,8 @@ extern void wit_runner_run(wit_runner_request_t *request, wit_runner_result_resp
 
 // Imported Functions from `hookwell:extension/facts@1.2.0`
 extern void wit_facts_status(wit_string_t *path, wit_facts_result_path_status_error_t *ret);
+// Whether the last commit has this file or folder. Outside a repository nothing is.
+extern void wit_facts_is_committed(wit_string_t *path, wit_facts_result_bool_error_t *ret);
 // The changed and the ignored paths at or below a path, in order, in the
 // repositories inside it too. An ignored folder is one entry. Build output
 // and package folders are left out. Past 10,000 the error is `limit`.

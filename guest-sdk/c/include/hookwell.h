@@ -264,6 +264,8 @@ const char *hw_agent_fact(const char *agent, const char *key);
 void hw_show(const char *message, ...) HW_PRINTF(1);
 // Tells the model why a call's input was changed. It counts only in a rewriter that does change it.
 void hw_note(const char *text, ...) HW_PRINTF(1);
+// Names the rule behind this call's answer, for the log and for the user. The last name counts.
+void hw_cite(const char *rule);
 // The thread's latest messages, the oldest first: the user's with `see:prompts`, and the model's with `see:messages`.
 bool hw_recent_messages(uint32_t most, const hw_item **messages, size_t *count) HW_CHECKED;
 
@@ -333,6 +335,8 @@ bool hw_unsaved_below(const char *path, const hw_status **found, size_t *count) 
 bool hw_names_in(const char *folder, hw_texts *names) HW_CHECKED;
 // The repository is the one around `folder`, or for NULL the workspace's.
 bool hw_is_branch(const char *name, const char *folder, bool *is_branch) HW_CHECKED;
+// Whether the last commit has this file or folder.
+bool hw_is_committed(const char *path, bool *is_committed) HW_CHECKED;
 // The branch is NULL if the head is detached.
 bool hw_current_branch(const char *folder, const char **branch) HW_CHECKED;
 

@@ -64,6 +64,8 @@ void hw_show(const char *message, ...) { wit_call_show(STRING(FORMATTED(message)
 
 void hw_note(const char *text, ...) { wit_call_note(STRING(FORMATTED(text))); }
 
+void hw_cite(const char *rule) { wit_call_cite(STRING(rule)); }
+
 bool hw_recent_messages(uint32_t most, const hw_item **messages, size_t *count) {
     TRY(wit_call_result_list_item_error_t, wit_call_recent_messages, most);
     hw_item *items = NEW(hw_item, result.val.ok.len);
@@ -196,6 +198,12 @@ bool hw_unsaved_below(const char *path, const hw_status **found, size_t *count) 
 bool hw_names_in(const char *folder, hw_texts *names) {
     TRY(wit_facts_result_list_string_error_t, wit_facts_names_in, STRING(folder));
     *names = texts(result.val.ok);
+    return true;
+}
+
+bool hw_is_committed(const char *path, bool *is_committed) {
+    TRY(wit_facts_result_bool_error_t, wit_facts_is_committed, STRING(path));
+    *is_committed = result.val.ok;
     return true;
 }
 

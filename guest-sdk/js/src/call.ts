@@ -52,6 +52,11 @@ export function note(message: string): void {
   call(() => wit.note(text(message)));
 }
 
+/** Names the rule behind this call's answer, for the log and for the user. The last name counts. */
+export function cite(rule: string): void {
+  call(() => wit.cite(text(rule)));
+}
+
 /** The thread's latest messages, the oldest first: the user's with `see:prompts`, the model's with `see:messages`. */
 export const recentMessages = (count = 10): Item[] =>
   lift(call(() => wit.recentMessages(Math.min(Math.max(Math.trunc(count) || 0, 0), 2 ** 31 - 1)))) as Item[];

@@ -33,6 +33,9 @@ export interface Status {
 /** The facts about a path. */
 export const status = (path: string): Status => lift(call(() => wit.status(text(path)))) as Status;
 
+/** Whether the last commit has this file or folder. */
+export const isCommitted = (path: string): boolean => call(() => wit.isCommitted(text(path)));
+
 /** The changed and the ignored paths at or below a path, without build output and package folders. */
 export const unsavedBelow = (path: string): Status[] => lift(call(() => wit.unsavedBelow(text(path)))) as Status[];
 

@@ -18,7 +18,7 @@
  */
 
 export { abort, allow, ask, deny, type Claim, type Decision } from "./answers.js";
-export { agentFact, isCredential, localTime, note, place, recentMessages, resolvePath, show } from "./call.js";
+export { agentFact, cite, isCredential, localTime, note, place, recentMessages, resolvePath, show } from "./call.js";
 export { workspaceFolders, type DateTime, type Place } from "./call.js";
 export type { Command, Contributors, Tool } from "./contributors.js";
 export * as exec from "./exec.js";

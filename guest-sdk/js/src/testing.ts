@@ -94,6 +94,7 @@ export class StandIn {
         workspaceFolders: () => [workspace],
         show: (message: string) => this.shown.push(message),
         note: (text: string) => this.notes.push(text),
+        cite: () => undefined,
         recentMessages: (count: number) => this.messages.slice(Math.max(this.messages.length - count, 0)),
         localTime: () => dateTime(this.now),
       },

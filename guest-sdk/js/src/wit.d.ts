@@ -8,6 +8,7 @@ declare module "hookwell:extension/call@1.2.0" {
   export function agentFact(agent: string | null, key: string): string;
   export function show(message: string): void;
   export function note(text: string): void;
+  export function cite(rule: string): void;
   export function recentMessages(count: number): object[];
   export function localTime(): object;
 }
@@ -44,6 +45,7 @@ declare module "hookwell:extension/facts@1.2.0" {
   export function status(path: string): object;
   export function unsavedBelow(path: string): object[];
   export function namesIn(folder: string): string[];
+  export function isCommitted(path: string): boolean;
   export function isBranch(name: string, folder: string | null): boolean;
   export function currentBranch(folder: string | null): string | null;
 }

@@ -17,6 +17,7 @@ from ._answers import Abort, Allow, Ask, Claim, Decision, Deny, Fragment, Reply
 from ._call import (
     Place,
     agent_fact,
+    cite,
     is_credential,
     local_time,
     note,
@@ -131,6 +132,7 @@ __all__ = [
     "Usage",
     "agent_fact",
     "approval",
+    "cite",
     "command",
     "config_changed",
     "confirm_idle_turn",

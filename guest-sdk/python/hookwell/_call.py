@@ -69,6 +69,11 @@ def note(text: str) -> None:
     _host.interface("call").note(_host.text(text))
 
 
+def cite(rule: str) -> None:
+    """Names the rule behind this call's answer, for the log and for the user. The last name counts."""
+    _host.interface("call").cite(_host.text(rule))
+
+
 def recent_messages(count: int = 10) -> list[Item]:
     """The thread's latest messages, oldest first: the user's with `see:prompts`, the model's with `see:messages`."""
     messages = _host.call(_host.interface("call").recent_messages, min(max(count, 0), 2**32 - 1))

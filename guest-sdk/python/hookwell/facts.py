@@ -10,7 +10,7 @@ from typing import Any
 
 from . import _host
 
-__all__ = ["Status", "current_branch", "is_branch", "names_in", "status", "unsaved_below"]
+__all__ = ["Status", "current_branch", "is_branch", "is_committed", "names_in", "status", "unsaved_below"]
 
 
 @dataclass(kw_only=True)
@@ -50,6 +50,11 @@ def _folder(folder: str | PathLike[str] | None) -> str | None:
 def status(path: str | PathLike[str]) -> Status:
     """The facts about a path."""
     return _lift(_host.call(_host.interface("facts").status, _host.text(fspath(path))))
+
+
+def is_committed(path: str | PathLike[str]) -> bool:
+    """Whether the last commit has this file or folder."""
+    return bool(_host.call(_host.interface("facts").is_committed, _host.text(fspath(path))))
 
 
 def unsaved_below(path: str | PathLike[str]) -> list[Status]:

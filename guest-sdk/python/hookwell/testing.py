@@ -79,6 +79,7 @@ class StandIn:
                 "workspace_folders": lambda: [self.workspace],
                 "show": self.shown.append,
                 "note": self.notes.append,
+                "cite": lambda _: None,
                 "recent_messages": lambda count: self.messages[max(len(self.messages) - count, 0) :],
                 "local_time": self._time,
             },

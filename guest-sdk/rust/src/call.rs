@@ -84,6 +84,11 @@ pub fn note(text: &str) {
     wit::note(text);
 }
 
+/// Names the rule behind this call's answer, for the log and for the user. The last name counts.
+pub fn cite(rule: &str) {
+    wit::cite(rule);
+}
+
 /// The thread's latest messages, the oldest first: the user's with `see:prompts`, and the model's with `see:messages`.
 pub fn recent_messages(count: u32) -> Result<Vec<Item>> {
     Ok(wit::recent_messages(count).map_err(Error::from_wit)?.into_iter().map(Item::from_wit).collect())

@@ -59,6 +59,11 @@ pub fn status(path: &str) -> Result<Status> {
     wit::status(path).map(Status::from_wit).map_err(Error::from_wit)
 }
 
+/// Whether the last commit has this file or folder.
+pub fn is_committed(path: &str) -> Result<bool> {
+    wit::is_committed(path).map_err(Error::from_wit)
+}
+
 /// The changed and the ignored paths at or below a path, without build output and package folders.
 pub fn unsaved_below(path: &str) -> Result<Vec<Status>> {
     Ok(wit::unsaved_below(path).map_err(Error::from_wit)?.into_iter().map(Status::from_wit).collect())

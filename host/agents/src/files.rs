@@ -2,13 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::adapter::{Folders, Level, SettingsFile, Wiring, is_ours};
+use crate::adapter::{Entry, Folders, Level, SettingsFile, Wiring, is_ours};
 use crate::adapters::Agent;
 
 impl Agent {
     /// The files that `setup` edits, the one with the hooks first.
     pub fn settings(self, folders: &Folders, wiring: &Wiring) -> Vec<SettingsFile> {
         self.adapter().settings(folders, wiring)
+    }
+
+    /// The files that `setup --managed` edits. There are none if it has no managed hooks.
+    pub fn managed_settings(self, folders: &Folders, wiring: Wiring) -> Vec<SettingsFile> {
+        let Some(path) = self.adapter().managed_hooks() else { return Vec::new() };
+        let mut hooks =
+            SettingsFile { path, ..self.settings(folders, &Wiring { is_managed: true, ..wiring }).remove(0) };
+        hooks.entries.retain(|entry| matches!(entry, Entry::Hook(..)));
+        let switch = self.adapter().managed_switch().map(|(file, at)| SettingsFile::new(file, vec![Entry::Switch(at)]));
+        match switch {
+            Some(switch) if switch.path == hooks.path => {
+                vec![SettingsFile { entries: [hooks.entries, switch.entries].concat(), ..hooks }]
+            }
+            switch => [hooks].into_iter().chain(switch).collect(),
+        }
+    }
+
+    /// Whether `setup --managed` has set it up.
+    pub fn is_managed(self) -> bool {
+        self.adapter().managed_hooks().is_some_and(|file| self.wired_in(&file).is_some())
     }
 
     /// All files and folders that decide whether it calls Hookwell. A variable does not take the usual ones out.

@@ -10,8 +10,13 @@ pub struct Bundled {
     bytes: &'static [u8],
 }
 
-/// All of them.
-pub static ALL: &[Bundled] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+static BUILT: &[Bundled] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
+
+/// Those that a user can add.
+pub static ALL: &[Bundled] = BUILT.split_at(BUILT.len() - 1).0;
+
+/// The one that applies `[[rules]]`. Nobody adds it: it is on when there is a rule.
+pub static RULES: &Bundled = &BUILT[BUILT.len() - 1];
 
 /// The contract, the SDKs and their templates: each file's path and its text, with a NUL after either.
 pub static SDKS: &str = include_str!(concat!(env!("OUT_DIR"), "/sdks.txt"));

@@ -15,7 +15,7 @@ use crate::commands::{self, Command, hook};
 
 /// The commands, as `--help` lists them.
 const GROUPS: [(&str, &str); 7] = [
-    ("Get started", "setup try doctor"),
+    ("Get started", "setup init try doctor"),
     ("Every day", "undo log allow pause resume config threads replay run"),
     ("Extensions", "list inspect add remove enable disable update trust secret state"),
     ("Hooks and reviews", "hooks review runners"),
@@ -82,7 +82,7 @@ impl Args {
             _ => return None,
         };
         let agent = agent.to_str().filter(|_| command == "hook")?.parse().ok()?;
-        Some(Self { home, dirs, command: Command::Hook(hook::Args { agent, project }) })
+        Some(Self { home, dirs, command: Command::Hook(hook::Args { agent, project, managed: false }) })
     }
 }
 
@@ -107,7 +107,7 @@ mod tests {
     use super::*;
 
     fn of_hook(args: Args) -> Option<String> {
-        let Command::Hook(hook::Args { agent, project }) = args.command else { return None };
+        let Command::Hook(hook::Args { agent, project, .. }) = args.command else { return None };
         Some(format!("{:?} {:?} {agent} {project}", args.home, args.dirs))
     }
 

@@ -19,6 +19,7 @@ use crate::{Grant, Place, Scope, lock};
 /// More than this many would bury the agent's own output.
 const MAX_MESSAGES: usize = 4;
 const MAX_REFUSALS: usize = 8;
+const MAX_RULE: usize = 200;
 
 /// One call to one extension: where it is, and its settings, state and log.
 #[derive(Clone)]
@@ -54,6 +55,7 @@ pub(crate) struct Notes {
     messages: Vec<String>,
     refusals: Vec<String>,
     for_model: String,
+    rule: Option<String>,
     used: usize,
 }
 
@@ -108,6 +110,15 @@ impl Call {
         let mut notes = lock(&self.0.notes);
         let room = self.0.extension.limits.log.saturating_sub(notes.for_model.len() + 1);
         notes.for_model.extend([&text[..text.floor_char_boundary(room)], "\n"].into_iter().filter(|_| room > 0));
+    }
+
+    /// Names the rule behind this call's answer. The last name counts.
+    pub fn cite(&self, rule: &str) {
+        lock(&self.0.notes).rule = (!rule.is_empty()).then(|| text::one_line(&text::cut_middle(rule, MAX_RULE)));
+    }
+
+    pub(crate) fn take_rule(&self) -> Option<String> {
+        lock(&self.0.notes).rule.take()
     }
 
     pub(crate) fn take_note(&self) -> String {

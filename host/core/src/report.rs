@@ -25,6 +25,8 @@ pub struct Report {
     pub answer: &'static str,
     /// The extension's reason, the cause of its failure, or why it was not evaluated.
     pub reason: Option<String>,
+    /// The rule that the extension named for its answer.
+    pub rule: Option<String>,
     /// Why it gave no answer.
     pub failure: Option<Failure>,
     /// How long the call took, with loading and waiting.

@@ -64,10 +64,7 @@ impl Setting {
             return Err("only tables have `fields`".into());
         }
         for (name, field) in &self.fields {
-            let paths = field.path_manner().map(|_| "a field cannot be a `path-list`".to_owned());
-            paths
-                .map_or_else(|| field.check_as_field(), Err)
-                .map_err(|cause| format!("its field `{name}`: {cause}"))?;
+            field.check_as_field().map_err(|cause| format!("its field `{name}`: {cause}"))?;
         }
         if !self.choices.is_empty() && !matches!(self.kind, Kind::String | Kind::StringList) {
             return Err("only strings have `choices`".into());
@@ -75,15 +72,23 @@ impl Setting {
         if self.minimum.or(self.maximum).is_some() && !matches!(self.kind, Kind::Integer | Kind::Number) {
             return Err("only numbers have a `minimum` or `maximum`".into());
         }
-        match self.path_manner() {
-            None if self.allows || self.anywhere => return Err("only a `path-list` has `allows` or `anywhere`".into()),
-            // The host looks on the disk for what such a list names, so only the user may fill it.
-            Some(_) if self.default.as_ref().is_some_and(|value| *value != Value::Array(Vec::new())) => {
-                return Err("the default of a `path-list` is the empty list".into());
-            }
-            _ => {}
+        if self.path_manner().is_none() && (self.allows || self.anywhere) {
+            return Err("only a `path-list` has `allows` or `anywhere`".into());
+        }
+        // The host looks on the disk for what such a list names, so only the user may fill it.
+        if self.has_paths() && self.default.as_ref().is_some_and(|value| *value != Value::Array(Vec::new())) {
+            return Err("the default of a `path-list` is the empty list, as is that of tables with one".into());
         }
         self.default.iter().try_for_each(|value| self.check(value)).map_err(|cause| format!("its default: {cause}"))
+    }
+
+    fn has_paths(&self) -> bool {
+        self.path_manner().is_some() || self.fields.values().any(Self::has_paths)
+    }
+
+    /// Whether it is a list of paths that lets nothing through, so that more entries are only stricter.
+    pub fn protects_paths(&self) -> bool {
+        self.path_manner().is_some_and(|manner| !manner.allows)
     }
 
     /// How its entries are read, if it is a list of paths.
@@ -123,7 +128,8 @@ impl Setting {
         Some(value)
     }
 
-    fn check(&self, value: &Value) -> Result<(), String> {
+    /// Why a value does not fit it.
+    pub fn check(&self, value: &Value) -> Result<(), String> {
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         let (fits, expected) = match self.kind {
             Kind::Boolean => (value.is_boolean(), "true or false"),

@@ -13,7 +13,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::log::scrub::{scrub, summary};
+use crate::catalog::project::identity;
+use crate::log::scrub::scrub;
 use crate::{Dirs, Error, Result};
 
 const FORMAT: u32 = 1;
@@ -38,6 +39,22 @@ pub struct Allowance {
     /// In seconds since 1970.
     time: i64,
     pub always: bool,
+    /// The rule that denied it, if the user could turn that off.
+    #[serde(default)]
+    pub rule: Option<String>,
+    /// It is for every call that this rule denies in the repository.
+    #[serde(default)]
+    pub whole_rule: bool,
+}
+
+/// How far an allowance goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Once,
+    /// That exact call, in its workspace.
+    Always,
+    /// Its rule, in its repository.
+    Rule,
 }
 
 impl Subject<'_> {
@@ -65,14 +82,29 @@ impl Subject<'_> {
     }
 
     /// Notes that an extension denied it, and returns the id.
-    pub(crate) fn denied(self, dirs: &Dirs, extension: &str) -> Result<String> {
+    pub(crate) fn denied(self, dirs: &Dirs, extension: &str, rule: Option<&str>, summary: String) -> Result<String> {
         let (now, call) = (Timestamp::now(), self.fingerprint());
-        let (tool, summary) = self.1.request().map_or(("prompt", String::new()), |it| (&it.name, summary(it)));
+        let (tool, rule) = (self.1.request().map_or("prompt", |it| &it.name), rule.map(Into::into));
         let id = fingerprint(&[&call, &now.to_string(), &std::process::id().to_string()])[..ID_LENGTH].to_owned();
         let (project, extension, tool, time) = (self.0.into(), extension.into(), scrub(tool), now.as_second());
-        let denial = Allowance { id: id.clone(), project, extension, tool, summary, call, time, always: false };
+        let denial = Allowance {
+            id: id.clone(),
+            project,
+            extension,
+            tool,
+            summary,
+            call,
+            time,
+            always: false,
+            rule,
+            whole_rule: false,
+        };
         Ok(files::write_stored(&denial_path(dirs, &id), FORMAT, &denial, Care::Hasty).map(|()| id)?)
     }
+}
+
+fn key_of_rules(repository: &Path) -> String {
+    fingerprint(&["rules".as_ref(), repository.as_os_str()])
 }
 
 fn denial_path(dirs: &Dirs, id: &str) -> PathBuf {
@@ -90,18 +122,41 @@ fn in_folder(folder: &Path) -> impl Iterator<Item = Allowance> + use<> {
 
 impl Allowance {
     /// Turns a denial into an allowance, or one that waits into one for always. Hold the lock on edits.
-    pub fn grant(dirs: &Dirs, id: &str, always: bool) -> Result<Self> {
+    pub fn grant(dirs: &Dirs, id: &str, extent: Extent) -> Result<Self> {
+        let always = extent != Extent::Once;
         let is_id = id.len() == ID_LENGTH && id.bytes().all(|byte| byte.is_ascii_hexdigit());
         let path = denial_path(dirs, &id.to_ascii_lowercase());
         let waiting = || Self::all(dirs).into_iter().find(|it| always && it.id.eq_ignore_ascii_case(id));
         let denial =
             is_id.then(|| read(&path)).flatten().or_else(waiting).ok_or_else(|| Error::UnknownDenial(id.into()))?;
-        let allowance = Self { always, time: Timestamp::now().as_second(), ..denial };
+        let mut allowance = Self { always, time: Timestamp::now().as_second(), ..denial.clone() };
+        if extent == Extent::Rule {
+            denial.rule.as_ref().ok_or_else(|| Error::NoRule(denial.extension.clone()))?;
+            let project = identity(&denial.project);
+            allowance = Self { call: key_of_rules(&project), project, whole_rule: true, ..allowance };
+            if !denial.whole_rule {
+                denial.remove(dirs);
+            }
+        }
         files::write_stored(&allowance.path(dirs), FORMAT, &allowance, Care::Private)?;
         if path.exists() {
             fs::remove_file(&path).map_err(FileError::io("remove", &path))?;
         }
         Ok(allowance)
+    }
+
+    /// The rules that are off in a workspace. Most users have no allowance at all.
+    pub(crate) fn of_rules(dirs: &Dirs, workspace: impl Fn() -> PathBuf) -> Vec<Self> {
+        let folder = dirs.allowed().exists().then(|| dirs.allowed().join(key_of_rules(&identity(&workspace()))));
+        folder.iter().flat_map(|folder| in_folder(folder)).collect()
+    }
+
+    /// The denials that can still be allowed, the latest first. Of one call only the latest comes.
+    pub fn denials(dirs: &Dirs) -> Vec<Self> {
+        let mut paths: Vec<_> = files::ending_in("json", &dirs.denials()).collect();
+        paths.sort_by_cached_key(|path| std::cmp::Reverse(path.metadata().and_then(|it| it.modified()).ok()));
+        let mut seen = std::collections::BTreeSet::new();
+        paths.iter().filter_map(|path| read(path)).filter(|it| seen.insert(it.call.clone())).collect()
     }
 
     /// Those that were not used, the oldest first.

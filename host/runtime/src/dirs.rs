@@ -82,6 +82,7 @@ impl Dirs {
         setup_file = data / "setup.json",
         secrets_file = data / "secrets.json",
         pause_file = data / "pause.json",
+        pauses_file = data / "pauses.json",
         state_file = data / "state.db",
         log_file = data / "decisions.jsonl",
         older_log_file = data / "decisions.1.jsonl",

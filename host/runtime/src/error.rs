@@ -32,6 +32,14 @@ pub enum Error {
     Extension { name: String, cause: Box<Error> },
     #[error("{cause}; {advice}")]
     WithAdvice { cause: Box<Error>, advice: String },
+    #[error("[[{0}]] cannot be used while you have an extension named `{0}`")]
+    NameTaken(String),
+    #[error("{0} named no rule that can be turned off; use --always to allow that one call")]
+    NoRule(String),
+    #[error("{} cannot be relied on, since {} can be changed by others than root", path.display(), part.display())]
+    NotRoots { path: PathBuf, part: PathBuf },
+    #[error("your administrator does not allow extensions from {source_id}; allowed are: the bundled ones{allowed}")]
+    SourceRefused { source_id: String, allowed: String },
     #[error("it panicked")]
     Panicked,
 }

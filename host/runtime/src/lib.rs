@@ -17,6 +17,7 @@
 
 mod allowances;
 mod catalog;
+pub mod checks;
 pub mod commands;
 pub mod config;
 mod configured;
@@ -25,16 +26,19 @@ pub mod doctor;
 mod error;
 #[warn(missing_docs)]
 mod events;
+mod examples;
 mod expiry;
 pub mod hook;
 pub mod log;
+pub mod managed;
 pub mod pause;
 pub mod progress;
+mod protected;
 pub mod services;
 pub mod threads;
 pub mod undo;
 
-pub use allowances::Allowance;
+pub use allowances::{Allowance, Extent};
 pub use catalog::discard_unused;
 pub use catalog::installed::{Installed, Record, SCHEME, Source};
 pub use catalog::project::{self, InForce, Project, ProjectFile, Trusted};

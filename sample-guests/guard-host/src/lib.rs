@@ -1,11 +1,13 @@
 //! What a guard asks the host about paths and agents. Its native tests answer in the host's place.
 
 mod links;
+mod rule;
 
 use hookwell_guest::facts::{self, Status};
 use hookwell_guest::{call, secrets, settings};
 use hookwell_shell::word::{self, DEEP, NAME};
 pub use links::Links;
+pub use rule::{Action, Rule};
 
 /// The host's knowledge of paths and agents. See the SDK's functions of the same names.
 pub trait Host {
@@ -33,6 +35,8 @@ pub trait Host {
     fn secrets_in(&self, path: &str) -> Secrets;
     /// The variables of the agent's environment that hold one.
     fn secret_variables(&self) -> Vec<String>;
+    /// Names the rule behind the answer. A test's host need not listen.
+    fn cite(&self, _rule: &str) {}
 }
 
 /// What the host says of a file's secrets.
@@ -101,6 +105,10 @@ impl Host for Real {
 
     fn secret_variables(&self) -> Vec<String> {
         secrets::in_environment().unwrap_or_default()
+    }
+
+    fn cite(&self, rule: &str) {
+        call::cite(rule);
     }
 }
 

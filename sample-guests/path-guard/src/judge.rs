@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use guard_host::{Action, Rule};
 use guard_host::{Host, Links, Secrets};
 use hookwell_guest::Decision;
 use hookwell_guest::call::Place;
@@ -9,7 +10,7 @@ use hookwell_shell::word::{self, DEEP};
 use hookwell_shell::{path, uses};
 
 use crate::kinds;
-use crate::settings::{Action, Settings};
+use crate::settings::Settings;
 
 /// What is done to a path.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,31 +46,27 @@ pub(crate) struct Judge<'a> {
     pub(crate) made: Vec<(String, Secrets)>,
     links: Links<'a>,
     pub(crate) host: &'a dyn Host,
-    action: Action,
+    rule: Rule,
     reason: String,
 }
 
 impl<'a> Judge<'a> {
     pub(crate) fn new(place: &'a Place, settings: &'a Settings, host: &'a dyn Host) -> Self {
         let (links, reason) = (Links::new(host), String::new());
-        Self { place, settings, is_prompt: false, made: Vec::new(), links, host, action: Action::Pass, reason }
+        Self { place, settings, is_prompt: false, made: Vec::new(), links, host, rule: Rule::default(), reason }
     }
 
     pub(crate) fn decision(self) -> Decision {
-        match self.action {
-            Action::Pass => Decision::Pass,
-            Action::Ask => Decision::Ask(self.reason),
-            Action::Deny => Decision::Deny(self.reason),
-        }
+        self.rule.decide(self.reason, self.host)
     }
 
     pub(crate) fn is_settled(&self) -> bool {
-        self.action == Action::Deny
+        self.rule.action == Action::Deny
     }
 
-    pub(crate) fn object(&mut self, action: Action, reason: std::fmt::Arguments) {
-        if action > self.action {
-            (self.action, self.reason) = (action, reason.to_string());
+    pub(crate) fn object(&mut self, rule: Rule, reason: std::fmt::Arguments) {
+        if rule.action > self.rule.action {
+            (self.rule, self.reason) = (rule, reason.to_string());
         }
     }
 
@@ -118,8 +115,14 @@ impl<'a> Judge<'a> {
         } else if !settings.read_only_paths.is_empty() {
             let (action, reason) = match self.is_read_only(path, how) {
                 Some(false) => return,
-                Some(true) => (Action::Deny, "is or holds a path that the user made read-only"),
-                None => (Action::Ask, "holds too many files to check for those that the user made read-only"),
+                Some(true) => (
+                    Rule { action: Action::Deny, name: "read_only_paths" },
+                    "is or holds a path that the user made read-only",
+                ),
+                None => (
+                    Rule { action: Action::Ask, name: "read_only_paths" },
+                    "holds too many files to check for those that the user made read-only",
+                ),
             };
             self.object(action, format_args!("`{}` {reason}. Tell them what you need.", word::shown(path)));
         }

@@ -54,7 +54,7 @@ fn file(file: &File) -> tools::File<'_> {
 }
 
 fn decide(check: impl FnOnce(&mut Judge)) -> Result<Decision> {
-    let (place, settings) = (call::place(), hookwell_guest::settings::all()?);
+    let (place, settings) = (call::place(), settings::Settings::load()?);
     let mut judge = Judge::new(&place, &settings, &guard_host::Real);
     check(&mut judge);
     Ok(judge.decision())

@@ -1,10 +1,10 @@
 //! Judges a shell command line.
 
+use guard_host::Action;
 use guard_host::Secrets;
 use hookwell_shell::{Problem, Start, path, unreadable, word};
 
 use crate::judge::Judge;
-use crate::settings::Action;
 use crate::{agents, files, hookwell, shown};
 
 /// The host's list of the variables that move credentials. Whatever one holds, it is judged as the usual place.
@@ -55,7 +55,7 @@ fn check_unreadable(source: &str, cwd: &str, problem: Problem, judge: &mut Judge
         let in_home = ["~", "$HOME"].iter().find_map(|home| path::below(text, home)).zip(place.home.as_deref());
         let (rest, from) = in_home.unwrap_or((text, cwd));
         let file = path::normalize(&path::join(from, rest));
-        let (action, what) = if path::name(text) == "hookwell" {
+        let (rule, what) = if path::name(text) == "hookwell" {
             (settings.hookwell_commands, "which can switch the guards off")
         } else if judge.is_credential(&file) && (judge.is_listed(&file) || judge.stand_in(&file).is_some()) {
             (settings.read_credentials, "which holds secrets")
@@ -64,11 +64,11 @@ fn check_unreadable(source: &str, cwd: &str, problem: Problem, judge: &mut Judge
         } else {
             continue;
         };
-        if action > Action::Pass {
+        if rule.action > Action::Pass {
             let (cause, name) = (unreadable::cause(source, problem), word::shown(path::name(text)));
             let reason =
                 format_args!("The command {cause}, and it names `{name}`, {what}. Write it as plain Bash commands.");
-            return judge.object(Action::Ask, reason);
+            return judge.object(Action::Ask.into(), reason);
         }
     }
 }

@@ -7,7 +7,6 @@ use hookwell_shell::leaks::{self, Sources};
 use hookwell_shell::{Start, path, word};
 
 use crate::judge::Judge;
-use crate::settings::Action;
 
 struct Credentials<'a> {
     judge: &'a Judge<'a>,
@@ -28,22 +27,22 @@ impl Sources for Credentials<'_> {
 pub(crate) fn check(source: &str, start: &Start, judge: &mut Judge) {
     let credentials = Credentials { judge, links: Links::new(judge.host).into(), read: RefCell::default() };
     let leaks = leaks::follow(source, start, &credentials);
-    let (path, action) = (credentials.read.into_inner(), judge.settings.read_credentials);
+    let (path, rule) = (credentials.read.into_inner(), judge.settings.read_credentials);
     // One secret may go where no commit takes it.
     let is_private =
         |file: &str| judge.is_in_temp(file) || judge.host.status(file).is_some_and(|it| it.ignored && !it.tracked);
     let mut copies =
         leaks.copies.iter().filter(|(file, is_whole)| !judge.is_credential(file) && (*is_whole || !is_private(file)));
     let copy = copies.next().map(|(file, _)| file);
-    let (action, what) = match (copy, &leaks.receiver) {
-        _ if leaks.is_shown => (action, "show them".into()),
-        (Some(copy), _) => (action, format!("copy them to `{}`", word::shown(copy))),
-        (_, Some(program)) => (action, format!("hand all of them to `{}`", word::shown(program))),
+    let (rule, what) = match (copy, &leaks.receiver) {
+        _ if leaks.is_shown => (rule, "show them".into()),
+        (Some(copy), _) => (rule, format!("copy them to `{}`", word::shown(copy))),
+        (_, Some(program)) => (rule, format!("hand all of them to `{}`", word::shown(program))),
         _ if leaks.problem.is_some() && !path.is_empty() => {
-            (action.min(Action::Ask), "need more checking than is possible".into())
+            (rule.at_most_ask(), "need more checking than is possible".into())
         }
         _ => return,
     };
     let instead = crate::judge::instead_of_reading(&path);
-    judge.object(action, format_args!("`{}` holds credentials, and this would {what}. {instead}", word::shown(&path)));
+    judge.object(rule, format_args!("`{}` holds credentials, and this would {what}. {instead}", word::shown(&path)));
 }

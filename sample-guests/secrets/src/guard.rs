@@ -6,7 +6,7 @@ use hookwell_guest::{Decision, Value};
 
 use guard_host::Host;
 
-use crate::settings::{Rule, Settings};
+use crate::settings::Settings;
 use crate::{marker, scan, shell, shown};
 
 /// The agents' own tools that only carry words to the user, a plan or a subagent.
@@ -49,12 +49,14 @@ pub(crate) fn judge(action: &Action, host: &dyn Host, settings: &Settings) -> De
     let key = written_key(action, host, settings).map(|kind| (settings.write_key, key_reason(kind)));
     let marker = written_marker(action).map(|kind| (settings.write_marker, marker_reason(kind)));
     let shown = match action {
-        Action::Shell(command, _) if settings.print_secret != Rule::Pass => shown::reason(command, host),
+        Action::Shell(command, _) if settings.print_secret.action != guard_host::Action::Pass => {
+            shown::reason(command, host)
+        }
         _ => None,
     };
     let shown = shown.map(|reason| (settings.print_secret, reason));
-    let strictest = shown.into_iter().chain(key).chain(marker).max_by_key(|(rule, _)| *rule);
-    strictest.map_or(Decision::Pass, |(rule, reason)| rule.decide(reason))
+    let strictest = shown.into_iter().chain(key).chain(marker).max_by_key(|(rule, _)| rule.action);
+    strictest.map_or(Decision::Pass, |(rule, reason)| rule.decide(reason, host))
 }
 
 fn written_key(action: &Action, host: &dyn Host, settings: &Settings) -> Option<&'static str> {

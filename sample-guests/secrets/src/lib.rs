@@ -38,13 +38,13 @@ impl Guard for Secrets {
             ToolKind::Shell => Action::Shell(call.command(), call.cwd.as_deref().unwrap_or("/")),
             _ => Action::Tool { name: &call.name, input: call.raw_input() },
         };
-        Ok(guard::judge(&action, &guard_host::Real, &hookwell_guest::settings::all()?))
+        Ok(guard::judge(&action, &guard_host::Real, &Settings::load()?))
     }
 }
 
 impl OutputRewriter for Secrets {
     fn rewrite_output(call: &ToolCall, output: &ToolOutput) -> Result<Option<Vec<String>>> {
-        let settings: Settings = hookwell_guest::settings::all()?;
+        let settings = Settings::load()?;
         Ok(marker::redact(&output.parts, call.raw_input(), &settings))
     }
 }

@@ -1,11 +1,11 @@
 //! Recursive deletion of the workspace, or of what lies outside it.
 
+use guard_host::{Action, Rule};
 use hookwell_shell::word::{self, DEEP, ONE, STAR};
 use hookwell_shell::{Command, Options, path};
 
 use crate::judge::Judge;
 use crate::output;
-use crate::settings::Action;
 
 /// What deleting a path would take.
 #[derive(Clone, Copy, PartialEq)]
@@ -83,7 +83,7 @@ fn check_after_failed_cd(program: &str, target: &str, judge: &mut Judge) {
     {
         emptied = folder;
     }
-    let (action, what) = if place.home.as_deref().is_some_and(|home| path::may_hold(emptied, home)) {
+    let (rule, what) = if place.home.as_deref().is_some_and(|home| path::may_hold(emptied, home)) {
         (settings.delete_outside.max(settings.delete_workspace), "home folder")
     } else if judge.folders().any(|folder| path::may_hold(emptied, folder)) {
         (settings.delete_workspace, "workspace")
@@ -92,7 +92,7 @@ fn check_after_failed_cd(program: &str, target: &str, judge: &mut Judge) {
     };
     let instead = "Use `cd DIR && …`, so that it runs only in the folder that you mean.";
     judge.object(
-        action.min(Action::Ask),
+        rule.at_most_ask(),
         format_args!("If the `cd` before it fails, `{program}` would wipe the whole {what}. {instead}"),
     );
 }
@@ -105,15 +105,19 @@ fn check_target(program: &str, target: &str, judge: &mut Judge) {
     let resolved = judge.links.follow_parent(target);
     let Some(loss) = resolved.as_deref().map_or(Some(Loss::Unresolved), |path| loss(path, judge)) else { return };
     let (settings, path) = (judge.settings, word::shown(resolved.as_deref().unwrap_or(target)));
-    let (action, why) = match loss {
+    let (rule, why) = match loss {
         Loss::Workspace => {
             (settings.delete_workspace, "which takes the whole workspace. Name the files or subfolders that should go")
         }
         Loss::History => (settings.delete_workspace, "which takes the repository's history. Ask the user to do that"),
-        Loss::Protected => (Action::Deny, "which the user has protected. Ask the user to do that"),
-        Loss::NearProtected => {
-            (Action::Ask, "which may find files that the user has protected. Start the search beside those")
-        }
+        Loss::Protected => (
+            Rule { action: Action::Deny, name: "protect_paths" },
+            "which the user has protected. Ask the user to do that",
+        ),
+        Loss::NearProtected => (
+            Rule { action: Action::Ask, name: "protect_paths" },
+            "which may find files that the user has protected. Start the search beside those",
+        ),
         Loss::Outside => (
             settings.delete_outside,
             "which reaches outside the workspace and the temp folders' contents. Ask the user to do that",
@@ -123,7 +127,7 @@ fn check_target(program: &str, target: &str, judge: &mut Judge) {
             "a path that is not known until it runs. Print the path first, then write it out in the command",
         ),
     };
-    judge.object(action, format_args!("`{program}` would recursively delete `{path}`, {why}."));
+    judge.object(rule, format_args!("`{program}` would recursively delete `{path}`, {why}."));
 }
 
 fn loss(path: &str, judge: &Judge) -> Option<Loss> {
@@ -179,7 +183,7 @@ fn unlisted_loss(pattern: &str, judge: &Judge) -> Option<Loss> {
     let inside = judge.folders().filter_map(|folder| path::below(pattern, folder)).min_by_key(|inside| inside.len());
     // Some folders above the workspace fall under both rules, and the stricter one holds.
     if judge.folders().any(|folder| path::may_hold(pattern, folder)) {
-        let is_outside = inside.is_none() && settings.delete_outside > settings.delete_workspace;
+        let is_outside = inside.is_none() && settings.delete_outside.action > settings.delete_workspace.action;
         return Some(if is_outside { Loss::Outside } else { Loss::Workspace });
     }
     if home.is_some_and(|home| path::may_hold(pattern, home)) {

@@ -1,5 +1,6 @@
 //! Git commands that discard unsaved work. What the agent changed in this turn may go, as a snapshot holds it.
 
+use guard_host::Action;
 use hookwell_guest::facts::Status;
 use hookwell_shell::discards::{self, Discard};
 use hookwell_shell::word::{self, NAME};
@@ -7,7 +8,6 @@ use hookwell_shell::{Command, path};
 
 use crate::earlier::{self, Earlier};
 use crate::judge::Judge;
-use crate::settings::Action;
 use crate::shape;
 
 /// So many files are named in a reason.
@@ -16,8 +16,8 @@ const MAX_NAMED: usize = 5;
 const MAX_ASKED: usize = 32;
 
 pub(crate) fn check(command: &Command, earlier: &Earlier, judge: &mut Judge) {
-    let action = judge.settings.git_discard;
-    let Some(discard) = discards::of(command).filter(|_| action != Action::Pass) else { return };
+    let rule = judge.settings.git_discard;
+    let Some(discard) = discards::of(command).filter(|_| rule.action != Action::Pass) else { return };
     for (index, cwd) in [command.cwd].iter().chain(command.fallback_cwds).enumerate() {
         let folder = discard.folder.as_ref().and_then(|folder| judge.links.follow(&path::join(cwd, folder)));
         // If the `cd` before it can succeed, the command does not run in the folder before.
@@ -32,7 +32,7 @@ pub(crate) fn check(command: &Command, earlier: &Earlier, judge: &mut Judge) {
                 let names: Vec<_> = files.iter().take(MAX_NAMED).map(|it| format!("`{}`", word::shown(it))).collect();
                 let more = if count > MAX_NAMED { format!(" and {} more", count - MAX_NAMED) } else { String::new() };
                 let lost = format_args!("unsaved work from before this turn in {}{more}", names.join(", "));
-                judge.object(action, format_args!("`git {form}` would discard {lost}. {instead}"));
+                judge.object(rule, format_args!("`git {form}` would discard {lost}. {instead}"));
             }
             Some(_) => {}
             None if folder.is_some_and(|folder| is_scratch(&folder, judge)) => {}

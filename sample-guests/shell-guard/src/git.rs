@@ -60,11 +60,9 @@ fn push(options: &Options, judge: &mut Judge) {
         refspecs.iter().filter_map(|refspec| refspec.strip_prefix(':').or(options.has("--delete").then_some(refspec)));
     for branch in deleted.chain(options.has("--prune").then_some("*")).filter(|branch| !branch.is_empty()) {
         let is_main = word::is_in(branch.trim_start_matches("refs/heads/"), "main master trunk develop production *");
-        let action = if is_main { judge.settings.git_force_push } else { judge.settings.git_delete_branch };
+        let rule = if is_main { judge.settings.git_force_push } else { judge.settings.git_delete_branch };
         let branch = word::shown(branch);
-        judge.object(
-            action,
-            format_args!("`git push` would delete `{branch}` from the remote. Ask the user to do that."),
-        );
+        judge
+            .object(rule, format_args!("`git push` would delete `{branch}` from the remote. Ask the user to do that."));
     }
 }

@@ -4,10 +4,11 @@ use std::cell::OnceCell;
 
 use guard_host::Host;
 use guard_host::Links;
+use guard_host::{Action, Rule};
 use hookwell_guest::Decision;
 use hookwell_guest::call::Place;
 
-use crate::settings::{Action, Settings};
+use crate::settings::Settings;
 
 pub(crate) struct Judge<'a> {
     pub(crate) place: &'a Place,
@@ -15,26 +16,22 @@ pub(crate) struct Judge<'a> {
     pub(crate) links: Links<'a>,
     pub(crate) host: &'a dyn Host,
     folders: OnceCell<Vec<String>>,
-    action: Action,
+    rule: Rule,
     reason: String,
 }
 
 impl<'a> Judge<'a> {
     pub(crate) fn new(place: &'a Place, settings: &'a Settings, host: &'a dyn Host) -> Self {
         let (links, folders) = (Links::new(host), OnceCell::new());
-        Self { place, settings, links, host, folders, action: Action::Pass, reason: String::new() }
+        Self { place, settings, links, host, folders, rule: Rule::default(), reason: String::new() }
     }
 
     pub(crate) fn decision(self) -> Decision {
-        match self.action {
-            Action::Pass => Decision::Pass,
-            Action::Ask => Decision::Ask(self.reason),
-            Action::Deny => Decision::Deny(self.reason),
-        }
+        self.rule.decide(self.reason, self.host)
     }
 
     pub(crate) fn is_settled(&self) -> bool {
-        self.action == Action::Deny
+        self.rule.action == Action::Deny
     }
 
     /// Every folder that counts as the workspace. Most commands never need them.
@@ -43,9 +40,9 @@ impl<'a> Judge<'a> {
     }
 
     /// The reason goes to the model and the log: it says what to do instead, and never quotes a whole command.
-    pub(crate) fn object(&mut self, action: Action, reason: std::fmt::Arguments) {
-        if action > self.action {
-            (self.action, self.reason) = (action, reason.to_string());
+    pub(crate) fn object(&mut self, rule: Rule, reason: std::fmt::Arguments) {
+        if rule.action > self.rule.action {
+            (self.rule, self.reason) = (rule, reason.to_string());
         }
     }
 }

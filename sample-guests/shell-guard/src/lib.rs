@@ -23,7 +23,7 @@ struct ShellGuard;
 
 impl Guard for ShellGuard {
     fn check(tool: &ToolCall) -> Result<Decision> {
-        let settings = hookwell_guest::settings::all()?;
+        let settings = settings::Settings::load()?;
         let source = hookwell_shell::source(&tool.name, tool.command());
         Ok(shell::command_line(&source, tool.cwd.as_deref(), &call::place(), &settings, &guard_host::Real))
     }

@@ -35,14 +35,14 @@ pub(crate) fn command_line(
     let mut note = |command: &Command| deleter = deleter.or(DELETERS.into_iter().find(|it| *it == command.program()));
     let is_checked =
         problem == Problem::Syntax && check(&unreadable::plain(source), &start, &mut of_words, &mut note).is_none();
-    let (action, cause) = (settings.unreadable_command, unreadable::cause(source, problem));
+    let (rule, cause) = (settings.unreadable_command, unreadable::cause(source, problem));
     match (of_words.decision(), deleter) {
-        _ if !is_checked => judge.object(action, format_args!("The command {cause}. Split it into several plain commands.")),
+        _ if !is_checked => judge.object(rule, format_args!("The command {cause}. Split it into several plain commands.")),
         (Decision::Deny(reason) | Decision::Ask(reason), _) => {
-            judge.object(action, format_args!("The command {cause}, and its words name something destructive. {reason}"))
+            judge.object(rule, format_args!("The command {cause}, and its words name something destructive. {reason}"))
         }
         (_, Some(program)) => judge.object(
-            action,
+            rule,
             format_args!("The command {cause}, and it names `{program}`, which destroys files. Put each path with a bracket in quotes, and close every quote."),
         ),
         _ => {}

@@ -43,6 +43,7 @@ const actions = {
   credential: (one, other) => fields(isCredential(one), isCredential(other)),
   fact: (agent, key) => fields(agentFact(agent, key), agentFact(null, key)),
   listed: (name, path, glob) => fields(settings.listsPath(name, path), settings.listsAny(name, glob)),
+  committed: (path) => fields(facts.isCommitted(path)),
   status(path) {
     const it = facts.status(path);
     const disk = fields(it.path, it.repository, it.exists, it.isFolder);

@@ -1,6 +1,6 @@
 // Does what ../rust/src/lib.rs does.
 
-import { abort, allow, ask, deny, HookwellError, log, note, settings, state } from "hookwell";
+import { abort, allow, ask, cite, deny, HookwellError, log, note, settings, state } from "hookwell";
 
 import { fields, reply } from "./fields.js";
 
@@ -43,6 +43,7 @@ function decide(text) {
 /** @type {Contributors["guard"]} */
 export const guard = (call) => {
   traceCall("guard", call);
+  cite("größe");
   return decide(call.command);
 };
 

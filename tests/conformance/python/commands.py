@@ -35,6 +35,8 @@ def run(arguments: list[str]) -> str | None:
             return fields(hw.agent_fact(agent, key), hw.agent_fact(None, key))
         case ["listed", name, path, glob]:
             return fields(settings.lists_path(name, path), settings.lists_any(name, glob))
+        case ["committed", path]:
+            return fields(hw.facts.is_committed(path))
         case ["status", path]:
             it = hw.facts.status(path)
             disk = fields(it.path, it.repository, it.exists, it.is_folder)

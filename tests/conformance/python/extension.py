@@ -45,6 +45,7 @@ def decide(text: str) -> hw.Decision:
 @hw.guard
 def guard(call: hw.ToolCall) -> hw.Decision:
     trace_call("guard", call)
+    hw.cite("größe")
     return decide(call.command)
 
 

@@ -15,6 +15,16 @@ pub(crate) trait Checkup {
         Vec::new()
     }
 
+    /// The administrator's file of hooks, if it has one.
+    fn managed_hooks(&self) -> Option<PathBuf> {
+        None
+    }
+
+    /// The administrator's file in which a switch keeps users from turning all hooks off, and the path to that switch.
+    fn managed_switch(&self) -> Option<(PathBuf, [&'static str; 2])> {
+        None
+    }
+
     /// What keeps it from calling the hooks in `file` when it starts in `folder`, besides the hooks' own entries.
     fn obstacles(&self, _folders: &Folders, _file: &Path, _folder: &Path) -> Vec<Ailment> {
         Vec::new()

@@ -22,6 +22,8 @@ pub struct Wiring {
     pub launcher: Vec<String>,
     /// The project whose shared settings are set up, in the place of the user's.
     pub project: Option<PathBuf>,
+    /// Whether the hooks are the administrator's.
+    pub is_managed: bool,
     /// Whether the user agreed that extensions' tools run without a question.
     pub allow_tools: bool,
     /// The agent's version, if it is known.
@@ -51,6 +53,8 @@ pub(crate) enum Entry {
     Table([&'static str; 2], Map<String, Value>),
     /// A string in the list at this path, if the flag is set. It is removed with the rest either way.
     Item([&'static str; 2], String, bool),
+    /// A switch at this path, which is turned on and stays so.
+    Switch([&'static str; 2]),
     /// All that a file of Hookwell's own holds.
     Whole(Value),
 }
@@ -101,7 +105,13 @@ pub fn gate_time(event: EventType) -> Duration {
 impl Wiring {
     /// For the user's own settings or a project's, with `hookwell` from the PATH.
     pub fn new(project: Option<&Path>) -> Self {
-        Self { launcher: vec!["hookwell".into()], project: project.map(Into::into), allow_tools: false, version: None }
+        Self {
+            launcher: vec!["hookwell".into()],
+            project: project.map(Into::into),
+            is_managed: false,
+            allow_tools: false,
+            version: None,
+        }
     }
 
     /// A project's file if a project is set up, else the user's.
@@ -119,7 +129,7 @@ impl Wiring {
         let hook = |&(name, event): &(&'static str, EventType)| {
             Entry::Hook(name, handler(self.command(spec, refusal, event), timeout(event).as_secs(), event))
         };
-        spec.events.iter().map(hook).collect()
+        spec.events.iter().filter(|(_, event)| !self.is_managed || event.is_guarded()).map(hook).collect()
     }
 
     /// The MCP server's table, under the agent's key for servers, with these further fields.
@@ -133,7 +143,7 @@ impl Wiring {
     /// The shell decides what a missing or crashed binary means, as agents differ. A stop always gets through.
     fn command(&self, spec: &Spec, refusal: Refusal, event: EventType) -> String {
         let launcher: Vec<_> = self.launcher.iter().map(|word| quote(word)).collect();
-        let flag = if self.project.is_some() { " --project" } else { "" };
+        let flag = self.project.as_ref().map_or(if self.is_managed { " --managed" } else { "" }, |_| " --project");
         let hook = format!("{} hook {}{flag}", launcher.join(" "), spec.footprint.name);
         let guarded = match refusal {
             _ if !event.is_guarded() => format!("{hook} 2>/dev/null || true"),

@@ -121,6 +121,7 @@ pub fn add(agent: Agent, file: SettingsFile) -> Result<Plan> {
                 fields.iter().try_for_each(|(key, value)| text.set(&[path[0], path[1], key], value))?;
             }
             Entry::Item(_, item, true) if position(&before, &path, item).is_none() => text.push(&path, &json!(item))?,
+            Entry::Switch(_) => text.set(&path, &json!(true))?,
             _ => {}
         }
     }
@@ -191,7 +192,7 @@ fn ours(file: &SettingsFile, value: &Value) -> Vec<Vec<String>> {
             Some(vec![path[0].into(), path[1].into(), position(value, path, item)?.to_string()])
         }
         Entry::Whole(content) => (content == value).then(Vec::new),
-        Entry::Hook(..) => None,
+        Entry::Hook(..) | Entry::Switch(_) => None,
     });
     events.flat_map(|event| handler_paths(value, event)).chain(others).collect()
 }
@@ -215,7 +216,7 @@ fn position(value: &Value, path: &[&str], item: &str) -> Option<usize> {
 fn container(entry: &Entry) -> [&'static str; 2] {
     match entry {
         Entry::Hook(event, _) => ["hooks", event],
-        Entry::Table(path, _) | Entry::Item(path, ..) => *path,
+        Entry::Table(path, _) | Entry::Item(path, ..) | Entry::Switch(path) => *path,
         Entry::Whole(_) => unreachable!("it is alone in its file, and is not put into anything"),
     }
 }

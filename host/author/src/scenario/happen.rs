@@ -35,7 +35,7 @@ pub(super) async fn happen(event: Happening, stage: &mut Stage<'_>) -> anyhow::R
             let note = response.context.first().map(Fragment::for_model).unwrap_or_default();
             let (command, note) = (&input["command"], unlabelled(name, &note));
             return Ok(
-                json!({"decision": decision, "reason": reason, "command": command, "input": input, "note": note}),
+                json!({"decision": decision, "reason": reason, "command": command, "input": input, "note": note, "rule": response.rule()}),
             );
         }
         Happening::Approval { call, prompt, guard_asked } => {

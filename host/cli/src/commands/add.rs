@@ -44,6 +44,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let _lock = dirs.lock()?;
     install(dirs, &fetched)?;
     super::manage::set_enabled(dirs, &record.name, true)?;
+    super::journal::of_extension(dirs, "add", &record.name);
     say!("Added {} {}{}.", record.name, component.manifest().version, record.source.pin())?;
     let is_set = |name: &&str| configured.tables(&record.name).any(|(table, _)| table.settings.contains_key(*name));
     let commands = record.grants.iter().filter(|grant| matches!(grant, Grant::Exec { .. })).filter_map(Grant::setting);

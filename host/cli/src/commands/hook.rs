@@ -22,10 +22,16 @@ pub(crate) struct Args {
     /// The hook stands in a project's settings, so the user's own may get the same event
     #[arg(long)]
     pub project: bool,
+    /// The hook stands in the managed settings, and applies only the administrator's policy
+    #[arg(long, conflicts_with = "project")]
+    pub managed: bool,
 }
 
-pub(crate) async fn run(dirs: Result<Dirs, Error>, Args { agent, project }: Args) -> Result<ExitCode> {
+pub(crate) async fn run(dirs: Result<Dirs, Error>, Args { agent, project, managed }: Args) -> Result<ExitCode> {
     let printed = match (agent.read_event(Input), dirs) {
+        (Ok(event), Ok(dirs)) if managed => {
+            Box::pin(Runtime::for_hook(dirs, event.agent).answer_as_managed(&event)).await
+        }
         (Ok(event), Ok(dirs)) => {
             #[cfg(all(target_os = "linux", target_env = "gnu"))]
             if event.event_type == hookwell_host::EventType::BeforeTool {
@@ -35,7 +41,10 @@ pub(crate) async fn run(dirs: Result<Dirs, Error>, Args { agent, project }: Args
             ManuallyDrop::new(Runtime::for_hook(dirs, event.agent)).answer(&event, project).await
         }
         (Ok(event), Err(error)) => answer_fault(None, agent, Some(&event), &error.to_string()),
-        (Err(fault), dirs) => answer_fault(dirs.as_ref().ok(), agent, fault.known.as_deref(), &fault.to_string()),
+        // A pause of the user's must not get an event past the policy.
+        (Err(fault), dirs) => {
+            answer_fault(dirs.as_ref().ok().filter(|_| !managed), agent, fault.known.as_deref(), &fault.to_string())
+        }
     };
     match (printed.json.as_str(), &printed.refusal) {
         ("", Some(_)) => {}

@@ -4,19 +4,16 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use hookwell_agents::hooks::NativeHook;
-use hookwell_host::text::plain;
+use hookwell_host::text::{one_line, plain};
 use hookwell_host::{Component, Contributor, Grant};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::ui::print_json;
 use hookwell_bundled as bundled;
-use hookwell_runtime::ConfiguredHost;
-use hookwell_runtime::Dirs;
-use hookwell_runtime::HostOptions;
-use hookwell_runtime::Record;
-use hookwell_runtime::Source;
-use hookwell_runtime::pause;
+use hookwell_runtime::config::When;
+use hookwell_runtime::managed::Policy;
+use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, Mode, Record, Source, pause};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -66,7 +63,7 @@ impl Row {
             name: record.name.clone(),
             enabled: configured.is_enabled(&record.name),
             shadow: configured.is_in_shadow(&record.name),
-            project: configured.installed.find(&record.name).is_none(),
+            project: configured.own(&record.name).is_none(),
             grants: record.grants.iter().filter(is_kept).cloned().collect(),
             ..row
         }
@@ -81,6 +78,27 @@ pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
         available.map(|bundled| Ok(Row::new(&bundled.component()?, &Source::Bundled))).collect::<Result<Vec<_>>>()?;
 
     let hooks = configured.hooks()?;
+    let policy = Policy::load()?.unwrap_or_default();
+    let required = policy.extensions.iter().filter(|(_, table)| table.enabled != Some(false)).map(|(name, table)| {
+        let mode = if table.mode == Some(Mode::Shadow) { "shadow" } else { "enforce" };
+        json!({"name": name.get_ref(), "mode": mode, "source": policy.origin.place(&name.span())})
+    });
+    let required: Vec<_> = required.collect();
+    let rules =
+        configured.rule_files().into_iter().chain([(&policy.rules[..], &policy.origin)]).flat_map(|(rules, origin)| {
+            rules
+                .iter()
+                .map(|rule| json!({"name": rule.name, "action": rule.action, "source": origin.place(&rule.span)}))
+        });
+    let (config, project) = (&configured.config, &configured.project.file);
+    let checks =
+        [(&config.checks, &config.origin), (&project.checks, &project.origin)].into_iter().flat_map(|(all, origin)| {
+            all.iter().map(|it| {
+                let when = if it.get_ref().when == When::Edit { "edit" } else { "stop" };
+                json!({"run": it.get_ref().title(), "when": when, "source": origin.place(&it.span())})
+            })
+        });
+    let (rules, checks): (Vec<_>, Vec<_>) = (rules.collect(), checks.collect());
 
     if args.json {
         let hook = |hook: &NativeHook| {
@@ -88,7 +106,9 @@ pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
             json!({"agent": agent, "event": event, "matcher": matcher, "command": command, "source": source, "enabled": *enabled != Some(false)})
         };
         let hooks: Vec<_> = hooks.iter().map(hook).collect();
-        print_json(&json!({"extensions": extensions, "hooks": hooks, "available": available}))?;
+        print_json(
+            &json!({"extensions": extensions, "required": required, "rules": rules, "checks": checks, "hooks": hooks, "available": available}),
+        )?;
     } else {
         let width = |column: fn(&Row) -> &str| extensions.iter().chain(&available).map(|row| column(row).len()).max();
         let (name, version) = (width(|row| &row.name).unwrap_or(0), width(|row| &row.version).unwrap_or(0));
@@ -97,6 +117,18 @@ pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
             let marks =
                 [(row.project, "(project) "), (row.shadow, "(shadow) ")].map(|(is, mark)| if is { mark } else { "" });
             say!("{:name$}  {:version$}  {state:3}  {}{}", row.name, row.version, marks.concat(), row.description)?;
+        }
+        for (heading, all, keys) in [
+            ("Required by your administrator", &required, ["mode", "name"]),
+            ("Rules", &rules, ["action", "name"]),
+            ("Checks", &checks, ["when", "run"]),
+        ] {
+            for (index, row) in all.iter().enumerate() {
+                let head = if index == 0 { format!("\n{heading}:\n") } else { String::new() };
+                let [sort, what, source] =
+                    [keys[0], keys[1], "source"].map(|key| one_line(row[key].as_str().unwrap_or_default()));
+                say!("{head}{sort:7}  {what}  ({source})")?;
+            }
         }
         for (index, hook) in hooks.iter().enumerate() {
             let head = if index == 0 { "\nNative hooks:\n" } else { "" };

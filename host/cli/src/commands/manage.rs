@@ -30,13 +30,14 @@ pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
         None if configured => {}
         None => bail!(installed.not_installed(dirs, name)),
     }
+    super::journal::of_extension(dirs, "remove", name);
     Ok(say!("Removed {name}{}.", if configured { " and its settings" } else { "" })?)
 }
 
 pub(super) fn switch(dirs: &Dirs, name: &str, on: bool) -> Result<()> {
     let _lock = dirs.lock()?;
     let installed = Installed::load(dirs)?;
-    if installed.find(name).is_none() && !project::ever_had(dirs, name) {
+    if installed.find(name).is_none() && name != hookwell_bundled::RULES.name && !project::ever_had(dirs, name) {
         bail!(installed.not_installed(dirs, name));
     }
     match installed.find(name) {
@@ -44,6 +45,7 @@ pub(super) fn switch(dirs: &Dirs, name: &str, on: bool) -> Result<()> {
         // The project's own table may say otherwise.
         None => Config::edit(dirs, |config| config.set(&["extensions", name], "enabled", on))?,
     }
+    super::journal::of_extension(dirs, if on { "enable" } else { "disable" }, name);
     Ok(say!("{name} is {}.", if on { "on" } else { "off" })?)
 }
 

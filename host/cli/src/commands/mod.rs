@@ -8,11 +8,14 @@ mod doctor;
 pub(crate) mod hook;
 mod hooks;
 mod imported;
+mod init;
 mod inspect;
+mod journal;
 mod list;
 mod log;
 mod manage;
 mod mcp;
+mod pause;
 mod push;
 mod replay;
 mod review;
@@ -43,6 +46,8 @@ pub(crate) enum Command {
     Try(try_out::Args),
     /// Add Hookwell to an agent's settings, or take it out again
     Setup(setup::Args),
+    /// Start a project's .hookwell.toml, and set up the project's agents
+    Init(init::Args),
     /// Install an extension: a bundled one, a script, a component, or one from a registry
     Add(add::Args),
     /// Uninstall an extension, with its settings
@@ -69,7 +74,7 @@ pub(crate) enum Command {
     /// Let a denied call through
     Allow(allow::Args),
     /// Turn enforcement off for a while
-    Pause(allow::PauseArgs),
+    Pause(pause::Args),
     /// End a pause
     Resume,
     /// Show or change a setting
@@ -154,6 +159,7 @@ async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
         Command::Run(args) => until_signal(run::run(dirs, args)).await,
         Command::Try(args) => done(try_out::run(dirs, args).await),
         Command::Setup(args) => done(setup::run(dirs, args).await),
+        Command::Init(args) => done(init::run(dirs, args).await),
         Command::Add(args) => done(add::run(dirs, args).await),
         Command::Inspect(args) => done(inspect::run(dirs, args).await),
         Command::Update(args) => update::run(dirs, args).await,
@@ -163,9 +169,9 @@ async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
         Command::Push(args) => until_signal(async { done(push::run(dirs, args).await) }).await,
         Command::Undo(args) => undo::run(dirs, args).await,
         Command::Allow(args) => done(allow::run(dirs, args)),
-        Command::Pause(args) => done(allow::pause(dirs, args)),
-        Command::Resume => done(allow::resume(dirs)),
-        Command::Config(command) => done(config::run(dirs, command)),
+        Command::Pause(args) => done(pause::start(dirs, args)),
+        Command::Resume => done(pause::end(dirs)),
+        Command::Config(command) => done(config::run(dirs, command).await),
         Command::Log(args) => done(log::run(dirs, &args)),
         Command::Threads(args) => done(threads::run(dirs, &args)),
         Command::Replay(args) => done(replay::run(dirs, args).await),
@@ -190,6 +196,12 @@ async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
             done(Ok(hookwell_runtime::services::supervise(dirs, job, hookwell_executor::termination()).await?))
         }
     }
+}
+
+/// path-guard refuses these commands too, but it may be off, and cannot see into a script.
+fn refuse_agents(command: &str) -> Result<()> {
+    let Some(agent) = hookwell_agents::Agent::running_this() else { return Ok(()) };
+    anyhow::bail!("only the user may run `hookwell {command}`, and this is inside {agent}; use another terminal")
 }
 
 /// Whether one folder is the other, or inside it.

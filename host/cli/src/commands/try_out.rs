@@ -8,8 +8,10 @@ use anyhow::{Context, Result};
 use hookwell_agents::{Agent, HookEvent};
 use hookwell_host::text::plain;
 use hookwell_host::{
-    Action, AgentEvent, Capabilities, EventKind, Fragment, Pipeline, Place, Report, Response, ThreadState, ToolRequest,
+    Action, AgentEvent, Capabilities, EventKind, Fragment, Host, Pipeline, Place, Report, Response, ThreadState,
+    ToolRequest,
 };
+use hookwell_runtime::managed::{self, Occasion, Policy};
 use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, pause};
 use serde_json::json;
 
@@ -34,6 +36,9 @@ pub(crate) struct Args {
     /// Add this extension for the one try, in the place of any with the same name
     #[arg(long, value_name = "NAME|FILE|oci://REF")]
     with: Option<String>,
+    /// Exit with 1 if the decision is another
+    #[arg(long, value_parser = ["pass", "ask", "deny"], value_name = "DECISION")]
+    expect: Option<String>,
     /// Show all that each extension logs, and not only the first lines
     #[arg(long, short)]
     verbose: bool,
@@ -61,6 +66,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let configured = ConfiguredHost::load(dirs, options)?;
     let paused = pause::left(dirs).map(|left| pause::notice(dirs, left));
     configured.all_notices().chain(&paused).for_each(|notice| eprintln!("note: {notice}"));
+    configured.check_examples().await?;
     // So that the times are the calls' own. An extension that cannot load fails at its gate too.
     configured.warm_up().await;
     if let Some(named) = &args.with {
@@ -78,13 +84,25 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let is_fixed =
         if let EventKind::AfterTool(_, it) = &mut kind { !replace(&mut it.replaceable, true) } else { false };
     let (gates, event) = (configured.gates(place), AgentEvent::from(kind));
-    let response = Pipeline::run(&mut ThreadState::at(&gates), &gates, &event, Capabilities::ALL).await;
+    let mut response = Pipeline::run(&mut ThreadState::at(&gates), &gates, &event, Capabilities::ALL).await;
+    if let Some(policy) = Policy::load()? {
+        let host = || Host::builder(agent.name(), agent).sharing_code_with(&configured.host).dry_run(true);
+        policy.check(&host().build()).await?;
+        let occasion =
+            Occasion { event: &event, place: gates.place().clone(), obeyed: Capabilities::ALL, host: host() };
+        managed::dry_run(&policy, dirs, occasion, &mut response).await?;
+    }
+    let rule = response.rule().map(String::from);
     let Response { action, reason, objection, input, output, context, reports, .. } = response;
     let decision = match action {
         Action::Pass if objection.is_some() => "ask",
         Action::Pass if !reports.iter().all(|it| it.is_evaluated() || it.shadow) => Report::NOT_EVALUATED,
         Action::Abort => "deny",
         action => Response::new(action, "").decision(),
+    };
+    let as_expected = || {
+        let expected = args.expect.as_ref().filter(|expected| *expected != decision);
+        expected.map_or(Ok(()), |expected| Err(anyhow::anyhow!("expected {expected}, and the decision is {decision}")))
     };
     if is_fixed && output.is_some() {
         eprintln!("note: this agent lets no hook change this output.");
@@ -101,8 +119,9 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         let reason = objection.map(|it| [it.reason.clone()].into_iter().chain(fix).collect::<Vec<_>>().join(" "));
         let extension = objection.and_then(|objection| objection.extension.as_ref());
         let calls: Vec<_> = reports.iter().map(call_json).collect();
-        let result = json!({"decision": decision, "extension": extension, "reason": reason, "input": input, "output": output, "context": context, "continuation": continuation, "calls": calls});
-        return Ok(print_json(&result)?);
+        let result = json!({"decision": decision, "extension": extension, "rule": rule, "reason": reason, "input": input, "output": output, "context": context, "continuation": continuation, "calls": calls});
+        print_json(&result)?;
+        return as_expected();
     }
     print_calls(&reports, args.verbose)?;
     if let Some(input) = input {
@@ -117,7 +136,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         Some(objection) => say!("\n{}: {objection}", painted(decision))?,
         None => say!("\n{}", painted(&decision.replace('-', " ")))?,
     }
-    Ok(fix.iter().try_for_each(|fix| say!("{fix}"))?)
+    fix.iter().try_for_each(|fix| say!("{fix}"))?;
+    as_expected()
 }
 
 fn read(agent: Agent, path: &std::path::Path) -> Result<HookEvent> {
@@ -130,6 +150,7 @@ fn call_json(report: &Report) -> serde_json::Value {
         "contributor": report.contributor,
         "answer": report.answer,
         "reason": report.reason,
+        "rule": report.rule,
         "micros": report.duration.as_micros(),
         "log": report.log,
         "messages": report.messages,
@@ -147,7 +168,12 @@ fn print_calls(reports: &[Report], verbose: bool) -> std::io::Result<()> {
     for report in reports {
         let (millis, gap) = (report.duration.as_secs_f64() * 1e3, " ".repeat(answer - report.answer.len()));
         let (answer, shadow) = (painted(report.answer), if report.shadow { "  (shadow)" } else { "" });
-        say!("{:name$}  {:contributor$}  {answer}{gap}  {millis:.2} ms{shadow}", report.extension, report.contributor)?;
+        let rule = report.rule.as_ref().map_or(String::new(), |rule| format!("  rule `{rule}`"));
+        say!(
+            "{:name$}  {:contributor$}  {answer}{gap}  {millis:.2} ms{shadow}{rule}",
+            report.extension,
+            report.contributor
+        )?;
         let unknown =
             report.reason.iter().filter(|_| !report.is_evaluated()).map(|why| format!("Not evaluated: {why}."));
         let failure = report.failure.iter().map(ToString::to_string).chain(unknown);

@@ -162,13 +162,17 @@ pub(crate) fn ask(question: &str) -> Result<Option<bool>> {
     Ok(prompt(question, "y/N")?.map(|answer| matches!(answer.as_str(), "y" | "yes")))
 }
 
-fn prompt(question: &str, choices: &str) -> Result<Option<String>> {
+/// `None` if there is no terminal.
+pub(crate) fn prompt(question: &str, choices: &str) -> Result<Option<String>> {
     if !(std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
         return Ok(None);
     }
     eprint!("{question} [{choices}] ");
     let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
+    // The end of the input is no answer, and must not count as Enter.
+    if std::io::stdin().read_line(&mut answer)? == 0 {
+        answer = "no".into();
+    }
     Ok(Some(answer.trim().to_lowercase()))
 }
 

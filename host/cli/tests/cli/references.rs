@@ -79,6 +79,7 @@ fn describe(page: &mut String, path: &str, table: &Value) {
         };
         let types: Vec<_> = match value.get("enum") {
             Some(cases) => words(cases).map(|it| format!("`{it}`")).collect(),
+            None if value.get("anyOf").is_some() => vec!["string, list".into()],
             None => words(&value["type"])
                 .map(|it| it.as_str().unwrap().replace("array", "list").replace("object", "table"))
                 .collect(),
@@ -104,10 +105,14 @@ fn the_schemas_and_the_reference_of_keys_are_current() {
             .to_owned();
     describe(&mut page, "", &own.parse().unwrap());
     page.push_str(
-        "\n## `.hookwell.toml`\n\nA project's file has `[extensions.NAME]` and `[[hooks]]` as above, and these keys.\n",
+        "\n## `.hookwell.toml`\n\nA project's file has `[extensions.NAME]`, `[[rules]]`, `[[checks]]` and `[[hooks]]` as above, and these keys.\n",
     );
     let mut top: Value = project.parse().unwrap();
-    top["properties"].as_object_mut().unwrap().retain(|key, _| !matches!(&**key, "extensions" | "hooks"));
+    top["properties"].as_object_mut().unwrap().retain(|key, _| !matches!(&**key, "extensions" | "hooks" | "rules" | "checks"));
+    describe(&mut page, "", &top);
+    page.push_str("\n## `policy.toml`\n\n[An administrator's policy](../guides/managed.md) has `[extensions.NAME]` and `[[rules]]` as above, and these keys.\n");
+    let mut top = rig.json(&["config", "schema", "--managed"]);
+    top["properties"].as_object_mut().unwrap().retain(|key, _| !matches!(&**key, "extensions" | "rules"));
     describe(&mut page, "", &top);
     is_current("config-keys.md", page);
     is_current("config.schema.json", own);

@@ -112,7 +112,7 @@ impl Gates {
             };
             span.record("answer", answer).record("failure", failure.map(Failure::kind));
             if self.host.observer.is_some() || self.recorded.is_some() {
-                let (log, messages, refusals) = call.take_notes();
+                let (rule, (log, messages, refusals)) = (call.take_rule(), call.take_notes());
                 let report = Report {
                     extension: extension.name().into(),
                     contributor: gate.contributor,
@@ -121,6 +121,7 @@ impl Gates {
                     tool: gate.tool.map(|(name, _)| text::reason(name)),
                     answer,
                     reason: reason.map(text::reason).or(failure.map(Failure::to_string)),
+                    rule: rule.filter(|_| failure.is_none()),
                     failure: failure.cloned(),
                     duration: started.elapsed(),
                     log,

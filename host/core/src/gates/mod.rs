@@ -126,8 +126,8 @@ impl Gates {
         Some(ToolCall { kind, ..self.shape(request, effects) })
     }
 
-    /// After the tool has run, an input that cannot be read is no reason to skip a gate.
-    fn describe_anyhow(&self, request: &ToolRequest) -> ToolCall {
+    /// A request in the shape that extensions see. One that cannot be read has no command and no files.
+    pub fn describe_anyhow(&self, request: &ToolRequest) -> ToolCall {
         self.describe(request).unwrap_or_else(|_| self.shape(request, Effects::default()))
     }
 

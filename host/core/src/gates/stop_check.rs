@@ -10,7 +10,7 @@ use super::dispatch::Gate;
 use super::idle_turn::Offer;
 use crate::call::Manner;
 use crate::native::{Call, async_trait};
-use crate::{Access, Contributor, Failure, File, Mode};
+use crate::{Access, Contributor, Failure, File, Mode, Site};
 
 /// Checks the agent's work before it stops.
 #[async_trait]
@@ -34,7 +34,7 @@ impl Gates {
     pub(crate) async fn check_stop(&self, work: &mut Unchecked, turns_in_a_row: u32) -> Option<Offer> {
         let gate = Gate::new(Contributor::StopCheck, "check").manner(Manner { long: true, read_only: false });
         self.each(gate).next().filter(|_| !work.turns.is_empty() && self.place.config.mode != Some(Mode::Plan))?;
-        let (files, mut problems) = (self.changed_in(&work.turns).await, Vec::new());
+        let (files, mut problems) = (self.site().changed_in(&work.turns).await, Vec::new());
         for extension in self.each(gate) {
             let (files, retries) = (&files, work.retries.get(extension.name()).copied().unwrap_or(0));
             let check = |call: Call| async move {
@@ -57,15 +57,17 @@ impl Gates {
         }
         Offer::of_checks(problems)
     }
+}
 
-    /// Where no snapshots tell what the turns changed, all unsaved work counts.
-    async fn changed_in(&self, turns: &[String]) -> Vec<File> {
-        let (site, mut paths) = (self.site(), None::<Vec<PathBuf>>);
-        if let Some(snapshots) = self.snapshots() {
-            paths = snapshots.changed(&site, turns).await;
+impl Site {
+    /// The files that these turns of the thread changed. Where no snapshots tell, all unsaved work counts.
+    pub async fn changed_in(&self, turns: &[String]) -> Vec<File> {
+        let mut paths = None::<Vec<PathBuf>>;
+        if let Some(snapshots) = &self.host.snapshots {
+            paths = snapshots.changed(self, turns).await;
         }
         if let (None, Some(facts)) = (&paths, &self.host.outside.facts) {
-            let unsaved = facts.open(site.clone()).unsaved_below(site.root()).await.unwrap_or_default();
+            let unsaved = facts.open(self.clone()).unsaved_below(self.root()).await.unwrap_or_default();
             paths = Some(unsaved.into_iter().filter(|it| it.changed).map(|it| it.path).collect());
         }
         let file = |path: PathBuf| {

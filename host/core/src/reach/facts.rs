@@ -20,6 +20,9 @@ pub trait Facts: Send + Sync {
     /// The facts about one path.
     async fn status(&mut self, path: &Path) -> Result<PathStatus, ReachError>;
 
+    /// Whether the last commit has it.
+    async fn is_committed(&mut self, path: &Path) -> Result<bool, ReachError>;
+
     /// The changed and the ignored paths at or below one.
     async fn unsaved_below(&mut self, path: &Path) -> Result<Vec<PathStatus>, ReachError>;
 
@@ -48,7 +51,8 @@ pub struct PathStatus {
 }
 
 impl Call {
-    pub(crate) fn site(&self) -> Site {
+    /// Where the call is, with the time that it may wait for something outside.
+    pub fn site(&self) -> Site {
         let end = crate::clock::after(self.0.clock.time_for_outside());
         Site { host: self.0.host.clone(), place: self.0.place.clone(), end }
     }

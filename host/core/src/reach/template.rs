@@ -47,7 +47,7 @@ impl Template {
             let own = command.as_array().into_iter().flatten().filter_map(Value::as_str).map(Word::plain);
             return Self::checked(own.chain(rest).collect());
         };
-        if !rest.is_empty() && !takes_arguments(line.trim()) {
+        if !rest.is_empty() && !hookwell_shell::runs::takes_arguments(line.trim()) {
             return Err("arguments are put after this line, so it must end with a command that takes them".into());
         }
         let line = line.trim().to_owned() + if rest.is_empty() { "" } else { r#" "$@""# };
@@ -108,15 +108,6 @@ impl Template {
         }
         Ok(argv)
     }
-}
-
-/// Whether a word after this line is an argument of a program, and is neither run nor dropped.
-fn takes_arguments(line: &str) -> bool {
-    const WORD: &str = "__added;__added";
-    let start = hookwell_shell::Start { cwd: "/", workspace: "/", home: None, temp: None, variables: &[] };
-    let runs = hookwell_shell::runs::runs(&format!("{line} '{WORD}'"), &start).unwrap_or_default();
-    runs.iter().any(|run| run.words.last().is_some_and(|last| last == WORD))
-        && !runs.iter().any(|run| run.words[0].starts_with("__added"))
 }
 
 impl Word {

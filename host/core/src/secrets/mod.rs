@@ -54,6 +54,14 @@ pub(crate) fn all(site: &Site, folder: &Path, input: &str, output: &[String]) ->
     known
 }
 
+impl Site {
+    /// The text with a marker for each of the user's own secrets, and for the passwords of URLs and options.
+    pub fn without_secrets(&self, text: &str) -> String {
+        let redactor = Redactor::new(&all(self, self.root(), text, &[]), &|_| false);
+        redactor.map_or_else(|_| String::new(), |it| it.redact(text, "").unwrap_or_else(|| text.into()))
+    }
+}
+
 /// A value that the file's template has too came from there, unless it looks like a real key.
 fn of_env_file<'a>(path: &Path, text: &'a str) -> Vec<hookwell_secrets::Secret<'a>> {
     let mut secrets = hookwell_secrets::env_file::secrets(text);

@@ -65,6 +65,12 @@ pub struct Response {
 }
 
 impl Response {
+    /// The rule that the objecting extension named.
+    pub fn rule(&self) -> Option<&str> {
+        let name = self.objection.as_ref()?.extension.as_ref()?;
+        self.reports.iter().rev().filter(|it| it.extension == *name).find_map(|it| it.rule.as_deref())
+    }
+
     /// An answer with only this action.
     pub fn new(action: Action, reason: impl Into<String>) -> Self {
         Self { action, reason: reason.into(), ..Self::default() }

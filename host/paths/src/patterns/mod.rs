@@ -49,6 +49,9 @@ struct Rule {
 }
 
 impl PathList {
+    /// It names nothing.
+    pub const EMPTY: Self = Self(Vec::new());
+
     /// Reads entries that have passed [`check`].
     pub fn new<'a>(entries: impl IntoIterator<Item = &'a str>, manner: Manner, anchors: Anchors<'_>) -> Self {
         let (mut resolver, mut rules) = (crate::Resolver::default(), Vec::new());

@@ -101,6 +101,7 @@ impl Installed {
 impl Record {
     pub fn component(&self, dirs: &Dirs) -> Result<Component> {
         Ok(match self.source.summary() {
+            None if self.name == bundled::RULES.name => bundled::RULES.component()?,
             None => bundled::find(&self.name).ok_or(Error::NotBundled)?.component()?,
             Some(summary) => Component::stored(dirs.components().join(&summary.file_names()[0]), summary.clone())?,
         })

@@ -1,14 +1,18 @@
 //! `config.toml`: what the user changed from the defaults. The comments on its keys are the reference's text.
 
+mod check;
 mod extension;
 mod origin;
 mod review;
+mod rule;
+mod texts;
 mod undo;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
+pub use check::{Check, When};
 pub use extension::{ExtensionConfig, Mode, Tables};
 use hookwell_agents::Agent;
 use hookwell_agents::hooks::NativeHook;
@@ -17,6 +21,7 @@ use hookwell_host::files::{self, Care, FileError};
 pub(crate) use origin::known_format;
 pub use origin::{FORMAT, Origin};
 pub use review::{ReviewConfig, how_to_choose};
+pub use rule::{About, Rule, RuleConfig};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
@@ -62,6 +67,15 @@ pub struct Config {
     /// The native hooks that Hookwell runs.
     #[schemars(with = "Vec<NativeHook>")]
     pub hooks: Vec<Spanned<NativeHook>>,
+    /// Calls to deny, to ask about or to approve.
+    #[serde(rename = "rules")]
+    #[schemars(with = "Vec<RuleConfig>")]
+    listed_rules: Vec<Spanned<RuleConfig>>,
+    /// Commands to run after an edit or before a stop.
+    #[schemars(with = "Vec<Check>")]
+    pub checks: Vec<Spanned<Check>>,
+    #[serde(skip)]
+    pub rules: Vec<Rule>,
     #[serde(skip)]
     pub origin: Origin,
 }
@@ -84,10 +98,11 @@ impl Config {
         if let Some(agent) = config.agents.keys().find(|agent| !agent.get_ref().spec().asks_if_allowed) {
             return Err(origin.fault(agent.span(), format!("there is nothing to set for {agent}; take this table out")));
         }
+        origin.verify_checks(&config.checks)?;
         let mut pins = config.extensions.values().flat_map(|table| table.source.iter().chain(&table.sha256));
         match pins.next() {
             Some(pin) => Err(origin.fault(pin.span(), "only a project's file names a source; use `hookwell add`")),
-            None => Ok(Self { origin, ..config }),
+            None => Ok(Self { rules: origin.rules(&config.listed_rules)?, origin, ..config }),
         }
     }
 

@@ -2,9 +2,10 @@
 
 mod advice;
 mod layers;
-mod protected;
+mod rules;
+mod tighten;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -15,10 +16,11 @@ use hookwell_host::{Component, Contributor, EventType, Gates, Host, Place};
 
 use crate::catalog::installed::{Installed, Record, Source};
 use crate::catalog::project::{InForce, Project};
-use crate::config::{Config, Mode, Origin};
+use crate::config::{Check, Config, Mode, Origin};
+use crate::managed::Policy;
 use crate::services::{Desktop, Detached, ForExtensions};
 use crate::undo::Undo;
-use crate::{Dirs, Error, Result};
+use crate::{Allowance, Dirs, Error, Result, checks, pause, protected};
 
 /// What the host is for.
 #[derive(Clone, Copy)]
@@ -97,6 +99,14 @@ pub struct ConfiguredHost {
     /// What the user should hear once, such as why an extension was left out. The project has its own.
     pub notices: Vec<String>,
     enforcement: Enforcement,
+    /// The extension that applies `[[rules]]`, if there are any.
+    rules: Option<Record>,
+    /// The user's extensions that the project has too.
+    shared: Vec<String>,
+    /// The rules that the user has turned off in this repository.
+    allowed_rules: Vec<Allowance>,
+    /// The extensions that are paused here.
+    paused: Vec<String>,
 }
 
 impl ConfiguredHost {
@@ -122,6 +132,13 @@ impl ConfiguredHost {
         hooks_of(&self.config, &self.project)
     }
 
+    /// The user's checks, and the project's with its folder.
+    pub fn checks(&self) -> Vec<(Check, Option<PathBuf>)> {
+        let file = &self.project.file;
+        let of_project = file.checks.iter().map(|it| (it.get_ref().clone(), file.origin.path.parent().map(Into::into)));
+        self.config.checks.iter().map(|it| (it.get_ref().clone(), None)).chain(of_project).collect()
+    }
+
     /// A host with every extension that is on and that the event, if any, concerns. None of their code is loaded yet.
     pub fn load(dirs: &Dirs, options: HostOptions<'_>) -> Result<Self> {
         let mut configured = Self::in_project(dirs, options)?;
@@ -130,10 +147,17 @@ impl ConfiguredHost {
         // Every call brings this event, and most of its work would be to read the guards' manifests.
         let call_has_run = options.event.is_some_and(|event| event.event_type == EventType::AfterTool);
         let is_repeat = options.event.is_some_and(|event| event.is_repeat);
-        for record in configured.enabled().filter(|it| !(is_repeat || (call_has_run && it.acts_only_before()))) {
+        let policy = Policy::load()?;
+        let is_over = |it: &Record| call_has_run && (it.acts_only_before() || configured.applies_rules(it));
+        for record in configured.enabled().filter(|it| !(is_repeat || is_over(it))) {
+            if let Some(Err(refusal)) = policy.as_ref().map(|it| it.admit(record)) {
+                notices.push(format!("{} is off: {refusal}.", record.name));
+                continue;
+            }
             let component = record.component(dirs).map_err(|error| configured.unusable(record, error))?;
             let guards = component.contributors().iter().any(|&contributor| contributor.is_guarding());
-            if !component.manifest().grants.is_subset(&record.grants) {
+            notices.extend(configured.tightening(record, component.manifest())?.notice(&record.name));
+            if !component.manifest().grants.is_subset(&record.grants) && !configured.applies_rules(record) {
                 let verb = if configured.installed.find(&record.name).is_some() { "update" } else { "trust" };
                 notices.push(format!("{} now asks for more than you granted; see {}.", record.name, dirs.advice(verb)));
             }
@@ -148,6 +172,11 @@ impl ConfiguredHost {
                 }
                 added => added.map_err(|error| configured.explain(record, error))?,
             }
+        }
+        let is_held =
+            configured.config.mode == Some(Mode::Shadow) || configured.paused.iter().any(|it| it == checks::NAME);
+        if options.live && !is_repeat && !is_held {
+            checks::extension(configured.checks())?.map_or(Ok(()), |it| configured.host.add_lazily(it))?;
         }
         Ok(Self { notices, ..configured })
     }
@@ -167,17 +196,34 @@ impl ConfiguredHost {
     }
 
     /// A host with no extensions, which knows those of this project.
-    pub fn with(dirs: &Dirs, options: HostOptions<'_>, mut project: InForce) -> Result<Self> {
+    pub fn with(dirs: &Dirs, mut options: HostOptions<'_>, mut project: InForce) -> Result<Self> {
         let given = |text: &str| Config::parse(Origin { path: dirs.config_file(), text: text.into() });
         let (config, installed) = (options.config.map_or_else(|| Config::load(dirs), given)?, Installed::load(dirs)?);
-        let mut notices = Vec::new();
-        for record in project.extensions.extract_if(.., |record| installed.find(&record.name).is_some()) {
-            if installed.find(&record.name).is_some_and(|own| own.source.id() != record.source.id()) {
-                notices.push(format!("The project's {} is off, as you have an extension of that name.", record.name));
-            } else if project.file.extensions.get(record.name.as_str()).is_some_and(|table| !table.settings.is_empty())
-            {
-                let name = &record.name;
-                notices.push(format!("The project's settings for {name} have no effect, as you have it yourself. Copy those that you want to your config."));
+        let rules = rules::record(config.rules.iter().chain(&project.file.rules));
+        let has_checks = !(config.checks.is_empty() && project.file.checks.is_empty());
+        let taken: Vec<_> = rules.iter().map(|it| it.name.as_str()).chain(has_checks.then_some(checks::NAME)).collect();
+        if let Some(name) = taken.iter().find(|name| installed.find(name).is_some()) {
+            let advice = format!("run {}, and add it under another name", dirs.advice(&format!("remove {name}")));
+            return Err(Error::NameTaken((*name).into()).advise(advice));
+        }
+        let (mut notices, mut shared) = (Vec::new(), Vec::new());
+        for record in
+            project.extensions.extract_if(.., |it| installed.find(&it.name).is_some() || taken.contains(&&*it.name))
+        {
+            match installed.find(&record.name) {
+                Some(own) if own.source.id() == record.source.id() => shared.push(record.name),
+                _ => notices
+                    .push(format!("The project's {} is off, as you have an extension of that name.", record.name)),
+            }
+        }
+        let here = || options.workspace.map_or_else(|| std::env::current_dir().unwrap_or_default(), Into::into);
+        let (allowed_rules, mut paused) = (Allowance::of_rules(dirs, here), Vec::new());
+        for pause in pause::partial(dirs, here) {
+            notices.push(pause.notice(dirs));
+            match pause.extension {
+                Some(name) => paused.extend(options.live.then_some(name)),
+                None if options.live => options.enforcement = Enforcement::Paused,
+                None => {}
             }
         }
         let store: Arc<dyn Store> = match options.earlier {
@@ -185,7 +231,8 @@ impl ConfiguredHost {
             None if options.live => Arc::new(SqliteStore::new(dirs.state_file())),
             None => Arc::new(MemoryStore::new()),
         };
-        Ok(Self { notices, ..Self::build(dirs, options, (config, installed, project), store)? })
+        let built = Self::build(dirs, options, (config, installed, project), store)?;
+        Ok(Self { notices, rules, shared, allowed_rules, paused, ..built })
     }
 
     fn build(
@@ -231,11 +278,26 @@ impl ConfiguredHost {
         let host = protected::files(dirs, &project, folders, folder)
             .fold(builder.hide(dirs.snapshots()), |builder, path| builder.protect(path))
             .build();
-        Ok(Self { host, store, config, installed, project, dirs: dirs.clone(), notices: Vec::new(), enforcement })
+        let (dirs, (notices, rules, shared, allowed_rules, paused)) = (dirs.clone(), Default::default());
+        Ok(Self {
+            host,
+            store,
+            config,
+            installed,
+            project,
+            dirs,
+            notices,
+            enforcement,
+            rules,
+            shared,
+            allowed_rules,
+            paused,
+        })
     }
 
     /// Compiles and starts an extension, with what is set for it. A fault in that gets its line.
     pub async fn check(&self, record: &Record, component: Component) -> Result<()> {
+        Policy::load()?.map_or(Ok(()), |policy| policy.admit(record))?;
         let added = self.host.add(self.extension(record, component)?).await;
         added.map_err(|error| self.config_fault(&record.name, &error).unwrap_or_else(|| error.into()))
     }
@@ -252,11 +314,12 @@ impl ConfiguredHost {
         for record in self.enabled() {
             if let Ok(component) = record.component(&self.dirs)
                 && let Err(error) = self.check(record, component).await
-                && !matches!(error, Error::Host(hookwell_host::Error::MissingGate(_)))
+                && !matches!(error, Error::Host(hookwell_host::Error::MissingGate(_)) | Error::SourceRefused { .. })
             {
                 faults.push(self.unusable(record, error));
             }
         }
+        faults.extend(self.check_examples().await.err());
         faults
     }
 }

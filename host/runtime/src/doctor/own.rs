@@ -107,6 +107,8 @@ async fn extensions(configured: &ConfiguredHost) -> Vec<Finding> {
         findings
             .extend(notices.iter().map(|notice| Finding::warning(check, notice, format!("See {}.", dirs.advice(fix)))));
     }
+    let examples = configured.check_examples().await.err();
+    findings.extend(examples.map(|error| Finding::problem("config", error, "Fix the rule, or its example.")));
     let mut sound = Vec::new();
     for record in configured.enabled() {
         let name = &record.name;

@@ -134,6 +134,7 @@ impl Keeper for ThreadKeeper<'_> {
     async fn excused(&mut self) -> Vec<String> {
         if self.memory.is_none() {
             self.allowances = Subject(&self.record.about.workspace, &self.event.kind).allowances(&self.host.dirs);
+            self.allowances.retain(|it| it.extension != crate::managed::NAME);
         }
         self.allowances.iter().map(|it| it.extension.clone()).collect()
     }

@@ -9,14 +9,17 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
-use hookwell_agents::{HookEvent, ToolSpec};
-use hookwell_host::{AgentEvent, Capabilities, EventKind, Json, Opening, Pipeline, Place, Reply, Response, Tool, lock};
+use hookwell_agents::{HookEvent, ToolSpec, Tools};
+use hookwell_host::{
+    Action, AgentEvent, Capabilities, EventKind, Host, Json, Opening, Pipeline, Place, Reply, Response, Tool, lock,
+};
 use keeper::{InMemory, ThreadKeeper};
 pub(crate) use notices::of_fault;
 use tokio::sync::Semaphore;
 
 use crate::configured::{ConfiguredHost, Enforcement, HostOptions};
 use crate::log::Entry;
+use crate::managed::{self, Occasion, Policy};
 use crate::{Dirs, Error, Result, pause, threads};
 
 /// Each event under way takes one of tokio's blocking threads, and must leave it some for its own work.
@@ -198,10 +201,53 @@ impl Shared {
             let cause = format!("{error}. {} gets past that for now.{way_out}", self.dirs.advice("pause"));
             of_fault(event, paused.is_none().then_some(event_type), &self.agent.0, &cause)
         });
-        if self.defaults.is_none() {
-            entry.close(&self.dirs, event, &response);
+        if self.defaults.is_some() {
+            return response;
         }
+        let response = self.under_policy(event, hook, Some(response), &mut entry).await;
+        entry.close(&self.dirs, event, &response);
         response
+    }
+
+    /// Adds the administrator's policy to the answer of the user's extensions. The managed hook has none.
+    pub(crate) async fn under_policy(
+        &self,
+        event: &AgentEvent,
+        hook: Option<&HookEvent>,
+        own: Option<Response>,
+        entry: &mut Entry,
+    ) -> Response {
+        let (is_managed, mut response) = (own.is_none(), own.unwrap_or_default());
+        let is_changed = response.input.is_some() || response.output.is_some() || response.action == Action::Allow;
+        if !(event.kind.event_type().is_guarded() || is_changed) {
+            return response;
+        }
+        let work = async {
+            let Some(policy) = Policy::load()? else { return Ok(()) };
+            // The managed hook gets the same event, but not what is made of it here.
+            if !is_managed && !is_changed && hook.is_some_and(|it| it.agent.is_managed()) {
+                return Ok(());
+            }
+            let (host, obeyed) = match hook {
+                Some(HookEvent { agent, .. }) => (Host::builder(agent.name(), *agent), agent.capabilities(false)),
+                None => (Host::builder(&self.agent.0, Tools::new(self.agent.1.clone())), self.capabilities),
+            };
+            let host = match lock(&self.hosts).first() {
+                Some(own) => host.sharing_code_with(&own.host),
+                None => host.cache(if is_managed { Policy::dirs()?.compiled() } else { self.dirs.compiled() }),
+            };
+            let host = host.gate_time(hookwell_agents::gate_time(event.kind.event_type()));
+            let folder = event.workspace.as_ref().or(event.cwd.as_ref()).map_or(".".as_ref(), PathBuf::as_path);
+            let occasion = Occasion { event, place: keeper::place(folder, event), obeyed, host };
+            Box::pin(managed::apply(&policy, &self.dirs, occasion, &mut response, entry)).await
+        };
+        match AssertUnwindSafe(work).catch_unwind().await.unwrap_or(Err(Error::Panicked)) {
+            Ok(()) => response,
+            Err(error) => {
+                let cause = format!("{error}. Only your administrator can fix that.");
+                of_fault(event, Some(event.kind.event_type()), &self.agent.0, &cause)
+            }
+        }
     }
 
     async fn judge(
@@ -231,7 +277,9 @@ impl Shared {
     /// Where the event names no workspace, its folder follows the model's calls, and must not lead away from the
     /// project's guards. So the thread's own folder counts.
     fn project(&self, event: &AgentEvent, place: &Place) -> Option<PathBuf> {
-        let id = event.thread_id.as_ref().filter(|_| event.workspace.is_none() && self.dirs.projects().exists())?;
+        let depends_on_it =
+            || [Dirs::projects, Dirs::allowed, Dirs::pauses_file].iter().any(|it| it(&self.dirs).exists());
+        let id = event.thread_id.as_ref().filter(|_| event.workspace.is_none() && depends_on_it())?;
         let mut record = threads::read(&self.dirs, &self.agent.0, id).ok()??;
         if let EventKind::SessionStart(Opening::Resume) = event.kind {
             record.about.resumed_in = Some(place.workspace().into());

@@ -14,6 +14,7 @@ use super::leaks;
 use crate::allowances::Subject;
 use crate::config::Mode;
 use crate::log::Entry;
+use crate::log::scrub::summary;
 use crate::{Dirs, expiry, pause};
 
 /// Hookwell's own fault. It denies at an event of a `guarded` type, and elsewhere only tells the user.
@@ -53,7 +54,14 @@ impl ThreadKeeper<'_> {
     ) -> Response {
         let (host, kind) = (self.host, &self.event.kind);
         response.notices.splice(..0, self.unshown.take().unwrap_or_default());
-        entry.id = self.explain(&mut response);
+        let mattered = |answer: &str| matches!(answer, "deny" | "ask" | "rewrite" | "abort" | "failed");
+        let is_judged = matches!(kind, EventKind::BeforeTool(_) | EventKind::Permission(..));
+        if self.memory.is_none() {
+            let has_subject = mattered(response.decision()) || response.reports.iter().any(|it| mattered(it.answer));
+            let request = kind.request().filter(|_| has_subject && is_judged);
+            (entry.subject, entry.policy) = (request.map(|it| summary(&self.gates(), it)), Some(host.policy()));
+        }
+        entry.id = self.explain(&mut response, entry.subject.as_deref().unwrap_or_default());
         if matches!(kind, EventKind::SessionStart(opening) if *opening != Opening::Compaction) && self.memory.is_none()
         {
             let enforce = host.dirs.advice("config set mode enforce");
@@ -100,7 +108,7 @@ impl ThreadKeeper<'_> {
     }
 
     /// Adds the way past an objection. Returns the id with which the user, and not the model, can allow what it denied.
-    fn explain(&self, response: &mut Response) -> Option<String> {
+    fn explain(&self, response: &mut Response, subject: &str) -> Option<String> {
         let (dirs, kind) = (&self.host.dirs, &self.event.kind);
         tell_if_ignored(response, &self.record.about.agent);
         let objection = response.objection.as_ref()?;
@@ -120,9 +128,12 @@ impl ThreadKeeper<'_> {
         response.reason.extend(advice);
         let can_be_allowed = is_denied && self.memory.is_none() && !matches!(kind, EventKind::AfterTool(..));
         let extension = objection.extension.as_ref().filter(|_| can_be_allowed)?;
-        let id = Subject(&self.record.about.workspace, kind).denied(dirs, extension).ok()?;
-        let allow = dirs.advice(&format!("allow {id}"));
-        response.notices.push(format!("Hookwell: to let this past {extension} once, run {allow} in another terminal."));
+        let rule = response.rule();
+        let allowable = rule.filter(|rule| self.host.can_allow(extension, rule));
+        let id = Subject(&self.record.about.workspace, kind).denied(dirs, extension, allowable, subject.into()).ok()?;
+        let (allow, rule) = (dirs.advice(&format!("allow {id}")), rule.map(|it| format!(" Its rule is `{it}`.")));
+        let way = format!("to let this past {extension} once, run {allow} in another terminal");
+        response.notices.push(format!("Hookwell: {way}.{}", rule.unwrap_or_default()));
         Some(id)
     }
 
@@ -150,6 +161,7 @@ impl Entry {
         if let Some(Objection { extension, hook, reason, .. }) = response.objection.clone().or(response.halt.clone()) {
             (self.extension, self.hook, self.reason) = (extension, hook, Some(reason));
         }
+        self.rule = response.rule().map(Into::into);
         let request = event.kind.request();
         (self.tool, self.call) =
             (request.map(|it| it.name.clone()), response.call_id.clone().or(request.map(|it| it.id.clone())));

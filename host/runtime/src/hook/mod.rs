@@ -45,6 +45,14 @@ impl Runtime {
         }
         printed
     }
+
+    /// Answers for the administrator's policy alone. It never stands down for another hook.
+    pub async fn answer_as_managed(&self, hook: &HookEvent) -> Printed {
+        let mut entry = Entry::new(&hook.name, "").in_thread(hook.agent.name(), hook.event.thread_id.as_deref());
+        let response = self.0.under_policy(&hook.event, Some(hook), None, &mut entry).await;
+        entry.close(&self.0.dirs, &hook.event, &response);
+        hook.encode(&response, None)
+    }
 }
 
 /// Says once what to run, if the user's own setup lacks a file that `setup` now writes.

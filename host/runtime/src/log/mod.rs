@@ -1,6 +1,7 @@
 //! `decisions.jsonl`: one line for each event at which an extension or a hook was called, or Hookwell failed.
 //!
-//! It holds no input, output or prompt. The only free text is reasons and what extensions log, which are scrubbed.
+//! It holds no output or prompt, and nothing of a call that passed. Its free text is scrubbed: the command or path of
+//! a call that was denied, asked about or rewritten, reasons, and what extensions log.
 
 mod read;
 pub mod scrub;
@@ -38,6 +39,13 @@ pub struct Entry {
     pub reason: Option<String>,
     pub hook: Option<String>,
     pub id: Option<String>,
+    /// The call's command or path, or what one of the user's commands changed.
+    pub subject: Option<String>,
+    pub rule: Option<String>,
+    pub user: Option<String>,
+    pub machine: Option<String>,
+    /// The same on every machine with the same release, files and extensions.
+    pub policy: Option<String>,
     #[serde(default)]
     pub calls: Vec<Call>,
     #[serde(default)]
@@ -54,6 +62,8 @@ pub struct Call {
     pub answer: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<String>,
     /// What it logged and printed, which is where a panic's message is.
@@ -97,6 +107,10 @@ impl Entry {
             workspace: self.workspace.or_else(|| Some(reports.first()?.place.workspace().to_string_lossy().into())),
             reason: self.reason.as_deref().map(scrub),
             hook: self.hook.as_deref().map(hook_name),
+            subject: self.subject.as_deref().filter(|it| !it.is_empty()).map(scrub),
+            rule: self.rule.as_deref().map(scrub),
+            user: user(),
+            machine: machine(),
             calls: reports.iter().map(call).collect(),
             hooks: hooks.iter().map(hook_run).collect(),
             ..self
@@ -107,6 +121,21 @@ impl Entry {
     }
 }
 
+/// From the environment, since asking the system would slow every hook down.
+fn user() -> Option<String> {
+    let name = ["USER", "LOGNAME", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+    #[cfg(unix)]
+    let name = name.or_else(|| Some(nix::unistd::getuid().to_string()));
+    name.map(|name| name[..name.floor_char_boundary(MAX_NAME)].into())
+}
+
+fn machine() -> Option<String> {
+    #[cfg(unix)]
+    return nix::unistd::gethostname().ok()?.into_string().ok();
+    #[cfg(not(unix))]
+    std::env::var("COMPUTERNAME").ok()
+}
+
 fn call(report: &Report) -> Call {
     Call {
         extension: report.extension.clone(),
@@ -114,6 +143,7 @@ fn call(report: &Report) -> Call {
         function: report.function.into(),
         answer: report.answer.into(),
         reason: report.reason.as_deref().map(scrub),
+        rule: report.rule.as_deref().map(scrub),
         failure: report.failure.as_ref().map(|failure| failure.kind().into()),
         log: (!report.log.is_empty()).then(|| scrub(&report.log)),
         refused: report.refusals.iter().map(|refusal| scrub(refusal)).collect(),

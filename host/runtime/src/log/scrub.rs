@@ -1,7 +1,7 @@
 //! Makes an extension's text fit to be kept: it may quote a command, and a command may hold a secret.
 
-use hookwell_host::ToolRequest;
 use hookwell_host::text::cut_middle;
+use hookwell_host::{Gates, ToolRequest};
 
 const MAX: usize = 400;
 const MASK: &str = "***";
@@ -36,10 +36,23 @@ pub fn scrub(text: &str) -> String {
     cut_middle(&words.join(" "), MAX).into()
 }
 
-/// A call's command, path or URL, scrubbed, by which the user knows it again.
-pub fn summary(request: &ToolRequest) -> String {
-    let input: serde_json::Value = request.input.parse().unwrap_or_default();
-    scrub(["command", "file_path", "path", "url"].iter().find_map(|key| input[key].as_str()).unwrap_or_default())
+/// A call's command, paths or URL, by which the user knows it again. The user's own secrets are masked too.
+pub fn summary(gates: &Gates, request: &ToolRequest) -> String {
+    const MAX_READ: usize = 64 << 10;
+    let (call, input) =
+        (gates.describe_anyhow(request), request.input.parse::<serde_json::Value>().unwrap_or_default());
+    let root = gates.place().workspace();
+    let paths =
+        call.files.iter().map(|file| file.named_path.strip_prefix(root).unwrap_or(&file.named_path).to_string_lossy());
+    let mut paths: Vec<_> = paths.collect();
+    paths.dedup();
+    let named =
+        || ["command", "file_path", "path", "url"].iter().find_map(|key| input[key].as_str()).unwrap_or_default();
+    let text = call.command.clone().unwrap_or_else(|| if paths.is_empty() { named().into() } else { paths.join(" ") });
+    // What follows a here-document's first line is a file's text.
+    let end = text.find("<<").and_then(|at| Some(at + text[at..].find('\n')?)).unwrap_or(text.len());
+    let end = if end > MAX_READ { text[..text.floor_char_boundary(MAX_READ)].rfind(' ').unwrap_or(0) } else { end };
+    scrub(&gates.site().without_secrets(&text[..end]))
 }
 
 /// `--password`, `Authorization:`, `Bearer` and their like.

@@ -182,6 +182,17 @@ impl Facts for Inquiry {
         Ok(status)
     }
 
+    async fn is_committed(&mut self, path: &Path) -> Result<bool, ReachError> {
+        let Ok(root) = self.root(path) else { return Ok(false) };
+        let mut name = std::ffi::OsString::from("HEAD:");
+        name.push(path.strip_prefix(&root).unwrap_or(path));
+        let ask = async |git: Git| git.try_run(git.command(["rev-parse", "--verify", "--quiet"]).arg(name)).await;
+        match self.timed(&root, ask).await?.exit_code {
+            Some(code @ (0 | 1)) => Ok(code == 0),
+            _ => Err(ReachError::new("unavailable", "git cannot read the last commit")),
+        }
+    }
+
     async fn unsaved_below(&mut self, path: &Path) -> Result<Vec<PathStatus>, ReachError> {
         let (mut open, mut found, mut seen) = (vec![self.root(path)?], BTreeMap::new(), BTreeSet::new());
         while let Some(root) = open.pop() {

@@ -74,6 +74,15 @@ pub fn files(line: &str, start: &Start) -> Result<Vec<(String, Use)>> {
     })
 }
 
+/// Whether a word after this line is an argument of a program, and is neither run nor dropped.
+pub fn takes_arguments(line: &str) -> bool {
+    const WORD: &str = "__added;__added";
+    let start = Start { cwd: "/", workspace: "/", home: None, temp: None, variables: &[] };
+    let runs = runs(&format!("{line} '{WORD}'"), &start).unwrap_or_default();
+    runs.iter().any(|run| run.words.last().is_some_and(|last| last == WORD))
+        && !runs.iter().any(|run| run.words[0].starts_with("__added"))
+}
+
 fn is_stream(path: &str) -> bool {
     let streams = ["null", "zero", "random", "urandom", "stdin", "stdout", "stderr", "tty"];
     path.strip_prefix("/dev/").is_some_and(|name| name.starts_with("fd/") || streams.contains(&name))

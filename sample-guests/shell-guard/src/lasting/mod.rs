@@ -109,7 +109,7 @@ fn is_in_temp(named: &str, run: Run, judge: &Judge) -> bool {
 
 fn object(loss: Loss, what: &str, judge: &mut Judge) {
     let settings = judge.settings;
-    let (action, harm) = match loss {
+    let (rule, harm) = match loss {
         Loss::Database => (settings.reset_database, "erases a database's data. Use a migration that keeps it"),
         Loss::Rows => (settings.delete_data, "erases data in a database. Take a dump first, or name the rows"),
         Loss::Volumes => (settings.delete_volumes, "deletes container volumes with their data. Leave the volumes"),
@@ -120,5 +120,5 @@ fn object(loss: Loss, what: &str, judge: &mut Judge) {
         Loss::Repository => (settings.delete_repository, "deletes a repository on its forge. Archive it instead"),
         Loss::History => (settings.rewrite_history, "rewrites all of the history. Work on a fresh clone"),
     };
-    judge.object(action, format_args!("{what} {harm}, or ask the user to run this."));
+    judge.object(rule, format_args!("{what} {harm}, or ask the user to run this."));
 }

@@ -62,6 +62,7 @@ static hw_decision decide(const char *text) {
 
 hw_decision hw_guard(const hw_tool_call *call) {
     trace_call("guard", call);
+    hw_cite("größe");
     return decide(call->command);
 }
 
@@ -376,6 +377,8 @@ static const char *run(const char **a, size_t count) {
         return hw_lists_path(a[1], a[2], &path) && hw_lists_any(a[1], a[3], &any) ? FIELDS(truth(path), truth(any)) : NULL;
     }
     if (is(what, "status")) return status(a[1]);
+    bool is_committed;
+    if (is(what, "committed")) return hw_is_committed(a[1], &is_committed) ? truth(is_committed) : NULL;
     hw_texts names;
     if (is(what, "names")) return hw_names_in(a[1], &names) ? joined(names, ",") : NULL;
     if (is(what, "secret-keys")) return hw_secrets_in_file(a[1], &names) ? joined(names, ",") : NULL;

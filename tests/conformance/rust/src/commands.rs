@@ -46,6 +46,7 @@ fn run(arguments: &[&str]) -> Result<String> {
         ["credential", one, other] => fields!([call::is_credential(one)][call::is_credential(other)]),
         ["fact", agent, key] => fields!([call::agent_fact(Some(agent), key)][call::agent_fact(None, key)]),
         ["listed", name, path, glob] => fields!([settings::lists_path(name, path)?][settings::lists_any(name, glob)?]),
+        ["committed", path] => fields!([facts::is_committed(path)?]),
         ["status", path] => {
             let it = facts::status(path)?;
             let disk = fields!([it.path][?it.repository][it.exists][it.is_folder]);

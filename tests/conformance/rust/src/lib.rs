@@ -70,6 +70,7 @@ fn decide(text: &str) -> Result<Decision> {
 impl Guard for Conformance {
     fn check(call: &ToolCall) -> Result<Decision> {
         trace_call("guard", call)?;
+        call::cite("größe");
         decide(call.command())
     }
 }

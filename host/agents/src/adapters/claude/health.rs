@@ -47,6 +47,10 @@ fn copy_project_settings(stage: &Stage<'_>) -> Result<(), String> {
 }
 
 impl Checkup for super::Claude {
+    fn managed_hooks(&self) -> Option<PathBuf> {
+        Some(Path::new(MANAGED).join("managed-settings.json"))
+    }
+
     fn switch_files(&self, folders: &Folders) -> Vec<PathBuf> {
         vec![MANAGED.into(), folders.of(&SPEC).join("remote-settings.json")]
     }

@@ -40,6 +40,14 @@ fn shell() -> Shell {
 }
 
 impl Checkup for super::Codex {
+    fn managed_hooks(&self) -> Option<PathBuf> {
+        Some(Path::new(MANAGED).join("hooks.json"))
+    }
+
+    fn managed_switch(&self) -> Option<(PathBuf, [&'static str; 2])> {
+        Some((Path::new(MANAGED).join("requirements.toml"), ["features", "hooks"]))
+    }
+
     fn switch_files(&self, _: &Folders) -> Vec<PathBuf> {
         vec![MANAGED.into()]
     }

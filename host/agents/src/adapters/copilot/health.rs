@@ -9,6 +9,10 @@ use crate::adapter::{Ailment, Checkup, Folders, Probe, Stage, write_settings};
 use crate::json::settings;
 
 impl Checkup for super::Copilot {
+    fn managed_hooks(&self) -> Option<PathBuf> {
+        Some("/etc/github-copilot/policy.d/hookwell.json".into())
+    }
+
     fn switch_files(&self, folders: &Folders) -> Vec<PathBuf> {
         vec![folders.of(&SPEC).join("hooks"), ".github/hooks".into()]
     }

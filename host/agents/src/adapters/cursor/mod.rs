@@ -180,8 +180,14 @@ impl Adapter for Cursor {
     }
 }
 
+const MANAGED: &str = if cfg!(target_os = "macos") { "/Library/Application Support/Cursor" } else { "/etc/cursor" };
+
 impl Checkup for Cursor {
+    fn managed_hooks(&self) -> Option<PathBuf> {
+        Some(PathBuf::from(MANAGED).join("hooks.json"))
+    }
+
     fn switch_files(&self, _: &Folders) -> Vec<PathBuf> {
-        vec![if cfg!(target_os = "macos") { "/Library/Application Support/Cursor" } else { "/etc/cursor" }.into()]
+        vec![MANAGED.into()]
     }
 }

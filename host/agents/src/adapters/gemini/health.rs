@@ -117,6 +117,14 @@ impl Layers {
 }
 
 impl Checkup for super::Gemini {
+    fn managed_hooks(&self) -> Option<PathBuf> {
+        Some(Path::new(MANAGED).join("settings.json"))
+    }
+
+    fn managed_switch(&self) -> Option<(PathBuf, [&'static str; 2])> {
+        Some((self.managed_hooks()?, ["hooksConfig", "enabled"]))
+    }
+
     fn switch_files(&self, folders: &Folders) -> Vec<PathBuf> {
         [&system_files()[..], &[extension::folder(folders), enablement_file(folders), trust_file(folders)]].concat()
     }

@@ -8,12 +8,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use hookwell_agents::{Agent, History};
+use hookwell_agents::{Agent, History, Past};
 use hookwell_host::text::count;
 use hookwell_runtime::{Dirs, agent_folders};
 use report::Report;
 use side::Side;
 
+use super::log::Filter;
 use crate::fetch::Fetched;
 
 const RECENT: Duration = Duration::from_hours(30 * 24);
@@ -31,6 +32,8 @@ pub(crate) struct Args {
     /// Add this extension for the replay, in the place of any with the same name, and show what differs
     #[arg(long, value_name = "NAME|FILE|oci://REF")]
     with: Option<String>,
+    #[command(flatten)]
+    filter: Filter,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -63,6 +66,14 @@ pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     for (index, path) in paths.iter().enumerate() {
         let mut history = History::open(path).with_context(|| cannot(path))?;
         let sides = sides.get_mut(&history.agent()).with_context(|| cannot(path))?;
+        // A line has no time of its own here, so that of its transcript's last change counts.
+        let about = hookwell_runtime::Entry {
+            time: jiff::Timestamp::try_from(path.metadata()?.modified()?)?.to_string(),
+            agent: Some(history.agent().name().into()),
+            thread: path.file_stem().map(|it| it.to_string_lossy().into()),
+            workspace: history.workspace().map(|it| it.to_string_lossy().into()),
+            ..Default::default()
+        };
         for side in &mut *sides {
             side.start(format!("replay-{index}"), history.workspace().unwrap_or(".".as_ref())).await;
         }
@@ -71,8 +82,11 @@ pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
             for side in &mut *sides {
                 findings.push(side.judge(&past).await);
             }
-            if report.count(&past, &findings[0], findings.get(1)) {
-                bar.suspend(|| report.print((path, line), &past, &findings[0], findings.get(1)))?;
+            let request = if let Past::Event(kind) = &past { kind.request() } else { None };
+            let (found, before) = (&findings[0], findings.get(1));
+            if report.count(&past, found, before) && args.filter.wants(&found.entry(request, &about)) {
+                let summary = request.map(|request| sides[0].summary(request));
+                bar.suspend(|| report.print((path, line), (&past, summary), found, before))?;
             }
             bar.set_position(done + history.offset());
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use hookwell_agents::Past;
 use hookwell_host::EventKind;
 use hookwell_host::text::{count, one_line};
-use hookwell_runtime::log::scrub::{scrub, summary};
+use hookwell_runtime::log::scrub::scrub;
 use serde::Serialize;
 use serde_json::json;
 
@@ -31,6 +31,9 @@ pub(super) struct Report {
     /// Why, for each extension that was not.
     #[serde(skip)]
     unknown: std::collections::BTreeSet<String>,
+    /// How many findings each extension's rule has, by decision.
+    #[serde(skip)]
+    groups: std::collections::BTreeMap<(String, Option<String>, &'static str), usize>,
     differing: usize,
     partial_calls: usize,
     skipped_lines: usize,
@@ -72,7 +75,7 @@ impl Report {
     pub(super) fn print(
         &mut self,
         at: (&Path, usize),
-        past: &Past,
+        (past, summary): (&Past, Option<String>),
         found: &Finding,
         before: Option<&Finding>,
     ) -> io::Result<()> {
@@ -82,8 +85,11 @@ impl Report {
             _ => ("prompt", None),
         };
         let (file, line, differs) = (at.0.to_string_lossy(), at.1, before.is_some_and(|it| it.differs_from(found)));
-        let (tool, summary) = request.map(|request| (scrub(&request.name), summary(request))).unzip();
+        let tool = request.map(|request| scrub(&request.name));
         self.findings += 1;
+        if let Some(extension) = &found.extension {
+            *self.groups.entry((extension.clone(), found.rule.clone(), found.decision)).or_default() += 1;
+        }
         if self.json {
             let finding = json!({
                 "transcript": file,
@@ -95,6 +101,7 @@ impl Report {
                 "decision": found.decision,
                 "extension": found.extension,
                 "reason": found.reason,
+                "rule": found.rule,
                 "installed": before,
                 "differs": differs,
             });
@@ -114,8 +121,18 @@ impl Report {
     }
 
     pub(super) fn finish(self) -> io::Result<()> {
+        let mut groups: Vec<_> = self.groups.iter().collect();
+        groups.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
         if self.json {
-            return say!("], {}", &json!(self).to_string()[1..]);
+            let mut counts = json!(self);
+            counts["rules"] = (groups.iter())
+                .map(|((extension, rule, decision), count)| json!({"extension": extension, "rule": rule, "decision": decision, "count": count}))
+                .collect();
+            return say!("], {}", &harmless_json(&counts.to_string())[1..]);
+        }
+        for (index, ((extension, rule, decision), count)) in groups.into_iter().enumerate() {
+            let rule = rule.as_ref().map_or(String::new(), |rule| format!(" `{}`", one_line(rule)));
+            say!("{}{count:5}  {decision:7}  {extension}{rule}", if index == 0 { "\nBy rule:\n" } else { "" })?;
         }
         let Self { denied, asked, changed, differing, .. } = self;
         let (gap, transcripts) = (if self.findings > 0 { "\n" } else { "" }, count(self.transcripts, "transcript"));

@@ -5,9 +5,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use hookwell_agents::{Agent, Past};
-use hookwell_host::{Action, Capabilities, EventKind, Json, Opening, Pipeline, Place, Report, Response, ThreadState};
-use hookwell_runtime::log::scrub::scrub;
-use hookwell_runtime::{ConfiguredHost, Dirs, Enforcement, HostOptions};
+use hookwell_host::{
+    Action, Capabilities, EventKind, Json, Opening, Pipeline, Place, Report, Response, ThreadState, ToolRequest,
+};
+use hookwell_runtime::log::Call;
+use hookwell_runtime::log::scrub::{scrub, summary};
+use hookwell_runtime::{ConfiguredHost, Dirs, Enforcement, Entry, HostOptions};
 use serde::Serialize;
 
 use crate::fetch::Fetched;
@@ -29,6 +32,7 @@ pub(super) struct Finding {
     pub decision: &'static str,
     pub extension: Option<String>,
     pub reason: Option<String>,
+    pub rule: Option<String>,
     /// The new input or output, only to be compared.
     #[serde(skip)]
     changed: (Option<Json>, Option<Vec<String>>),
@@ -36,6 +40,7 @@ pub(super) struct Finding {
 
 impl Finding {
     fn of(response: Response) -> Self {
+        let rule = response.rule().map(String::from);
         let (decision, Response { objection, input, output, reports, .. }) = (response.decision(), response);
         let unknown =
             reports.iter().find(|it| decision == "pass" && !it.is_evaluated() && it.contributor.is_guarding());
@@ -44,7 +49,27 @@ impl Finding {
             decision: unknown.map_or(decision, |report| report.answer),
             reason: objection.as_ref().map(|it| scrub(&it.reason)).or(unknown.and_then(|it| it.reason.clone())),
             extension: objection.and_then(|it| it.extension).or(report.map(|it| it.extension.clone())),
+            rule,
             changed: if decision == "deny" { (None, None) } else { (input, output) },
+        }
+    }
+
+    /// As the log would have it, in a thread that `about` describes.
+    pub(super) fn entry(&self, request: Option<&ToolRequest>, about: &Entry) -> Entry {
+        let call = |extension: &String| {
+            let (extension, contributor, answer) = (extension.clone(), "guard".into(), self.decision.into());
+            Call { extension, contributor, answer, ..Call::default() }
+        };
+        Entry {
+            time: about.time.clone(),
+            agent: about.agent.clone(),
+            thread: about.thread.clone(),
+            workspace: about.workspace.clone(),
+            tool: request.map(|it| it.name.clone()),
+            decision: self.decision.into(),
+            rule: self.rule.clone(),
+            calls: self.extension.iter().map(call).collect(),
+            ..Entry::default()
         }
     }
 
@@ -80,6 +105,10 @@ impl Side {
         (self.place, self.state) = (Place::new(workspace), ThreadState::default());
         self.place.thread_id = Some(id);
         let _ = self.happen(EventKind::SessionStart(Opening::Start)).await;
+    }
+
+    pub(super) fn summary(&self, request: &ToolRequest) -> String {
+        summary(&self.configured.gates(self.place.clone()), request)
     }
 
     pub(super) async fn stop(&mut self) {

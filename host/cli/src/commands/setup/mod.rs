@@ -1,6 +1,7 @@
 //! `hookwell setup`.
 
 mod launcher;
+mod managed;
 mod receipts;
 pub(super) mod remove;
 
@@ -24,6 +25,9 @@ pub(crate) struct Args {
     /// Use this project's shared settings, and not your own
     #[arg(long)]
     project: bool,
+    /// Use the machine's managed settings, which apply the administrator's policy for every user
+    #[arg(long, conflicts_with_all = ["project", "shadow"])]
+    managed: bool,
     /// Take out what `setup` put in, and put imported hooks back
     #[arg(long)]
     remove: bool,
@@ -36,6 +40,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
+    if args.managed {
+        return managed::run(args.agent, args.remove).await;
+    }
     let project = args.project.then(|| Project::root_here(dirs)).transpose()?;
     if args.remove {
         return remove::unwire(dirs, &agent_folders()?, args.agent, project.as_deref(), &[]);

@@ -1,7 +1,7 @@
 //! Compiled code on disk, and the heaps of scripts, which are kept in the same way.
 //!
 //! An entry is native code that runs unchecked, so it counts only if this user
-//! alone could have written it and nothing has written to it since. The cache seals each
+//! or root alone could have written it and nothing has written to it since. The cache seals each
 //! entry: it sets the modification time to a value that follows from the name and the size.
 //! Any later write or renaming breaks the seal, and the entry is compiled again.
 //! Damage that leaves the seal whole is found by the entry's [`digest`].
@@ -116,7 +116,7 @@ impl Cache {
             crash::removes(&digest::stamp(&path));
         }
         #[expect(unsafe_code, reason = "wasmtime cannot check compiled code")]
-        // SAFETY: the file is this user's alone and as `store` left it. Entries are replaced, never written to.
+        // SAFETY: only this user or root can write the file, and it is as `store` left it. Entries are replaced, never written to.
         let loaded = unsafe {
             // Code cannot be mapped from a `noexec` mount.
             Component::deserialize_file(engine, &path).or_else(|_| Component::deserialize(engine, fs::read(&path)?))
@@ -237,7 +237,7 @@ fn make_private(_: &Path) -> io::Result<()> {
 #[cfg(unix)]
 fn is_private(metadata: &Metadata) -> bool {
     use std::os::unix::fs::MetadataExt;
-    metadata.uid() == nix::unistd::geteuid().as_raw() && metadata.mode() & 0o022 == 0
+    [0, nix::unistd::geteuid().as_raw()].contains(&metadata.uid()) && metadata.mode() & 0o022 == 0
 }
 
 /// A user's own folders are private by default there.

@@ -87,6 +87,10 @@ impl call::Host for Data {
         self.call.note(&text);
     }
 
+    fn cite(&mut self, rule: String) {
+        self.call.cite(&rule);
+    }
+
     fn recent_messages(&mut self, count: u32) -> Result<Vec<types::Item>, types::Error> {
         let messages = self.answer(self.call.recent_messages(count as usize))?;
         Ok(messages.iter().map(crate::sandbox::exports::item).collect())

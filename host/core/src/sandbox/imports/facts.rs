@@ -43,6 +43,12 @@ impl facts::Host for Data {
         self.answer(status).map(lower)
     }
 
+    async fn is_committed(&mut self, path: String) -> Answer<bool> {
+        let (call, facts, path) = self.about(&path)?;
+        let is_committed = call.0.clock.waiting(facts.is_committed(&path)).await;
+        self.answer(is_committed)
+    }
+
     async fn unsaved_below(&mut self, path: String) -> Answer<Vec<facts::PathStatus>> {
         let (call, facts, path) = self.about(&path)?;
         let found = call.0.clock.waiting(facts.unsaved_below(&path)).await;

@@ -1,11 +1,11 @@
-//! `.hookwell.toml`: the extensions and hooks that a project adds.
+//! `.hookwell.toml`: the rules, checks, extensions and hooks that a project adds.
 
 use hookwell_agents::hooks::NativeHook;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::Result;
-use crate::config::{Origin, Tables, known_format};
+use crate::config::{Check, Origin, Rule, RuleConfig, Tables, known_format};
 
 /// A project's `.hookwell.toml`.
 #[derive(Default, Deserialize, schemars::JsonSchema)]
@@ -24,6 +24,15 @@ pub struct ProjectFile {
     /// The native hooks that it adds.
     #[schemars(with = "Vec<NativeHook>")]
     pub hooks: Vec<Spanned<NativeHook>>,
+    /// Calls to deny, to ask about or to approve.
+    #[serde(rename = "rules")]
+    #[schemars(with = "Vec<RuleConfig>")]
+    listed_rules: Vec<Spanned<RuleConfig>>,
+    /// Commands to run after an edit or before a stop.
+    #[schemars(with = "Vec<Check>")]
+    pub checks: Vec<Spanned<Check>>,
+    #[serde(skip)]
+    pub rules: Vec<Rule>,
     #[serde(skip)]
     pub origin: Origin,
 }
@@ -48,6 +57,7 @@ impl ProjectFile {
             }
         }
         let file: Self = origin.parse()?;
-        Ok(Self { origin, ..file })
+        origin.verify_checks(&file.checks)?;
+        Ok(Self { rules: origin.rules(&file.listed_rules)?, origin, ..file })
     }
 }

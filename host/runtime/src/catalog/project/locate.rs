@@ -24,3 +24,8 @@ pub(super) fn candidates(workspace: &Path) -> (Vec<Candidate>, bool) {
     };
     (inside.map(candidate).collect(), top.is_some())
 }
+
+/// What stands for a workspace's repository in all of its folders and worktrees. Outside one it is the workspace.
+pub fn identity(workspace: &Path) -> PathBuf {
+    repository(workspace).map_or(workspace.into(), |top| main_worktree(top).unwrap_or(top.into()))
+}

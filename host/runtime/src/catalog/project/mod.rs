@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub use file::ProjectFile;
 use hookwell_host::files::{self, Care, FileError, fingerprint};
 use hookwell_host::text::plain;
-pub use locate::repository;
+pub use locate::{identity, repository};
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::installed::Record;
@@ -211,9 +211,13 @@ impl Project {
         if let Some(latest) = self.latest().filter(|latest| latest.text != copy.text) {
             let names = latest.extensions.iter().map(|it| &it.name);
             let names = names.filter(|name| copy.extensions.iter().all(|it| it.name != **name)).cloned();
-            let hooks = parse(latest).map(|it| it.hooks).unwrap_or_default();
+            let ProjectFile { hooks, rules, checks, .. } = parse(latest).unwrap_or_default();
             let hooks = hooks.iter().filter(|it| !file.hooks.contains(it)).map(|it| it.get_ref().title());
-            let lost: Vec<_> = names.chain(hooks).collect();
+            let rules = rules.iter().filter(|it| file.rules.iter().all(|kept| kept.setting != it.setting));
+            let checks = checks.iter().filter(|it| !file.checks.contains(it)).map(|it| it.get_ref().title());
+            let more =
+                rules.map(|it| format!("the rule `{}`", it.name)).chain(checks.map(|it| format!("the check `{it}`")));
+            let lost: Vec<_> = names.chain(hooks).chain(more).collect();
             let lacks = if lost.is_empty() { String::new() } else { format!(", which lacks {}", lost.join(", ")) };
             notices.push(format!("{} is back at an earlier text{lacks}. {}", path.display(), advice()));
         }

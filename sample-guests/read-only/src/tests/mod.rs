@@ -27,7 +27,7 @@ const LINKS: [&str; 2] = ["links/out", "hidden/.out"];
 /// A workspace at `base/app`, with a worktree beside it.
 fn host_at(base: &str, home: &str, overrides: &str) -> TestHost {
     let root = format!("{base}/app");
-    let mut host = TestHost::new(include_str!("../../hookwell.toml"), overrides, &root, home);
+    let mut host = TestHost::new(include_str!("../../../auto-approve/hookwell.toml"), overrides, &root, home);
     let path = |file| hookwell_shell::path::normalize(&format!("{root}/{file}"));
     host.place.agent = "claude".into();
     host.others = vec![format!("{base}/app-wt")];
@@ -70,7 +70,7 @@ fn the_default_list_approves_only_reads() {
 
 #[test]
 fn no_default_command_is_taken_on_trust() {
-    let commands = defaults().settings::<Settings>().commands;
+    let commands = defaults().settings::<Settings>().commands.unwrap();
     let unknown: Vec<_> = commands.into_iter().filter(|entry| hookwell_shell::reads::rule(entry).is_none()).collect();
     assert_eq!(unknown, ["cd", "xargs"]);
 }

@@ -1,7 +1,11 @@
 //! `hookwell config`.
 
+mod edit;
+mod get;
+mod project;
+
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use hookwell_host::text::{one_line, quote};
+use hookwell_host::text::quote;
 use hookwell_runtime::{Config, ConfiguredHost, Dirs, HostOptions, Mode, ProjectFile, config};
 use serde_json::{Value, json};
 
@@ -15,7 +19,9 @@ Examples:
   hookwell config get shell-guard
   hookwell config set shell-guard.git-delete-branch ask
   hookwell config set shell-guard.limits.time-ms 3000
-  hookwell config set mode enforce"
+  hookwell config set shell-guard.git-delete-branch deny --project
+  hookwell config set mode enforce
+  hookwell config edit"
 )]
 pub(crate) enum Command {
     /// Show a value as it is in force, or all below a key
@@ -33,27 +39,48 @@ pub(crate) enum Command {
         /// Plain text, or TOML such as true, 3 or '["a", "b"]'
         #[arg(allow_hyphen_values = true)]
         value: String,
+        /// In this project's .hookwell.toml, and not in your own config
+        #[arg(long)]
+        project: bool,
     },
     /// Go back to the default
     Unset {
         /// The key
         key: String,
+        /// In this project's .hookwell.toml
+        #[arg(long)]
+        project: bool,
+    },
+    /// Open the config in your editor, and save it only if it is right
+    Edit {
+        /// This project's .hookwell.toml instead
+        #[arg(long)]
+        project: bool,
     },
     /// Print a JSON Schema of config.toml, for an editor
     Schema {
         /// That of a project's .hookwell.toml instead
         #[arg(long)]
         project: bool,
+        /// That of the administrator's policy.toml instead
+        #[arg(long, conflicts_with = "project")]
+        managed: bool,
     },
 }
 
-pub(super) fn run(dirs: &Dirs, command: Command) -> Result<()> {
+pub(super) async fn run(dirs: &Dirs, command: Command) -> Result<()> {
     match command {
-        Command::Get { key, json } => get(dirs, key.as_deref(), json),
-        Command::Set { key, value } => set(dirs, &key, &value).with_context(|| format!("{key} is not changed")),
-        Command::Unset { key } => unset(dirs, &key),
-        Command::Schema { project: true } => Ok(print_json(&schema::<ProjectFile>())?),
-        Command::Schema { project: false } => Ok(print_json(&schema::<Config>())?),
+        Command::Get { key, json } => get::run(dirs, key.as_deref(), json),
+        Command::Set { key, value, project } => {
+            let done = if project { project::change(dirs, &key, Some(&value)).await } else { set(dirs, &key, &value) };
+            done.with_context(|| format!("{key} is not changed"))
+        }
+        Command::Unset { key, project: true } => project::change(dirs, &key, None).await,
+        Command::Unset { key, project: false } => unset(dirs, &key),
+        Command::Edit { project } => edit::run(dirs, project).await,
+        Command::Schema { managed: true, .. } => Ok(print_json(&schema::<hookwell_runtime::managed::Policy>())?),
+        Command::Schema { project: true, .. } => Ok(print_json(&schema::<ProjectFile>())?),
+        Command::Schema { .. } => Ok(print_json(&schema::<Config>())?),
     }
 }
 
@@ -103,64 +130,29 @@ fn keys(table: &Value) -> String {
     table.as_object().into_iter().flat_map(|it| it.keys().map(String::as_str)).collect::<Vec<_>>().join(", ")
 }
 
-/// Every value as it is in force.
-fn in_force(configured: &ConfiguredHost) -> Result<Value> {
-    let [mut all, mut of_extension] = all_defaults();
-    for table in [&mut all, &mut of_extension].into_iter().filter_map(Value::as_object_mut) {
-        table.retain(|key, _| !matches!(&**key, "version" | "hooks" | "source" | "sha256"));
-    }
-    for agent in hookwell_agents::Agent::ALL.iter().filter(|agent| agent.spec().asks_if_allowed) {
-        all["agents"][agent.name()]["ask"] = false.into();
-    }
-    let most = std::time::Duration::from_millis(all["gate-time-ms"].as_u64().unwrap_or_default());
-    overlay(&mut all, configured.config.origin.parse()?);
-    all["gate-time-ms"] = json!(configured.config.gate_time(most).as_millis());
-    for record in configured.in_order() {
-        let (Ok(component), mut table) = (record.component(&configured.dirs), of_extension.clone()) else { continue };
-        table["settings"] =
-            component.manifest().settings.iter().map(|(name, it)| (name.clone(), json!(it.default))).collect();
-        for (_, origin) in configured.tables(&record.name) {
-            overlay(&mut table, origin.parse::<Value>()?["extensions"][&record.name].take());
-        }
-        table["mode"] = if configured.is_in_shadow(&record.name) { "shadow" } else { "enforce" }.into();
-        all["extensions"][&record.name] = table;
-    }
-    Ok(all)
+/// What was typed can be read in several ways. Only the key's type can tell `3` from `"3"`, and a word from a list.
+fn readings(typed: &str) -> Vec<Value> {
+    let as_toml = typed.parse::<toml::Value>().ok().filter(|it| !it.is_datetime()).map(|it| json!(it));
+    let mut readings: Vec<_> = as_toml.clone().into_iter().chain([json!(typed)]).collect();
+    let as_list = json!([as_toml.filter(Value::is_string).unwrap_or(json!(typed))]);
+    readings.extend((!typed.trim_start().starts_with('[')).then_some(as_list));
+    readings
 }
 
-fn get(dirs: &Dirs, key: Option<&str>, json: bool) -> Result<()> {
-    let path = key.map_or(Ok(Vec::new()), |key| path_of(dirs, key))?;
-    let all = in_force(&ConfiguredHost::in_project(dirs, HostOptions::dry_run(None))?)?;
-    let value = path.iter().try_fold(&all, |table, key| {
-        table.get(key).ok_or_else(|| anyhow!("{} is not set; beside it there are: {}", path.join("."), keys(table)))
-    })?;
-    match value {
-        _ if json => print_json(value)?,
-        Value::Object(_) => print_below(&path.join("."), value)?,
-        Value::String(text) => say!("{}", one_line(text))?,
-        Value::Null => eprintln!("{} is not set.", path.join(".")),
-        _ => say!("{}", harmless_json(&value.to_string()))?,
+fn refuse_commas(typed: &str, value: &Value) -> Result<()> {
+    if value.is_array() && !typed.trim_start().starts_with('[') && typed.contains(',') {
+        let items: Vec<_> = typed.split(',').map(str::trim).collect();
+        let [several, one] = [json!(items), value.clone()].map(|list| quote(&harmless_json(&list.to_string())));
+        bail!("that may be a list or one item with a comma; write {several} or {one}");
     }
     Ok(())
 }
 
-fn overlay(below: &mut Value, above: Value) {
-    match above {
-        Value::Object(table) if below.is_object() => {
-            table.into_iter().for_each(|(key, it)| overlay(&mut below[key], it))
-        }
-        _ => *below = above,
-    }
-}
-
-fn print_below(key: &str, value: &Value) -> std::io::Result<()> {
-    match value {
-        Value::Object(table) => {
-            table.iter().try_for_each(|(name, it)| print_below(format!("{key}.{name}").trim_start_matches('.'), it))
-        }
-        Value::Null => say!("# {} is not set", one_line(key)),
-        _ => say!("{} = {}", one_line(key), harmless_json(&value.to_string())),
-    }
+/// For the log. Free text could be a secret, such as a webhook's address, so only a switch's value is kept.
+fn described(path: &[&str], value: &Value) -> String {
+    let is_switch = !value.is_string() && !value.is_array() && !value.is_object()
+        || ["deny", "ask", "pass", "shadow", "enforce"].iter().any(|word| value == word);
+    path.join(".") + &if is_switch { format!(" to {}", value.to_string().trim_matches('"')) } else { String::new() }
 }
 
 fn set(dirs: &Dirs, key: &str, typed: &str) -> Result<()> {
@@ -175,27 +167,20 @@ fn set(dirs: &Dirs, key: &str, typed: &str) -> Result<()> {
         let extension = path.get(1).filter(|_| path[0] == "extensions").and_then(|name| configured.find(name));
         anyhow::Ok(extension.map_or(Ok(()), |record| configured.check_settings(record))?)
     };
-    // Only the key's type can tell `3` from `"3"`, and a word from a list of one.
-    let as_toml = typed.parse::<toml::Value>().ok().filter(|it| !it.is_datetime()).map(|it| json!(it));
-    let is_list = typed.trim_start().starts_with('[');
-    let is_bare_list = is_list && as_toml.is_none();
-    let mut readings: Vec<_> = as_toml.clone().into_iter().chain([json!(typed)]).collect();
-    readings.extend((!is_list).then(|| json!([as_toml.filter(Value::is_string).unwrap_or(json!(typed))])));
+    let (readings, is_list) = (readings(typed), typed.trim_start().starts_with('['));
+    let is_bare_list = is_list && !readings[0].is_array();
     let Some(value) = readings.iter().find(|value| fits(value).is_ok()) else {
         // A fault in the value says more than one in its type, which is that of the key's default.
-        let usual = in_force(&unconfigured(dirs)?)?;
+        let usual = get::in_force(&unconfigured(dirs)?)?;
         let usual = std::mem::discriminant(path.iter().fold(&usual, |table, key| &table[key]));
         let best = readings.iter().find(|it| std::mem::discriminant(*it) == usual).unwrap_or(&readings[0]);
         let fault = fits(best).err().unwrap_or_else(|| anyhow!("the config has changed meanwhile"));
         ensure!(!is_bare_list, r#"{fault:#}; quote a list for the shell, as in '["a", "b"]'"#);
         return Err(fault);
     };
-    if value.is_array() && !is_list && typed.contains(',') {
-        let items: Vec<_> = typed.split(',').map(str::trim).collect();
-        let [several, one] = [json!(items), value.clone()].map(|list| quote(&harmless_json(&list.to_string())));
-        bail!("that may be a list or one item with a comma; write {several} or {one}");
-    }
+    refuse_commas(typed, value)?;
     Config::edit(dirs, |text| text.set(table, last, value))?;
+    super::journal::of_subject(dirs, "config set", described(&path, value));
     say!("{} = {}", path.join("."), harmless_json(&value.to_string()))?;
     if path == ["mode"] && Config::load(dirs)?.mode == Some(Mode::Shadow) {
         say!("Nothing is enforced now. `hookwell log` shows what would be.")?;
@@ -213,5 +198,6 @@ fn unset(dirs: &Dirs, key: &str) -> Result<()> {
         Ok(())
     })?;
     ensure!(was_set, "{} is not set in {}", path.join("."), dirs.config_file().display());
+    super::journal::of_subject(dirs, "config unset", path.join("."));
     Ok(say!("{} has its default again.", path.join("."))?)
 }

@@ -15,13 +15,16 @@ use crate::tree::{Command, List, Pipeline, Redirect, SEVERAL, Stage, When};
 /// Each `cd` may double them.
 const MOST_OUTCOMES: usize = 32;
 
-/// The settings of `hookwell.toml`, which describes each.
-#[derive(Debug, Deserialize)]
+/// The settings of `auto-approve`, whose manifest describes each. By default every command that only reads is listed.
+#[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) struct Settings {
-    pub(crate) commands: Vec<String>,
+pub struct Settings {
+    pub(crate) commands: Option<Vec<String>>,
     pub(crate) extra_commands: Vec<String>,
 }
+
+/// Whether a program and its arguments may run in a folder, whatever they do.
+type Vouch<'a> = &'a dyn Fn(&[&str], &str) -> bool;
 
 /// What one command leaves for the next.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,13 +39,27 @@ type Outcomes = BTreeSet<(Shell, bool)>;
 pub(crate) struct Judge<'a> {
     pub(crate) settings: &'a Settings,
     pub(crate) bounds: Bounds<'a>,
-    start: Shell,
+    pub(crate) start: Shell,
+    pub(crate) vouches: Vouch<'a>,
 }
 
-pub(crate) fn check(line: &str, cwd: &str, settings: &Settings, place: &Place, host: &dyn Host) -> Checked {
+/// Checks that each part of a line only reads.
+pub fn check(line: &str, cwd: &str, settings: &Settings, place: &Place, host: &dyn Host) -> Result<(), Doubt> {
+    check_with(line, cwd, settings, (place, host), &|_, _| false)
+}
+
+/// The same, but for the parts that `vouches` accepts. It is asked only about a bare command in the workspace.
+pub fn check_with(
+    line: &str,
+    cwd: &str,
+    settings: &Settings,
+    (place, host): (&Place, &dyn Host),
+    vouches: Vouch<'_>,
+) -> Result<(), Doubt> {
     let list = parse::parse(line).ok_or(Doubt::Syntax)?;
     let variables = place.home.iter().map(|home| ("HOME".into(), home.clone())).collect();
-    let judge = Judge { settings, bounds: Bounds::new(place, host), start: Shell { folder: cwd.into(), variables } };
+    let start = Shell { folder: cwd.into(), variables };
+    let judge = Judge { settings, bounds: Bounds::new(place, host), start, vouches };
     judge.list(&list, &judge.start).map(drop)
 }
 

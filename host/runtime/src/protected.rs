@@ -8,7 +8,7 @@ use crate::Dirs;
 use crate::catalog::project::{self, InForce};
 
 /// `here` is where the agent is now.
-pub(super) fn files(
+pub(crate) fn files(
     dirs: &Dirs,
     project: &InForce,
     folders: Option<Folders>,

@@ -15,6 +15,10 @@ impl Judge<'_> {
         let only_prints = words.first().is_some_and(|program| is_in(program, "echo printf"));
         require(only_prints || !words.iter().any(|word| word.contains(UNKNOWN)), Doubt::Syntax)?;
         let folder = &shell.folder;
+        let is_bare = shell.variables == self.start.variables && !words.iter().any(|word| word.contains(UNKNOWN));
+        if is_bare && (self.vouches)(&words, folder) && self.bounds.is_in_workspace(folder) {
+            return Ok(None);
+        }
         match words[..] {
             ["cd", target] => return self.entry(&words).and_then(|_| self.bounds.enter(folder, target)).map(Some),
             ["cd", ..] => Err(Doubt::Argument),
@@ -41,12 +45,18 @@ impl Judge<'_> {
 
     /// The rule of the entry that lists the command, and the words after that entry.
     pub(crate) fn entry<'a, 'b>(&self, words: &'b [&'a str]) -> Checked<(Rule, &'b [&'a str])> {
-        let entries = self.settings.commands.iter().chain(&self.settings.extra_commands);
+        let entries = self.settings.commands.iter().flatten().chain(&self.settings.extra_commands);
         let lists = |entry: &&String| {
             entry.split_whitespace().enumerate().all(|(at, word)| words.get(at).is_some_and(|it| *it == word))
         };
         // The longest entry decides, so `git` on the list does not undo the care taken over `git diff`.
         let length = entries.filter(lists).map(|entry| entry.split_whitespace().count()).max();
+        let is_known = |length: &usize| {
+            let entry = words[..*length].join(" ");
+            entry.split(' ').count() == *length && (is_in(&entry, "cd xargs") || reads::rule(&entry).is_some())
+        };
+        let known = || (1..=words.len().min(3)).rev().find(is_known);
+        let length = if self.settings.commands.is_some() { length } else { known() };
         let (entry, arguments) = words.split_at(length.filter(|&length| length > 0).ok_or(Doubt::Unlisted)?);
         Ok((reads::rule(&entry.join(" ")).unwrap_or(Rule::Trusted), arguments))
     }

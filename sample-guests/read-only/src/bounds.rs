@@ -97,6 +97,10 @@ impl<'a> Bounds<'a> {
         Ok(())
     }
 
+    pub(crate) fn is_in_workspace(&self, folder: &str) -> bool {
+        self.target(folder, ".").is_ok_and(|it| self.workspace.iter().any(|root| path::below(&it, root).is_some()))
+    }
+
     fn is_readable(&self, path: &str) -> bool {
         let is_in = |folders: &[String]| folders.iter().any(|folder| path::below(path, folder).is_some());
         is_in(&self.workspace)

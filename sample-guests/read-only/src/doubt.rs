@@ -2,7 +2,7 @@
 
 /// Why a command line is left to the user. It is logged, so it quotes nothing: a command may hold a key.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Doubt {
+pub enum Doubt {
     /// It has syntax that is not allowed, or a word whose value is not known.
     Syntax,
     /// A command is not on the list.

@@ -1,12 +1,14 @@
 //! `hookwell trust`, and `add --project`, which edits the project's file and trusts the result.
 
+mod screen;
+
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use hookwell_bundled as bundled;
 use hookwell_host::Component;
 use hookwell_host::files::{self, Care};
-use hookwell_host::text::{plain, quote};
+use hookwell_host::text::quote;
 use hookwell_runtime::{
     ConfiguredHost, Dirs, ExtensionConfig, HostOptions, InForce, Installed, Origin, Project, ProjectFile, Record,
     SCHEME, Source, Trusted, config,
@@ -14,9 +16,8 @@ use hookwell_runtime::{
 
 use crate::fetch::Fetched;
 use crate::ui::consent;
-use crate::ui::consent::Difference;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(after_help = "Examples:
   hookwell trust            Review this project's .hookwell.toml, and put it in force
   hookwell trust --revoke")]
@@ -34,6 +35,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         let _lock = dirs.lock()?;
         let root = Project::distrust(dirs)?.context("no project here is trusted")?;
         hookwell_runtime::discard_unused(dirs);
+        super::journal::of_subject(dirs, "trust --revoke", root.display());
         return Ok(say!("{} is no longer trusted, and its extensions and hooks are off.", root.display())?);
     }
     let project = Project::here(dirs)?;
@@ -48,7 +50,9 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let terms = |it: &Record| (it.grants.clone(), it.source.summary().cloned());
     let granted = |copy: &Trusted| copy.extensions.iter().map(terms).eq(fetched.iter().map(|it| terms(&it.record)));
     if !project.copy_of(&text).is_some_and(granted) {
-        eprintln!("{}\n", screen(dirs, &project, &text, &fetched)?);
+        let mut parts = screen::of(&checked(dirs, &project, &text, &fetched).await?, project.latest(), &fetched)?;
+        parts.extend(project.displacing(dirs));
+        eprintln!("{}\n", parts.join("\n\n"));
         let known = project.latest().map_or(&[][..], |copy| &copy.extensions);
         let is_new = |it: &&Component| known.iter().all(|known| known.source.summary() != Some(it.summary()));
         let new: Vec<_> = fetched.iter().map(|it| &it.component).filter(is_new).collect();
@@ -82,7 +86,6 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
         Source::Oci { .. } | Source::Bundled => new.record.location(),
     };
     let mut file = config::open(&path)?;
-    let in_force = project.text()?.and_then(|text| project.copy_of(&text));
     if file.value()?["min-version"].is_null() {
         file.set(&[], "min-version", env!("CARGO_PKG_VERSION"))?;
     }
@@ -94,17 +97,29 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
     eprintln!("{}\n", consent::screen(&new.component));
     let (question, otherwise) = (format!("Add {name} to this project?"), format!("{name} was not added"));
     consent::require_for(&[&new.component], yes, &question, &otherwise)?;
-    let text = file.text();
-    let mut fetched = fetch_all(dirs, &project, &text, Some(new)).await?;
-    // The consent was for this one only.
-    for other in fetched.iter_mut().filter(|it| it.record.name != name) {
+    rewrite(dirs, project, &file.text(), Some(new)).await?;
+    Ok(say!("Added {name} to {}. Commit that file; a teammate then runs `hookwell trust`.", path.display())?)
+}
+
+/// Gives a trusted file the user's own new text, and trusts that. No extension but `new` gains a grant by it.
+pub(super) async fn rewrite(dirs: &Dirs, project: Project, text: &str, new: Option<Fetched>) -> Result<()> {
+    let (name, in_force) = (new.as_ref().map(|it| it.record.name.clone()), project.text()?);
+    let in_force = in_force.and_then(|text| project.copy_of(&text));
+    let mut fetched = fetch_all(dirs, &project, text, new).await?;
+    let is_default =
+        |it: &Record| it.source.summary().is_none() && bundled::DEFAULTS.iter().any(|own| own.0 == it.name);
+    for other in fetched.iter_mut().filter(|it| Some(&it.record.name) != name.as_ref() && !is_default(&it.record)) {
         let before = in_force.and_then(|copy| copy.extensions.iter().find(|it| it.name == other.record.name));
         let is_same = before.is_none_or(|before| before.source.summary() == other.record.source.summary());
         ensure!(is_same, "{} now has other gates; run {} first", other.record.name, dirs.advice("trust"));
         other.record.grants.retain(|grant| before.is_some_and(|before| before.grants.contains(grant)));
     }
-    put_in_force(dirs, project, &text, &fetched, true).await?;
-    Ok(say!("Added {name} to {}. Commit that file; a teammate then runs `hookwell trust`.", path.display())?)
+    put_in_force(dirs, project, text, &fetched, true).await
+}
+
+/// Fails if this text could not be trusted.
+pub(super) async fn check(dirs: &Dirs, project: &Project, text: &str) -> Result<()> {
+    checked(dirs, project, text, &fetch_all(dirs, project, text, None).await?).await.map(drop)
 }
 
 fn parse(project: &Project, text: &str) -> Result<ProjectFile> {
@@ -159,49 +174,23 @@ async fn fetch(dirs: &Dirs, project: &Project, name: &str, table: &ExtensionConf
     }
 }
 
-/// The file, or what has changed in it, and what that lets run.
-fn screen(dirs: &Dirs, project: &Project, text: &str, fetched: &[Fetched]) -> Result<String> {
-    let (path, before) = (project.path(), project.latest());
-    let shown = match before {
-        Some(before) => {
-            format!("has changed:\n\n{}", similar::TextDiff::from_lines(before.text.as_str(), text).unified_diff())
-        }
-        None => format!("has:\n\n{}", text.lines().map(|line| format!("  | {line}\n")).collect::<String>()),
-    };
-    let mut parts = vec![plain(&format!("{} {shown}", path.display())).trim_end().to_owned()];
-    let installed = Installed::load(dirs)?;
-    for Fetched { component, record } in fetched {
-        let old = before.and_then(|copy| copy.extensions.iter().find(|it| it.name == record.name));
-        parts.extend(match old.and_then(|old| Some((old.component(dirs).ok()?, old))) {
-            Some((was, old)) if was.summary() == component.summary() && old.grants == record.grants => None,
-            Some((was, old)) => Some(Difference::between(&was, &old.grants, component).text),
-            None => Some(consent::screen(component)),
-        });
-        parts.extend(installed.find(&record.name).map(|own| {
-            format!("You have a {} of your own, which is used in its place, without the project's settings.", own.name)
-        }));
-    }
-    parts.extend(project.displacing(dirs));
-    let file = parse(project, text)?;
-    let hooks = file.origin.hooks(&file.hooks)?;
-    if !hooks.is_empty() {
-        let line = |hook: &hookwell_agents::hooks::NativeHook| {
-            format!("\n  - {}, {}: {}", hook.agent, plain(&hook.event), hook.command_line())
-        };
-        parts.push(format!(
-            "Its native hooks run outside the sandbox, with all your rights.  [FULL TRUST]\n\
-             The scripts that they start can change with no new question.{}",
-            hooks.iter().map(line).collect::<String>()
-        ));
-    }
-    Ok(parts.join("\n\n"))
+/// How things would be with this text. Its rules and settings are checked, and none of its own code runs.
+async fn checked(dirs: &Dirs, project: &Project, text: &str, fetched: &[Fetched]) -> Result<ConfiguredHost> {
+    let extensions = fetched.iter().map(|it| it.record.clone()).collect();
+    let in_force = InForce { file: parse(project, text)?, extensions, notices: Vec::new() };
+    let configured = ConfiguredHost::with(dirs, HostOptions::dry_run(None), in_force)?;
+    fetched.iter().try_for_each(|it| configured.check_tightening(&it.record.name, it.component.manifest()))?;
+    Ok(configured.check_examples().await.map(|()| configured)?)
 }
 
 /// Checks the extensions, and records the trust. With `write`, the text then becomes the project's file.
 async fn put_in_force(dirs: &Dirs, project: Project, text: &str, fetched: &[Fetched], write: bool) -> Result<()> {
     let extensions: Vec<_> = fetched.iter().map(|it| it.record.clone()).collect();
-    let in_force = InForce { file: parse(&project, text)?, extensions: extensions.clone(), notices: Vec::new() };
-    let configured = ConfiguredHost::with(dirs, HostOptions::dry_run(None), in_force)?;
+    let configured = checked(dirs, &project, text, fetched).await?;
+    // So that no hook has to compile it.
+    if let Some(rules) = configured.enabled().find(|record| configured.applies_rules(record)) {
+        configured.check(rules, rules.component(dirs)?).await?;
+    }
     for one in fetched {
         one.check(&configured).await.map_err(|error| anyhow!("cannot use {}: {error:#}", one.record.name))?;
     }
@@ -211,5 +200,6 @@ async fn put_in_force(dirs: &Dirs, project: Project, text: &str, fetched: &[Fetc
     project.trust(dirs, text, extensions)?;
     staged.map(files::Staged::commit).transpose()?;
     hookwell_runtime::discard_unused(dirs);
+    super::journal::of_subject(dirs, "trust", path.display());
     Ok(())
 }

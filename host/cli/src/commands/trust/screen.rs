@@ -1,0 +1,105 @@
+//! What the user reads before trusting a project's file.
+
+use anyhow::Result;
+use hookwell_agents::hooks::NativeHook;
+use hookwell_host::text::{one_line, plain};
+use hookwell_runtime::config::{About, Rule, When};
+use hookwell_runtime::{ConfiguredHost, Origin, ProjectFile, Source, Trusted};
+
+use crate::fetch::Fetched;
+use crate::ui::consent::{self, Difference};
+
+/// The file, or what has changed in it, and what that lets run. `configured` is how things would then be.
+pub(super) fn of(configured: &ConfiguredHost, before: Option<&Trusted>, fetched: &[Fetched]) -> Result<Vec<String>> {
+    let (dirs, file) = (&configured.dirs, &configured.project.file);
+    let Origin { path, text } = &file.origin;
+    let shown = match before {
+        Some(before) => {
+            format!("has changed:\n\n{}", similar::TextDiff::from_lines(before.text.as_str(), text).unified_diff())
+        }
+        None => format!("has:\n\n{}", text.lines().map(|line| format!("  | {line}\n")).collect::<String>()),
+    };
+    let (mut parts, mut has_new_code) =
+        (vec![plain(&format!("{} {shown}", path.display())).trim_end().to_owned()], false);
+    for Fetched { component, record } in fetched {
+        let own = configured.installed.find(&record.name);
+        let is_default = hookwell_bundled::DEFAULTS.iter().any(|it| it.0 == record.name);
+        if !(is_default && own.is_some() && matches!(record.source, Source::Bundled)) {
+            let old = before.and_then(|copy| copy.extensions.iter().find(|it| it.name == record.name));
+            let news = match old.and_then(|old| Some((old.component(dirs).ok()?, old))) {
+                Some((was, old)) if was.summary() == component.summary() && old.grants == record.grants => None,
+                Some((was, old)) => Some(Difference::between(&was, &old.grants, component).text),
+                None => Some(consent::screen(component)),
+            };
+            has_new_code |= news.is_some();
+            parts.extend(news);
+            parts.extend(own.map(|own| format!("You have a {} of your own, which is used in its place.", own.name)));
+        }
+        if let Some(own) = own {
+            parts.extend(configured.tightening(own, component.manifest())?.notice(&own.name));
+        }
+    }
+    let hook = |hook: &NativeHook| format!("{}, {}: {}", hook.agent, plain(&hook.event), hook.command_line());
+    parts.extend(listing(
+        "Its native hooks run outside the sandbox, with all your rights.  [FULL TRUST]\n\
+         The scripts that they start can change with no new question.",
+        file.origin.hooks(&file.hooks)?.iter().map(hook),
+    ));
+    let when = |when| if when == When::Edit { "after an edit" } else { "before a stop" };
+    parts.extend(listing(
+        "Its checks run outside the sandbox, with all your rights.  [FULL TRUST]\n\
+         The scripts that they start can change with no new question.",
+        file.checks.iter().map(|it| format!("{}: {}", when(it.get_ref().when), one_line(&it.get_ref().title()))),
+    ));
+    parts.extend(listing(
+        "It approves these in your place, with no question.  [FULL TRUST]",
+        approvals(file).map(approval),
+    ));
+    let old = before.map(|it| ProjectFile::parse(Origin { path: path.clone(), text: it.text.clone() }));
+    if !has_new_code && old.unwrap_or(Ok(ProjectFile::default())).is_ok_and(|old| only_tightens(configured, &old)) {
+        parts.push("This only tightens: it runs nothing new, approves nothing new, and drops no rule.".into());
+    }
+    Ok(parts)
+}
+
+fn listing(heading: &str, lines: impl Iterator<Item = String>) -> Option<String> {
+    let lines: String = lines.map(|line| format!("\n  - {line}")).collect();
+    (!lines.is_empty()).then(|| heading.to_owned() + &lines)
+}
+
+fn approvals(file: &ProjectFile) -> impl Iterator<Item = &Rule> {
+    file.rules.iter().filter(|rule| rule.action == "approve")
+}
+
+/// By its patterns, since a rule's name could say anything.
+fn approval(rule: &Rule) -> String {
+    let (verb, key) = match rule.about {
+        About::Command => ("running", "command"),
+        About::Read => ("reading", "approved-paths"),
+        About::Write => ("writing", "approved-paths"),
+        About::Mcp => ("the MCP tools", "mcp"),
+        About::Fetch => ("fetching from", "fetch"),
+    };
+    let patterns = rule.setting[key].as_array().into_iter().flatten().filter_map(|it| it.as_str());
+    one_line(&format!(
+        "{verb} {}",
+        patterns.map(|it| format!("`{}`", it.replace('\t', " "))).collect::<Vec<_>>().join(", ")
+    ))
+}
+
+fn only_tightens(configured: &ConfiguredHost, old: &ProjectFile) -> bool {
+    let new = &configured.project.file;
+    let is_in = |file: &ProjectFile, rule: &Rule| file.rules.iter().any(|it| it.setting == rule.setting);
+    let tables = |file: &ProjectFile| file.origin.parse::<serde_json::Value>().unwrap_or_default()["extensions"].take();
+    let (were, are) = (tables(old), tables(new));
+    // A table for one of the user's own extensions can only tighten, so more keys in it do too.
+    let is_kept = |(name, was): (&String, &serde_json::Value)| {
+        let has = |(key, value): (&String, &serde_json::Value)| are[name]["settings"][key] == *value;
+        are[name] == *was
+            || (configured.own(name).is_some() && was["settings"].as_object().into_iter().flatten().all(has))
+    };
+    approvals(new).all(|rule| is_in(old, rule))
+        && old.rules.iter().all(|rule| rule.action == "approve" || is_in(new, rule))
+        && (&old.hooks, &old.checks) == (&new.hooks, &new.checks)
+        && were.as_object().into_iter().flatten().all(is_kept)
+}

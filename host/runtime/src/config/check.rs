@@ -1,0 +1,101 @@
+//! One of `[[checks]]`.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use hookwell_host::text::quote;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::origin::Origin;
+use super::texts::Texts;
+use crate::Result;
+
+const TIMEOUT_MS: u32 = 300_000;
+/// Stands for the files that matched.
+const FILES: &str = "{files}";
+
+#[derive(Clone, Deserialize, JsonSchema, PartialEq)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Check {
+    /// Whether it runs after each call that changes a file, or before the agent stops.
+    pub when: When,
+    /// It runs only if one of these files changed. Default: any file.
+    pub changed: Option<Texts>,
+    /// A program and its arguments, or a line for `sh`. `{files}` stands for the changed files.
+    run: Texts,
+    /// How long it may take.
+    #[schemars(extend("default" = TIMEOUT_MS))]
+    timeout_ms: Option<NonZeroU32>,
+}
+
+#[derive(Clone, Copy, Deserialize, JsonSchema, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub enum When {
+    Edit,
+    Stop,
+}
+
+impl Check {
+    /// Its command, as a person would type it.
+    pub fn title(&self) -> String {
+        match &self.run {
+            Texts::One(line) => line.trim().into(),
+            Texts::Many(words) => words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),
+        }
+    }
+
+    pub(crate) fn takes_files(&self) -> bool {
+        self.run.iter().any(|word| word.contains(FILES))
+    }
+
+    /// The files are absolute, so none is taken for an option.
+    pub(crate) fn argv(&self, files: &[String]) -> Vec<String> {
+        match &self.run {
+            Texts::One(line) => {
+                let start = ["sh", "-c", &line.replace(FILES, "\"$@\""), "sh"].map(String::from);
+                [&start[..], if self.takes_files() { files } else { &[] }].concat()
+            }
+            Texts::Many(words) => words
+                .iter()
+                .flat_map(|it| if it == FILES { files } else { std::slice::from_ref(it) })
+                .cloned()
+                .collect(),
+        }
+    }
+
+    pub(crate) fn timeout(&self) -> Duration {
+        Duration::from_millis(self.timeout_ms.map_or(TIMEOUT_MS, NonZeroU32::get).into())
+    }
+
+    fn fault(&self) -> Option<String> {
+        let changed = self.changed.as_deref();
+        let wrong = changed.into_iter().flatten().find_map(|it| Some((it, hookwell_paths::patterns::check(it).err()?)));
+        let has_files_in = |word: &str| word.contains(FILES) && word != FILES;
+        Some(match &self.run {
+            _ if let Some((text, cause)) = wrong => format!("{text:?} cannot match any path: {cause}"),
+            _ if changed.is_some_and(<[_]>::is_empty) => "`changed` is empty; leave it out to match any file".into(),
+            run if run.first().is_none_or(|it| it.trim().is_empty() || it.trim_start().starts_with(FILES)) => {
+                "`run` needs a program".into()
+            }
+            Texts::Many(words) if words.len() == 1 && words[0].contains(' ') && !words[0].contains('/') => {
+                "a list has one word in each string; for a whole line, leave the brackets out".into()
+            }
+            run if matches!(run, Texts::Many(words) if words.iter().any(|it| has_files_in(it)))
+                || matches!(run, Texts::One(line) if line.split_whitespace().any(|it| has_files_in(it.trim_end_matches(';')))) =>
+            {
+                format!("`{FILES}` must be a word by itself, with no quotes")
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Origin {
+    /// Fails if one of the file's checks could never run.
+    pub(crate) fn verify_checks(&self, checks: &[Spanned<Check>]) -> Result<()> {
+        let fault = checks.iter().find_map(|it| Some(self.fault(it.span(), it.get_ref().fault()?)));
+        fault.map_or(Ok(()), Err)
+    }
+}

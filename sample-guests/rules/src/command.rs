@@ -1,0 +1,190 @@
+//! Matches a rule's command against a program and its arguments.
+
+use hookwell_shell::path;
+use hookwell_shell::word::{is_in, unversioned};
+
+use crate::rule::{Fit, matches};
+
+/// These run the file that their first operand names.
+const INTERPRETERS: &str = ". bash bun dash node perl php python ruby sh source tsx zsh";
+/// What the shell reader puts for text that is not known.
+pub(crate) const UNKNOWN: char = '…';
+
+#[derive(Clone, Copy, PartialEq)]
+enum Manner {
+    /// For an exception: no other operand comes between the pattern's words.
+    Narrow,
+    Wide,
+    /// Also, an operand that is not known is any word.
+    Guessing,
+}
+
+/// The ways to read a run: as it is, and as the script or the module that an interpreter is given.
+pub(crate) fn readings<'a>(program: &'a str, args: &'a [String]) -> impl Iterator<Item = (&'a str, &'a [String])> {
+    let first = args.iter().position(|arg| !arg.starts_with('-'));
+    let first = first.filter(|_| program == "." || is_in(unversioned(program), INTERPRETERS));
+    [(program, args)].into_iter().chain(first.map(|at| (path::name(&args[at]), &args[at + 1..])))
+}
+
+/// How well a program fits a rule that denies or asks.
+pub(crate) fn fit(pattern: &str, program: &str, args: &[String]) -> Fit {
+    match () {
+        () if fits(pattern, program, args, Manner::Wide) => Fit::Yes,
+        () if args.iter().any(|it| it.contains(UNKNOWN)) && fits(pattern, program, args, Manner::Guessing) => {
+            Fit::Maybe
+        }
+        () => Fit::No,
+    }
+}
+
+/// Whether it is one of that rule's exceptions.
+pub(crate) fn is_excepted(pattern: &str, program: &str, args: &[String]) -> bool {
+    fits(pattern, program, args, Manner::Narrow)
+}
+
+/// Whether a command starts with exactly these words, as it must to be approved.
+pub(crate) fn starts_with(pattern: &str, words: &[&str]) -> bool {
+    let is_its = |wanted, word: &str| matches(wanted, word) && (!word.starts_with('-') || wanted.starts_with('-'));
+    pattern.split('\t').enumerate().all(|(at, wanted)| words.get(at).is_some_and(|word| is_its(wanted, word)))
+}
+
+fn fits(pattern: &str, program: &str, args: &[String], manner: Manner) -> bool {
+    let (name, rest) = pattern.split_once('\t').unwrap_or((pattern, ""));
+    let (name, program) = (path::name(name), program.strip_suffix(".exe").unwrap_or(program));
+    // Some file systems take any case.
+    if ![program, unversioned(program)].iter().any(|it| it.eq_ignore_ascii_case(name) || matches(name, it)) {
+        return false;
+    }
+    let options = &args[..args.iter().position(|arg| arg == "--").unwrap_or(args.len())];
+    let (mut words, mut operands) = (rest.split('\t').filter(|word| !word.is_empty()).peekable(), Vec::new());
+    while let Some(word) = words.next() {
+        if !is_option(word) {
+            operands.push(word);
+            continue;
+        }
+        let (option, attached) = word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
+        let next = words.peek().copied().filter(|next| attached.is_none() && !is_option(next));
+        // In `--force origin` the next word is an operand, and in `--context *prod*` it can only be a value.
+        let is_value = |next: &&str| next.contains('*') || has_value(options, option, next, manner);
+        match attached.or(next.filter(is_value).and_then(|_| words.next())) {
+            Some(value) if has_value(options, option, value, manner) => {}
+            None if has_option(options, option) => {}
+            _ => return false,
+        }
+    }
+    has_operands(args, &operands, manner)
+}
+
+fn is_option(word: &str) -> bool {
+    word.starts_with('-') && !matches!(word, "-" | "--")
+}
+
+/// `-rf` is also `-fr`, and `-r -v -f`.
+fn has_option(args: &[String], option: &str) -> bool {
+    let is_cluster =
+        |word: &str| word.strip_prefix('-').is_some_and(|it| it.bytes().all(|c| c.is_ascii_alphanumeric()));
+    let has_letter = |letter| args.iter().any(|arg| is_cluster(arg) && arg.contains(letter));
+    args.iter().any(|arg| matches(option, arg.split('=').next().unwrap_or(arg)))
+        || (option.len() <= 4 && is_cluster(option) && option.chars().skip(1).all(has_letter))
+}
+
+fn has_value(args: &[String], option: &str, value: &str, manner: Manner) -> bool {
+    let given = args.iter().enumerate().filter_map(|(at, arg)| match arg.strip_prefix(option)? {
+        "" => args.get(at + 1).map(String::as_str),
+        rest => rest.strip_prefix('=').or((option.len() == 2).then_some(rest)),
+    });
+    given.into_iter().any(|it| is_word(value, it, manner))
+}
+
+fn is_word(pattern: &str, word: &str, manner: Manner) -> bool {
+    matches(pattern, word) || (manner == Manner::Guessing && word.contains(UNKNOWN) && may_be(word, pattern))
+}
+
+fn may_be(word: &str, pattern: &str) -> bool {
+    pattern.contains('*') || matches(&word.replace(UNKNOWN, "*"), pattern)
+}
+
+/// The first of them is the program's first operand. A word after an option may be that option's value.
+fn has_operands(args: &[String], wanted: &[&str], manner: Manner) -> bool {
+    // Whether so many of them can have been found, for each number.
+    let (mut found, mut may_be_value) = (vec![false; wanted.len() + 1], false);
+    found[0] = true;
+    for arg in args {
+        if is_option(arg) || arg == "--" || arg.starts_with('+') && found[1..].iter().all(|it| !it) {
+            may_be_value = is_option(arg) && !arg.contains('=');
+            continue;
+        }
+        let manner = if may_be_value && manner == Manner::Guessing { Manner::Wide } else { manner };
+        for count in (0..wanted.len()).rev() {
+            found[count + 1] |= found[count] && is_word(wanted[count], arg, manner);
+            found[count] &= may_be_value || (count > 0 && manner != Manner::Narrow);
+        }
+        may_be_value = false;
+    }
+    found[wanted.len()]
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn fit_of(pattern: &str, line: &str) -> Fit {
+        let words: Vec<_> = line.split(' ').map(String::from).collect();
+        Fit::best(readings(&words[0], &words[1..]).map(|(it, args)| fit(&pattern.replace(' ', "\t"), it, args)))
+    }
+
+    #[test]
+    fn a_command_matches_through_options_and_never_as_another_ones_operand() {
+        for (pattern, yes, maybe, no) in [
+            ("pip install", "pip -q install a,pip3.12 install,python3 -m pip install a", "pip …", "pipx install,pip"),
+            ("git commit", "git -C a commit,git -c a=b --no-pager commit -m x", "", "git log commit,git -C … status"),
+            ("npm install lodash", "npm install a lodash", "npm install …", "npm run install lodash,npm install a…"),
+            ("rm -rf", "rm -fr a,rm -r -v -f a,rm a -rf", "", "rm -r a,rm -- -rf,rm --force a"),
+            ("git push --force", "git push a --force", "", "git push --force-with-lease,git fetch --force"),
+            ("git push --force origin", "git push origin --force,git push --force origin", "", "git push --force b"),
+            (
+                "kubectl --context *prod*",
+                "kubectl get a --context=eu-prod,kubectl --context prod get",
+                "kubectl --context … get",
+                "kubectl --context dev -n prod get,kubectl get prod",
+            ),
+            (
+                "kubectl -n prod delete",
+                "kubectl delete a -n prod,kubectl -nprod delete",
+                "",
+                "kubectl -n b delete prod",
+            ),
+            ("./deploy.sh", "deploy.sh,bash -x scripts/deploy.sh", "", "cat deploy.sh,bash a.sh deploy.sh"),
+            ("cargo publish", "cargo +nightly publish", "", "cargo search publish"),
+            ("find -delete", "find . -delete", "", "find . -depth -type d -ls"),
+        ] {
+            for (lines, expected) in [(yes, Fit::Yes), (maybe, Fit::Maybe), (no, Fit::No)] {
+                for line in lines.split(',').filter(|it| !it.is_empty()) {
+                    assert_eq!(fit_of(pattern, line), expected, "{pattern}: {line}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn an_approval_needs_the_very_first_words() {
+        for (line, expected) in [("pnpm run a:b c", true), ("pnpm -C x run a:b", false), ("./pnpm run a:b", false)] {
+            assert_eq!(starts_with("pnpm\trun\ta:*", &line.split(' ').collect::<Vec<_>>()), expected, "{line}");
+        }
+        assert!(!starts_with("git\t*\tlist", &["git", "--exec-path=x", "list"]));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+        })]
+
+        #[test]
+        fn no_options_hide_a_command(gaps in prop::array::uniform3("( -[a-z]| --[a-z]{2}(=[a-z])?| -[a-z] [a-z]){0,3}")) {
+            let line = format!("gh{} pr{} merge{}", gaps[0], gaps[1], gaps[2]);
+            prop_assert_eq!(fit_of("gh pr merge", &line), Fit::Yes);
+        }
+    }
+}
