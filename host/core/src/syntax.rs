@@ -7,6 +7,10 @@ pub fn toml_cause(message: &str, text: &str, span: Range<usize>) -> String {
     if let Some(key) = text.get(span.clone()).filter(|_| message == "duplicate key") {
         return format!("duplicate key `{key}`: it stands further up too, so merge the two");
     }
+    let header = text.get(span.start..).and_then(|rest| rest.strip_prefix('[')?.split_once(']'));
+    if let Some((name, _)) = header.filter(|_| message == "invalid type: map, expected a sequence") {
+        return format!("there can be several of these, so write [[{name}]]");
+    }
     // The parser may point at the start or the end of a word that holds the character.
     let (before, after) = text.split_at_checked(span.start).unwrap_or_default();
     let mut word = before.chars().rev().take_while(in_word).chain(after.chars().take_while(in_word));

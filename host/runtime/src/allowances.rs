@@ -42,6 +42,9 @@ pub struct Allowance {
     /// The rule that denied it, if the user could turn that off.
     #[serde(default)]
     pub rule: Option<String>,
+    /// What that rule is known by, which for one of `[[rules]]` is what it says.
+    #[serde(default)]
+    pub(crate) rule_key: String,
     /// It is for every call that this rule denies in the repository.
     #[serde(default)]
     pub whole_rule: bool,
@@ -82,9 +85,16 @@ impl Subject<'_> {
     }
 
     /// Notes that an extension denied it, and returns the id.
-    pub(crate) fn denied(self, dirs: &Dirs, extension: &str, rule: Option<&str>, summary: String) -> Result<String> {
+    pub(crate) fn denied(
+        self,
+        dirs: &Dirs,
+        extension: &str,
+        rule: Option<(&str, String)>,
+        summary: String,
+    ) -> Result<String> {
         let (now, call) = (Timestamp::now(), self.fingerprint());
-        let (tool, rule) = (self.1.request().map_or("prompt", |it| &it.name), rule.map(Into::into));
+        let tool = self.1.request().map_or("prompt", |it| &it.name);
+        let (rule, rule_key) = rule.map_or_else(Default::default, |(name, key)| (Some(name.into()), key));
         let id = fingerprint(&[&call, &now.to_string(), &std::process::id().to_string()])[..ID_LENGTH].to_owned();
         let (project, extension, tool, time) = (self.0.into(), extension.into(), scrub(tool), now.as_second());
         let denial = Allowance {
@@ -97,6 +107,7 @@ impl Subject<'_> {
             time,
             always: false,
             rule,
+            rule_key,
             whole_rule: false,
         };
         Ok(files::write_stored(&denial_path(dirs, &id), FORMAT, &denial, Care::Hasty).map(|()| id)?)

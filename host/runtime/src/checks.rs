@@ -60,11 +60,15 @@ pub(crate) fn extension(checks: Vec<(Check, Option<PathBuf>)>) -> Result<Option<
 
 #[async_trait]
 impl StopCheck for Checks {
-    async fn check_stop(&self, call: &Call, files: &[File], _: u32) -> Result<Option<String>, Failure> {
+    async fn check_stop(&self, call: &Call, files: &[File], retries: u32) -> Result<Option<String>, Failure> {
         let mut failures = Vec::new();
         for (check, folder) in self.0.iter().filter(|(check, _)| check.when == When::Stop) {
             let files = matching(check, folder.as_deref(), &call.site(), files);
-            failures.extend(run(check, folder.as_deref(), call, &files).await);
+            let failure = run(check, folder.as_deref(), call, &files).await;
+            if failure.is_some() && retries >= Limits::default().retries {
+                call.show(&format!("`{}` has failed again.", check.title()));
+            }
+            failures.extend(failure);
         }
         Ok(joined(&failures))
     }

@@ -12,7 +12,7 @@ use crate::{command, files, remote};
 pub(crate) fn by<'a>(call: &ToolCall, rules: &'a [Rule]) -> Option<&'a Rule> {
     let (branches, cwd) = (Branches::default(), call.cwd.as_deref());
     let find = |folder: Option<&str>, fits: &dyn Fn(&Rule) -> bool| {
-        let on_branch = |rule: &Rule| branches.fit(&rule.branch, folder, &[]) == Fit::Yes;
+        let on_branch = |rule: &Rule| branches.fit(&rule.branch, folder, (&[], "")) == Fit::Yes;
         rules.iter().find(|rule| rule.action == Action::Approve && fits(rule) && on_branch(rule))
     };
     match call.kind {

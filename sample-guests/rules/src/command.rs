@@ -5,8 +5,12 @@ use hookwell_shell::word::{is_in, unversioned};
 
 use crate::rule::{Fit, matches};
 
-/// These run the file that their first operand names.
-const INTERPRETERS: &str = ". bash bun dash node perl php python ruby sh source tsx zsh";
+/// These run the file or the program that their first operand names.
+const RUNNERS: &str = ". bash bun corepack dash node perl php pnpm python ruby sh source tsx yarn zsh";
+/// These run what follows `--`.
+const LOADERS: &str = "aws-vault doppler dotenv dotenvx infisical mise op";
+/// What follows one of these is a list. After any other word the next operand is taken for a subcommand.
+const TAKE_LISTS: &str = "add delete i install push remove rm uninstall update upgrade";
 /// What the shell reader puts for text that is not known.
 pub(crate) const UNKNOWN: char = '…';
 
@@ -19,11 +23,15 @@ enum Manner {
     Guessing,
 }
 
-/// The ways to read a run: as it is, and as the script or the module that an interpreter is given.
+/// The ways to read a run: as it is, and as the script, the module or the program that it is given to run.
 pub(crate) fn readings<'a>(program: &'a str, args: &'a [String]) -> impl Iterator<Item = (&'a str, &'a [String])> {
-    let first = args.iter().position(|arg| !arg.starts_with('-'));
-    let first = first.filter(|_| program == "." || is_in(unversioned(program), INTERPRETERS));
-    [(program, args)].into_iter().chain(first.map(|at| (path::name(&args[at]), &args[at + 1..])))
+    let inner = match unversioned(program) {
+        name if program == "." || is_in(name, RUNNERS) => args.iter().position(|arg| !arg.starts_with('-')),
+        name if is_in(name, LOADERS) => args.iter().position(|arg| arg == "--").map(|at| at + 1),
+        _ => None,
+    };
+    let inner = inner.and_then(|at| args[at..].split_first());
+    [(program, args)].into_iter().chain(inner.map(|(program, args)| (path::name(program), args)))
 }
 
 /// How well a program fits a rule that denies or asks.
@@ -84,7 +92,11 @@ fn has_option(args: &[String], option: &str) -> bool {
     let is_cluster =
         |word: &str| word.strip_prefix('-').is_some_and(|it| it.bytes().all(|c| c.is_ascii_alphanumeric()));
     let has_letter = |letter| args.iter().any(|arg| is_cluster(arg) && arg.contains(letter));
-    args.iter().any(|arg| matches(option, arg.split('=').next().unwrap_or(arg)))
+    // Some programs take a long option with one dash or two.
+    let is_same = |name: &str| {
+        matches(option, name) || (name.len() > 4 && name.trim_start_matches('-') == option.trim_start_matches('-'))
+    };
+    args.iter().filter(|arg| is_option(arg)).any(|arg| is_same(arg.split('=').next().unwrap_or(arg)))
         || (option.len() <= 4 && is_cluster(option) && option.chars().skip(1).all(has_letter))
 }
 
@@ -104,11 +116,15 @@ fn may_be(word: &str, pattern: &str) -> bool {
     pattern.contains('*') || matches(&word.replace(UNKNOWN, "*"), pattern)
 }
 
-/// The first of them is the program's first operand. A word after an option may be that option's value.
+/// They come in a row from the program's first operand, but for a path or an item of a list. A word after an option
+/// may be that option's value.
 fn has_operands(args: &[String], wanted: &[&str], manner: Manner) -> bool {
     // Whether so many of them can have been found, for each number.
     let (mut found, mut may_be_value) = (vec![false; wanted.len() + 1], false);
     found[0] = true;
+    let may_be_later = |count: usize| {
+        wanted[count].contains(['/', '.', '*']) || wanted[..count].iter().any(|word| is_in(word, TAKE_LISTS))
+    };
     for arg in args {
         if is_option(arg) || arg == "--" || arg.starts_with('+') && found[1..].iter().all(|it| !it) {
             may_be_value = is_option(arg) && !arg.contains('=');
@@ -116,8 +132,11 @@ fn has_operands(args: &[String], wanted: &[&str], manner: Manner) -> bool {
         }
         let manner = if may_be_value && manner == Manner::Guessing { Manner::Wide } else { manner };
         for count in (0..wanted.len()).rev() {
-            found[count + 1] |= found[count] && is_word(wanted[count], arg, manner);
-            found[count] &= may_be_value || (count > 0 && manner != Manner::Narrow);
+            // In `git push origin HEAD:main`, the branch is `main`.
+            let target =
+                arg.rsplit([':', '+']).next().filter(|_| manner != Manner::Narrow && wanted[..count].contains(&"push"));
+            found[count + 1] |= found[count] && (is_word(wanted[count], arg, manner) || target == Some(wanted[count]));
+            found[count] &= may_be_value || (manner != Manner::Narrow && may_be_later(count));
         }
         may_be_value = false;
     }
@@ -158,6 +177,15 @@ mod tests {
             ),
             ("./deploy.sh", "deploy.sh,bash -x scripts/deploy.sh", "", "cat deploy.sh,bash a.sh deploy.sh"),
             ("cargo publish", "cargo +nightly publish", "", "cargo search publish"),
+            ("gh pr merge", "gh pr -R a/b merge", "gh pr …", "gh pr list --search merge,gh pr view …,gh pr view merge"),
+            ("git push origin main", "git push origin a main,git push origin +HEAD:main", "", "git push origin main:a"),
+            (
+                "terraform plan -destroy",
+                "aws-vault exec a -- terraform plan --destroy",
+                "",
+                "echo -- terraform plan -destroy",
+            ),
+            ("cat .env", "cat a .env", "cat …", "cat a.env"),
             ("find -delete", "find . -delete", "", "find . -depth -type d -ls"),
         ] {
             for (lines, expected) in [(yes, Fit::Yes), (maybe, Fit::Maybe), (no, Fit::No)] {

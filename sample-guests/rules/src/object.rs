@@ -41,10 +41,10 @@ fn reason(Rule { name, message, .. }: &Rule, fit: Fit) -> String {
 
 impl Subject<'_> {
     fn fit(&self, rule: &Rule) -> Fit {
-        let on_branch = || self.branches.fit(&rule.branch, self.call.cwd.as_deref(), &[]);
+        let on_branch = || self.branches.fit(&rule.branch, self.call.cwd.as_deref(), (&[], ""));
         if !rule.mcp.is_empty() {
             let is_excepted = remote::mcp_fit(&rule.except, self.call) == Fit::Yes;
-            return remote::mcp_fit(&rule.mcp, self.call).min((!is_excepted).into()).and(on_branch);
+            return remote::wide_mcp_fit(&rule.mcp, self.call).min((!is_excepted).into()).and(on_branch);
         }
         if !rule.fetch.is_empty() {
             let of_hosts = |mut hosts: Vec<String>| {
@@ -73,18 +73,21 @@ impl Subject<'_> {
 
     fn of_runs(&self, rule: &Rule, fit: impl Fn(&Run) -> Fit) -> Fit {
         let Some(runs) = self.runs() else { return Fit::Maybe };
-        let on_branch =
-            |at: usize| self.branches.fit(&rule.branch, branch::folder_of(&runs[at]).as_deref(), &runs[..at]);
+        let on_branch = |at: usize| {
+            self.branches.fit(&rule.branch, branch::folder_of(&runs[at]).as_deref(), (&runs[..at], self.call.command()))
+        };
         Fit::best((0..runs.len()).map(|at| fit(&runs[at]).and(|| on_branch(at))))
     }
 
-    /// A file's branch is that of the worktree that it is in, once the line has switched.
+    /// A file's branch is that of the worktree that it is in, once the line has switched before anything else.
     fn of_files(&self, rule: &Rule, branches: &[String]) -> Fit {
         let Some(all) = self.files.get_or_init(|| self.call.all_files().ok()) else { return Fit::Maybe };
         let on_branch = |file: &File| {
             let folder = file.path.rsplit_once('/').map(|it| it.0);
             let before = if branches.is_empty() { &[] } else { self.runs().unwrap_or_default() };
-            self.branches.fit(branches, folder, before)
+            let only_moves = |run: &&Run| matches!(&*run.program, "cd" | "git") && run.redirections.is_empty();
+            let count = before.iter().take_while(only_moves).count();
+            self.branches.fit(branches, folder, (&before[..count], self.call.command()))
         };
         Fit::best(all.iter().map(|file| files::fit(rule, file).and(|| on_branch(file))))
     }

@@ -27,6 +27,12 @@ pub(crate) fn mcp_fit(patterns: &[String], call: &ToolCall) -> Fit {
     Fit::best(patterns.iter().filter(|_| call.kind == ToolKind::Mcp).map(fit))
 }
 
+/// The same for a rule that denies or asks. A server that comes with a plugin has the plugin's name before its own.
+pub(crate) fn wide_mcp_fit(patterns: &[String], call: &ToolCall) -> Fit {
+    let in_plugins: Vec<_> = patterns.iter().map(|pattern| format!("plugin_*_{pattern}")).collect();
+    mcp_fit(patterns, call).max(mcp_fit(&in_plugins, call))
+}
+
 /// A host counts with those below it. One that is spelt in an unusual way, or not fully known, may be any.
 pub(crate) fn host_fit(patterns: &[String], host: &str) -> Fit {
     let is_its = |it: &String| matches(it, host) || host.strip_suffix(&**it).is_some_and(|rest| rest.ends_with('.'));
@@ -58,7 +64,9 @@ pub(crate) fn hosts_of_run(run: &Run) -> Vec<String> {
         !word.starts_with(['-', '.', '@']) && !host.contains([' ', '=', '"']) && host.contains(['.', UNKNOWN])
     };
     let urls: Vec<_> = words().filter(has_scheme).collect();
-    let bare = words().filter(|_| urls.is_empty()).filter(is_bare);
+    // Beside a URL, a word after an option is that option's value, such as a file to write.
+    let is_value = |at: usize| !urls.is_empty() && at > 0 && run.args[at - 1].starts_with('-');
+    let bare = words().enumerate().filter(|(at, word)| is_bare(word) && !is_value(*at)).map(|it| it.1);
     bare.chain(urls.iter().copied()).map(host).collect()
 }
 

@@ -15,6 +15,7 @@ mod peers;
 mod process;
 mod reach;
 mod rig;
+mod rules;
 mod runners;
 mod scripts;
 mod secrets;
@@ -27,13 +28,14 @@ use measure::Row;
 
 type Section = (&'static str, fn() -> Vec<Row>);
 
-const SECTIONS: [Section; 14] = [
+const SECTIONS: [Section; 15] = [
     ("process", process::run),
     ("secrets", secrets::run),
     ("snapshots", snapshots::run),
     ("peers", peers::run),
     ("languages", languages::run),
     ("scripts", scripts::run),
+    ("rules", rules::run),
     ("growth", growth::run),
     ("embedded", embedded::run),
     ("threads", threads::run),

@@ -88,7 +88,7 @@ pub(crate) fn run(dirs: &Dirs, args: Args) -> Result<()> {
         configured.rule_files().into_iter().chain([(&policy.rules[..], &policy.origin)]).flat_map(|(rules, origin)| {
             rules
                 .iter()
-                .map(|rule| json!({"name": rule.name, "action": rule.action, "source": origin.place(&rule.span)}))
+                .map(|rule| json!({"name": rule.name, "action": if origin.path != policy.origin.path && configured.has_allowed(rule) { "off" } else { rule.action }, "source": origin.place(&rule.span)}))
         });
     let (config, project) = (&configured.config, &configured.project.file);
     let checks =

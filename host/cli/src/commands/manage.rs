@@ -37,7 +37,7 @@ pub(super) fn remove(dirs: &Dirs, name: &str) -> Result<()> {
 pub(super) fn switch(dirs: &Dirs, name: &str, on: bool) -> Result<()> {
     let _lock = dirs.lock()?;
     let installed = Installed::load(dirs)?;
-    if installed.find(name).is_none() && name != hookwell_bundled::RULES.name && !project::ever_had(dirs, name) {
+    if installed.find(name).is_none() && !is_built_in(name) && !project::ever_had(dirs, name) {
         bail!(installed.not_installed(dirs, name));
     }
     match installed.find(name) {
@@ -47,6 +47,11 @@ pub(super) fn switch(dirs: &Dirs, name: &str, on: bool) -> Result<()> {
     }
     super::journal::of_extension(dirs, if on { "enable" } else { "disable" }, name);
     Ok(say!("{name} is {}.", if on { "on" } else { "off" })?)
+}
+
+/// Whether it stands for all `[[rules]]` or all `[[checks]]`.
+pub(super) fn is_built_in(name: &str) -> bool {
+    [hookwell_bundled::RULES.name, hookwell_runtime::checks::NAME].contains(&name)
 }
 
 fn is_a_projects(dirs: &Dirs, name: &str) -> bool {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use hookwell_runtime::pause::{self, Partial};
-use hookwell_runtime::{ConfiguredHost, Dirs, Entry, HostOptions, checks, project};
+use hookwell_runtime::{ConfiguredHost, Dirs, Entry, HostOptions, project};
 
 use super::{journal, refuse_agents};
 
@@ -33,7 +33,7 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 
 pub(super) fn start(dirs: &Dirs, Args { duration, extension, project }: Args) -> Result<()> {
     refuse_agents("pause")?;
-    if let Some(name) = extension.as_ref().filter(|name| *name != checks::NAME) {
+    if let Some(name) = extension.as_ref().filter(|name| !super::manage::is_built_in(name)) {
         let configured = ConfiguredHost::in_project(dirs, HostOptions::dry_run(None))?;
         ensure!(configured.find(name).is_some(), configured.installed.not_installed(dirs, name));
     }

@@ -108,7 +108,10 @@ fn the_schemas_and_the_reference_of_keys_are_current() {
         "\n## `.hookwell.toml`\n\nA project's file has `[extensions.NAME]`, `[[rules]]`, `[[checks]]` and `[[hooks]]` as above, and these keys.\n",
     );
     let mut top: Value = project.parse().unwrap();
-    top["properties"].as_object_mut().unwrap().retain(|key, _| !matches!(&**key, "extensions" | "hooks" | "rules" | "checks"));
+    top["properties"]
+        .as_object_mut()
+        .unwrap()
+        .retain(|key, _| !matches!(&**key, "extensions" | "hooks" | "rules" | "checks"));
     describe(&mut page, "", &top);
     page.push_str("\n## `policy.toml`\n\n[An administrator's policy](../guides/managed.md) has `[extensions.NAME]` and `[[rules]]` as above, and these keys.\n");
     let mut top = rig.json(&["config", "schema", "--managed"]);

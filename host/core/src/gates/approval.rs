@@ -3,7 +3,7 @@
 use super::Gates;
 use super::dispatch::{Digest, Gate, NoAnswer};
 use crate::native::{Call, async_trait};
-use crate::{Contributor, Failure, Grant, Objection, ToolCall, ToolRequest};
+use crate::{Contributor, Failure, Grant, Objection, ToolCall, ToolKind, ToolRequest};
 
 /// Answers in the user's place when the agent would ask for permission.
 #[async_trait]
@@ -70,6 +70,12 @@ fn digest(claim: &Claim) -> Digest<'_> {
 }
 
 impl Gates {
+    /// Whether any approver could allow a call.
+    pub(crate) fn can_approve(&self) -> bool {
+        self.wanting(Contributor::Approval, None)
+            .any(|it| ToolKind::ALL.iter().any(|&kind| it.has(&Grant::Approve(kind))))
+    }
+
     /// What the approvers make of it.
     pub(super) async fn claims(&self, request: &ToolRequest, prompt: &str, guard_asked: bool) -> Ruling {
         let gate = Gate::new(Contributor::Approval, "review").about(&request.name, self.kind(request));

@@ -57,9 +57,20 @@ pub(crate) fn all(site: &Site, folder: &Path, input: &str, output: &[String]) ->
 impl Site {
     /// The text with a marker for each of the user's own secrets, and for the passwords of URLs and options.
     pub fn without_secrets(&self, text: &str) -> String {
-        let redactor = Redactor::new(&all(self, self.root(), text, &[]), &|_| false);
-        redactor.map_or_else(|_| String::new(), |it| it.redact(text, "").unwrap_or_else(|| text.into()))
+        redacted(&all(self, self.root(), text, &[]), text)
     }
+
+    /// The same for a text that is to be stored. A secret that is an ordinary word goes too, wherever it stands.
+    pub fn without_any_secret(&self, text: &str) -> String {
+        let known = all(self, self.root(), text, &[]);
+        let words = known.iter().filter(|it| it.value.len() >= 4 && values::is_plain_word(&it.value));
+        words.fold(redacted(&known, text), |text, it| text.replace(&it.value, "***"))
+    }
+}
+
+fn redacted(known: &[Known], text: &str) -> String {
+    Redactor::new(known, &|_| false)
+        .map_or_else(|_| String::new(), |it| it.redact(text, "").unwrap_or_else(|| text.into()))
 }
 
 /// A value that the file's template has too came from there, unless it looks like a real key.

@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use hookwell_host::text::quote;
+use hookwell_shell::word::is_in;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
@@ -81,6 +82,12 @@ impl Check {
             }
             Texts::Many(words) if words.len() == 1 && words[0].contains(' ') && !words[0].contains('/') => {
                 "a list has one word in each string; for a whole line, leave the brackets out".into()
+            }
+            Texts::Many(words) if words[0].contains('=') || words.iter().any(|it| is_in(it, "&& || | > 2>&1")) => {
+                "a list runs with no shell; for a line with `&&`, a pipe or a variable, write one string".into()
+            }
+            run if run.iter().any(|it| it.replace("${file}", "").contains("{file}")) => {
+                format!("the word for the changed files is `{FILES}`")
             }
             run if matches!(run, Texts::Many(words) if words.iter().any(|it| has_files_in(it)))
                 || matches!(run, Texts::One(line) if line.split_whitespace().any(|it| has_files_in(it.trim_end_matches(';')))) =>

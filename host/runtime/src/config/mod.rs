@@ -3,6 +3,7 @@
 mod check;
 mod extension;
 mod origin;
+mod pattern;
 mod review;
 mod rule;
 mod texts;

@@ -2,19 +2,22 @@
 
 use std::ops::Range;
 
-use hookwell_paths::patterns;
+use hookwell_shell::word::is_in;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use toml::Spanned;
 
 use super::origin::Origin;
+use super::pattern::{approvable, branch, command, host, mcp, path};
 use super::texts::Texts;
 use crate::Result;
 
 /// The most that one file may have.
 const MAX_RULES: usize = 1_000;
 const MAX_NAME: usize = 80;
+/// One of these alone in a list was meant to follow the program before it.
+const SUBCOMMANDS: &str = "add apply commit delete deploy destroy install lint publish push reset run test";
 
 type Key = Option<Spanned<Texts>>;
 
@@ -49,9 +52,11 @@ pub struct RuleConfig {
     #[schemars(with = "Option<bool>")]
     committed: Option<Spanned<bool>>,
     /// Denies the call, and tells the model this.
-    deny: Option<String>,
+    #[schemars(with = "Option<String>")]
+    deny: Option<Why>,
     /// Asks you, with this text.
-    ask: Option<String>,
+    #[schemars(with = "Option<String>")]
+    ask: Option<Why>,
     /// Approves the call when the agent would ask you.
     #[schemars(with = "Option<bool>")]
     approve: Option<Spanned<bool>>,
@@ -61,6 +66,12 @@ pub struct RuleConfig {
     /// The same that it must not match.
     #[schemars(with = "Option<Texts>")]
     must_not_match: Key,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(untagged, expecting = "say why in a string, as in deny = \"Use pnpm.\"")]
+enum Why {
+    Text(String),
 }
 
 /// What a rule is about.
@@ -85,6 +96,19 @@ pub struct Rule {
     pub setting: Value,
     /// Each with its place, and whether it must match.
     pub(crate) examples: Vec<(Spanned<String>, bool)>,
+}
+
+impl Rule {
+    /// It changes with what the rule says, and not with its name or its place.
+    pub(crate) fn key(&self) -> String {
+        let said =
+            self.setting.as_object().into_iter().flatten().filter(|(key, _)| !matches!(&***key, "name" | "message"));
+        hookwell_host::files::fingerprint(&said.map(|(key, value)| format!("{key}{value}")).collect::<Vec<_>>())
+    }
+
+    pub(crate) fn rename(&mut self, name: String) {
+        (self.setting["name"], self.name) = (name.clone().into(), name);
+    }
 }
 
 type Fault = (Range<usize>, String);
@@ -128,8 +152,8 @@ impl RuleConfig {
     fn check(&self, span: Range<usize>) -> Result<Rule, Fault> {
         let fault = |cause: &str| Err((span.clone(), cause.to_owned()));
         let (action, message) = match (&self.deny, &self.ask, &self.approve) {
-            (Some(message), None, None) => ("deny", message.trim()),
-            (None, Some(message), None) => ("ask", message.trim()),
+            (Some(Why::Text(message)), None, None) => ("deny", message.trim()),
+            (None, Some(Why::Text(message)), None) => ("ask", message.trim()),
             (None, None, Some(approve)) if *approve.get_ref() => ("approve", "approved"),
             (None, None, Some(approve)) => return Err((approve.span(), "to refuse a call, use `deny`".into())),
             (None, None, None) => {
@@ -164,17 +188,29 @@ impl RuleConfig {
             About::Mcp => mcp(text),
             About::Fetch => host(text),
         };
-        let (own, except) = (each(&Some(first.clone()), reader)?, each(&self.except, reader)?);
+        let (mut own, mut except) = (each(&Some(first.clone()), reader)?, each(&self.except, reader)?);
+        if about == About::Command {
+            if own.iter().all(|it| !it.contains('\t')) && own.iter().skip(1).any(|it| is_in(it, SUBCOMMANDS)) {
+                return Err((first.span(), "each string is a whole command, as in [\"npm install\", \"yarn\"]".into()));
+            }
+            // `test:*` may be a glob, or one agent's way to say `test` and any more words.
+            for all in [&mut own, &mut except] {
+                all.extend(all.clone().iter().filter_map(|it| it.strip_suffix(":*")).map(String::from));
+            }
+        }
         if let Some(key) = self.except.as_ref().filter(|_| own.iter().all(|it| except.contains(it))) {
             return Err((key.span(), "these exceptions leave the rule nothing to match".into()));
         }
         if approves && about == About::Command {
-            each(&self.command, approvable)?;
+            each(&self.command, |text| approvable(text.trim_end_matches(":*")))?;
         }
         let mut setting = json!({"action": action, "message": message});
         if paths.is_some() {
             let mut all = each(paths, path)?;
-            all.extend(except.iter().filter(|_| about != About::Command).map(|it| format!("!{it}")));
+            // In a list that lets things through, a bare name would count only at the root.
+            let is_bare = |it: &str| approves && !it.trim_end_matches('/').contains('/');
+            let exception = |it: &String| format!("!{}{it}", if is_bare(it) { "**/" } else { "" });
+            all.extend(except.iter().filter(|_| about != About::Command).map(exception));
             setting[if approves { "approved-paths" } else { "paths" }] = all.into();
             setting["access"] = if self.read.is_some() { "read" } else { "write" }.into();
         }
@@ -199,70 +235,4 @@ impl RuleConfig {
         });
         Ok(Rule { name, about, action, span, setting, examples: examples.collect() })
     }
-}
-
-fn refuse_pasted(text: &str) -> Result<(), String> {
-    let is_odd = |c: &char| (c.is_whitespace() && *c != ' ') || "“”‘’–—\u{200b}".contains(*c);
-    let odd = text.chars().find(is_odd).map(|c| format!("it has the character U+{:04X}, as pasted text may", c as u32));
-    odd.map_or(Ok(()), Err)
-}
-
-/// Its words, with a tab between them.
-fn command(text: &str) -> Result<String, String> {
-    refuse_pasted(text)?;
-    let mut words = shlex::split(text).ok_or("a quote is not closed")?;
-    // More words may follow in any case.
-    words.pop_if(|last| last == "*");
-    let is_operator =
-        |word: &String| word.contains([';', '|']) || word.starts_with(['&', '>', '<']) || word.contains("&&");
-    let cause = match words.first().map(String::as_str) {
-        None => "it names no program",
-        Some(_) if words.iter().any(is_operator) => {
-            "a pattern is one program and its words; give several as a list, as in [\"npm i\", \"yarn\"]"
-        }
-        Some(program) if program.contains('(') || text.ends_with(":*") && words.len() == 1 => {
-            "write only the program and its words, as in \"npm install\""
-        }
-        Some(_) if text.starts_with('^') || text.ends_with('$') || text.contains(" .* ") || text.contains("\\s") => {
-            "it is no regular expression; `*` stands for any text in a word"
-        }
-        Some(program) if program.contains('=') || program.starts_with('-') => "it must start with a program",
-        Some(program) if program.ends_with(',') || text.contains(", ") => {
-            "give several commands as a list, as in [\"npm i\", \"yarn\"]"
-        }
-        Some(_) => return Ok(words.join("\t")),
-    };
-    Err(cause.into())
-}
-
-fn approvable(text: &str) -> Result<String, String> {
-    let text = text.trim_end_matches(" *");
-    if text.split(' ').next().is_some_and(|program| program.contains('*')) {
-        return Err("a rule that approves names its program in full".into());
-    }
-    let only_runs_itself =
-        ["", " -c"].iter().all(|more| hookwell_shell::runs::takes_arguments(&format!("{text}{more}")));
-    only_runs_itself.then(String::new).ok_or("it runs whatever follows it, so this would approve any command".into())
-}
-
-fn path(text: &str) -> Result<String, String> {
-    patterns::check(text).map(|()| text.into()).map_err(|cause| cause.to_string())
-}
-
-fn mcp(text: &str) -> Result<String, String> {
-    let is_right = text.split('/').all(|it| !it.is_empty()) && text.matches('/').count() <= 1;
-    let is_right = is_right && !text.starts_with("mcp__") && !text.contains([',', ':', '|']);
-    refuse_pasted(text).and(is_right.then(|| text.into()).ok_or("write a server, or \"server/tool\"".into()))
-}
-
-fn host(text: &str) -> Result<String, String> {
-    let is_right = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_*".contains(&byte));
-    let host = is_right.then(|| text.trim_matches('.').to_ascii_lowercase());
-    host.ok_or("write only the host, in ASCII, as in \"example.com\"".into())
-}
-
-fn branch(text: &str) -> Result<String, String> {
-    let is_right = !text.contains([' ', '~', '^', ':', '?', '[', '\\']) && !text.starts_with('!');
-    let name = is_right.then(|| text.trim_start_matches("refs/heads/").into());
-    refuse_pasted(text).and(name.ok_or("write a branch's name, in which `*` stands for any text".into()))
 }

@@ -9,15 +9,18 @@ use crate::Result;
 use crate::catalog::installed::Record;
 use crate::catalog::project;
 use crate::catalog::secrets::Secrets;
-use crate::config::{ExtensionConfig, Mode, Origin};
+use crate::config::{ExtensionConfig, Mode, Origin, Rule};
 
 impl ConfiguredHost {
     /// A misspelt name would leave its settings silently unread.
     pub(super) fn check_names(&self) -> Result<()> {
         let configured = self.config.extensions.iter().filter(|(_, table)| table.enabled != Some(false));
         let mut names = configured.map(|(name, _)| name).chain(&self.config.order);
-        let is_known =
-            |name: &str| self.find(name).is_some() || name == RULES.name || project::ever_had(&self.dirs, name);
+        let is_known = |name: &str| {
+            self.find(name).is_some()
+                || [RULES.name, crate::checks::NAME].contains(&name)
+                || project::ever_had(&self.dirs, name)
+        };
         match names.find(|name| !is_known(name.get_ref())) {
             Some(name) => {
                 Err(self.config.origin.fault(name.span(), self.installed.not_installed(&self.dirs, name.get_ref())))
@@ -41,16 +44,17 @@ impl ConfiguredHost {
         self.rules.as_ref().is_some_and(|it| it.name == record.name)
     }
 
-    pub(super) fn is_allowed(&self, extension: &str, rule: &str) -> bool {
-        self.allowed_rules.iter().any(|it| it.extension == extension && it.rule.as_deref() == Some(rule))
+    pub(super) fn is_allowed(&self, extension: &str, key: &str) -> bool {
+        self.allowed_rules.iter().any(|it| it.extension == extension && it.rule_key == key)
     }
 
-    /// Whether the user could turn this rule off for a repository.
-    pub(crate) fn can_allow(&self, extension: &str, rule: &str) -> bool {
-        self.find(extension).is_some_and(|record| {
-            let can_pass = |it: Component| it.manifest().settings.get(rule).is_some_and(can_pass);
-            self.applies_rules(record) || record.component(&self.dirs).is_ok_and(can_pass)
-        })
+    /// What an allowance knows a rule by. `None` if the user cannot turn it off for a repository.
+    pub(crate) fn key_of(&self, extension: &str, rule: &str) -> Option<String> {
+        let record = self.find(extension)?;
+        if self.applies_rules(record) {
+            return self.rule_files().into_iter().flat_map(|it| it.0).find(|it| it.name == rule).map(Rule::key);
+        }
+        record.component(&self.dirs).ok()?.manifest().settings.get(rule).is_some_and(can_pass).then(|| rule.into())
     }
 
     /// A digest of all that decides here: the release, both files, the extensions and the allowed rules.

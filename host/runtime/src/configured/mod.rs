@@ -12,7 +12,7 @@ use std::time::Duration;
 use hookwell_agents::hooks::{Hooks, NativeHook, Spill};
 use hookwell_agents::{Agent, Executor, Folders, HookEvent, ToolSpec, Tools, Transcript};
 use hookwell_host::state::{MemoryStore, SqliteStore, Store};
-use hookwell_host::{Component, Contributor, EventType, Gates, Host, Place};
+use hookwell_host::{Component, Contributor, EventType, Gates, Grant, Host, Place};
 
 use crate::catalog::installed::{Installed, Record, Source};
 use crate::catalog::project::{InForce, Project};
@@ -148,7 +148,9 @@ impl ConfiguredHost {
         let call_has_run = options.event.is_some_and(|event| event.event_type == EventType::AfterTool);
         let is_repeat = options.event.is_some_and(|event| event.is_repeat);
         let policy = Policy::load()?;
-        let is_over = |it: &Record| call_has_run && (it.acts_only_before() || configured.applies_rules(it));
+        let approves = |it: &Record| it.grants.iter().any(|grant| matches!(grant, Grant::Approve(_)));
+        let is_over =
+            |it: &Record| call_has_run && (it.acts_only_before() || (configured.applies_rules(it) && !approves(it)));
         for record in configured.enabled().filter(|it| !(is_repeat || is_over(it))) {
             if let Some(Err(refusal)) = policy.as_ref().map(|it| it.admit(record)) {
                 notices.push(format!("{} is off: {refusal}.", record.name));
@@ -173,8 +175,11 @@ impl ConfiguredHost {
                 added => added.map_err(|error| configured.explain(record, error))?,
             }
         }
-        let is_held =
-            configured.config.mode == Some(Mode::Shadow) || configured.paused.iter().any(|it| it == checks::NAME);
+        let own = configured.config.extensions.get(checks::NAME);
+        let is_held = configured.enforcement == Enforcement::Paused
+            || configured.paused.iter().any(|it| it == checks::NAME)
+            || own.is_some_and(|table| table.enabled == Some(false))
+            || own.and_then(|table| table.mode).or(configured.config.mode) == Some(Mode::Shadow);
         if options.live && !is_repeat && !is_held {
             checks::extension(configured.checks())?.map_or(Ok(()), |it| configured.host.add_lazily(it))?;
         }
@@ -199,6 +204,11 @@ impl ConfiguredHost {
     pub fn with(dirs: &Dirs, mut options: HostOptions<'_>, mut project: InForce) -> Result<Self> {
         let given = |text: &str| Config::parse(Origin { path: dirs.config_file(), text: text.into() });
         let (config, installed) = (options.config.map_or_else(|| Config::load(dirs), given)?, Installed::load(dirs)?);
+        for rule in &mut project.file.rules {
+            while config.rules.iter().any(|own| own.name == rule.name) {
+                rule.rename(format!("{} (project)", rule.name));
+            }
+        }
         let rules = rules::record(config.rules.iter().chain(&project.file.rules));
         let has_checks = !(config.checks.is_empty() && project.file.checks.is_empty());
         let taken: Vec<_> = rules.iter().map(|it| it.name.as_str()).chain(has_checks.then_some(checks::NAME)).collect();

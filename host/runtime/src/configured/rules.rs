@@ -34,10 +34,15 @@ impl ConfiguredHost {
         [(&self.config.rules, &self.config.origin), (&self.project.file.rules, &self.project.file.origin)]
     }
 
+    /// Whether the user has turned it off in this repository.
+    pub fn has_allowed(&self, rule: &Rule) -> bool {
+        !self.allowed_rules.is_empty() && self.is_allowed(RULES.name, &rule.key())
+    }
+
     /// Leaves out those that the user has allowed in this repository.
     pub(super) fn with_rules(&self, mut extension: Extension) -> Extension {
         for (setting, (rules, _)) in SETTINGS.into_iter().zip(self.rule_files()) {
-            let kept = rules.iter().filter(|rule| !self.is_allowed(RULES.name, &rule.name));
+            let kept = rules.iter().filter(|rule| !self.has_allowed(rule));
             extension = extension.setting(setting, kept.map(|rule| rule.setting.clone()).collect::<Vec<_>>());
         }
         self.project.file.origin.path.parent().into_iter().fold(extension, |it, at| it.setting_folder(SETTINGS[1], at))

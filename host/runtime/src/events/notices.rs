@@ -129,7 +129,7 @@ impl ThreadKeeper<'_> {
         let can_be_allowed = is_denied && self.memory.is_none() && !matches!(kind, EventKind::AfterTool(..));
         let extension = objection.extension.as_ref().filter(|_| can_be_allowed)?;
         let rule = response.rule();
-        let allowable = rule.filter(|rule| self.host.can_allow(extension, rule));
+        let allowable = rule.and_then(|rule| Some((rule, self.host.key_of(extension, rule)?)));
         let id = Subject(&self.record.about.workspace, kind).denied(dirs, extension, allowable, subject.into()).ok()?;
         let (allow, rule) = (dirs.advice(&format!("allow {id}")), rule.map(|it| format!(" Its rule is `{it}`.")));
         let way = format!("to let this past {extension} once, run {allow} in another terminal");

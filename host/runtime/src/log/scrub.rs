@@ -52,7 +52,40 @@ pub fn summary(gates: &Gates, request: &ToolRequest) -> String {
     // What follows a here-document's first line is a file's text.
     let end = text.find("<<").and_then(|at| Some(at + text[at..].find('\n')?)).unwrap_or(text.len());
     let end = if end > MAX_READ { text[..text.floor_char_boundary(MAX_READ)].rfind(' ').unwrap_or(0) } else { end };
-    scrub(&gates.site().without_secrets(&text[..end]))
+    scrub(&without_passwords(&gates.site().without_any_secret(&text[..end])))
+}
+
+/// Masks the places in which commands take a password, though in prose the same words would be harmless.
+fn without_passwords(line: &str) -> String {
+    const LABELS: [&str; 8] =
+        ["token", "password", "passwd", "secret", "apikey", "api-key", "api_key", "authorization"];
+    let is_label = |word: &str| {
+        let word = word.trim_end_matches(['\'', '"', '\\']).to_ascii_lowercase();
+        !word.contains('/') && LABELS.iter().any(|label| word.ends_with(label))
+    };
+    let names = |programs: &[&str]| programs.iter().any(|name| line.contains(name));
+    let is_piped_in = names(&["-stdin", "passwd", "sudo -S", "--with-token"]);
+    let (mut last, mut is_echoed, mut words) = ("", false, Vec::new());
+    for word in line.split_whitespace() {
+        let is_operator = word.starts_with(['|', '&', ';', '>', '<']);
+        is_echoed &= !is_operator;
+        let is_value =
+            !is_operator && !word.starts_with('-') && (is_label(last) || (last == "-a" && names(&["redis-cli"])));
+        let label_end = word.match_indices(':').map(|it| it.0).find(|&at| is_label(&word[..at]) && at + 1 < word.len());
+        let is_attached = (word.starts_with("-u") && word.contains(':'))
+            || (word.starts_with("-p")
+                && word.len() > 2
+                && names(&["mysql", "mariadb", "mongo", "sshpass", "7z", "zip"]));
+        words.push(match label_end {
+            _ if is_value || is_echoed => MASK.into(),
+            _ if is_attached => format!("{}{MASK}", &word[..2]),
+            Some(at) => format!("{}{MASK}", &word[..=at]),
+            None => word.into(),
+        });
+        is_echoed |= is_piped_in && matches!(word, "echo" | "printf") || word == "<<<";
+        last = word;
+    }
+    words.join(" ")
 }
 
 /// `--password`, `Authorization:`, `Bearer` and their like.
@@ -134,6 +167,26 @@ mod tests {
             ("use (sk-a1b2c3d4e5), é", Some("use (***), é")),
         ] {
             assert_eq!(scrub(text), expected.unwrap_or(text));
+        }
+    }
+
+    #[test]
+    fn a_commands_password_is_masked_even_if_it_is_an_ordinary_word() {
+        let lines = r#"mysql -uroot -pswordfish db
+            curl -uadmin:swordfish a
+            curl -d '{"user":"a","password":"swordfish"}' a
+            curl -d '{"password": "swordfish"}' a
+            curl -H 'X-Api-Key:swordfish' a
+            curl -H 'Authorization: token swordfish' a
+            npm config set _authToken swordfish
+            echo swordfish | docker login -u me --password-stdin
+            docker login --password-stdin <<< swordfish
+            redis-cli -a swordfish ping"#;
+        for line in lines.lines().map(|line| scrub(&without_passwords(line))) {
+            assert!(!line.contains("swordfish") && line.starts_with(char::is_alphabetic), "{line}");
+        }
+        for line in ["gh auth token | wc", "find . -path a -print", "echo done && git commit -a --amend"] {
+            assert_eq!(scrub(&without_passwords(line)), line);
         }
     }
 

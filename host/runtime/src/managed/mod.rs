@@ -76,6 +76,16 @@ pub fn require_roots(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The user picks where the agent starts and what is a repository, so a relative path counts below any folder.
+fn anywhere(entry: &str) -> String {
+    let (sign, path) = entry.strip_prefix('!').map_or(("", entry), |rest| ("!", rest));
+    if path.starts_with(['/', '~', '$']) {
+        entry.into()
+    } else {
+        format!("{sign}/**/{}", path.trim_start_matches("./"))
+    }
+}
+
 impl Policy {
     pub fn path() -> PathBuf {
         Path::new(FOLDER).join("policy.toml")
@@ -96,7 +106,9 @@ impl Policy {
 
     fn parse(origin: Origin) -> Result<Self> {
         let policy: Self = origin.parse()?;
-        let rules = origin.rules(&policy.listed_rules)?;
+        let mut rules = origin.rules(&policy.listed_rules)?;
+        let paths = rules.iter_mut().filter_map(|rule| rule.setting.get_mut("paths")?.as_array_mut());
+        paths.flatten().for_each(|path| *path = anywhere(path.as_str().unwrap_or_default()).into());
         if let Some(rule) = rules.iter().find(|rule| rule.action == "approve") {
             return Err(origin.fault(rule.span.clone(), "a managed rule denies or asks; approving is for each user"));
         }

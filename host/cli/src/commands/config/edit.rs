@@ -58,7 +58,7 @@ async fn until_right(dirs: &Dirs, project: Option<&Project>, draft: &Path) -> Re
         let checked = async {
             let text = files::read_text(draft)?.context("the editor removed the file")?;
             match project {
-                Some(project) => trust::check(dirs, project, &text).await?,
+                Some(project) => drop(trust::check(dirs, project, &text).await?),
                 None => check_own(dirs, &text).await?,
             }
             anyhow::Ok(text)

@@ -113,10 +113,16 @@ fn path_of<'a>(dirs: &Dirs, key: &'a str) -> Result<Vec<&'a str>> {
     let (configured, [top, of_extension]) = (unconfigured(dirs)?, all_defaults());
     let (name, rest) = match &path[..] {
         ["extensions", name, rest @ ..] => (*name, rest),
+        [name, _, ..] if super::manage::is_built_in(name) && configured.installed.find(name).is_none() => {
+            return Ok([&["extensions"], &path[..]].concat());
+        }
         [first, ..] if top.get(first).is_some() => return Ok(path),
         _ => (path[0], &path[1..]),
     };
     let Some(record) = configured.find(name) else {
+        if super::manage::is_built_in(name) {
+            return Ok(path);
+        }
         bail!("{}. The other keys are: {}", configured.installed.not_installed(dirs, name), keys(&top))
     };
     let is_setting = match rest {

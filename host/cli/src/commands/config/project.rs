@@ -16,6 +16,7 @@ pub(super) async fn change(dirs: &Dirs, key: &str, typed: Option<&str>) -> Resul
             dirs.advice("config edit --project")
         )
     };
+    ensure!(!super::super::manage::is_built_in(name), "only each user can turn {name} off; leave --project out");
     project.require_trusted(dirs)?;
     let (file, (last, table)) = (project.path(), path.split_last().expect("a key has a part"));
     let is_there = !config::open(&file)?.value()?["extensions"][name].is_null();
@@ -31,9 +32,15 @@ pub(super) async fn change(dirs: &Dirs, key: &str, typed: Option<&str>) -> Resul
     for value in readings(typed) {
         let mut text = config::open(&file)?;
         text.set(table, last, &value)?;
-        if let Err(fault) = trust::check(dirs, &project, &text.text()).await {
-            faults.push(fault);
-            continue;
+        let checked = trust::check(dirs, &project, &text.text()).await;
+        let Ok(then) = checked.map_err(|fault| faults.push(fault)) else { continue };
+        // A question may be stricter for a teammate, though it is not for this user.
+        if let Some(own) = then.own(name).filter(|_| is_default && value != "ask") {
+            let left_out = then.tightening(own, own.component(dirs)?.manifest())?.left_out;
+            ensure!(
+                !left_out.iter().any(|key| path[2..].contains(&key.as_str())),
+                "a project can only make a guard stricter"
+            );
         }
         refuse_commas(typed, &value)?;
         trust::rewrite(dirs, project, &text.text(), None).await?;

@@ -117,9 +117,9 @@ pub(super) async fn rewrite(dirs: &Dirs, project: Project, text: &str, new: Opti
     put_in_force(dirs, project, text, &fetched, true).await
 }
 
-/// Fails if this text could not be trusted.
-pub(super) async fn check(dirs: &Dirs, project: &Project, text: &str) -> Result<()> {
-    checked(dirs, project, text, &fetch_all(dirs, project, text, None).await?).await.map(drop)
+/// How things would be with this text, if it could be trusted.
+pub(super) async fn check(dirs: &Dirs, project: &Project, text: &str) -> Result<ConfiguredHost> {
+    checked(dirs, project, text, &fetch_all(dirs, project, text, None).await?).await
 }
 
 fn parse(project: &Project, text: &str) -> Result<ProjectFile> {

@@ -16,7 +16,7 @@ impl Pipeline<'_> {
         let Some(mut request) = event.kind.request().cloned() else { return };
         let gates = self.keeper.gates();
         // Keeping track of calls costs a write at each event, so it is done only for those who need it.
-        let tracks = [Contributor::ToolLifecycle, Contributor::Approval, Contributor::Tools].map(|it| gates.has(it));
+        let tracks = [gates.has(Contributor::ToolLifecycle), gates.has(Contributor::Tools), gates.can_approve()];
         let tracks = tracks.contains(&true) && self.keeper.is_open();
         let ended = match &event.kind {
             EventKind::AfterTool(_, result) if result.interrupted => Some(ToolOutcome::Aborted),
