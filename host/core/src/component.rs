@@ -14,6 +14,8 @@ use crate::inspect::inspect;
 use crate::sandbox::{Code, Heap};
 use crate::{Contributor, Error, Interpreter, Manifest, Script};
 
+type NamedContent<'a> = (String, Cow<'a, [u8]>);
+
 /// A WebAssembly component that fits the contract, or a script with its interpreter. It is not yet compiled.
 #[derive(Clone)]
 pub struct Component {
@@ -162,7 +164,7 @@ impl Component {
     }
 
     /// What [`stored`](Self::stored) reads: each of [`Summary::file_names`] with its content, which is checked.
-    pub fn files(&self) -> Result<Vec<(String, Cow<'_, [u8]>)>, Error> {
+    pub fn files(&self) -> Result<Vec<NamedContent<'_>>, Error> {
         let blobs = [&self.blob].into_iter().chain(self.interpreted.iter().map(|(interpreter, _)| &interpreter.0));
         self.summary.file_names().into_iter().zip(blobs).map(|(name, blob)| Ok((name, blob.bytes()?))).collect()
     }

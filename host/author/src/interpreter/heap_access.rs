@@ -131,8 +131,8 @@ fn module(has_libc: bool) -> Module {
     }
 
     let (mut functions, mut exports, mut bodies) = (FunctionSection::new(), ExportSection::new(), CodeSection::new());
-    let shapes: [(usize, usize, fn(&mut InstructionSink<'_>)); 4] =
-        [(0, 1, dump), (1, 0, grow), (2, 0, restore), (4, 1, realloc)];
+    type Body = fn(&mut InstructionSink<'_>);
+    let shapes: [(usize, usize, Body); 4] = [(0, 1, dump), (1, 0, grow), (2, 0, restore), (4, 1, realloc)];
     for ((index, name), (takes, gives, write)) in (0..).zip(FUNCTIONS.into_iter().chain(["realloc"])).zip(shapes) {
         types.ty().function(vec![ValType::I32; takes], vec![ValType::I32; gives]);
         functions.function(index + 1);

@@ -2,6 +2,7 @@
 
 mod bake;
 mod heap_access;
+mod python;
 
 use std::fs;
 use std::path::Path;
@@ -13,7 +14,7 @@ use hookwell_runtime::Dirs;
 use hookwell_runtime::progress::steps;
 use sha2::{Digest, Sha256};
 
-use crate::languages::{js, python};
+use crate::languages::js;
 use crate::toolchain::Toolchains;
 use crate::{scenario, sdks};
 

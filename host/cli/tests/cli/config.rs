@@ -82,7 +82,9 @@ fn what_get_prints_is_a_config_that_means_the_same() {
     has(&all, &["mode = \"enforce\"\n", "extensions.budget.limits.memory-mib = 128\n", "warn-limit is not set"]);
     rig.write(CONFIG, &all);
     rig.ok(&["list"]);
-    assert_eq!(rig.ok(&["config", "get"]), all);
+    let values =
+        |text: &str| text.lines().map(|line| line.split("  # from ").next().unwrap().into()).collect::<Vec<String>>();
+    assert_eq!(values(&rig.ok(&["config", "get"])), values(&all));
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn the_hook_survives_greed_and_results_that_are_none() {
         rig.give_time("wat");
         rig.set("extensions.wat.limits.memory-mib", 2);
         let answer = rig.thread("claude", "a").send("Notification");
-        assert_eq!(rig.log()[0]["calls"][0]["failure"].as_str(), expected, "{} {}", wat.inner, wat.body);
+        assert_eq!(rig.log()[1]["calls"][0]["failure"].as_str(), expected, "{} {}", wat.inner, wat.body);
         assert_eq!(remark(&answer).contains("wat failed"), expected.is_some());
     }
 }
@@ -71,7 +71,7 @@ fn check_main_job(hookwell: impl Fn(&str, String) -> String, event: &serde_json:
     assert_eq!(hookwell("hook claude", event.to_string()), "{}");
     let reset = with(event.clone(), json!({"tool_input": {"command": "git reset --hard"}}));
     has(&hookwell("hook claude", reset.to_string()), &["discards uncommitted work"]);
-    has(&hookwell("log --stats", String::new()), &["2 events: 1 deny, 1 pass"]);
+    has(&hookwell("log --stats", String::new()), &["6 events: 4 command, 1 deny, 1 pass"]);
     assert!(!hookwell("log", String::new()).contains("failed"));
 }
 

@@ -85,13 +85,16 @@ impl Rig {
         rig
     }
 
+    /// A log that was empty stays so.
     pub(crate) fn add(&self, name: &str) {
+        let log = Some(self.path("hw/data/decisions.jsonl")).filter(|log| !log.exists());
         self.give_time(name);
         if ["probe", "puppet", "counter", "showcase", "reacher", "outsider"].contains(&name) {
             self.ok(&["add", &self.copy_guest(name, &format!("{name}.wasm")), "--yes"]);
         } else {
             self.ok(&["add", name, "--yes"]);
         }
+        log.iter().for_each(|log| fs::remove_file(log).unwrap());
     }
 
     /// Writes a script into the project, after this manifest. Its interpreter is built with this machine's

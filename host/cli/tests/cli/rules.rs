@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::rig::{AGENTS, Rig, has};
+use crate::rig::{AGENTS, Rig, has, run};
 use crate::thread::refusal;
 
 /// The guide's examples, by their place in it.
@@ -181,10 +181,9 @@ fn no_rule_gets_past_a_guard() {
     has(refusal(&thread.shell("git push --force")), &["shell-guard"]);
     for (line, is_approved) in [("terraform destroy", false), ("terraform plan", true)] {
         let send = |event| {
-            thread.send_with(
-                &format!("{event} mode=default call={}", &line[10..]),
-                json!({"tool_input": {"command": line}}),
-            )
+            let event = thread.event(&format!("{event} call={}", &line[10..]));
+            let event = crate::thread::with(event, json!({"tool_input": {"command": line}})).to_string();
+            run(rig.command(&["hook", "claude"]).env("CLAUDE_CODE_SESSION_ATTENDED", "1"), event).answer()
         };
         let [_, asked, _] = ["before", "permission", "after"].map(send);
         assert_eq!(asked.to_string().contains("allow"), is_approved, "{asked}");

@@ -209,7 +209,7 @@ fn the_users_table_for_a_projects_extension_goes_on_top_and_outlasts_the_trust()
 #[test]
 fn settings_of_the_project_that_have_no_effect_are_told_of() {
     let rig = Rig::guarded();
-    rig.write(FILE, "[extensions.shell-guard.settings]\nprotect-paths = ['data']\n");
+    rig.write(FILE, "[extensions.shell-guard.settings]\nallow-paths = ['data']\n");
     rig.ok(&["trust", "--yes"]);
-    has(remark(&call_in(&rig, "project")), &["settings for shell-guard have no effect"]);
+    has(remark(&call_in(&rig, "project")), &["`allow-paths` for shell-guard is left out"]);
 }

@@ -1,7 +1,7 @@
 //! The engine that all of a host's guests share.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
@@ -9,13 +9,23 @@ use tokio::sync::Semaphore;
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Strategy};
 
 use super::cache::{Cache, Check, Entry};
-use super::guest::Code;
 use super::limiter::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
 use super::linker::Linkers;
 use super::ticker::Ticker;
+use crate::blob::Blob;
 use crate::{Contributor, Failure};
 
-type Key = (String, std::collections::BTreeSet<Contributor>);
+/// WebAssembly to compile.
+#[derive(Clone)]
+pub(crate) struct Code {
+    pub wasm: Blob,
+    /// A SHA-256 that only the same code has.
+    pub key: String,
+    /// The contributors that may be called.
+    pub exports: BTreeSet<Contributor>,
+}
+
+type Key = (String, BTreeSet<Contributor>);
 
 /// The most that a memory in the pool can have, and the address space for each where that is scarce.
 const SMALL_MEMORY: usize = 256 << 20;

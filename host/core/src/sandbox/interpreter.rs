@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use wasmtime::component::{ComponentNamedList, Lift, Lower};
 
-use super::guest::{Code, Compiled, Fresh, trap_failure};
+use super::engine::Code;
 use super::heap::Heap;
+use super::instance::{Compiled, Fresh, trap_failure};
 use crate::blob::Blob;
 use crate::call::Call;
 use crate::native::Contributors;

@@ -8,6 +8,7 @@ mod exports;
 mod guest;
 mod heap;
 mod imports;
+mod instance;
 mod interpreter;
 mod limiter;
 mod linker;
@@ -16,7 +17,7 @@ mod ticker;
 mod wasi;
 
 pub use cache::audit_cache;
-pub(crate) use engine::{Options, Sandbox};
-pub(crate) use guest::{Code, Guest};
+pub(crate) use engine::{Code, Options, Sandbox};
+pub(crate) use guest::Guest;
 pub use heap::Heap;
 pub use interpreter::{Interpreter, Program, Started};

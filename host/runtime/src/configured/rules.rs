@@ -50,7 +50,8 @@ impl ConfiguredHost {
 
     /// Fails with the first example that its rule gets wrong.
     pub async fn check_examples(&self) -> Result<()> {
-        let (here, [(own, config), (of_project, file)]) = (std::env::current_dir()?, self.rule_files());
+        let (here, [(own, config), (of_project, file)]) =
+            (std::env::current_dir().unwrap_or_default(), self.rule_files());
         examples::check(&self.host, own, config, repository(&here).unwrap_or(&here)).await?;
         examples::check(&self.host, of_project, file, file.path.parent().unwrap_or(&here)).await
     }

@@ -78,7 +78,7 @@ impl Files {
         let own: Vec<_> =
             self.own.iter().filter(|it| !value.is_null() && is_part(at(it))).map(|it| it.1.as_str()).collect();
         let own = (!own.is_empty()).then(|| format!("from {}", own.join(" and ")));
-        let required = Some(at(&self.policy)).filter(|it| !it.is_null() && path[0] == "extensions");
+        let required = Some(at(&self.policy)).filter(|it| !it.is_null() && path.first() == Some(&"extensions"));
         let required = required.map(|it| format!("{} also applies {}", self.policy.1, harmless_json(&it.to_string())));
         own.into_iter().chain(required).reduce(|own, required| format!("{own}; {required}"))
     }

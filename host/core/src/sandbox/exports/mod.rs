@@ -22,7 +22,7 @@ macro_rules! call_export {
             Err(error) => fresh.check_types().map(|()| Err(error))?,
         };
         answer
-            .map_err(|error| $crate::sandbox::guest::trap_failure(error, $call))?
+            .map_err(|error| $crate::sandbox::instance::trap_failure(error, $call))?
             .map_err(|error| $crate::Failure::Error { code: error.code, message: error.message })
     }};
 }
