@@ -50,8 +50,12 @@ class Company(Machine):
         return subprocess.run([*self.private, binary, *args], env=self.env, capture_output=True, text=True, umask=0o077)
 
     def as_user(self, *args, text="", env=None):
-        argv, env = self._with_etc(BINARY, *args), self.env | (env or {})
-        return subprocess.run(argv, cwd=self.work, env=env, input=text, capture_output=True, text=True, timeout=300)
+        argv = self._with_etc(
+            "/usr/bin/env", *(f"{name}={value}" for name, value in (env or {}).items()), BINARY, *args
+        )
+        return subprocess.run(
+            argv, cwd=self.work, env=self.env, input=text, capture_output=True, text=True, timeout=300
+        )
 
     def hook(self, command, *flags, env=None, name="PreToolUse"):
         call = {"tool_name": "Bash", "tool_input": {"command": command}, "tool_use_id": "c"}

@@ -13,8 +13,11 @@ pub fn toml_cause(message: &str, text: &str, span: Range<usize>) -> String {
     }
     // The parser may point at the start or the end of a word that holds the character.
     let (before, after) = text.split_at_checked(span.start).unwrap_or_default();
-    let mut word = before.chars().rev().take_while(in_word).chain(after.chars().take_while(in_word));
-    match word.find_map(|c| Some((look_alike(c)?, u32::from(c)))) {
+    let word = before.chars().rev().take_while(in_word).chain(after.chars().take_while(in_word));
+    // One before a string makes the parser stumble only at the string's second word.
+    let before_strings =
+        before.rsplit('\n').next().unwrap_or_default().split(['"', '\'', '#']).next().unwrap_or_default();
+    match word.chain(before_strings.chars()).find_map(|c| Some((look_alike(c)?, u32::from(c)))) {
         Some((name, code)) => format!("{message}: there is {name} here (U+{code:04X}), as in pasted text"),
         None => message.into(),
     }
@@ -47,6 +50,7 @@ mod tests {
         for (text, named) in [
             ("mode\u{a0}= 'shadow'", "a special space here (U+00A0)"),
             ("mode =\u{a0}'shadow'", "a special space here (U+00A0)"),
+            ("deny =\u{a0}'Use pnpm.'", "a special space here (U+00A0)"),
             ("version =\u{a0}1", "a special space here (U+00A0)"),
             ("a = 1\n\u{3000}mode = 'shadow'", "a special space here (U+3000)"),
             ("mode = “shadow”", "a curly quote here (U+201C)"),
