@@ -151,12 +151,20 @@ def test_the_policy_says_what_users_may_do_and_have(company):
     assert listed[0] == {"name": "touch forbidden", "action": "deny", "source": "/etc/hookwell/policy.toml, line 4"}
     assert company.as_user("try", "--expect", "deny", "touch forbidden").returncode == 0
 
-    company.policy.write_text('users-may = ["allow", "pause"]\n' + POLICY)
+    company.policy.write_text('users-may = ["allow"]\n' + POLICY)
     denial = company.hook("touch forbidden", "--managed")
     assert company.as_user("allow", denial.split("hookwell allow ")[1][:6]).returncode == 0
     assert [FORBIDDEN in company.hook("touch forbidden", "--managed") for _ in range(2)] == [False, True]
-    company.as_user("pause")
-    assert FORBIDDEN not in company.hook("touch forbidden", "--managed")
+    for way, lift, restore in [
+        ("pause", "pause", "resume"),
+        ("pause", "pause --extension rules", "resume"),
+        ("disable", "disable rules", "enable rules"),
+        ("shadow", "config set mode shadow", "config unset mode"),
+    ]:
+        company.policy.write_text(f'users-may = ["{way}"]\n' + POLICY)
+        for command, holds in (lift, False), (restore, True):
+            assert company.as_user(*command.split()).returncode == 0
+            assert (FORBIDDEN in company.hook("touch forbidden", "--managed")) == holds, command
 
 
 @pytest.mark.parametrize("agent", ["claude"])
