@@ -17,7 +17,7 @@ pub fn toml_cause(message: &str, text: &str, span: Range<usize>) -> String {
     // One before a string makes the parser stumble only at the string's second word.
     let before_strings =
         before.rsplit('\n').next().unwrap_or_default().split(['"', '\'', '#']).next().unwrap_or_default();
-    match word.chain(before_strings.chars()).find_map(|c| Some((look_alike(c)?, u32::from(c)))) {
+    match word.chain(before_strings.chars().filter(in_word)).find_map(|c| Some((look_alike(c)?, u32::from(c)))) {
         Some((name, code)) => format!("{message}: there is {name} here (U+{code:04X}), as in pasted text"),
         None => message.into(),
     }
