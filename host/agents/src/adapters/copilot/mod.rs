@@ -50,7 +50,7 @@ impl Adapter for Copilot {
     fn detect(&self, fields: &Fields<'_>) -> bool {
         let has = |keys: &[&str]| keys.iter().any(|key| fields.has(key));
         let is_anothers = has(&["permission_mode", "tool_use_id", "hookEventName", "cursor_version"])
-            || (fields.has("transcript_path") && !fields.has("stop_reason"));
+            || (fields.has("transcript_path") && !has(&["stop_reason", "custom_instructions"]));
         fields.has("timestamp") && !is_anothers
     }
 
