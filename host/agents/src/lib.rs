@@ -26,7 +26,8 @@ pub use adapters::{Agent, UnknownAgent};
 pub use conversation::Transcript;
 pub use executor::Executor;
 pub use history::History;
-pub use read::{HookEvent, Unreadable};
+pub use json::without_lone_surrogates;
+pub use read::{HookEvent, MAX_EVENT, Unreadable};
 pub use usage::{News, TranscriptCursor};
 
 #[cfg(test)]

@@ -14,7 +14,8 @@ use crate::hooks::Spill;
 use crate::json::{Fields, Outline, Pieces, without_lone_surrogates};
 
 /// The most bytes that an event may have: 16 MiB.
-pub(crate) const MAX_EVENT: usize = 16 << 20;
+/// The size of the largest event, in bytes.
+pub const MAX_EVENT: usize = 16 << 20;
 
 /// How much of an oversized event is taken and dropped. An agent that cannot
 /// finish writing counts the hook as failed, and would ignore its denial.

@@ -21,7 +21,7 @@ const GROUPS: [(&str, &str); 7] = [
     ("Hooks and reviews", "hooks review runners"),
     ("Write an extension", "new build test dev pack push"),
     ("This program", "completions uninstall help"),
-    ("Run by agents", "hook mcp"),
+    ("Run by agents", "hook mcp serve"),
 ];
 
 /// Sandboxed WebAssembly extensions for coding agents

@@ -3,7 +3,7 @@
 use hookwell_host::text::plain;
 use hookwell_host::{Gates, Json, Place, Reply, Report, RunError};
 
-use crate::configured::{ConfiguredHost, HostOptions};
+use crate::configured::{ConfiguredHost, Embedder, HostOptions};
 use crate::log::Entry;
 use crate::threads::ThreadRecord;
 use crate::{Dirs, Result};
@@ -12,7 +12,7 @@ impl ConfiguredHost {
     /// The host of a thread's agent and project, or else of the current folder.
     pub fn for_thread(dirs: &Dirs, thread: Option<&ThreadRecord>) -> Result<Self> {
         let (agent, workspace) = (thread.and_then(|it| it.about.agent.parse().ok()), thread.map(|it| it.project(dirs)));
-        let embedder = thread.filter(|_| agent.is_none()).map(|it| (it.about.agent.clone(), [].into()));
+        let embedder = thread.filter(|_| agent.is_none()).map(|it| Embedder::new(it.about.agent.clone(), Vec::new()));
         Self::load(dirs, HostOptions { workspace, embedder: embedder.as_ref(), ..HostOptions::live(agent) })
     }
 
@@ -42,12 +42,16 @@ impl ConfiguredHost {
         input: &Json,
     ) -> Reply {
         let entry = Entry { tool: Some(tool.into()), ..Entry::new("mcp", "pass") };
-        match self.call(thread, subagent, entry, async |gates| gates.run_tool(tool, input).await).await.0 {
-            Ok(reply) => reply,
-            Err(RunError::Failed(objection)) => Reply::new(objection.for_model(), false),
-            Err(error) => Reply::new(error.to_string(), false),
-        }
+        reply_of(self.call(thread, subagent, entry, async |gates| gates.run_tool(tool, input).await).await.0)
     }
+}
+
+/// What the model is told of a tool's run.
+pub(crate) fn reply_of(ran: Result<Reply, RunError>) -> Reply {
+    ran.unwrap_or_else(|error| match error {
+        RunError::Failed(objection) => Reply::new(objection.for_model(), false),
+        error => Reply::new(error.to_string(), false),
+    })
 }
 
 /// Runs a command, or with no words lists them. Whatever goes wrong is in the reply.

@@ -40,6 +40,8 @@ pub enum Error {
     NotRoots { path: PathBuf, part: PathBuf },
     #[error("your administrator does not allow extensions from {source_id}; allowed are: the bundled ones{allowed}")]
     SourceRefused { source_id: String, allowed: String },
+    #[error("{0}")]
+    Options(String),
     #[error("it panicked")]
     Panicked,
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::configured::ConfiguredHost;
 use crate::services::background;
-use crate::threads;
+use crate::{Dirs, threads};
 
 const FORMAT: u32 = 1;
 const DAY: Duration = Duration::from_hours(24);
@@ -38,7 +38,8 @@ struct Progress {
     unfinished: Option<(SystemTime, usize)>,
 }
 
-pub(crate) async fn run(ConfiguredHost { dirs, config, store, .. }: &ConfiguredHost) {
+/// `dirs` has the threads and the store.
+pub(crate) async fn run(dirs: &Dirs, ConfiguredHost { config, store, .. }: &ConfiguredHost) {
     let (marker, now) = (dirs.threads().join("last-expiry"), SystemTime::now());
     let last = marker.metadata().and_then(|it| it.modified()).ok();
     let stored: Option<Progress> = files::read_stored(&marker, FORMAT).ok().flatten();

@@ -164,6 +164,11 @@ impl<L: AsRef<[ToolSpec]>> Tools<L> {
         [before, if after.is_empty() { "" } else { SERVER }, after, tool].concat()
     }
 
+    /// Whether the list describes this tool.
+    pub fn has(&self, name: &str) -> bool {
+        self.find(name).is_some()
+    }
+
     pub(crate) fn find(&self, name: &str) -> Option<&ToolSpec> {
         self.list.as_ref().iter().find(|tool| tool.names.split(' ').any(|it| it == name))
     }

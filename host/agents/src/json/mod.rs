@@ -72,7 +72,7 @@ pub(crate) fn text_of(content: &Value) -> String {
 
 /// JavaScript writes half of a surrogate pair as an escape, which no Rust string
 /// can hold. It becomes U+FFFD, as it does when the agent passes the text on.
-pub(crate) fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
+pub fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut mended = Cow::Borrowed(text);
     let mut next = 0;

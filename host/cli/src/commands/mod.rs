@@ -22,6 +22,7 @@ mod review;
 mod run;
 mod runners;
 mod secret;
+mod serve;
 mod setup;
 mod state;
 mod threads;
@@ -113,6 +114,8 @@ pub(crate) enum Command {
     Hook(hook::Args),
     /// Serve extensions' tools over MCP on stdio
     Mcp,
+    /// Guard an agent that is written in any language, over JSON-RPC on stdio
+    Serve(serve::Args),
     /// Supervise one async hook (`hook` runs this)
     #[command(hide = true)]
     Background,
@@ -186,6 +189,7 @@ async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
         Command::Runners(args) => done(runners::run(dirs, args).await),
         Command::Author(command) => until_signal(author::run(dirs, command)).await,
         Command::Mcp => until_signal(async { done(mcp::run(dirs.clone()).await) }).await,
+        Command::Serve(args) => done(serve::run(dirs, args).await),
         Command::Compile => done(crate::compile::serve(dirs).await),
         Command::StandIn => {
             let question = serde_json::from_reader(std::io::stdin().lock()).context("this is for an SDK to run")?;

@@ -12,6 +12,10 @@ use crate::{AbortReason, Event, EventName, Prompt, ThreadConfig, ToolOutcome, To
 pub struct AgentEvent {
     /// The conversation. Without one, guards work, but no lifecycle is followed.
     pub thread_id: Option<String>,
+    /// The session, for an agent in which several threads share one. `SessionEnd` then only stops the thread, and
+    /// the session's state stays until [`Gates::session_end`](crate::Gates::session_end). Default: the thread's own.
+    #[serde(default)]
+    pub session_id: Option<String>,
     /// The agent's id for the turn, if it has them.
     pub turn_id: Option<String>,
     /// The subagent that acts, if any.
@@ -111,8 +115,8 @@ impl From<ToolOutput> for ToolResult {
 
 impl From<EventKind> for AgentEvent {
     fn from(kind: EventKind) -> Self {
-        let (thread_id, turn_id, subagent_id, workspace, cwd, config) = Default::default();
-        Self { thread_id, turn_id, subagent_id, workspace, cwd, config, kind }
+        let (thread_id, session_id, turn_id, subagent_id, workspace, cwd, config) = Default::default();
+        Self { thread_id, session_id, turn_id, subagent_id, workspace, cwd, config, kind }
     }
 }
 

@@ -146,8 +146,8 @@ impl ThreadState {
             _ => self.session.is_none() && !self.had_session,
         };
         if starts {
-            self.end_session();
-            let id = self.new_id("session");
+            self.end_session(event);
+            let id = event.session_id.clone().unwrap_or_else(|| self.new_id("session"));
             self.start_thread(id, matches!(event.kind, EventKind::SessionStart(Opening::Resume)), settings.clone());
         }
         let usage = if let EventKind::Usage(usage) = event.kind { Some(usage) } else { self.usage.take() };
@@ -186,9 +186,9 @@ impl ThreadState {
         self.session.take()
     }
 
-    /// For a session that has only this thread.
-    pub(super) fn end_session(&mut self) {
-        if let session @ Some(_) = self.stop_thread() {
+    /// Stops the thread, and ends its session unless the event says that other threads share that.
+    pub(super) fn end_session(&mut self, event: &AgentEvent) {
+        if let session @ Some(_) = self.stop_thread().filter(|it| Some(it) != event.session_id.as_ref()) {
             self.steps.push(Step { session, turn: None, gate: Due::SessionEnd });
         }
     }

@@ -107,6 +107,10 @@ impl Record {
         })
     }
 
+    pub fn is_default_guard(&self) -> bool {
+        matches!(self.source, Source::Bundled) && bundled::DEFAULTS.iter().any(|it| it.0 == self.name)
+    }
+
     /// Whether it only ever sees a prompt, or a call that has yet to run. Its manifest is not read for this.
     pub fn acts_only_before(&self) -> bool {
         match self.source.summary() {

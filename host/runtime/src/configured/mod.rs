@@ -1,6 +1,8 @@
 //! Makes a host from the user's config and extensions, and those of a trusted project.
 
 mod advice;
+mod embedder;
+mod given;
 mod layers;
 mod rules;
 mod tighten;
@@ -9,8 +11,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use embedder::Embedder;
+pub(crate) use given::Given;
 use hookwell_agents::hooks::{Hooks, NativeHook, Spill};
-use hookwell_agents::{Agent, Executor, Folders, HookEvent, ToolSpec, Tools, Transcript};
+use hookwell_agents::{Agent, Executor, Folders, HookEvent, Transcript};
 use hookwell_host::state::{MemoryStore, SqliteStore, Store};
 use hookwell_host::{Component, Contributor, EventType, Gates, Grant, Host, Place};
 
@@ -27,8 +31,10 @@ use crate::{Allowance, Dirs, Error, Result, checks, pause, protected};
 pub struct HostOptions<'a> {
     /// `None` outside any agent.
     pub agent: Option<Agent>,
-    /// The name and the tools of an agent that embeds Hookwell.
-    pub embedder: Option<&'a (String, Arc<[ToolSpec]>)>,
+    /// The agent that embeds Hookwell.
+    pub embedder: Option<&'a Embedder>,
+    /// More files that the agent must not change.
+    pub protected: &'a [&'a Path],
     /// An earlier host, whose compiled code and store this one uses.
     pub earlier: Option<&'a ConfiguredHost>,
     /// Whether state is the user's own and extensions can act outside, or neither.
@@ -70,6 +76,7 @@ impl HostOptions<'_> {
         Self {
             agent,
             embedder,
+            protected: &[],
             earlier,
             live,
             gate_time,
@@ -110,13 +117,6 @@ pub struct ConfiguredHost {
 }
 
 impl ConfiguredHost {
-    /// The default guards and state in memory, whatever the user has set up.
-    pub(crate) fn of_defaults(dirs: &Dirs, options: HostOptions<'_>, snapshots: bool) -> Result<Self> {
-        let mut files = (Config::default(), Installed::defaults(), InForce::default());
-        files.0.undo.enabled = Some(snapshots);
-        Self::build(dirs, options, files, Arc::new(MemoryStore::new()))
-    }
-
     /// The gates at a place, which keep their reports.
     pub fn gates(&self, place: Place) -> Gates {
         self.host.gates(place).recording()
@@ -175,15 +175,21 @@ impl ConfiguredHost {
                 added => added.map_err(|error| configured.explain(record, error))?,
             }
         }
-        let own = configured.config.extensions.get(checks::NAME);
-        let is_held = configured.enforcement == Enforcement::Paused
-            || configured.paused.iter().any(|it| it == checks::NAME)
-            || own.is_some_and(|table| table.enabled == Some(false))
-            || own.and_then(|table| table.mode).or(configured.config.mode) == Some(Mode::Shadow);
-        if options.live && !is_repeat && !is_held {
-            checks::extension(configured.checks())?.map_or(Ok(()), |it| configured.host.add_lazily(it))?;
+        if options.live && !is_repeat {
+            configured.add_checks()?;
         }
         Ok(Self { notices, ..configured })
+    }
+
+    fn add_checks(&self) -> Result<()> {
+        let is_paused = self.enforcement == Enforcement::Paused || self.paused.iter().any(|it| it == checks::NAME);
+        let own = self.config.extensions.get(checks::NAME);
+        let is_held = own.is_some_and(|table| table.enabled == Some(false))
+            || own.and_then(|table| table.mode).or(self.config.mode) == Some(Mode::Shadow);
+        if !is_paused && !is_held {
+            checks::extension(self.checks())?.map_or(Ok(()), |it| self.host.add_lazily(it))?;
+        }
+        Ok(())
     }
 
     /// A host with no extensions, which knows those of the project.
@@ -253,7 +259,7 @@ impl ConfiguredHost {
     ) -> Result<Self> {
         let (HostOptions { agent, folder, enforcement, .. }, (config, installed, project)) = (options, files);
         let builder = match options.embedder {
-            Some((name, tools)) => Host::builder(name, Tools::new(tools.clone())),
+            Some(embedder) => embedder.host(),
             // Outside any agent no tool call is judged, so any toolset will do.
             None => Host::builder(agent.map_or("hookwell", Agent::name), agent.unwrap_or(Agent::ALL[0])),
         };
@@ -286,6 +292,7 @@ impl ConfiguredHost {
         let builder =
             agent.iter().flat_map(|it| it.spec().lacking).fold(builder, |builder, &gate| builder.lacking(gate));
         let host = protected::files(dirs, &project, folders, folder)
+            .chain(options.protected.iter().map(PathBuf::from))
             .fold(builder.hide(dirs.snapshots()), |builder, path| builder.protect(path))
             .build();
         let (dirs, (notices, rules, shared, allowed_rules, paused)) = (dirs.clone(), Default::default());

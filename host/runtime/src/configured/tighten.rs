@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use hookwell_bundled::DEFAULTS;
 use hookwell_host::{Manifest, Setting};
 use serde_json::Value;
 
 use super::ConfiguredHost;
 use crate::Result;
-use crate::catalog::installed::{Record, Source};
+use crate::catalog::installed::Record;
 use crate::catalog::project::repository;
 
 /// From the mildest.
@@ -46,13 +45,14 @@ impl ConfiguredHost {
         found
             .left_out
             .extend(keys.as_object().into_iter().flatten().filter(|it| !is_neutral(it)).map(|it| it.0.clone()));
-        let is_default = matches!(record.source, Source::Bundled) && DEFAULTS.iter().any(|it| it.0 == name);
         let folder = file.origin.path.parent().unwrap_or("".as_ref());
         for (key, wanted) in table.settings.iter().map(|(key, value)| (key.get_ref(), value)) {
             let declared = manifest.settings.get(key).filter(|it| it.check(wanted).is_ok());
             let own = self.config.extensions.get(name).and_then(|table| table.settings.get(key.as_str()));
             let own = own.or(declared.and_then(|it| it.default.as_ref())).unwrap_or_default();
-            let new = declared.filter(|_| is_default).and_then(|declared| stricter(declared, own, wanted, folder));
+            let new = declared
+                .filter(|_| record.is_default_guard())
+                .and_then(|declared| stricter(declared, own, wanted, folder));
             let has_exception = |it: &Value| it.as_str().is_some_and(|entry| entry.starts_with('!'));
             let is_whole = new.is_some() && !wanted.as_array().is_some_and(|it| it.iter().any(has_exception));
             found.left_out.extend((!is_whole && wanted != own).then(|| key.clone()));

@@ -1,28 +1,25 @@
 //! Keeps a thread's state for the pipeline during one event, and knows what the user has allowed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::Mutex;
 
 use hookwell_agents::HookEvent;
 use hookwell_host::files::FileError;
 use hookwell_host::native::async_trait;
-use hookwell_host::{AgentEvent, Contributor, EventKind, Gates, Keeper, Opening, Place, StateChange, Step, lock};
+use hookwell_host::{AgentEvent, Contributor, EventKind, Gates, Keeper, Opening, Place, StateChange, Step, Usage};
 
+use super::{Cancel, Errand};
 use crate::allowances::{Allowance, Subject};
 use crate::commands;
 use crate::configured::ConfiguredHost;
-use crate::threads::{self, ThreadRecord};
-
-/// The threads that are in a session, by id.
-pub(super) type InMemory = Mutex<HashMap<String, ThreadRecord>>;
+use crate::threads::{self, Memory, ThreadRecord};
 
 pub(super) struct ThreadKeeper<'a> {
     pub host: &'a ConfiguredHost,
     pub event: &'a AgentEvent,
     pub hook: Option<&'a HookEvent>,
     /// Set if the user's files are left alone.
-    pub memory: Option<&'a InMemory>,
+    pub memory: Option<&'a Memory>,
     /// The thread as it was when it was last read.
     pub record: ThreadRecord,
     /// Why the record could not be saved, if so.
@@ -31,6 +28,7 @@ pub(super) struct ThreadKeeper<'a> {
     pub is_command: bool,
     /// What earlier answers could not show. It is set at the event's first change.
     pub unshown: Option<Vec<String>>,
+    cancel: Option<&'a Cancel>,
     allowances: Vec<Allowance>,
     /// All gates of the event share these ones' deadline.
     first_gates: Gates,
@@ -45,27 +43,20 @@ impl<'a> ThreadKeeper<'a> {
     pub(super) fn new(
         host: &'a ConfiguredHost,
         agent: &str,
-        (event, hook): (&'a AgentEvent, Option<&'a HookEvent>),
+        Errand { event, hook, cancel, .. }: Errand<'a>,
         place: Place,
-        memory: Option<&'a InMemory>,
+        memory: Option<&'a Memory>,
     ) -> Self {
         let record = ThreadRecord::new(agent, event.thread_id.clone(), place.workspace().into());
         let (unsaved, is_command, unshown, allowances) = Default::default();
         let first_gates = host.gates(place);
-        Self { host, event, hook, memory, record, unsaved, is_command, unshown, allowances, first_gates }
+        Self { host, event, hook, memory, record, unsaved, is_command, unshown, cancel, allowances, first_gates }
     }
 
     /// Changes the thread's record, so that no other change comes between.
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut ThreadRecord)) -> Vec<Step> {
         match self.memory.zip(self.event.thread_id.as_ref()) {
-            Some((memory, id)) => {
-                let mut memory = lock(memory);
-                memory.remove(id).into_iter().for_each(|known| self.record = known);
-                change(&mut self.record);
-                let steps = std::mem::take(&mut self.record.state.steps);
-                memory.extend(self.record.is_open().then(|| (id.clone(), self.record.clone())));
-                steps
-            }
+            Some((memory, id)) => memory.edit(id, &mut self.record, change),
             None => {
                 let saved = self.record.update(&self.host.dirs, change);
                 self.unsaved = self.unsaved.take().or(saved.err());
@@ -79,6 +70,15 @@ impl<'a> ThreadKeeper<'a> {
 fn arrive(record: &mut ThreadRecord, event: &AgentEvent, hook: Option<&HookEvent>) -> Vec<String> {
     let ThreadRecord { about, state } = record;
     match (&event.kind, &event.cwd) {
+        // An embedder may use an id again, in another folder.
+        (EventKind::SessionStart(opening), _)
+            if let (None, Some(workspace), false) = (hook, &event.workspace, *opening == Opening::Compaction) =>
+        {
+            (about.workspace, about.resumed_in) = (Place::new(workspace).workspace().into(), None);
+        }
+        (EventKind::Usage(Usage { total, .. }), _) => {
+            about.tokens = Some([total.input, total.cached_input, total.output, total.reasoning])
+        }
         (EventKind::SessionStart(Opening::Fork), _) if !state.had_session => {
             about.transcript.start_at(format!("{:.3}", jiff::Timestamp::now()));
         }
@@ -118,7 +118,12 @@ impl Keeper for ThreadKeeper<'_> {
         if self.record.about.workspace != self.first_gates.place().workspace() {
             self.first_gates = self.first_gates.at(place(&self.record.about.workspace, event));
         }
+        self.cancel.inspect(|it| it.hold(!steps.is_empty()));
         steps
+    }
+
+    fn steps_taken(&self) {
+        self.cancel.inspect(|it| it.hold(false));
     }
 
     fn gates(&self) -> Gates {

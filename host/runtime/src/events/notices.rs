@@ -62,13 +62,15 @@ impl ThreadKeeper<'_> {
             (entry.subject, entry.policy) = (request.map(|it| summary(&self.gates(), it)), Some(host.policy()));
         }
         entry.id = self.explain(&mut response, entry.subject.as_deref().unwrap_or_default());
-        if matches!(kind, EventKind::SessionStart(opening) if *opening != Opening::Compaction) && self.memory.is_none()
-        {
+        let is_opening = matches!(kind, EventKind::SessionStart(opening) if *opening != Opening::Compaction);
+        if let Some(dirs) = self.memory.map_or(Some(&host.dirs), |it| it.folder.as_ref()).filter(|_| is_opening) {
+            expiry::run(dirs, host).await;
+        }
+        if is_opening && self.memory.is_none() {
             let enforce = host.dirs.advice("config set mode enforce");
             let shadow = (host.config.mode == Some(Mode::Shadow))
                 .then(|| format!("Hookwell is in shadow mode, so it only logs. {enforce} ends that."));
             response.notices.extend(shadow);
-            expiry::run(host).await;
         }
         if let Some(hook) = self.hook.filter(|_| paused.is_none())
             && let Some(leak) = leaks::unhooked(host, hook, self.gates().place()).await
@@ -91,8 +93,8 @@ impl ThreadKeeper<'_> {
             let objection = response.objection.as_ref().filter(|it| it.extension.as_ref() == Some(extension));
             let is_told = objection.is_some_and(|it| it.failure == *failure);
             problems.extend(failure.as_ref().filter(|_| !is_told).map(|failure| {
-                let text =
-                    format!("{extension} failed as `{contributor}`: {failure}. {}", host.fix(extension, failure));
+                let fix = self.memory.is_none().then(|| format!(" {}", host.fix(extension, failure)));
+                let text = format!("{extension} failed as `{contributor}`: {failure}.{}", fix.unwrap_or_default());
                 (format!("{extension} {}", failure.kind()), text)
             }));
         }

@@ -11,19 +11,19 @@ use hookwell_host::files::{self, Care};
 use hookwell_host::{Contributor, EventKind, EventType, Place};
 
 use crate::configured::{ConfiguredHost, HostOptions};
-use crate::events::{Runtime, Shared, of_fault};
+use crate::events::{Errand, Runtime, Shared, of_fault};
 use crate::log::Entry;
 use crate::{Dirs, pause, threads};
 
 impl Runtime {
     /// For a process that answers one event of this agent's, and then ends. It takes the signal `SIGVTALRM`.
     pub fn for_hook(dirs: Dirs, agent: Agent) -> Self {
-        Self(Shared::new(dirs, (agent.name().into(), [].into()), agent.spec().capabilities).into())
+        Self::new(Shared::for_hook(dirs, agent), agent.spec().capabilities)
     }
 
     /// Answers an event in its agent's format. `by_project` if the hook stands in a project's settings.
     pub async fn answer(&self, hook: &HookEvent, by_project: bool) -> Printed {
-        let (dirs, mut hook) = (&self.0.dirs, Cow::Borrowed(hook));
+        let (dirs, mut hook) = (&self.shared.dirs, Cow::Borrowed(hook));
         let turn = probe::answer(dirs, &hook).map_or_else(|| twins::take_turn(dirs, &mut hook, by_project), Err);
         let (claim, hook @ HookEvent { agent, event, .. }) = match turn {
             Ok(claim) => (claim, &*hook),
@@ -31,8 +31,8 @@ impl Runtime {
         };
         let flag = if by_project { " --project" } else { "" };
         let remove = dirs.advice(&format!("setup {}{flag} --remove", hook.hook_of.name()));
-        let mut response =
-            self.0.respond(event, Some(hook), &format!(" If it cannot be fixed, {remove} takes Hookwell out.")).await;
+        let way_out = &format!(" If it cannot be fixed, {remove} takes Hookwell out.");
+        let mut response = self.shared.respond(Errand { way_out, ..Errand::of_hook(hook) }).await;
         response
             .notices
             .extend(matches!(event.kind, EventKind::SessionStart(_)).then(|| old_setup(dirs, *agent)).flatten());
@@ -49,8 +49,8 @@ impl Runtime {
     /// Answers for the administrator's policy alone. It never stands down for another hook.
     pub async fn answer_as_managed(&self, hook: &HookEvent) -> Printed {
         let mut entry = Entry::new(&hook.name, "").in_thread(hook.agent.name(), hook.event.thread_id.as_deref());
-        let response = self.0.under_policy(&hook.event, Some(hook), None, &mut entry).await;
-        entry.close(&self.0.dirs, &hook.event, &response);
+        let response = self.shared.under_policy(Errand::of_hook(hook), None, &mut entry).await;
+        entry.close(&self.shared.dirs, &hook.event, &response);
         hook.encode(&response, None)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! It is not in SQLite, since every event needs it and opening that would add a quarter to a hook's time.
 
+mod memory;
 mod stored;
 
 use std::fs;
@@ -10,6 +11,7 @@ use std::time::{Duration, SystemTime};
 
 use hookwell_host::files::{self, Care, FileError, Result, fingerprint};
 use hookwell_host::{Place, ThreadState};
+pub(crate) use memory::Memory;
 pub use stored::About;
 use stored::Stored;
 
@@ -20,7 +22,7 @@ const FORMAT: u32 = 1;
 const PATIENCE: Duration = Duration::from_secs(10);
 const WEEK: Duration = Duration::from_hours(7 * 24);
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct ThreadRecord {
     pub about: About,
     pub state: ThreadState,

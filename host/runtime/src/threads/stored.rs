@@ -24,6 +24,9 @@ pub struct About {
     /// Notices that the agent could not show beside an answer, and shows when the turn ends.
     #[serde(default)]
     pub(crate) unshown: Vec<String>,
+    /// The total of the last usage that an embedder told of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) tokens: Option<[u64; 4]>,
 }
 
 impl About {

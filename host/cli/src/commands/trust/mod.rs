@@ -106,9 +106,8 @@ pub(super) async fn rewrite(dirs: &Dirs, project: Project, text: &str, new: Opti
     let (name, in_force) = (new.as_ref().map(|it| it.record.name.clone()), project.text()?);
     let in_force = in_force.and_then(|text| project.copy_of(&text));
     let mut fetched = fetch_all(dirs, &project, text, new).await?;
-    let is_default =
-        |it: &Record| it.source.summary().is_none() && bundled::DEFAULTS.iter().any(|own| own.0 == it.name);
-    for other in fetched.iter_mut().filter(|it| Some(&it.record.name) != name.as_ref() && !is_default(&it.record)) {
+    for other in fetched.iter_mut().filter(|it| Some(&it.record.name) != name.as_ref() && !it.record.is_default_guard())
+    {
         let before = in_force.and_then(|copy| copy.extensions.iter().find(|it| it.name == other.record.name));
         let is_same = before.is_none_or(|before| before.source.summary() == other.record.source.summary());
         ensure!(is_same, "{} now has other gates; run {} first", other.record.name, dirs.advice("trust"));

@@ -4,7 +4,7 @@ use anyhow::Result;
 use hookwell_agents::hooks::NativeHook;
 use hookwell_host::text::{one_line, plain};
 use hookwell_runtime::config::{About, Rule, When};
-use hookwell_runtime::{ConfiguredHost, Origin, ProjectFile, Source, Trusted};
+use hookwell_runtime::{ConfiguredHost, Origin, ProjectFile, Trusted};
 
 use crate::fetch::Fetched;
 use crate::ui::consent::{self, Difference};
@@ -23,8 +23,7 @@ pub(super) fn of(configured: &ConfiguredHost, before: Option<&Trusted>, fetched:
         (vec![plain(&format!("{} {shown}", path.display())).trim_end().to_owned()], false);
     for Fetched { component, record } in fetched {
         let own = configured.installed.find(&record.name);
-        let is_default = hookwell_bundled::DEFAULTS.iter().any(|it| it.0 == record.name);
-        if !(is_default && own.is_some() && matches!(record.source, Source::Bundled)) {
+        if !(record.is_default_guard() && own.is_some()) {
             let old = before.and_then(|copy| copy.extensions.iter().find(|it| it.name == record.name));
             let news = match old.and_then(|old| Some((old.component(dirs).ok()?, old))) {
                 Some((was, old)) if was.summary() == component.summary() && old.grants == record.grants => None,

@@ -27,6 +27,9 @@ pub trait Keeper: Send + Sync {
     /// Makes a change, so that no other comes between, and takes the steps out of the state.
     async fn update(&mut self, change: StateChange<'_>) -> Vec<Step>;
 
+    /// The steps of the last change have been taken. A pipeline that is dropped before that loses them.
+    fn steps_taken(&self) {}
+
     /// The gates where the thread is now.
     fn gates(&self) -> Gates;
 
@@ -103,7 +106,7 @@ impl<'a> Pipeline<'a> {
             }
             EventKind::Notice(notice) => self.notice(notice, event.subagent_id.as_deref()).await,
             EventKind::SessionEnd => {
-                self.update(ThreadState::end_session).await;
+                self.update(|state| state.end_session(event)).await;
                 let _ = self.hooks(Occasion::ThreadStop).await;
             }
             _ => self.tool_event(event).await,
@@ -127,6 +130,7 @@ impl<'a> Pipeline<'a> {
         for step in steps.into_iter().filter(|step| is_kept || matches!(step.gate, Due::Usage(_))) {
             take(&self.keeper.gates(), step).await;
         }
+        self.keeper.steps_taken();
     }
 
     /// Runs the native hooks, which must happen once for each event.

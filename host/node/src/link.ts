@@ -1,0 +1,135 @@
+// Keeps a child running for a host, and brings a new one up to date.
+
+import { randomUUID } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+import { Child, PROTOCOL, Unsent } from "./child.js";
+import type { Ask } from "./options.js";
+import { HostError, messageOf, type Answer, type Json } from "./types.js";
+
+/** What a new child must know of an open thread. */
+export interface Entry {
+  thread: string;
+  workspace: string;
+  session: string;
+  holder: string;
+  turn?: string;
+  work: string[];
+}
+
+export interface Setup {
+  argv: string[];
+  options: Json;
+  timeoutMs: number;
+  onNotice: (notice: string) => void;
+  ask: Ask | undefined;
+}
+
+export const newId = (): string => randomUUID();
+
+/** JSON, with what `JSON.stringify` would refuse or leave empty. */
+export function asText(value: unknown): string {
+  const plain = (_: string, it: unknown): unknown => {
+    if (typeof it === "bigint") return it.toString();
+    return it instanceof Map || it instanceof Set ? [...it] : it instanceof Error ? String(it) : it;
+  };
+  return typeof value === "string" ? value : value === undefined ? "" : JSON.stringify(value, plain);
+}
+
+function encode(params: unknown): string {
+  try {
+    return JSON.stringify(params);
+  } catch (error) {
+    throw new HostError(`it cannot be written as JSON: ${messageOf(error)}`);
+  }
+}
+
+export class Link {
+  child: Child | undefined;
+  /** The open threads, by their holders. */
+  readonly threads = new Map<string, Entry>();
+  #isClosed = false;
+  #state: string | undefined;
+
+  constructor(readonly setup: Setup) {}
+
+  connect(): Child {
+    if (this.#isClosed) throw new HostError("the host is closed");
+    if (this.child && !this.child.cause) return this.child;
+    const { argv, options, timeoutMs } = this.setup;
+    const params = encode({ ...options, ...this.#ownState(), protocol: PROTOCOL, threads: [...this.threads.values()] });
+    this.child = new Child(argv, timeoutMs);
+    // If it is refused, so is every later request.
+    this.child.write("initialize", params);
+    return this.child;
+  }
+
+  #ownState(): Json {
+    if (this.setup.options.user_config || this.setup.options.state) return {};
+    try {
+      this.#state ??= mkdtempSync(join(tmpdir(), "hookwell-"));
+    } catch (error) {
+      this.tell(`Hookwell: state will be lost if \`hookwell serve\` has to be started again: ${messageOf(error)}`);
+    }
+    return { state: this.#state, temporary: true };
+  }
+
+  #send<T>(send: (child: Child) => T): T {
+    try {
+      return send(this.connect());
+    } catch (error) {
+      if (!(error instanceof Unsent)) throw error;
+      return send(this.connect());
+    }
+  }
+
+  /** For the end of a scope that nobody waits for. */
+  notify(method: string, params: object): void {
+    try {
+      this.#send((child) => child.write(method, encode(params)));
+    } catch {
+      // The scope ends with its thread.
+    }
+  }
+
+  async request<T = Answer>(method: string, params: object, signal?: AbortSignal): Promise<T> {
+    const text = encode(params);
+    const answer = (await this.#send((child) => child.request(method, text, signal))) as T & { notices?: string[] };
+    answer.notices?.forEach((notice) => this.tell(notice));
+    return answer;
+  }
+
+  /** A request whose failure is a denial. */
+  async gate(method: string, params: object, lead: string, signal?: AbortSignal): Promise<Answer> {
+    try {
+      return await this.request(method, params, signal);
+    } catch (error) {
+      signal?.throwIfAborted();
+      this.tell(`Hookwell: ${messageOf(error)}`);
+      return { decision: "deny", reason: `${lead}: ${messageOf(error)}.` };
+    }
+  }
+
+  /** A request whose failure stops nothing. */
+  async event(method: string, params: object, signal?: AbortSignal): Promise<Answer> {
+    return this.#isClosed ? { decision: "pass" } : this.gate(method, params, "", signal);
+  }
+
+  tell(notice: string): void {
+    try {
+      this.setup.onNotice(notice);
+    } catch (error) {
+      console.error(`onNotice failed at: ${notice}`, error);
+    }
+  }
+
+  async close(): Promise<void> {
+    // The scopes of a child that has died are ended by another.
+    if (this.threads.size) this.notify("ping", {});
+    this.#isClosed = true;
+    await this.child?.close();
+    if (this.#state) rmSync(this.#state, { recursive: true, force: true });
+  }
+}

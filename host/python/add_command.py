@@ -1,0 +1,22 @@
+"""Puts the `hookwell` command into the wheel: the one that `HOOKWELL_BIN` names, or else a release build."""
+
+import json
+import os
+import subprocess
+import sysconfig
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class AddCommand(BuildHookInterface[Any]):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        build_data |= {"pure_python": False, "tag": f"py3-none-{platform}"}
+        build_data["shared_scripts"][os.environ.get("HOOKWELL_BIN") or self._build()] = "hookwell"
+
+    def _build(self) -> str:
+        cargo = ["cargo", "build", "--release", "--locked", "--message-format", "json-render-diagnostics"]
+        built = subprocess.run(cargo, cwd=self.root, check=True, stdout=subprocess.PIPE, text=True)
+        [command] = filter(None, (json.loads(line).get("executable") for line in built.stdout.splitlines()))
+        return str(command)

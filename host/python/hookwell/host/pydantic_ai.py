@@ -1,0 +1,131 @@
+"""Guards a Pydantic AI agent: `Agent(model, capabilities=[Hookwell(host)])`."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pydantic_ai import (
+    DeferredToolRequests,
+    FunctionToolset,
+    ModelRequest,
+    ModelResponse,
+    RunContext,
+    Tool,
+    ToolReturn,
+    UserPromptPart,
+)
+from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.exceptions import ApprovalRequired, CallDeferred, ToolFailed
+from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
+from pydantic_core import to_jsonable_python
+from pydantic_graph import End
+
+from . import _types
+from ._run import Run, Target, own_tool, tools_of
+from ._steps import wait
+from ._types import Tokens
+
+
+def _plain(value: object) -> Any:
+    return to_jsonable_python(value, bytes_mode="utf8" if isinstance(value, bytes) else "base64", fallback=str)
+
+
+def _read_error(error: Exception) -> str | None:
+    return None if isinstance(error, ApprovalRequired | CallDeferred) else str(error)
+
+
+@dataclass
+class _Guarded(WrapperToolset[Any]):
+    """A toolset, since other capabilities can still change the arguments after `wrap_tool_execute`."""
+
+    run: Run
+
+    async def call_tool(
+        self, name: str, tool_args: dict[str, Any], ctx: RunContext[Any], tool: ToolsetTool[Any]
+    ) -> Any:
+        asked, result = _plain(tool_args), None
+
+        async def execute(judged: dict[str, Any]) -> Any:
+            nonlocal result
+            # The arguments that were not rewritten keep their types.
+            kept = {key: tool_args[key] for key in judged if key in asked and judged[key] == asked[key]}
+            result = await self.wrapped.call_tool(name, judged | kept, ctx, tool)
+            return _plain([result.return_value, result.content] if isinstance(result, ToolReturn) else result)
+
+        output = await wait(self.run.call(name, asked, ctx.tool_call_id, execute, _read_error))
+        if output.is_error:
+            raise ToolFailed(output.text)
+        if not isinstance(result, ToolReturn):
+            value = output.value if output.is_changed else result
+            return ToolReturn(value, content=output.note) if output.note else value
+        if output.is_changed:
+            value, content = output.value if isinstance(output.value, list) else (output.value, None)
+            result = replace(result, return_value=value, content=content)
+        content = [result.content] if isinstance(result.content, str) else list(result.content or ())
+        return replace(result, content=[*content, output.note]) if output.note else result
+
+
+def _offer(tool: _types.Tool) -> Tool[Any]:
+    async def run(**input: object) -> str:
+        return await wait(own_tool(tool.name, input))
+
+    return Tool.from_schema(run, tool.name, tool.description, tool.input_schema)
+
+
+@dataclass
+class Hookwell(AbstractCapability[Any]):
+    """Give it a host, for a thread for each conversation, or one thread."""
+
+    target: Target
+    _run: Run | None = field(default=None, repr=False)
+    _tools: list[_types.Tool] = field(default_factory=list, repr=False)
+    _note: str = field(default="", repr=False)
+
+    @classmethod
+    def get_serialization_name(cls) -> None:
+        return None
+
+    async def for_run(self, ctx: RunContext[Any]) -> "Hookwell":
+        return replace(self, _run=Run(self.target, ctx.conversation_id), _tools=await wait(tools_of(self.target)))
+
+    def get_toolset(self) -> AbstractToolset[Any] | None:
+        return FunctionToolset([_offer(tool) for tool in self._tools]) if self._tools else None
+
+    def get_wrapper_toolset(self, toolset: AbstractToolset[Any]) -> AbstractToolset[Any] | None:
+        return _Guarded(toolset, self._run) if self._run else None
+
+    def get_instructions(self) -> Any:
+        return lambda: self._run.instructions if self._run else ""
+
+    async def wrap_run(self, ctx: RunContext[Any], *, handler: Any) -> Any:
+        assert self._run
+        parts = [ctx.prompt] if isinstance(ctx.prompt, str) else ctx.prompt or ()
+        texts = (part if isinstance(part, str) else getattr(part, "content", None) for part in parts)
+        self._note = await wait(self._run.begin("\n".join(text for text in texts if isinstance(text, str))))
+        try:
+            result = await handler()
+        except BaseException as error:
+            await wait(self._run.end(error))
+            raise
+        await wait(self._run.end())
+        return result
+
+    async def before_model_request(self, ctx: RunContext[Any], request_context: Any) -> Any:
+        request, note, self._note = request_context.messages[-1], self._note, ""
+        if note and isinstance(request, ModelRequest):
+            request.parts = [*request.parts, UserPromptPart(note)]
+        return request_context
+
+    async def after_model_request(self, ctx: RunContext[Any], *, request_context: Any, response: ModelResponse) -> Any:
+        assert self._run
+        it = response.usage
+        used = Tokens(it.input_tokens, it.output_tokens, it.cache_read_tokens, it.output_reasoning_tokens)
+        await wait(self._run.usage(used))
+        return response
+
+    async def after_node_run(self, ctx: RunContext[Any], *, node: Any, result: Any) -> Any:
+        assert self._run
+        if isinstance(result, End) and not isinstance(output := result.data.output, DeferredToolRequests):
+            prompt = await wait(self._run.stop(output if isinstance(output, str) else None))
+            if prompt:
+                ctx.enqueue(prompt, priority="when_idle")
+        return result

@@ -1,0 +1,48 @@
+import * as sdk from "@openai/agents";
+import { assistantMessage, functionCall } from "@openai/agents/testing";
+import * as hookwell from "hookwell/host/openai-agents";
+import { z } from "zod";
+
+import { answer, prompt, run, seen, variant, withTarget } from "./scenario.js";
+
+sdk.setTracingDisabled(true);
+
+const model = {
+  getResponse({ systemInstructions, input }) {
+    const [step, callId] = [answer(systemInstructions, input), `c${seen.requests.length}`];
+    let item = typeof step === "string" ? assistantMessage(step) : functionCall(...step, { callId });
+    if (variant === "shell-tool" && typeof step !== "string") {
+      item = { type: "shell_call", callId, status: "completed", action: { commands: ["true", step[1].command] } };
+    }
+    const usage = new sdk.Usage({ inputTokens: 120, outputTokens: 15, inputTokensDetails: [{ cached_tokens: 30 }] });
+    return { output: [item], usage };
+  },
+};
+
+/** A model that calls this tool once. */
+function passingTo(name) {
+  const items = [functionCall(name, { input: "Go on." }, { callId: "outer" }), assistantMessage("Done.")];
+  return { getResponse: () => ({ output: [items.shift()], usage: new sdk.Usage() }) };
+}
+
+const parameters = z.object({ command: z.string() });
+const outcome = { type: "exit", exitCode: 0 };
+const shell = { run: ({ commands }) => ({ output: [{ stdout: JSON.stringify(run({ command: commands.join("\n") })), stderr: "", outcome }] }) };
+const tools = [
+  sdk.tool({ name: "run", description: "Runs.", parameters, execute: run, errorFunction: (_, error) => String(error) }),
+  sdk.shellTool({ shell }),
+];
+const options = { maxTurns: 30 };
+let agent = new sdk.Agent({ name: "worker", model, tools });
+if (variant === "handoff") {
+  agent = new sdk.Agent({ name: "outer", model: passingTo("transfer_to_worker"), handoffs: [agent] });
+} else if (variant === "agent-as-tool") {
+  const worker = agent.asTool({ toolName: "worker", toolDescription: "Works.", runOptions: options });
+  agent = new sdk.Agent({ name: "outer", model: passingTo("worker"), tools: [worker] });
+}
+
+await withTarget((target) => {
+  if (!target) return sdk.run(agent, prompt);
+  if (variant === "guarded") return hookwell.guarded(target, prompt, () => sdk.run(agent, prompt, options));
+  return hookwell.run(target, agent, prompt, options);
+});
