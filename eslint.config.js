@@ -16,6 +16,11 @@ export default defineConfig(
     },
   },
   {
+    // These tests import the package as it is installed, which tsc cannot follow.
+    files: ["tests/benches/targets/clients/*.js", "tests/embedding/**/*.js"],
+    extends: [typescript.configs.disableTypeChecked],
+  },
+  {
     // Settings, state and a tool's input are JSON, which the SDK leaves untyped as `JSON.parse` does.
     files: ["tests/conformance/js/*"],
     rules: Object.fromEntries(

@@ -40,7 +40,11 @@ class Adapter:
         return json.loads((CHECKOUT / "host/node/package.json").read_text())["devDependencies"][self.package]
 
 
-CLAUDE = {"Redaction": "not of a call that failed", "Context": "not in the system prompt"}
+CLAUDE = {
+    "Redaction": "not of a call that failed",
+    "Context": "not in the system prompt",
+    "Usage": "up to a response late",
+}
 OPENAI = {"Context": "not inside `guarded`", "Goes on": "not inside `guarded`"}
 NESTED = ("guarded", "handoff", "agent-as-tool", "shell-tool")
 ADAPTERS = [
@@ -86,22 +90,9 @@ class Agent:
     machine: object
     installed: Path
 
-    def run(self, *script, variant="", guarded=True, asks=False, before=(), after=(), extensions=(), **host):
+    def run(self, *script, **options):
         """A step is a shell command, `Say`, or an extension's tool as `Mcp`. Returns what the agent has printed."""
-        steps = [Shell(step) if isinstance(step, str) else step for step in script]
-        scenario = {"variant": variant, "prompt": "Do the task.", "asks": asks, "before": before, "after": after}
-        scenario["host"] = {"extensions": extensions, "config": patient(*extensions), **host} if guarded else None
-        scenario["script"] = [_plain(step) for step in steps]
-        program = self.installed / "venv/bin/python" if self.adapter.is_python else "node"
-        argv = [str(program), str(self.installed / "app/agents" / self.adapter.file), json.dumps(scenario)]
-        machine = self.machine
-        model = Model(machine.agent.api(machine.work), steps)
-
-        def command(url):
-            return argv, machine.env | machine.agent.aim(machine.home, url)
-
-        exit_code, output = run_agent(command, model, machine.work, "")
-        assert exit_code == 0
+        output, model = self.start(self.installed / "app/agents" / self.adapter.file, *script, **options)
         [seen] = (json.loads(line)["seen"] for line in output.splitlines() if line.startswith('{"seen"'))
         if self.adapter.is_claude:
             seen["requests"] = [
@@ -109,6 +100,21 @@ class Agent:
             ]
         seen["sent"] = "\n".join(it["system"] + it["rest"] for it in seen["requests"])
         return seen | {"output": output}
+
+    def start(self, file, *script, variant="", guarded=True, asks=False, before=(), after=(), extensions=(), **host):
+        steps = [Shell(step) if isinstance(step, str) else step for step in script]
+        scenario = {"variant": variant, "prompt": "Do the task.", "asks": asks, "before": before, "after": after}
+        scenario["host"] = {"extensions": extensions, "config": patient(*extensions), **host} if guarded else None
+        scenario["script"] = [_plain(step) for step in steps]
+        program = self.installed / "venv/bin/python" if self.adapter.is_python else "node"
+        machine, model = self.machine, Model(self.machine.agent.api(self.machine.work), steps)
+
+        def command(url):
+            return [str(program), str(file), json.dumps(scenario)], machine.env | machine.agent.aim(machine.home, url)
+
+        exit_code, output = run_agent(command, model, machine.work, "")
+        assert exit_code == 0
+        return output, model
 
 
 def _plain(step):

@@ -79,10 +79,11 @@ export function generateText<Tools extends ai.ToolSet>(
 ): ReturnType<typeof ai.generateText<Tools>> {
   const [run, options] = [new Run(target), given as Options];
   return run.during(promptOf(messagesOf(options)), options.abortSignal, async (note) => {
-    for (let messages = messagesOf(options, note); ; ) {
+    for (let messages = messagesOf(options, note); ;) {
       const result = await ai.generateText(await guardOptions(run, options, messages));
       // Calls that wait for approval, or steps that have run out, are the caller's to go on with.
-      const prompt = result.finishReason === "tool-calls" ? undefined : await run.stop(result.text, options.abortSignal);
+      const prompt =
+        result.finishReason === "tool-calls" ? undefined : await run.stop(result.text, options.abortSignal);
       if (!prompt) return result;
       messages = [...messages, ...result.responseMessages, { role: "user", content: lines(prompt) }];
     }

@@ -54,7 +54,11 @@ export async function guard(target: Target, options: Options = {}): Promise<Opti
     const said = answer.hookSpecificOutput?.hookEventName === "PreToolUse" ? answer.hookSpecificOutput : undefined;
     const call = { id: event.tool_use_id, name: event.tool_name, input: said?.updatedInput ?? event.tool_input };
     if (ask && said?.permissionDecision === "ask") {
-      const question = new Call(link, { thread: thread.id, call }, { decision: "ask", reason: said.permissionDecisionReason });
+      const question = new Call(
+        link,
+        { thread: thread.id, call },
+        { decision: "ask", reason: said.permissionDecisionReason },
+      );
       const agrees: unknown = await ask(question);
       if (agrees !== true) return question.refuse().then(() => deny(REFUSED));
       said.permissionDecision = "allow";
@@ -77,7 +81,8 @@ export async function guard(target: Target, options: Options = {}): Promise<Opti
     return tool(name, description, shape, async (input) => {
       const ofTool = callers.filter((it) => it.name === `mcp__${SERVER}__${name}`);
       // The schema may have filled in defaults.
-      const caller = ofTool.find((it) => isDeepStrictEqual(it.input, input)) ?? (ofTool.length === 1 ? ofTool[0] : undefined);
+      const caller =
+        ofTool.find((it) => isDeepStrictEqual(it.input, input)) ?? (ofTool.length === 1 ? ofTool[0] : undefined);
       callers = callers.filter((it) => it !== caller);
       const { text, success } = await runExtensionTool(link, { ...caller, name });
       return { content: [{ type: "text", text }], isError: !success };

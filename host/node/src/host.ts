@@ -74,7 +74,11 @@ export class Host extends Session {
     const { defaultGuards, userConfig, state, ask, onNotice = console.error, home, ...rest } = more;
     const { command = ownCommand(), timeoutMs = 10_000, ...unknown } = rest;
     for (const key in unknown) throw new OptionsError(`a host has no option \`${key}\``);
-    const argv = [command.includes("/") ? resolve(command) : command, ...(home ? ["--home", resolve(home)] : []), "serve"];
+    const argv = [
+      command.includes("/") ? resolve(command) : command,
+      ...(home ? ["--home", resolve(home)] : []),
+      "serve",
+    ];
     const own = {
       ...{ agent, tools, extensions: extensions.map(named), state: state && resolve(state) },
       config: rules.length ? { ...config, rules: [...(config.rules ?? []), ...rules] } : config,

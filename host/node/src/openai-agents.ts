@@ -34,7 +34,10 @@ function guardFunction(run: Run, tool: sdk.FunctionTool): sdk.FunctionTool {
     await count(run, context.usage);
     // Written anew in any case, so that the tool cannot read the text otherwise than the guards did.
     const execute = (judged: unknown) => tool.invoke(context, JSON.stringify(judged), details);
-    const output = await run.call(tool.name, asked, execute, { id: details?.toolCall?.callId, signal: details?.signal });
+    const output = await run.call(tool.name, asked, execute, {
+      id: details?.toolCall?.callId,
+      signal: details?.signal,
+    });
     return output.note ? output.text : output.value;
   };
   return Object.assign(Object.create(null) as object, tool, { invoke });
@@ -61,15 +64,25 @@ function guardShell(run: Run, name: string, shell: sdk.Shell, usage: sdk.Usage):
 /** Each operation is a call of the tool `create_file`, `update_file` or `delete_file`. */
 function guardEditor(run: Run, editor: sdk.Editor): sdk.Editor {
   const apply = async (operation: sdk.ApplyPatchOperation, perform: () => ReturnType<sdk.Editor["deleteFile"]>) => {
-    const { type, path, diff, moveTo: file } = operation as { type: string; path: string; diff?: string; moveTo?: string };
+    const {
+      type,
+      path,
+      diff,
+      moveTo: file,
+    } = operation as { type: string; path: string; diff?: string; moveTo?: string };
     const asked = { path, file, content: diff?.match(/(?<=^\+).*/gm)?.join("\n") };
     let result: sdk.ApplyPatchResult = {};
     const output = await run.call(type, asked, async (judged) => {
-      const refusal = { status: "failed", output: "An extension changed this call, and a patch cannot be changed." } as const;
+      const refusal = {
+        status: "failed",
+        output: "An extension changed this call, and a patch cannot be changed.",
+      } as const;
       result = judged === asked ? ((await perform()) ?? {}) : refusal;
       return result.output ?? "";
     });
-    return output.isChanged || output.note ? { status: output.isError ? "failed" : result.status, output: output.text } : result;
+    return output.isChanged || output.note
+      ? { status: output.isError ? "failed" : result.status, output: output.text }
+      : result;
   };
   return {
     createFile: (operation, context) => apply(operation, () => editor.createFile(operation, context)),
@@ -131,7 +144,9 @@ export async function run<Agent extends sdk.Agent<any, any>, Context = undefined
     for (;;) {
       const result = await (runner ? runner.run(agent, input, options) : sdk.run(agent, input, options));
       await count(run, result.state.usage);
-      const prompt = result.interruptions.length ? undefined : await run.stop(asText(result.finalOutput), options.signal);
+      const prompt = result.interruptions.length
+        ? undefined
+        : await run.stop(asText(result.finalOutput), options.signal);
       if (!prompt) return result;
       options.previousResponseId &&= result.lastResponseId;
       agent = result.lastAgent ?? agent;

@@ -63,9 +63,16 @@ export class Turn implements AsyncDisposable {
   async startTool<Input>(name: string, input: Input, options: CallOptions & { canAsk?: boolean } = {}) {
     const { id = newId(), cwd, subagent, signal, canAsk } = options;
     const { link } = this.#thread;
-    const params = { thread: (await this.#thread.open()).thread, call: { id, name, input: input ?? {}, cwd, subagent } };
+    const params = {
+      thread: (await this.#thread.open()).thread,
+      call: { id, name, input: input ?? {}, cwd, subagent },
+    };
     try {
-      return new Call<Input>(link, params, await link.gate("tool/start", { ...params, can_ask: canAsk }, DENIED, signal));
+      return new Call<Input>(
+        link,
+        params,
+        await link.gate("tool/start", { ...params, can_ask: canAsk }, DENIED, signal),
+      );
     } catch (error) {
       link.notify("tool/end", { ...params, outcome: "aborted" });
       throw error;

@@ -3,6 +3,7 @@
 //! Run it with `scripts/bench`. Arguments pick sections by name.
 #![expect(clippy::print_stdout, clippy::print_stderr, reason = "a benchmark prints its figures")]
 
+mod clients;
 mod embedded;
 mod executor;
 mod growth;
@@ -28,7 +29,7 @@ use measure::Row;
 
 type Section = (&'static str, fn() -> Vec<Row>);
 
-const SECTIONS: [Section; 15] = [
+const SECTIONS: [Section; 16] = [
     ("process", process::run),
     ("secrets", secrets::run),
     ("snapshots", snapshots::run),
@@ -38,6 +39,7 @@ const SECTIONS: [Section; 15] = [
     ("rules", rules::run),
     ("growth", growth::run),
     ("embedded", embedded::run),
+    ("clients", clients::run),
     ("threads", threads::run),
     ("load", load::run),
     ("limits", limits::run),

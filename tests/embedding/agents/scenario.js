@@ -25,8 +25,9 @@ function ask(call) {
   return Promise.resolve(JSON.stringify(call.input).includes("agree"));
 }
 
-/** `work` gets what the adapter is given, or nothing in a control. */
+/** `work` gets what the adapter is given, or nothing in a control. A guide's example only borrows the model and tool. */
 export async function withTarget(work) {
+  if (variant === "guide") return;
   if (scenario.host) {
     const tools = { run: Shell("command"), shell: Shell("command") };
     const onNotice = (notice) => seen.notices.push(notice);

@@ -3,13 +3,18 @@ import { hookwell } from "hookwell/host/langchain";
 import { AIMessage, createAgent, tool } from "langchain";
 import { z } from "zod";
 
-import { answer, prompt, run, withTarget } from "./scenario.js";
+import { answer, prompt, run as execute, withTarget } from "./scenario.js";
 
 const usage_metadata = { input_tokens: 120, output_tokens: 15, input_token_details: { cache_read: 30 } };
 
 class Model extends BaseChatModel {
-  _llmType = () => "scripted";
-  bindTools = () => this;
+  _llmType() {
+    return "scripted";
+  }
+
+  bindTools() {
+    return this;
+  }
 
   async _generate(messages) {
     // As JSON, a message has the arguments that it was made with.
@@ -21,8 +26,10 @@ class Model extends BaseChatModel {
   }
 }
 
+export const model = new Model({});
+export const run = tool(execute, { name: "run", schema: z.object({ command: z.string() }) });
+
 await withTarget(async (target) => {
-  const tools = [tool(run, { name: "run", schema: z.object({ command: z.string() }) })];
-  const agent = createAgent({ model: new Model({}), tools, middleware: target ? [await hookwell(target)] : [] });
+  const agent = createAgent({ model, tools: [run], middleware: target ? [await hookwell(target)] : [] });
   await agent.invoke({ messages: [prompt] }, { recursionLimit: 100 });
 });

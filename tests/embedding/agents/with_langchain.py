@@ -12,7 +12,7 @@ from hookwell.host.langchain import Hookwell
 USAGE = {"input_tokens": 120, "output_tokens": 15, "total_tokens": 135, "input_token_details": {"cache_read": 30}}
 
 
-def run(command: str):
+def execute(command: str):
     """Runs a shell command."""
     try:
         return scenario.run(command)
@@ -34,8 +34,10 @@ class Model(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=message)])
 
 
-with scenario.target() as target:
-    tools = [StructuredTool.from_function(run, handle_tool_error=True)]
-    agent = create_agent(Model(), tools, middleware=[Hookwell(target)] if target else [])
-    input = {"messages": [scenario.prompt]}
-    asyncio.run(agent.ainvoke(input)) if scenario.variant == "async" else agent.invoke(input)
+model, run = Model(), StructuredTool.from_function(execute, name="run", handle_tool_error=True)
+
+if __name__ == "__main__":
+    with scenario.target() as target:
+        agent = create_agent(model, [run], middleware=[Hookwell(target)] if target else [])
+        input = {"messages": [scenario.prompt]}
+        asyncio.run(agent.ainvoke(input)) if scenario.variant == "async" else agent.invoke(input)

@@ -3,11 +3,11 @@ import { assistantMessage, functionCall } from "@openai/agents/testing";
 import * as hookwell from "hookwell/host/openai-agents";
 import { z } from "zod";
 
-import { answer, prompt, run, seen, variant, withTarget } from "./scenario.js";
+import { answer, prompt, run as execute, seen, variant, withTarget } from "./scenario.js";
 
 sdk.setTracingDisabled(true);
 
-const model = {
+export const model = {
   getResponse({ systemInstructions, input }) {
     const [step, callId] = [answer(systemInstructions, input), `c${seen.requests.length}`];
     let item = typeof step === "string" ? assistantMessage(step) : functionCall(...step, { callId });
@@ -27,11 +27,14 @@ function passingTo(name) {
 
 const parameters = z.object({ command: z.string() });
 const outcome = { type: "exit", exitCode: 0 };
-const shell = { run: ({ commands }) => ({ output: [{ stdout: JSON.stringify(run({ command: commands.join("\n") })), stderr: "", outcome }] }) };
-const tools = [
-  sdk.tool({ name: "run", description: "Runs.", parameters, execute: run, errorFunction: (_, error) => String(error) }),
-  sdk.shellTool({ shell }),
-];
+const shell = {
+  run: ({ commands }) => ({
+    output: [{ stdout: JSON.stringify(execute({ command: commands.join("\n") })), stderr: "", outcome }],
+  }),
+};
+const errorFunction = (_, error) => String(error);
+export const run = sdk.tool({ name: "run", description: "Runs.", parameters, execute, errorFunction });
+const tools = [run, sdk.shellTool({ shell })];
 const options = { maxTurns: 30 };
 let agent = new sdk.Agent({ name: "worker", model, tools });
 if (variant === "handoff") {

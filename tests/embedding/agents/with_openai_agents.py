@@ -43,11 +43,9 @@ class Scripted(Model):
         raise NotImplementedError
 
 
-tools = [
-    function_tool(scenario.run, failure_error_function=lambda _, error: str(error)),
-    ShellTool(lambda request: str(scenario.run("\n".join(request.data.action.commands)))),
-]
-agent = Agent("worker", model=Scripted(), tools=tools)
+model, run = Scripted(), function_tool(scenario.run, failure_error_function=lambda _, error: str(error))
+shell = ShellTool(lambda request: str(scenario.run("\n".join(request.data.action.commands))))
+agent = Agent("worker", model=model, tools=[run, shell])
 if scenario.variant == "handoff":
     agent = Agent("outer", model=Scripted("transfer_to_worker"), handoffs=[agent])
 if scenario.variant == "agent-as-tool":
@@ -59,10 +57,11 @@ async def in_scope(target):
         await Runner.run(agent, scenario.prompt, max_turns=30)
 
 
-with scenario.target() as target:
-    if not target:
-        Runner.run_sync(agent, scenario.prompt)
-    elif scenario.variant == "guarded":
-        asyncio.run(in_scope(target))
-    else:
-        openai_agents.run_sync(target, agent, scenario.prompt, max_turns=30)
+if __name__ == "__main__":
+    with scenario.target() as target:
+        if not target:
+            Runner.run_sync(agent, scenario.prompt)
+        elif scenario.variant == "guarded":
+            asyncio.run(in_scope(target))
+        else:
+            openai_agents.run_sync(target, agent, scenario.prompt, max_turns=30)

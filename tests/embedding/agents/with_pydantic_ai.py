@@ -16,14 +16,14 @@ def run(command: str):
         raise ToolFailed(str(error)) from None
 
 
-def model(messages, info):
+def respond(messages, info):
     step = scenario.answer(info.instructions, [message.parts for message in messages])
     part = TextPart(step) if isinstance(step, str) else ToolCallPart(*step)
     return ModelResponse([part], usage=RequestUsage(input_tokens=120, cache_read_tokens=30, output_tokens=15))
 
 
 async def stream(messages, info):
-    [part] = model(messages, info).parts
+    [part] = respond(messages, info).parts
     yield part.content if isinstance(part, TextPart) else {0: DeltaToolCall(part.tool_name, json.dumps(part.args))}
 
 
@@ -32,7 +32,10 @@ async def read_stream(agent):
         await result.get_output()
 
 
-with scenario.target() as target:
-    guards = [Hookwell(target)] if target else []
-    agent = Agent(FunctionModel(model, stream_function=stream), tools=[run], capabilities=guards)
-    asyncio.run(read_stream(agent)) if scenario.variant == "stream" else agent.run_sync(scenario.prompt)
+model = FunctionModel(respond, stream_function=stream)
+
+if __name__ == "__main__":
+    with scenario.target() as target:
+        guards = [Hookwell(target)] if target else []
+        agent = Agent(model, tools=[run], capabilities=guards)
+        asyncio.run(read_stream(agent)) if scenario.variant == "stream" else agent.run_sync(scenario.prompt)

@@ -49,6 +49,7 @@ mod rules;
 mod run;
 mod script_mistakes;
 mod scripts;
+mod serve;
 mod setup;
 mod state;
 mod team;

@@ -7,6 +7,7 @@ use hookwell_host::*;
 use serde_json::json;
 
 use crate::rig::{Rig, run};
+use crate::serve::{Client, shell};
 
 /// A setting of probe's, the session's steps with the calls that each makes, and those that then end the session.
 type Case = (&'static str, &'static [(&'static str, &'static str)], &'static str);
@@ -41,8 +42,12 @@ const CASES: [Case; 4] = [
 /// The calls that a command makes, from its trace.
 fn traced(rig: &Rig, arguments: &[&str], input: &str) -> Vec<String> {
     let ran = run(rig.command(arguments).env("HOOKWELL_TRACE", "info").env("CLAUDE_CODE_SESSION_ATTENDED", "1"), input);
+    calls_in(&ran.err)
+}
+
+fn calls_in(trace: &str) -> Vec<String> {
     let field = |line: &str, name: &str| Some(line.split_once(&format!(" {name}=\""))?.1.split('"').next()?.to_owned());
-    ran.err
+    trace
         .lines()
         .filter_map(|line| Some(format!("{}.{}", field(line, "contributor")?, field(line, "function")?)))
         .collect()
@@ -88,6 +93,35 @@ fn by_replay(rig: &Rig, steps: &[&str]) -> Vec<String> {
     };
     rig.write("past.jsonl", steps.iter().filter_map(line).collect::<String>());
     traced(rig, &["replay", &rig.text_path("past.jsonl")], "")
+}
+
+fn by_serve(rig: &Rig, steps: &[&str]) -> Vec<String> {
+    let trace = std::fs::File::create(rig.path("trace")).unwrap();
+    let mut client = Client::open(rig.command(&["serve"]).env("HOOKWELL_TRACE", "info").stderr(trace));
+    for step in steps {
+        let (method, mut params) = match *step {
+            "start" => ("thread/start", json!({"workspace": "."})),
+            "prompt" => ("turn/start", json!({"turn": "t", "prompt": "Go."})),
+            "before" => ("tool/start", json!({})),
+            "permission" => ("tool/approve", json!({"question": "Allow?"})),
+            "after" => ("tool/finish", json!({"output": ["out"]})),
+            "stop" => ("turn/stop", json!({"turn": "t"})),
+            "end" => ("thread/end", json!({})),
+            _ => ("thread/notice", json!({"name": "subagent-start"})),
+        };
+        params["thread"] = "served".into();
+        if method.starts_with("tool/") {
+            params["call"] = shell("c1", "ls")["call"].take();
+        }
+        client.ok(method, params);
+        if *step == "stop" {
+            client.ok("thread/idle", json!({"thread": "served", "turn": "u"}));
+        }
+    }
+    client.kill();
+    let (calls, first) = (calls_in(&rig.read("trace")), START.1.split(' ').next().unwrap());
+    // Before that, it starts each extension once to see that it can.
+    calls.into_iter().skip_while(|it| it != first).collect()
 }
 
 fn name(report: &Report) -> String {
@@ -158,6 +192,7 @@ async fn every_driver_calls_the_gates_in_the_same_order() {
             ("try", calls.clone(), by_command(&rig, &steps, &["try", "--event", "-", "--agent", "claude"])),
             ("test", calls.clone(), by_scenario(&rig, &steps, pair)),
             ("replay", past.chain([closing]).collect(), by_replay(&rig, &steps)),
+            ("serve", calls.clone(), by_serve(&rig, &steps)),
             ("runtime", calls.clone(), by_runtime(&rig, &steps).await),
             ("handles", calls.clone(), by_handles(&rig, &steps, pair).await),
         ] {

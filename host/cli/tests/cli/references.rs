@@ -122,6 +122,27 @@ fn the_schemas_and_the_reference_of_keys_are_current() {
     is_current("project.schema.json", project);
 }
 
+#[test]
+fn the_schema_and_the_methods_of_serve_are_current() {
+    let schema = Rig::fresh().json(&["serve", "--schema"]);
+    let keys = |of: &Value| {
+        let named = &schema["$defs"][of["$ref"].as_str().unwrap().rsplit('/').next().unwrap()];
+        let is_required = |key: &str| named["required"].as_array().is_some_and(|it| it.contains(&key.into()));
+        let keys = named["properties"].as_object().into_iter().flat_map(|it| it.keys());
+        keys.map(|key| format!("`{key}`{}", if is_required(key) { "" } else { "?" })).collect::<Vec<_>>().join(", ")
+    };
+    let mark = "<!-- The rest is generated from the code. -->\n";
+    let mut page = std::fs::read_to_string(checkout("docs/reference/serve.md")).unwrap();
+    page.truncate(page.find(mark).unwrap() + mark.len());
+    page.push_str("\n| Method | Does | Parameters | Result |\n|---|---|---|---|\n");
+    for (name, it) in schema["methods"].as_object().unwrap() {
+        let result = if it["result"]["$ref"] == "#/$defs/Answer" { "An answer".into() } else { keys(&it["result"]) };
+        writeln!(page, "| `{name}` | {} | {} | {result} |", it["description"].as_str().unwrap(), keys(&it["params"])).unwrap();
+    }
+    is_current("serve.md", page);
+    is_current("serve.schema.json", format!("{schema:#}"));
+}
+
 fn sources(folder: &Path, found: &mut Vec<PathBuf>) {
     for path in hookwell_host::files::paths_in(folder).filter(|path| !path.is_symlink()) {
         let name = path.file_name().unwrap().to_string_lossy().into_owned();
@@ -141,6 +162,8 @@ fn only_the_adapters_and_the_runners_name_an_agent() {
     let mut files = Vec::new();
     ["host", "sample-guests", "guest-sdk", "wit"].iter().for_each(|folder| sources(&checkout(folder), &mut files));
     files.retain(|path| !["host/agents", "host/runners"].iter().any(|folder| path.starts_with(checkout(folder))));
+    // An agent's own SDK has an adapter too.
+    files.retain(|path| !path.to_string_lossy().replace('_', "-").contains("-agent-sdk."));
     assert!(files.len() > 200);
     // A cursor is also a place in a text.
     let names = Agent::ALL.iter().flat_map(|it| [it.name(), it.spec().title]).filter(|it| *it != "cursor");

@@ -8,7 +8,7 @@ import signal
 import subprocess
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from itertools import count
 
 from ._types import HostError, Json, OptionsError
@@ -21,7 +21,7 @@ LONGEST = 660
 TICK = 0.5
 
 Deliver = Callable[[Json | HostError], None]
-_decode = json.JSONDecoder().decode
+_decode = json.JSONDecoder().raw_decode
 
 
 class Unsent(HostError):
@@ -29,7 +29,11 @@ class Unsent(HostError):
 
 
 class Child:
-    """Any thread may send. One thread of its own reads the answers, and notices if the child dies or hangs."""
+    """Any thread may send. One at a time reads the answers for all, and notices if the child dies or hangs.
+
+    That is a thread which blocks for an answer anyway, since waking another would cost more than the pipe does. A
+    helper reads for tasks, and for threads whose reader has left.
+    """
 
     def __init__(self, argv: list[str], timeout: float) -> None:
         pipe = subprocess.PIPE
@@ -43,14 +47,17 @@ class Child:
         os.set_blocking(process.stdin.fileno(), False)
         # Why it answers no more.
         self.cause: str | None = None
-        self._timeout, self._ids, self._lock = timeout, count(1), threading.Lock()
+        self._timeout, self._ids, self._lock = timeout, count(1), threading.RLock()
         # With the time by which each must be answered. Time is counted in ticks, which stand still in a suspend.
         self._waiting: dict[int, tuple[Deliver, float]] = {}
         self._clock = 0.0
         # What the pipe had no room for.
         self._backlog: deque[memoryview] = deque()
-        self._reader = threading.Thread(target=self._read, name="hookwell", daemon=True)
-        self._reader.start()
+        self._reading, self._is_wanted, self._helper = threading.RLock(), threading.Event(), threading.Lock()
+        self._unread, self._complaint, self._silence = bytearray(), b"", 0.0
+        self._answers, self._ready = process.stdout.fileno(), select.poll()
+        for readable in self._pipes[1:]:
+            self._ready.register(readable, select.POLLIN)
 
     def send(self, method: str, params: str, deliver: Deliver | None = None) -> int:
         """Never blocks. Without `deliver` it is a notification. Returns the request's id."""
@@ -69,6 +76,7 @@ class Child:
             except OSError:
                 self._waiting.pop(id, None)
                 self.cause = "`hookwell serve` has ended"
+                self.listen()
                 raise Unsent(self.cause) from None
             if written < len(line):
                 self._backlog.append(memoryview(line)[written:])
@@ -94,55 +102,83 @@ class Child:
                     if not self._backlog:
                         return
 
-    def _read(self) -> None:
+    def listen(self) -> None:
+        """Has the helper read until no request waits."""
+        self._is_wanted.set()
+        if self._helper.acquire(blocking=False):
+            threading.Thread(target=self._help, name="hookwell", daemon=True).start()
+
+    def _help(self) -> None:
+        while not self._pipes[1].closed:
+            self._is_wanted.wait()
+            self._is_wanted.clear()
+            with self._reading:
+                while (self._waiting or self.cause) and not self._pipes[1].closed:
+                    self._read()
+
+    def read_until(self, results: Sized) -> bool:
+        """Reads until there is a result, unless another thread is reading."""
+        if not self._reading.acquire(blocking=False):
+            return False
         try:
-            cause = self._listen()
-        except Exception as error:
+            while not results:
+                self._read()
+        finally:
+            self._reading.release()
+            if self._waiting:
+                self.listen()
+        return True
+
+    def _read(self) -> None:
+        """Delivers what comes in one tick."""
+        try:
+            ready = self._ready.poll(TICK * 1000)
+            cause = self._take(ready[-1][0]) if ready else self._tick()
+        except (ValueError, LookupError, TypeError, OSError, subprocess.TimeoutExpired) as error:
             cause = f"`hookwell serve` gave an answer that cannot be read: {error}"
+        if cause:
+            self._end(cause)
+
+    def _take(self, pipe: int) -> str | None:
+        data = os.read(pipe, 1 << 16)
+        if pipe != self._answers:
+            self._complaint = (self._complaint + data)[-500:]
+            if not data:
+                self._ready.unregister(pipe)
+        elif not data:
+            return self._ending(self._complaint)
+        else:
+            self._silence = 0
+            self._unread += data
+            if b"\n" in data:
+                *lines, self._unread = self._unread.split(b"\n")
+                for line in lines:
+                    self._deliver(_decode(line.decode())[0])
+        return None
+
+    def _tick(self) -> str | None:
+        self._clock += TICK
+        self._silence = self._silence + TICK if self._waiting else 0
+        if self._silence > self._timeout + TICK:
+            return f"`hookwell serve` did not answer for {self._timeout:g} s"
+        if any(end < self._clock for _, end in list(self._waiting.values())):
+            return f"`hookwell serve` took more than {LONGEST} s"
+        if self._silence == TICK:
+            with contextlib.suppress(HostError):
+                self.send("ping", "{}", lambda _: None)
+        return None
+
+    def _end(self, cause: str) -> None:
         with self._lock:
             self.cause, waiting, self._waiting = cause, self._waiting, {}
             self._pipes[0].close()
-        if self.process.poll() is None:
-            self.process.kill()
+        self.process.kill()
         self.process.wait()
         for pipe in self._pipes:
             pipe.close()
         while waiting:
             waiting.popitem()[1][0](HostError(cause))
-
-    def _listen(self) -> str:
-        """Delivers answers, and returns why there are no more."""
-        answers, errors = self._pipes[1].fileno(), self._pipes[2].fileno()
-        pipes, unread, complaint, silence = select.poll(), bytearray(), b"", 0.0
-        pipes.register(answers, select.POLLIN)
-        pipes.register(errors, select.POLLIN)
-        while True:
-            ready = pipes.poll(TICK * 1000)
-            for pipe, _ in reversed(ready):
-                data = os.read(pipe, 1 << 16)
-                if pipe == errors:
-                    complaint = (complaint + data)[-500:]
-                    if not data:
-                        pipes.unregister(errors)
-                elif not data:
-                    return self._ending(complaint)
-                else:
-                    silence = 0
-                    unread += data
-                    if b"\n" in data:
-                        *lines, unread = unread.split(b"\n")
-                        for line in lines:
-                            self._deliver(_decode(line.decode()))
-            if not ready:
-                self._clock += TICK
-                silence = silence + TICK if self._waiting else 0
-                if silence > self._timeout + TICK:
-                    return f"`hookwell serve` did not answer for {self._timeout:g} s"
-                if any(end < self._clock for _, end in list(self._waiting.values())):
-                    return f"`hookwell serve` took more than {LONGEST} s"
-                if silence == TICK:
-                    with contextlib.suppress(HostError):
-                        self.send("ping", "{}", lambda _: None)
+        self._is_wanted.set()
 
     def _deliver(self, message: Json) -> None:
         if "error" in message:
@@ -165,9 +201,12 @@ class Child:
             self._pipes[0].close()
         # A process that was forked behind Python's back may hold the pipe open.
         for patience, urge in ((1.0, self.process.terminate), (self._timeout + 15, self.process.kill)):
-            if threading.current_thread() is not self._reader:
-                self._reader.join(patience)
-                urge()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(patience)
+            urge()
+        with self._reading:
+            while not self._pipes[1].closed:
+                self._read()
 
     def disown(self) -> None:
         """After a fork: the child is the other process's, and must not be kept alive by this one."""

@@ -123,7 +123,7 @@ class Host(Session):
     def pid(self) -> int | None:
         """The id of the child process, if one runs."""
         child = self._link.child
-        return child.process.pid if child and not child.cause else None
+        return child.process.pid if child and not child.cause and child.process.poll() is None else None
 
     def session(self) -> Session:
         """A session beside the host's own."""

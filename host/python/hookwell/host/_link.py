@@ -5,6 +5,7 @@ import contextlib
 import json
 import logging
 import os
+import random
 import shutil
 import tempfile
 import threading
@@ -19,6 +20,8 @@ from ._steps import Steps
 from ._types import HostError, Json
 
 _links: "weakref.WeakSet[Link]" = weakref.WeakSet()
+# Of its own, so that no seed of the program's makes two processes use the same ids.
+_ids = random.Random()
 log = logging.getLogger("hookwell")
 
 
@@ -46,7 +49,7 @@ def encode(params: Json) -> str:
 
 
 def new_id() -> str:
-    return os.urandom(12).hex()
+    return f"{_ids.getrandbits(96):024x}"
 
 
 def own_command() -> str:
@@ -172,6 +175,7 @@ class Link:
 
 
 def _after_fork() -> None:
+    _ids.seed()
     for link in _links:
         link.forked()
 
@@ -195,7 +199,9 @@ class _Request:
         done.acquire()
         child, id = self._link.send(*self._arguments, deliver)
         try:
-            done.acquire()
+            if not child.read_until(results):
+                child.listen()
+                done.acquire()
         except BaseException:
             child.cancel(id)
             raise
@@ -212,6 +218,7 @@ class _Request:
 
         child, id = self._link.send(*self._arguments, deliver)
         try:
+            child.listen()
             result = await done
         except BaseException:
             child.cancel(id)

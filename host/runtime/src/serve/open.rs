@@ -1,8 +1,7 @@
 //! Makes a server from a client's options.
 
-use std::path::PathBuf;
-
 use hookwell_host::Component;
+use hookwell_host::files::paths_in;
 use serde_json::{Value, json};
 
 use super::protocol::{Initialize, Left};
@@ -25,8 +24,11 @@ impl Server {
             return Err(refused("with the user's config, there can be no other extensions, settings or state".into()));
         }
         // A folder that holds anything else is not one that a client has made for this.
-        let is_ours = |folder: &PathBuf| hookwell_host::files::paths_in(folder).all(|it| it.ends_with("data"));
-        let temporary = state.as_ref().map(|it| it.all()[0].into()).filter(|it| options.temporary && is_ours(it));
+        let is_ours = |dirs: &Dirs| {
+            let (own, data) = (dirs.own_files(), dirs.all()[1]);
+            dirs.all()[..2].iter().flat_map(|it| paths_in(it)).all(|it| it == data || own.contains(&it))
+        };
+        let temporary = state.as_ref().filter(|it| options.temporary && is_ours(it)).map(|it| it.all()[0].into());
         let (mut config, mut extensions) = (Value::from(options.config), Vec::new());
         for (named, (record, component)) in options.extensions.into_iter().zip(fetched) {
             if !named.settings.is_empty() {
