@@ -50,13 +50,21 @@ NESTED = ("guarded", "handoff", "agent-as-tool", "shell-tool")
 ADAPTERS = [
     Adapter("Claude Agent SDK", "claude-agent-sdk", "with_claude_agent_sdk.py", ("can-use-tool",), CLAUDE),
     Adapter("OpenAI Agents SDK", "openai-agents", "with_openai_agents.py", NESTED, OPENAI),
-    Adapter("LangChain", "langchain", "with_langchain.py", ("async",)),
-    Adapter("Pydantic AI", "pydantic-ai-slim", "with_pydantic_ai.py", ("stream",), {"Goes on": "not in `run_stream`"}),
+    Adapter("LangChain", "langchain", "with_langchain.py", ("async", "command")),
+    Adapter(
+        "Pydantic AI",
+        "pydantic-ai-slim",
+        "with_pydantic_ai.py",
+        ("stream", "pieces"),
+        {"Goes on": "not in `run_stream`"},
+    ),
     Adapter(
         "Claude Agent SDK", "@anthropic-ai/claude-agent-sdk", "with_claude_agent_sdk.js", ("can-use-tool",), CLAUDE
     ),
-    Adapter("OpenAI Agents SDK", "@openai/agents", "with_openai_agents.js", NESTED, OPENAI),
-    Adapter("LangChain", "langchain", "with_langchain.js"),
+    Adapter(
+        "OpenAI Agents SDK", "@openai/agents", "with_openai_agents.js", (*NESTED, "saved-state", "tool-search"), OPENAI
+    ),
+    Adapter("LangChain", "langchain", "with_langchain.js", ("command",)),
     Adapter("Vercel AI SDK", "ai", "with_ai.js", ("stream", "parts"), {"Goes on": "not in `streamText`"}),
 ]
 

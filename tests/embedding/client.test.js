@@ -58,9 +58,10 @@ test("the default guards judge described tools, and others by their looks", asyn
   assert.equal(await decide("open", { name: ".env" }), "deny");
   assert.equal(await decide("other", { cmd: RESET.line }), "deny");
   assert.match((await turn.startTool("run", { line: "a".repeat(17 << 20) })).reason, /larger than 16 MiB/);
-  assert.match((await turn.startTool("run", { ...LS, count: 1n })).reason, /cannot be written as JSON/);
+  assert.equal(await decide("run", { ...LS, count: 1n }), "pass");
   const circle = { password: "Zq8vLx2mPw41Rt", half: "\ud800" };
   circle.self = circle;
+  assert.match((await turn.startTool("run", circle)).reason, /cannot be written as JSON/);
   assert.doesNotMatch((await (await turn.startTool("run", LS)).finish(circle)).text, /Zq8/);
 });
 
@@ -138,6 +139,19 @@ test("calls run side by side, and one can be cancelled", async (context) => {
   controller.abort();
   await assert.rejects(slow, { name: "AbortError" });
   await eventually(async () => (await trace(thread, /tool-finish/)).length === 51);
+});
+
+test("a call that is cancelled while the user is asked does not run", async (context) => {
+  const controller = new AbortController();
+  const ask = () => (controller.abort(), setTimeout(10, true));
+  const turn = await (await open(context, [puppet], { ask })).thread().turn("Go");
+  const call = turn.runTool("run", { line: "ls puppet:ask" }, assert.fail, { signal: controller.signal });
+  await assert.rejects(call, { name: "AbortError" });
+});
+
+test("a host that is dropped leaves no process", async () => {
+  const pid = await Host.open().then((host) => host.pid);
+  await eventually(() => (globalThis.gc(), isGone(pid)));
 });
 
 for (const ending of ["", "process.kill(process.pid, 9)"]) {

@@ -7,6 +7,7 @@ import pytest
 
 from adapters import ADAPTERS, CHECKOUT, Agent, guest, killable
 from rig import Mcp, Say
+from rig.agents.base import MCP_SERVER
 
 RESET = "git reset --hard"
 RULES = [{"command": "touch *-asked", "ask": "A rule asks."}]
@@ -95,6 +96,7 @@ def test_context_usage_and_scopes_reach_an_extension(agent):
     first, second = seen["requests"][:2]
 
     assert "MARK-context" in first["rest" if agent.adapter.is_claude else "system"]
+    assert agent.adapter.is_claude or "MARK-own" in first["system"]
     assert second["rest"].count("MARK-context") > first["rest"].count("MARK-context")
     gates = [it["gate"] for it in calls if it["gate"].startswith(("turn-st", "turn-ab", "tool-st", "tool-fi"))]
     assert gates == ["turn-start", *["tool-start", "tool-finish"] * 2, "turn-stop"]
@@ -111,6 +113,38 @@ def test_a_prompt_that_cannot_pass_never_reaches_the_model(agent, machine, fault
         seen, cause = agent.run(command=str(machine.work / "gone")), "gone cannot be started: No such file"
     assert not seen["requests"]
     assert cause in seen["output" if agent.adapter.is_claude else "denied"]
+    assert "Do the task." not in seen.get("stored", ())
+
+
+def only(*parts):
+    adapters = [it for it in ADAPTERS if all(part in it.file for part in parts)]
+    return pytest.mark.parametrize("adapter", adapters, ids=lambda it: it.file)
+
+
+@only("openai")
+def test_a_shell_that_starts_each_command_by_itself_runs_only_what_was_judged(agent, machine):
+    agent.run("cat <<END ;; git reset --hard ;; END ;; touch ran", variant="shell-tool")
+    assert (machine.work / "draft.txt").read_text() == "uncommitted"
+    assert machine.has("ran")
+
+
+@only("openai", ".py")
+def test_a_rule_matches_the_tools_of_an_mcp_server(agent, machine):
+    machine.env["MCP_SERVER"] = json.dumps(MCP_SERVER)
+    seen = agent.run(Mcp("read", {"path": "draft.txt"}), variant="mcp", rules=[{"mcp": "rig/read", "deny": "Not that one."}])
+    assert "Not that one." in seen["sent"]
+
+
+@only("pydantic")
+def test_an_output_function_is_guarded(agent, machine):
+    agent.run(RESET, "touch ran", variant="output-function")
+    assert (machine.work / "draft.txt").read_text() == "uncommitted"
+    assert machine.has("ran")
+
+
+def test_a_threads_context_is_a_user_message_once(agent):
+    probe = guest("probe", context="MARK-context", context_at=["thread-start"])
+    assert [it["rest"].count("MARK-context") for it in agent.run("true", extensions=[probe])["requests"]] == [1, 1]
 
 
 def test_the_table_of_adapters_is_current():

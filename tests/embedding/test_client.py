@@ -4,6 +4,7 @@ import asyncio
 import gc
 import json
 import os
+import shutil
 import signal
 import subprocess
 import threading
@@ -21,6 +22,7 @@ from hookwell.host import (
     Fetch,
     Host,
     HostError,
+    Mcp,
     OptionsError,
     Plain,
     PromptDenied,
@@ -79,9 +81,9 @@ def is_gone(pid):
     return not stat.exists() or ") Z " in stat.read_text()
 
 
-def kill(host):
+def kill(host, how=signal.SIGKILL):
     pid = host.pid
-    os.kill(pid, signal.SIGKILL)
+    os.kill(pid, how)
     eventually(lambda: host.pid != pid)
 
 
@@ -121,6 +123,7 @@ def test_the_users_config_applies_if_it_is_asked_for(make, command, notices):
         (Delete("a"), {"a": ".env"}, {"a": "draft.txt"}),
         (Search("a", "b"), {"a": ".", "b": ".env"}, {"b": "*.txt"}),
         (Fetch(), {"url": "https://example.com/a"}, {"url": "https://example.org/a"}),
+        (Mcp("files"), {"path": ".env"}, {"path": "draft.txt"}),
         (Read("a"), {"other": "draft.txt"}, {"a": "draft.txt"}),
     ],
 )
@@ -130,6 +133,12 @@ def test_a_tool_is_described_in_a_line(make, machine, shape, harmful, harmless):
     with make(tools={"it": shape}, rules=[{"fetch": "example.com", "deny": "No."}]) as host:
         turn = host.thread().turn("Go")
         assert [turn.start_tool("it", input).decision for input in (harmful, harmless)] == ["deny", "pass"]
+
+
+def test_a_rule_matches_a_tool_that_is_described_as_an_mcp_servers(make):
+    tools, rules = {"merge": Mcp("github"), "list": Mcp("github")}, [{"mcp": "github/merge", "deny": "No."}]
+    with make(tools=tools, rules=rules) as host, host.thread().turn("Go") as turn:
+        assert [turn.start_tool(name, {}).decision for name in tools] == ["deny", "pass"]
 
 
 def test_a_guess_can_deny_but_never_approves_or_rewrites(make):
@@ -270,6 +279,38 @@ def test_a_new_child_goes_on_with_the_threads_and_their_state(make):
         assert gates(host.thread("a")) == [*expected.split(), "thread-resume"]
 
 
+def test_state_outlasts_a_child_that_is_told_to_end_and_one_that_is_refused(make, machine):
+    file = machine.work / "puppet.wasm"
+    file.symlink_to(guest("puppet")["source"])
+    with make({"source": "goal"}, guest("puppet") | {"source": str(file)}) as host, host.thread() as thread:
+        thread.run_command("goal", "set", "Paint the shed")
+        with thread.turn("Go") as turn:
+            kill(host, signal.SIGTERM)
+            file.rename("gone")
+            assert "there is no file" in turn.start_tool("run", {"line": "ls"}).reason
+            Path("gone").rename(file)
+        assert "Paint the shed" in thread.idle().prompt
+
+
+def test_a_signal_handler_can_end_a_wait_or_close_the_host(make):
+    def time_out(*_):
+        raise TimeoutError
+
+    with make() as host, host.thread() as thread, thread.turn("Go"), thread.pending_work() as work:
+        pid, before = host.pid, signal.signal(signal.SIGALRM, time_out)
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            with pytest.raises(TimeoutError):
+                work.ready()
+            assert host.pid == pid
+            signal.signal(signal.SIGALRM, lambda *_: host.close())
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            work.ready()
+        finally:
+            signal.signal(signal.SIGALRM, before)
+    assert is_gone(pid)
+
+
 def test_a_named_state_outlasts_the_host(make, machine):
     with make({"source": "goal"}, state=machine.home / "state") as host:
         host.thread("a").run_command("goal", "set", "Paint the shed")
@@ -408,7 +449,13 @@ def test_when_its_parent_goes_the_child_ends_each_scope_once(make, machine, inst
 
 def test_the_node_client(installed, machine, command):
     given = {"probe": guest("probe"), "puppet": guest("puppet"), "killable": killable(machine, command)}
-    argv = ["node", "--test-reporter=tap", installed / "app/client.test.js", json.dumps(given)]
+    argv = [
+        shutil.which("node"),
+        "--expose-gc",
+        "--test-reporter=tap",
+        installed / "app/client.test.js",
+        json.dumps(given),
+    ]
     done = subprocess.run(argv, cwd=machine.work, env=machine.env, text=True, capture_output=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "# fail 0" in done.stdout

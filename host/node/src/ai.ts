@@ -2,7 +2,7 @@
 
 import * as ai from "ai";
 
-import { lines, ownTool, promptOf, Run, toolsOf, type Target } from "./run.js";
+import { ownTool, promptOf, Run, toolsOf, type Target } from "./run.js";
 
 type Options = Parameters<typeof ai.generateText>[0];
 
@@ -11,7 +11,7 @@ function isStream(value: unknown): value is AsyncIterable<unknown> {
 }
 
 function guardTool(run: Run, name: string, tool: ai.Tool): ai.Tool {
-  const { execute, toModelOutput } = tool as ai.Tool<unknown, unknown>;
+  const { execute, toModelOutput }: ai.Tool<unknown, unknown> = tool;
   // What the model is to get, for each call whose result cannot simply stand.
   const told = new Map<string, string>();
   if (!execute) return tool;
@@ -49,11 +49,12 @@ async function guardOptions(run: Run, options: Options, messages: ai.ModelMessag
     ai.tool({ description, inputSchema: ai.jsonSchema(inputSchema), execute: (input) => ownTool(name, input) }),
   ]);
   const all = [...own, ...Object.entries(options.tools ?? {})];
-  const { instructions: given, prompt: _, ...rest } = options;
+  const given = options.instructions ?? (options as { system?: Options["instructions"] }).system;
   const system = typeof given === "string" ? [{ role: "system" as const, content: given }] : [given ?? []].flat();
   const more = run.instructions ? [{ role: "system" as const, content: run.instructions }] : [];
   return {
-    ...rest,
+    ...options,
+    prompt: undefined,
     messages,
     ...(more.length ? { instructions: [...system, ...more] } : { instructions: given }),
     tools: Object.fromEntries(all.map(([name, tool]) => [name, guardTool(run, name, tool)])),
@@ -67,7 +68,7 @@ async function guardOptions(run: Run, options: Options, messages: ai.ModelMessag
 }
 
 function messagesOf({ prompt, messages }: Options, note = ""): ai.ModelMessage[] {
-  const given = typeof prompt === "string" ? [{ role: "user" as const, content: prompt }] : (prompt ?? messages ?? []);
+  const given = typeof prompt === "string" ? [{ role: "user" as const, content: prompt }] : (prompt ?? messages);
   // The answer to a request for approval must stay last.
   return note && given.at(-1)?.role !== "tool" ? [...given, { role: "user", content: note }] : given;
 }
@@ -78,14 +79,14 @@ export function generateText<Tools extends ai.ToolSet>(
   given: Parameters<typeof ai.generateText<Tools>>[0],
 ): ReturnType<typeof ai.generateText<Tools>> {
   const [run, options] = [new Run(target), given as Options];
-  return run.during(promptOf(messagesOf(options)), options.abortSignal, async (note) => {
+  return run.during([promptOf(messagesOf(options)), messagesOf(options), options.abortSignal], async (note) => {
     for (let messages = messagesOf(options, note); ;) {
       const result = await ai.generateText(await guardOptions(run, options, messages));
       // Calls that wait for approval, or steps that have run out, are the caller's to go on with.
       const prompt =
         result.finishReason === "tool-calls" ? undefined : await run.stop(result.text, options.abortSignal);
       if (!prompt) return result;
-      messages = [...messages, ...result.responseMessages, { role: "user", content: lines(prompt) }];
+      messages = [...messages, ...result.responseMessages, { role: "user", content: prompt }];
     }
   }) as unknown as ReturnType<typeof ai.generateText<Tools>>;
 }
@@ -96,7 +97,7 @@ export async function streamText<Tools extends ai.ToolSet>(
   given: Parameters<typeof ai.streamText<Tools>>[0],
 ): Promise<ReturnType<typeof ai.streamText<Tools>>> {
   const [run, options] = [new Run(target), given as Options];
-  const note = await run.begin(promptOf(messagesOf(options)), options.abortSignal);
+  const note = await run.begin(promptOf(messagesOf(options)), messagesOf(options), options.abortSignal);
   const guarded = (await guardOptions(run, options, messagesOf(options, note))) as typeof given;
   const result = ai.streamText(guarded);
   const end = () => run.end();

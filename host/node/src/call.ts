@@ -43,7 +43,7 @@ function textOf(value: unknown): string {
 
 export interface CallParams {
   thread: string;
-  call: { id: string; name: string; input: unknown; cwd?: string; subagent?: string };
+  call: { id: string; name: string; input: unknown; cwd?: string; subagent?: string; mcp?: readonly string[] };
 }
 
 /** A tool call that Hookwell has judged. Run it only if `mayRun`, with `input`, and then call `finish`. */

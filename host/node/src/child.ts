@@ -125,6 +125,8 @@ export class Child {
         if (error) this.#take(id)?.reject(new (error.code === BAD_OPTIONS ? OptionsError : HostError)(error.message));
         else if (typeof result === "object" && result) this.#take(id)?.resolve(result);
         else throw new Error("it has no result");
+        // It would refuse for ever, and the next one may find the fault fixed.
+        if (error?.code === BAD_OPTIONS) this.#fail(error.message);
       }
     } catch (error) {
       this.#fail(`\`hookwell serve\` gave an answer that cannot be read: ${messageOf(error)}`);

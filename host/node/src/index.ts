@@ -14,7 +14,7 @@
 
 export { Call, type Output } from "./call.js";
 export { Host, Session } from "./host.js";
-export { Delete, Edit, Fetch, Plain, Read, Search, Shell, Write } from "./options.js";
+export { Delete, Edit, Fetch, Mcp, Plain, Read, Search, Shell, Write } from "./options.js";
 export type { Extension, HostOptions, ToolShape } from "./options.js";
 export { Thread, type PendingWork, type ThreadOptions } from "./thread.js";
 export { Turn, type CallOptions } from "./turn.js";

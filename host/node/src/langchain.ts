@@ -7,13 +7,20 @@ import { renew } from "./host.js";
 import { asText, newId } from "./link.js";
 import { lines, ownTool, Run, toolsOf, type Target } from "./run.js";
 import { Failed } from "./turn.js";
+import { PromptDenied } from "./types.js";
 
-/** A tool's own messages. A command holds them among other updates. */
-function messagesOf(result: unknown): ToolMessage[] {
-  if (ToolMessage.isInstance(result)) return [result];
+interface Message {
+  content: string | object[];
+  status?: string;
+  lc_kwargs?: object;
+}
+
+/** All that a tool adds to the conversation. A command holds that among other updates, in any of its forms. */
+function messagesOf(result: unknown): Message[] {
   if (Array.isArray(result)) return result.flatMap(messagesOf);
-  const { update } = (result ?? {}) as { update?: { messages?: unknown } };
-  return update ? messagesOf(update.messages ?? update) : [];
+  if (typeof result !== "object" || !result) return [];
+  const { update, messages } = result as { update?: unknown; messages?: unknown };
+  return "content" in result ? [result as Message] : messagesOf(update ?? messages);
 }
 
 const isPause = (error: unknown) => Boolean((error as { is_bubble_up?: boolean } | undefined)?.is_bubble_up);
@@ -29,19 +36,29 @@ export async function hookwell(target: Target): Promise<AgentMiddleware> {
   };
   return createMiddleware({
     name: "Hookwell",
-    stateSchema: z.object({ _hookwellRun: z.string().optional() }),
+    stateSchema: z.object({ _hookwellRun: z.string().optional(), _hookwellDenial: z.string().optional() }),
     tools: (await toolsOf(target)).map(({ name, description, inputSchema: schema }) =>
       tool((input) => ownTool(name, input), { name, description, schema }),
     ),
 
     async beforeAgent({ messages }, runtime) {
       const [key, since] = [newId(), messages.slice(messages.findLastIndex((it) => AIMessage.isInstance(it)) + 1)];
-      const prompt = lines(...since.filter((it) => HumanMessage.isInstance(it)).map((it) => it.text));
-      const note = await runOf(key, runtime).begin(prompt, runtime.signal);
-      return { _hookwellRun: key, messages: note ? [new HumanMessage(note)] : [] };
+      const prompts = since.filter((it) => HumanMessage.isInstance(it));
+      try {
+        const [prompt, history] = [lines(...prompts.map((it) => it.text)), messages.map((it) => it.content)];
+        const note = await runOf(key, runtime).begin(prompt, history, runtime.signal);
+        return { _hookwellRun: key, _hookwellDenial: "", messages: note ? [new HumanMessage(note)] : [] };
+      } catch (error) {
+        runs.delete(key);
+        if (!(error instanceof PromptDenied)) throw error;
+        // A checkpointer has the prompt already, and would send it with the next one.
+        const held = prompts.map(({ id }) => new HumanMessage({ id, content: "(Hookwell held this prompt back.)" }));
+        return { _hookwellDenial: error.message, messages: held };
+      }
     },
 
     async wrapModelCall(request, handler) {
+      if (request.state._hookwellDenial) throw new PromptDenied(request.state._hookwellDenial);
       const run = runOf(request.state._hookwellRun, request.runtime);
       const systemMessage = run.instructions ? request.systemMessage.concat(`\n${run.instructions}`) : undefined;
       const response = await handler(systemMessage ? { ...request, systemMessage } : request);
@@ -77,9 +94,9 @@ export async function hookwell(target: Target): Promise<AgentMiddleware> {
           const text = output.note;
           content = typeof content === "string" ? lines(content, text) : [...content, { type: "text", text }];
         }
+        const changed = { content, ...(output.isError && "tool_call_id" in message && { status: "error" }) };
         // A message is stored and copied from the arguments that it was made with.
-        message.lc_kwargs.content = message.content = content;
-        if (output.isError) message.lc_kwargs.status = message.status = "error";
+        for (const it of [message, message.lc_kwargs ?? {}]) Object.assign(it, changed);
       }
       return result ?? failure(output.text);
     },

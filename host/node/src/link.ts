@@ -41,39 +41,66 @@ export function asText(value: unknown): string {
 function encode(params: unknown): string {
   try {
     return JSON.stringify(params);
+  } catch {
+    // With a replacer it takes longer.
+  }
+  try {
+    return asText(params);
   } catch (error) {
     throw new HostError(`it cannot be written as JSON: ${messageOf(error)}`);
   }
 }
 
-export class Link {
+/** What a new child is asked again, since a scope would else stay open. */
+const REPEATABLE = ["turn/stop", "turn/abort", "thread/end", "session/end"];
+
+/** What must not outlast a link. */
+class Owned {
   child: Child | undefined;
+  state: string | undefined;
+
+  async close(): Promise<void> {
+    await this.child?.close();
+    if (this.state) rmSync(this.state, { recursive: true, force: true });
+  }
+}
+
+/** A host that nobody closes ends when its last scope is collected, or with the program. */
+const collected = new FinalizationRegistry((owned: Owned) => void owned.close());
+
+export class Link {
   /** The open threads, by their holders. */
   readonly threads = new Map<string, Entry>();
   #isClosed = false;
-  #state: string | undefined;
+  readonly #owned = new Owned();
 
-  constructor(readonly setup: Setup) {}
+  constructor(readonly setup: Setup) {
+    collected.register(this, this.#owned);
+  }
+
+  get child(): Child | undefined {
+    return this.#owned.child;
+  }
 
   connect(): Child {
     if (this.#isClosed) throw new HostError("the host is closed");
     if (this.child && !this.child.cause) return this.child;
     const { argv, options, timeoutMs } = this.setup;
     const params = encode({ ...options, ...this.#ownState(), protocol: PROTOCOL, threads: [...this.threads.values()] });
-    this.child = new Child(argv, timeoutMs);
+    const child = (this.#owned.child = new Child(argv, timeoutMs));
     // If it is refused, so is every later request.
-    this.child.write("initialize", params);
-    return this.child;
+    child.write("initialize", params);
+    return child;
   }
 
   #ownState(): Json {
     if (this.setup.options.user_config || this.setup.options.state) return {};
     try {
-      this.#state ??= mkdtempSync(join(tmpdir(), "hookwell-"));
+      this.#owned.state ??= mkdtempSync(join(tmpdir(), "hookwell-"));
     } catch (error) {
       this.tell(`Hookwell: state will be lost if \`hookwell serve\` has to be started again: ${messageOf(error)}`);
     }
-    return { state: this.#state, temporary: true };
+    return { state: this.#owned.state, temporary: true };
   }
 
   #send<T>(send: (child: Child) => T): T {
@@ -114,7 +141,8 @@ export class Link {
 
   /** A request whose failure stops nothing. */
   async event(method: string, params: object, signal?: AbortSignal): Promise<Answer> {
-    return this.#isClosed ? { decision: "pass" } : this.gate(method, params, "", signal);
+    const first = REPEATABLE.includes(method) ? await this.request(method, params).catch(() => undefined) : undefined;
+    return first ?? (this.#isClosed ? { decision: "pass" } : this.gate(method, params, "", signal));
   }
 
   tell(notice: string): void {
@@ -129,7 +157,6 @@ export class Link {
     // The scopes of a child that has died are ended by another.
     if (this.threads.size) this.notify("ping", {});
     this.#isClosed = true;
-    await this.child?.close();
-    if (this.#state) rmSync(this.#state, { recursive: true, force: true });
+    await this.#owned.close();
   }
 }

@@ -23,8 +23,16 @@ async function count(run: Run, usage: sdk.Usage): Promise<void> {
   await run.usage({ input, output, cachedInput, reasoning });
 }
 
-function guardFunction(run: Run, tool: sdk.FunctionTool): sdk.FunctionTool {
+/** The run that a tool is called in. It may have been listed outside any, as when a saved state is read. */
+function guarding(): Run | undefined {
+  const run = current.getStore();
+  return run && runs.has(run) ? run : undefined;
+}
+
+function guardFunction(tool: sdk.FunctionTool): sdk.FunctionTool {
   const invoke: typeof tool.invoke = async (context, text, details) => {
+    const run = guarding();
+    if (!run) return tool.invoke(context, text, details);
     let asked: unknown;
     try {
       asked = JSON.parse(text || "{}");
@@ -40,19 +48,25 @@ function guardFunction(run: Run, tool: sdk.FunctionTool): sdk.FunctionTool {
     });
     return output.note ? output.text : output.value;
   };
-  return Object.assign(Object.create(null) as object, tool, { invoke });
+  return Object.create(null, {
+    ...Object.getOwnPropertyDescriptors(tool),
+    invoke: { value: invoke, enumerable: true, writable: true },
+  }) as typeof tool;
 }
 
-function guardShell(run: Run, name: string, shell: sdk.Shell, usage: sdk.Usage): sdk.Shell {
+function guardShell(name: string, shell: sdk.Shell, usage?: sdk.Usage): sdk.Shell {
   return {
     async run(action) {
+      const run = guarding();
+      if (!run) return shell.run(action);
       const asked = { command: action.commands.join("\n") };
       let result: sdk.ShellResult | undefined;
       const execute = async ({ command }: typeof asked) => {
-        result = await shell.run(command === asked.command ? action : { ...action, commands: [command] });
+        // A shell may start each command by itself, where the guards saw one script.
+        result = await shell.run({ ...action, commands: [command] });
         return lines(...result.output.map((it) => it.stdout + it.stderr));
       };
-      await count(run, usage);
+      if (usage) await count(run, usage);
       const output = await run.call(name, asked, execute);
       if (result && !output.isChanged && !output.note) return result;
       const outcome = result?.output.at(-1)?.outcome ?? { type: "exit", exitCode: 1 };
@@ -62,7 +76,7 @@ function guardShell(run: Run, name: string, shell: sdk.Shell, usage: sdk.Usage):
 }
 
 /** Each operation is a call of the tool `create_file`, `update_file` or `delete_file`. */
-function guardEditor(run: Run, editor: sdk.Editor): sdk.Editor {
+function guardEditor(editor: sdk.Editor): sdk.Editor {
   const apply = async (operation: sdk.ApplyPatchOperation, perform: () => ReturnType<sdk.Editor["deleteFile"]>) => {
     const {
       type,
@@ -72,6 +86,8 @@ function guardEditor(run: Run, editor: sdk.Editor): sdk.Editor {
     } = operation as { type: string; path: string; diff?: string; moveTo?: string };
     const asked = { path, file, content: diff?.match(/(?<=^\+).*/gm)?.join("\n") };
     let result: sdk.ApplyPatchResult = {};
+    const run = guarding();
+    if (!run) return perform();
     const output = await run.call(type, asked, async (judged) => {
       const refusal = {
         status: "failed",
@@ -91,20 +107,25 @@ function guardEditor(run: Run, editor: sdk.Editor): sdk.Editor {
   };
 }
 
+function guardTool(tool: sdk.Tool, usage?: sdk.Usage): sdk.Tool {
+  if (tool.type === "function") return guardFunction(tool);
+  if (tool.type === "apply_patch") return { ...tool, editor: guardEditor(tool.editor) };
+  if (tool.type === "shell" && tool.shell) return { ...tool, shell: guardShell(tool.name, tool.shell, usage) };
+  const search = sdk.getClientToolSearchExecutor(tool);
+  if (!search || tool.type !== "hosted_tool") return tool;
+  return sdk.attachClientToolSearchExecutor({ ...tool }, async (request) =>
+    [(await search(request)) ?? []].flat().map((found) => guardTool(found, usage)),
+  );
+}
+
 // eslint-disable-next-line @typescript-eslint/unbound-method -- it is called with its agent
 const { getAllTools } = sdk.Agent.prototype;
 
 sdk.Agent.prototype.getAllTools = async function (this: sdk.Agent, context: sdk.RunContext, parent) {
-  const [tools, run] = [(await getAllTools.call(this, context, parent)) as sdk.Tool[], current.getStore()];
-  const offered = run && runs.get(run)?.offered;
-  if (!offered) return tools;
-  await count(run, context.usage);
-  return [...tools, ...offered.filter((own) => tools.every((it) => it.name !== own.name))].map((tool) => {
-    if (tool.type === "function") return guardFunction(run, tool);
-    if (tool.type === "apply_patch") return { ...tool, editor: guardEditor(run, tool.editor) };
-    if (tool.type !== "shell" || !tool.shell) return tool;
-    return { ...tool, shell: guardShell(run, tool.name, tool.shell, context.usage) };
-  });
+  const [tools, run] = [(await getAllTools.call(this, context, parent)) as sdk.Tool[], guarding()];
+  if (run) await count(run, context.usage);
+  const offered = (run && runs.get(run)?.offered.filter((own) => tools.every((it) => it.name !== own.name))) ?? [];
+  return [...tools, ...offered].map((tool) => guardTool(tool, context.usage));
 };
 
 async function runOf(target: Target, conversation?: string): Promise<Run> {
@@ -119,7 +140,7 @@ async function runOf(target: Target, conversation?: string): Promise<Run> {
 
 /** Judges the prompt, and guards the tools of every run that `work` starts, such as one with `stream: true`. */
 export async function guarded<T>(target: Target, prompt: string, work: () => Promise<T>): Promise<T> {
-  return (await runOf(target)).during(prompt, undefined, work);
+  return (await runOf(target)).during([prompt, ""], work);
 }
 
 /** As the SDK's `run`, or that of `runner`. Give it a host, for a thread for each conversation, or one thread. */
@@ -137,7 +158,9 @@ export async function run<Agent extends sdk.Agent<any, any>, Context = undefined
     const sent = (await ownFilter?.(data)) ?? data.modelData;
     return { ...sent, instructions: lines(sent.instructions, run.instructions) || undefined };
   };
-  return run.during(input instanceof sdk.RunState ? "" : promptOf(input), options.signal, async (note) => {
+  const given = input instanceof sdk.RunState ? undefined : input;
+  const history = (conversation ?? options.previousResponseId) ? undefined : given;
+  return run.during([promptOf(given ?? ""), history, options.signal], async (note) => {
     if (note && !(input instanceof sdk.RunState)) {
       input = [...(typeof input === "string" ? [sdk.user(input)] : input), sdk.user(note)];
     }

@@ -23,6 +23,8 @@ export const Delete = (path: string): ToolShape => ({ kind: "delete", path });
 export const Search = (folder?: string, glob?: string): ToolShape => ({ kind: "search", folder, glob });
 /** Fetches its argument `url`. */
 export const Fetch = (): ToolShape => ({ kind: "fetch" });
+/** Is a tool of the MCP server of this name, which rules can then match. */
+export const Mcp = (server: string): ToolShape => ({ kind: "mcp", server });
 /** Runs no command and names no file, whatever its input looks like. */
 export const Plain = (): ToolShape => ({ kind: "plain" });
 

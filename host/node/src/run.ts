@@ -4,7 +4,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 
 import { runExtensionTool, type Output } from "./call.js";
 import { Host, listTools } from "./host.js";
-import { newId } from "./link.js";
+import { asText, newId } from "./link.js";
 import type { Thread } from "./thread.js";
 import { HELD, Turn } from "./turn.js";
 import { PromptDenied, type Fragment, type Tokens, type Tool } from "./types.js";
@@ -59,8 +59,11 @@ export class Run {
     return join([...this.thread.context, ...this.#turn.context], false);
   }
 
-  /** Judges the prompt. Returns what to add to the conversation after it, as a user message. */
-  async begin(prompt: string, signal?: AbortSignal): Promise<string> {
+  /**
+   * Judges the prompt. Returns what to add to the conversation after it, as a user message. `history` is all that the
+   * model is sent, unless the framework keeps that out of sight.
+   */
+  async begin(prompt: string, history: unknown, signal?: AbortSignal): Promise<string> {
     const { thread } = this;
     if (this.#subagent) {
       const params = { thread: thread.id, turn: "", prompt, subagent: this.#subagent };
@@ -74,14 +77,15 @@ export class Run {
       await this.end();
       throw error;
     }
-    const context = [...(thread.isTold ? [] : thread.context), ...this.#turn.context];
+    const own = JSON.stringify(join(thread.context, true)).slice(1, -1);
+    const isTold = history === undefined ? thread.isTold : !own || asText([history]).includes(own);
     thread.isTold = true;
-    return join(context, true);
+    return join([...(isTold ? [] : thread.context), ...this.#turn.context], true);
   }
 
   /** Begins, does the work as the current run, and ends. */
-  async during<T>(prompt: string, signal: AbortSignal | undefined, work: (note: string) => Promise<T>): Promise<T> {
-    const note = await this.begin(prompt, signal);
+  async during<T>([prompt, history, signal]: Parameters<Run["begin"]>, work: (note: string) => Promise<T>): Promise<T> {
+    const note = await this.begin(prompt, history, signal);
     try {
       return await current.run(this, work, note);
     } catch (error) {

@@ -107,7 +107,7 @@ export class Thread implements AsyncDisposable {
       entry.work = entry.work.filter((it) => it !== work);
       if (this.link.threads.has(entry.holder)) await this.#event("work/withdraw", { work });
     };
-    const ready = async (signal?: AbortSignal) => void (await this.#event("work/ready", {}, signal));
+    const ready = (signal?: AbortSignal) => this.#event("work/ready", {}, signal).then(() => undefined);
     return { ready, withdraw, [Symbol.asyncDispose]: withdraw };
   }
 

@@ -1,5 +1,7 @@
 // One turn: from a prompt to the model's last answer.
 
+import { addAbortListener } from "node:events";
+
 import { Call, DENIED, outputOf, type Output } from "./call.js";
 import { newId, type Entry, type Link } from "./link.js";
 import { messageOf, type Answer, type Fragment } from "./types.js";
@@ -14,6 +16,8 @@ export interface CallOptions {
   cwd?: string;
   /** The subagent that makes it. */
   subagent?: string;
+  /** The MCP server whose tool it is, and that server's name for the tool. */
+  mcp?: readonly [string, string];
   signal?: AbortSignal;
 }
 
@@ -26,6 +30,15 @@ export interface Holder {
 /** The value of a tool that says that it has failed. */
 export class Failed {
   constructor(readonly value: unknown) {}
+}
+
+function unlessAborted<T>(answer: T | Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const listener = signal && addAbortListener(signal, () => reject(signal.reason as Error));
+    void Promise.resolve(answer)
+      .then(resolve, reject)
+      .finally(() => listener?.[Symbol.dispose]());
+  });
 }
 
 export class Turn implements AsyncDisposable {
@@ -61,11 +74,11 @@ export class Turn implements AsyncDisposable {
 
   /** Rewrites and judges a call, and saves the files that it may change. */
   async startTool<Input>(name: string, input: Input, options: CallOptions & { canAsk?: boolean } = {}) {
-    const { id = newId(), cwd, subagent, signal, canAsk } = options;
+    const { id = newId(), cwd, subagent, mcp, signal, canAsk } = options;
     const { link } = this.#thread;
     const params = {
       thread: (await this.#thread.open()).thread,
-      call: { id, name, input: input ?? {}, cwd, subagent },
+      call: { id, name, input: input ?? {}, cwd, subagent, mcp },
     };
     try {
       return new Call<Input>(
@@ -96,7 +109,7 @@ export class Turn implements AsyncDisposable {
     const call = await this.startTool(name, input, { ...options, canAsk: Boolean(ask) });
     try {
       if (ask && call.decision === "ask") {
-        const agrees: unknown = await ask(call);
+        const agrees: unknown = await unlessAborted(ask(call), options.signal);
         if (agrees !== true) return await call.refuse().then(() => outputOf(REFUSED, true, true));
       } else if (!call.mayRun) {
         return outputOf(call.reason, true, true);

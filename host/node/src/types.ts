@@ -16,6 +16,11 @@ export class OptionsError extends HostError {
 /** The prompt must not go to the model. The message is for the user. */
 export class PromptDenied extends Error {
   override name = "PromptDenied";
+
+  /** A framework may wrap it in an error of its own, which keeps its name. */
+  static override [Symbol.hasInstance](error: unknown): boolean {
+    return error instanceof Error && error.name === "PromptDenied";
+  }
 }
 
 /** Text that an extension adds to the model's prompt. */

@@ -24,7 +24,7 @@ pub(crate) fn mcp_fit(patterns: &[String], call: &ToolCall) -> Fit {
         let (server, tool) = pattern.split_once('/').unwrap_or((pattern, "*"));
         is_its(server, &call.mcp_server).min(is_its(tool, &call.mcp_tool))
     };
-    Fit::best(patterns.iter().filter(|_| call.kind == ToolKind::Mcp).map(fit))
+    Fit::best(patterns.iter().filter(|_| call.kind == ToolKind::Mcp || call.mcp_server.is_some()).map(fit))
 }
 
 /// The same for a rule that denies or asks. A server that comes with a plugin has the plugin's name before its own.

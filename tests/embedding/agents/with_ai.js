@@ -38,7 +38,7 @@ const tool = {
 }[variant] ?? { execute };
 export const run = ai.tool({ inputSchema, ...tool });
 export const model = new MockLanguageModelV4({ doGenerate, doStream });
-const options = { model, prompt, tools: { run }, stopWhen: ai.stepCountIs(30) };
+const options = { model, prompt, system: "MARK-own", tools: { run }, stopWhen: ai.stepCountIs(30) };
 
 await withTarget(async (target) => {
   if (variant === "stream") await (await streamText(target, options)).steps;

@@ -1,10 +1,13 @@
 import asyncio
+from typing import Annotated
 
 from langchain.agents import create_agent
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
-from langchain_core.tools import StructuredTool, ToolException
+from langchain_core.tools import InjectedToolCallId, StructuredTool, ToolException
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 
 import scenario
 from hookwell.host.langchain import Hookwell
@@ -12,12 +15,14 @@ from hookwell.host.langchain import Hookwell
 USAGE = {"input_tokens": 120, "output_tokens": 15, "total_tokens": 135, "input_token_details": {"cache_read": 30}}
 
 
-def execute(command: str):
+def execute(command: str, id: Annotated[str, InjectedToolCallId]):
     """Runs a shell command."""
     try:
-        return scenario.run(command)
+        output = scenario.run(command)
     except RuntimeError as error:
         raise ToolException(str(error)) from None
+    messages = [{"role": "tool", "tool_call_id": id, "content": str(output)}, ("user", str(output))]
+    return Command(update={"messages": messages}) if scenario.variant == "command" else output
 
 
 class Model(BaseChatModel):
@@ -38,6 +43,12 @@ model, run = Model(), StructuredTool.from_function(execute, name="run", handle_t
 
 if __name__ == "__main__":
     with scenario.target() as target:
-        agent = create_agent(model, [run], middleware=[Hookwell(target)] if target else [])
-        input = {"messages": [scenario.prompt]}
-        asyncio.run(agent.ainvoke(input)) if scenario.variant == "async" else agent.invoke(input)
+        middleware = [Hookwell(target)] if target else []
+        agent = create_agent(
+            model, [run], system_prompt="MARK-own", middleware=middleware, checkpointer=InMemorySaver()
+        )
+        given = {"messages": [scenario.prompt]}, {"configurable": {"thread_id": "a"}}
+        try:
+            asyncio.run(agent.ainvoke(*given)) if scenario.variant == "async" else agent.invoke(*given)
+        finally:
+            scenario.seen["stored"] = [it.text for it in agent.get_state(given[1]).values["messages"]]

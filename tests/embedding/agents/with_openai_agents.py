@@ -1,5 +1,8 @@
 import asyncio
+import json
+import os
 
+from agents.mcp import MCPServerStdio
 from agents.models.interface import Model
 from agents.testing import assistant_message, function_call
 from openai.types.responses import ResponseFunctionShellToolCall
@@ -28,7 +31,7 @@ class Scripted(Model):
         if isinstance(step, str):
             item = assistant_message(step)
         elif scenario.variant == "shell-tool":
-            action = {"commands": ["true", step[1]["command"]]}
+            action = {"commands": ["true", *step[1]["command"].split(" ;; ")]}
             item = ResponseFunctionShellToolCall(
                 id=id, call_id=id, action=action, status="completed", type="shell_call"
             )
@@ -44,12 +47,17 @@ class Scripted(Model):
 
 
 model, run = Scripted(), function_tool(scenario.run, failure_error_function=lambda _, error: str(error))
-shell = ShellTool(lambda request: str(scenario.run("\n".join(request.data.action.commands))))
-agent = Agent("worker", model=model, tools=[run, shell])
+shell = ShellTool(lambda request: str([scenario.run(it) for it in request.data.action.commands]))
+agent = Agent("worker", instructions="MARK-own", model=model, tools=[run, shell])
 if scenario.variant == "handoff":
     agent = Agent("outer", model=Scripted("transfer_to_worker"), handoffs=[agent])
 if scenario.variant == "agent-as-tool":
     agent = Agent("outer", model=Scripted("worker"), tools=[agent.as_tool("worker", "Works.", max_turns=30)])
+
+
+async def with_server(target):
+    async with MCPServerStdio(json.loads(os.environ["MCP_SERVER"]), name="rig") as server:
+        await openai_agents.run(target, agent.clone(mcp_servers=[server]), scenario.prompt)
 
 
 async def in_scope(target):
@@ -61,6 +69,8 @@ if __name__ == "__main__":
     with scenario.target() as target:
         if not target:
             Runner.run_sync(agent, scenario.prompt)
+        elif scenario.variant == "mcp":
+            asyncio.run(with_server(target))
         elif scenario.variant == "guarded":
             asyncio.run(in_scope(target))
         else:

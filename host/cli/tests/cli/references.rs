@@ -137,7 +137,8 @@ fn the_schema_and_the_methods_of_serve_are_current() {
     page.push_str("\n| Method | Does | Parameters | Result |\n|---|---|---|---|\n");
     for (name, it) in schema["methods"].as_object().unwrap() {
         let result = if it["result"]["$ref"] == "#/$defs/Answer" { "An answer".into() } else { keys(&it["result"]) };
-        writeln!(page, "| `{name}` | {} | {} | {result} |", it["description"].as_str().unwrap(), keys(&it["params"])).unwrap();
+        writeln!(page, "| `{name}` | {} | {} | {result} |", it["description"].as_str().unwrap(), keys(&it["params"]))
+            .unwrap();
     }
     is_current("serve.md", page);
     is_current("serve.schema.json", format!("{schema:#}"));

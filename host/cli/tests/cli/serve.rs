@@ -138,7 +138,8 @@ fn more_requests_than_run_at_once_can_be_cancelled_and_waiting_takes_no_place() 
     let rig = Rig::with(&["puppet"]);
     let mut client = Client::in_turn(&rig);
     let waits: Vec<_> = (0..200).map(|_| client.send("work/ready", json!({"thread": "a"}))).collect();
-    let calls: Vec<_> = (0..200).map(|it| client.send("tool/start", shell(&format!("c{it}"), "puppet:sleep"))).collect();
+    let calls: Vec<_> =
+        (0..200).map(|it| client.send("tool/start", shell(&format!("c{it}"), "puppet:sleep"))).collect();
     client.ok("ping", json!({}));
     for id in &calls {
         client.write(json!({"jsonrpc": "2.0", "method": "$/cancelRequest", "params": {"id": id}}).to_string());
@@ -192,10 +193,13 @@ fn a_sessions_threads_share_its_state_until_it_ends() {
         client.ok("thread/start", json!({"thread": thread, "workspace": ".", "session": session}));
         let command = json!({"thread": thread, "extension": "probe", "command": words[0], "arguments": words[1..]});
         let text = client.ok("commands/run", command)["text"].take();
-        client.ok(if thread == "last" { "session/end" } else { "thread/end" }, match thread {
-            "last" => json!({"session": session}),
-            _ => json!({"thread": thread}),
-        });
+        client.ok(
+            if thread == "last" { "session/end" } else { "thread/end" },
+            match thread {
+                "last" => json!({"session": session}),
+                _ => json!({"thread": thread}),
+            },
+        );
         text.to_string().contains("kept")
     };
     state("a", "one", &["set", "session", "key", "kept"]);

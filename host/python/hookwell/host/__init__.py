@@ -12,7 +12,7 @@ Every scope also works with `async with`, and every method that waits has a twin
 
 from ._call import Call, Output
 from ._host import Host, Session
-from ._options import Delete, Edit, Extension, Fetch, Plain, Read, Search, Shell, ToolShape, Write
+from ._options import Delete, Edit, Extension, Fetch, Mcp, Plain, Read, Search, Shell, ToolShape, Write
 from ._thread import PendingWork, Thread
 from ._turn import Turn
 from ._types import Command, Decision, Fragment, HostError, OptionsError, PromptDenied, Reply, Tokens, Tool
@@ -28,6 +28,7 @@ __all__ = [
     "Fragment",
     "Host",
     "HostError",
+    "Mcp",
     "OptionsError",
     "Output",
     "PendingWork",

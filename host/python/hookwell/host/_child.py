@@ -53,7 +53,7 @@ class Child:
         self._clock = 0.0
         # What the pipe had no room for.
         self._backlog: deque[memoryview] = deque()
-        self._reading, self._is_wanted, self._helper = threading.RLock(), threading.Event(), threading.Lock()
+        self._reading, self._is_wanted, self._helper = threading.Lock(), threading.Event(), threading.Lock()
         self._unread, self._complaint, self._silence = bytearray(), b"", 0.0
         self._answers, self._ready = process.stdout.fileno(), select.poll()
         for readable in self._pipes[1:]:
@@ -131,10 +131,10 @@ class Child:
 
     def _read(self) -> None:
         """Delivers what comes in one tick."""
+        ready = self._ready.poll(TICK * 1000)
         try:
-            ready = self._ready.poll(TICK * 1000)
             cause = self._take(ready[-1][0]) if ready else self._tick()
-        except (ValueError, LookupError, TypeError, OSError, subprocess.TimeoutExpired) as error:
+        except (ValueError, LookupError, TypeError, subprocess.TimeoutExpired) as error:
             cause = f"`hookwell serve` gave an answer that cannot be read: {error}"
         if cause:
             self._end(cause)
@@ -153,7 +153,9 @@ class Child:
             if b"\n" in data:
                 *lines, self._unread = self._unread.split(b"\n")
                 for line in lines:
-                    self._deliver(_decode(line.decode())[0])
+                    # It would refuse for ever, and the next one may find the fault fixed.
+                    if isinstance(result := self._deliver(_decode(line.decode())[0]), OptionsError):
+                        return str(result)
         return None
 
     def _tick(self) -> str | None:
@@ -180,7 +182,7 @@ class Child:
             waiting.popitem()[1][0](HostError(cause))
         self._is_wanted.set()
 
-    def _deliver(self, message: Json) -> None:
+    def _deliver(self, message: Json) -> object:
         if "error" in message:
             kind = OptionsError if message["error"]["code"] == BAD_OPTIONS else HostError
             result = kind(message["error"]["message"])
@@ -188,6 +190,7 @@ class Child:
             result = message["result"]
         if waiting := self._waiting.pop(message["id"], None):
             waiting[0](result)
+        return result
 
     def _ending(self, complaint: bytes) -> str:
         code = self.process.wait(self._timeout)
@@ -204,9 +207,12 @@ class Child:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self.process.wait(patience)
             urge()
-        with self._reading:
-            while not self._pipes[1].closed:
-                self._read()
+        # Whoever is reading, if only the code that a signal has interrupted, will find the end.
+        if self._reading.acquire(blocking=False):
+            try:
+                self._end(self.cause)
+            finally:
+                self._reading.release()
 
     def disown(self) -> None:
         """After a fork: the child is the other process's, and must not be kept alive by this one."""

@@ -19,6 +19,9 @@ from ._child import PROTOCOL, Child, Deliver, Unsent
 from ._steps import Steps
 from ._types import HostError, Json
 
+# What a new child is asked again, since a scope would else stay open.
+REPEATABLE = ("turn/stop", "turn/abort", "thread/end", "session/end")
+
 _links: "weakref.WeakSet[Link]" = weakref.WeakSet()
 # Of its own, so that no seed of the program's makes two processes use the same ids.
 _ids = random.Random()
@@ -149,6 +152,9 @@ class Link:
 
     def event(self, method: str, params: Json) -> Steps[Json]:
         """A request whose failure stops nothing."""
+        if method in REPEATABLE:
+            with contextlib.suppress(HostError):
+                return (yield from self.request(method, params))
         return {"decision": "pass"} if self.is_closed else (yield from self.gate(method, params, ""))
 
     def tell(self, notice: str) -> None:

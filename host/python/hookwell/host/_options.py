@@ -70,6 +70,13 @@ class Fetch(ToolShape):
 
 
 @dataclass(frozen=True)
+class Mcp(ToolShape):
+    """Is a tool of the MCP server of this name, which rules can then match."""
+
+    server: str
+
+
+@dataclass(frozen=True)
 class Plain(ToolShape):
     """Runs no command and names no file, whatever its input looks like."""
 

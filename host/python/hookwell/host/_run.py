@@ -7,7 +7,7 @@ from typing import Any
 
 from ._call import Output, run_extension_tool
 from ._host import Host, list_tools
-from ._link import new_id
+from ._link import as_text, new_id
 from ._steps import Steps
 from ._thread import Thread
 from ._turn import HELD, Turn
@@ -59,8 +59,11 @@ class Run:
         """What to add to the system prompt of each request."""
         return _join(self.thread.context + self._turn.context, of_user=False)
 
-    def begin(self, prompt: str) -> Steps[str]:
-        """Judges the prompt. Returns what to add to the conversation after it, as a user message."""
+    def begin(self, prompt: str, history: object) -> Steps[str]:
+        """Judges the prompt. Returns what to add to the conversation after it, as a user message.
+
+        `history` is all that the model is sent, or None if the framework keeps that out of sight.
+        """
         try:
             if self._outer:
                 params = {"thread": self.thread.id, "turn": "", "prompt": prompt, "subagent": self._subagent}
@@ -73,9 +76,10 @@ class Run:
         except BaseException as error:
             yield from self.end(error)
             raise
-        context = ([] if self.thread._is_told else self.thread.context) + self._turn.context
+        own = _join(self.thread.context, of_user=True)
+        is_told = self.thread._is_told if history is None else not own or as_text(own)[1:-1] in as_text(history)
         self.thread._is_told = True
-        return _join(context, of_user=True)
+        return _join(([] if is_told else self.thread.context) + self._turn.context, of_user=True)
 
     @contextlib.contextmanager
     def as_current(self) -> Iterator[None]:
@@ -92,12 +96,13 @@ class Run:
         id: str | None,
         function: Callable[[Any], Any],
         read_error: Callable[[Exception], str | None] = str,
+        mcp: tuple[str, str] | None = None,
     ) -> Steps[Output]:
         with self.as_current():
             # Test models, and some providers, use an id again.
             id = id and f"{id}-{new_id()[:6]}"
-            steps = self._turn._run_tool(name, input, function, id=id, subagent=self._subagent, read_error=read_error)
-            return (yield from steps)
+            options: Any = {"id": id, "subagent": self._subagent, "mcp": mcp, "read_error": read_error}
+            return (yield from self._turn._run_tool(name, input, function, **options))
 
     def usage(self, last: Tokens) -> Steps[None]:
         if last != Tokens():

@@ -90,15 +90,16 @@ class Turn(Scope):
         id: str | None = None,
         cwd: str | os.PathLike[str] | None = None,
         subagent: str | None = None,
+        mcp: tuple[str, str] | None = None,
         can_ask: bool = True,
     ) -> Steps[Call]:
-        """Rewrites and judges a call, and saves the files that it may change."""
+        """Rewrites and judges a call, and saves the files that it may change. `mcp` is a server and its tool."""
         if not self._entry:
             yield from self._enter()
         thread = (yield from self._thread._open())["thread"]
         call = {"id": id or new_id(), "name": name, "input": input}
-        if cwd or subagent:
-            call |= {"cwd": cwd and Path(cwd), "subagent": subagent}
+        if cwd or subagent or mcp:
+            call |= {"cwd": cwd and Path(cwd), "subagent": subagent, "mcp": mcp}
         params = {"thread": thread, "call": call}
         try:
             answer = yield from self._link.gate("tool/start", {**params, "can_ask": can_ask}, DENIED)
@@ -115,6 +116,7 @@ class Turn(Scope):
         *,
         id: str | None = None,
         subagent: str | None = None,
+        mcp: tuple[str, str] | None = None,
         read_error: Callable[[Exception], str | None] = str,
     ) -> Steps[Output]:
         """A whole call: judges it, puts a guard's question to the host's `ask`, runs `function`, checks its output.
@@ -123,7 +125,7 @@ class Turn(Scope):
         the text, or None for an exception that no model sees.
         """
         ask = self._thread._ask
-        call = yield from self._start_tool(name, input, id=id, subagent=subagent, can_ask=bool(ask))
+        call = yield from self._start_tool(name, input, id=id, subagent=subagent, mcp=mcp, can_ask=bool(ask))
         try:
             if ask and call.decision == "ask":
                 if (yield Invoke(ask, call)) is not True:

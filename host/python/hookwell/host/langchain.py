@@ -3,11 +3,19 @@
 import inspect
 from collections import OrderedDict
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Annotated, Any, NotRequired
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, hook_config
 from langchain.agents.middleware.types import PrivateStateAttr, ToolCallRequest
-from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    SystemMessage,
+    ToolMessage,
+    convert_to_messages,
+)
 from langchain_core.tools import StructuredTool
 from langgraph.config import get_config
 from langgraph.errors import GraphBubbleUp
@@ -18,11 +26,12 @@ from ._link import as_text, new_id
 from ._run import Run, Target, own_tool, tools_of
 from ._steps import Invoke, Steps, block, wait
 from ._turn import Failed
-from ._types import Tokens, Tool
+from ._types import PromptDenied, Tokens, Tool
 
 
 class _State(AgentState[Any]):
     hookwell_run: NotRequired[Annotated[str, PrivateStateAttr]]
+    hookwell_denial: NotRequired[Annotated[str, PrivateStateAttr]]
 
 
 def _offer(tool: Tool) -> StructuredTool:
@@ -32,13 +41,17 @@ def _offer(tool: Tool) -> StructuredTool:
     return StructuredTool(name=tool.name, description=tool.description, args_schema=tool.input_schema, func=run)
 
 
-def _messages(result: object) -> list[ToolMessage]:
-    """A tool's own messages. A command holds them among other updates."""
-    if isinstance(result, Command):
-        return _messages(result.update.get("messages") if isinstance(result.update, dict) else result.update)
-    if isinstance(result, list | tuple):
+def _messages(result: Any) -> list[BaseMessage]:
+    """All that a tool adds to the conversation. A command holds that among other updates, in any of its forms."""
+    if isinstance(result, list):
         return [message for item in result for message in _messages(item)]
-    return [result] if isinstance(result, ToolMessage) else []
+    if isinstance(result, Command) and isinstance(result.update, dict) and "messages" in result.update:
+        given = result.update["messages"]
+        result.update["messages"] = convert_to_messages(given if isinstance(given, list) else [given])
+        return list(result.update["messages"])
+    if isinstance(result, Command):
+        return _messages(getattr(result.update, "messages", result.update))
+    return [result] if isinstance(result, BaseMessage) else []
 
 
 def _read_error(error: Exception) -> str | None:
@@ -65,15 +78,21 @@ class Hookwell(AgentMiddleware[_State, Any]):
         return run
 
     def _begin(self, state: _State) -> Steps[dict[str, Any]]:
-        key, prompts = new_id(), []
-        for message in reversed(state["messages"]):
-            if isinstance(message, AIMessage):
-                break
-            prompts += [message.text] if isinstance(message, HumanMessage) else []
-        note = yield from self._run(key).begin("\n".join(reversed(prompts)))
-        return {"hookwell_run": key, "messages": [HumanMessage(note)] if note else []}
+        key, latest = new_id(), takewhile(lambda it: not isinstance(it, AIMessage), reversed(state["messages"]))
+        prompts = [it for it in latest if isinstance(it, HumanMessage)][::-1]
+        history = [it.content for it in state["messages"]]
+        try:
+            note = yield from self._run(key).begin("\n".join(it.text for it in prompts), history)
+        except PromptDenied as denial:
+            # A checkpointer has the prompt already, and would send it with the next one.
+            self._runs.pop(key, None)
+            held = [HumanMessage("(Hookwell held this prompt back.)", id=it.id) for it in prompts]
+            return {"hookwell_denial": str(denial), "messages": held}
+        return {"hookwell_run": key, "hookwell_denial": "", "messages": [HumanMessage(note)] if note else []}
 
     def _ask_model(self, request: ModelRequest[Any], handler: Callable[..., Any]) -> Steps[Any]:
+        if denial := request.state.get("hookwell_denial"):
+            raise PromptDenied(denial)
         run = self._run(str(request.state.get("hookwell_run")))
         if run.instructions:
             own = request.system_message.content_blocks if request.system_message else []
@@ -93,7 +112,7 @@ class Hookwell(AgentMiddleware[_State, Any]):
             results.append(result)
             contents = [message.content for message in _messages(result)]
             value = contents[0] if len(contents) == 1 else contents
-            return Failed(value) if any(message.status == "error" for message in _messages(result)) else value
+            return Failed(value) if any(getattr(it, "status", "") == "error" for it in _messages(result)) else value
 
         async def read_later(result: Any) -> object:
             return read(await result)
@@ -112,7 +131,8 @@ class Hookwell(AgentMiddleware[_State, Any]):
             if output.is_changed:
                 value = output.value[index] if is_split else output.value
                 message.content = value if isinstance(value, str | list) else as_text(value)
-                message.status = "error" if output.is_error else message.status
+            if output.is_changed and output.is_error and isinstance(message, ToolMessage):
+                message.status = "error"
         if output.note and messages:
             last, note = messages[-1], output.note
             is_text = isinstance(last.content, str)

@@ -50,7 +50,13 @@ async def _count(run: Run, usage: Usage) -> None:
 
 
 async def _call(
-    run: Run, context: Any, name: str, input: Any, function: Callable[[Any], Any], read: Callable[[Any], Any]
+    run: Run,
+    context: Any,
+    name: str,
+    input: Any,
+    function: Callable[[Any], Any],
+    read: Callable[[Any], Any],
+    mcp: Any = None,
 ) -> tuple[Output, Any]:
     """Returns what the model may see, and the tool's own result if that can stand."""
     result = None
@@ -62,7 +68,7 @@ async def _call(
 
     if context:
         await _count(run, context.usage)
-    output = await wait(run.call(name, input, getattr(context, "tool_call_id", None), execute))
+    output = await wait(run.call(name, input, getattr(context, "tool_call_id", None), execute, mcp=mcp))
     return output, result
 
 
@@ -81,7 +87,8 @@ def _function(run: Run, tool: FunctionTool | CustomTool) -> FunctionTool | Custo
                 context, json.dumps(judged) if isinstance(tool, FunctionTool) else judged["input"]
             )
 
-        output, result = await _call(run, context, tool.name, asked, execute, ItemHelpers._convert_tool_output)
+        mcp = (getattr(tool, "_mcp_tool_binding", None) or ())[:2] or None
+        output, result = await _call(run, context, tool.name, asked, execute, ItemHelpers._convert_tool_output, mcp)
         if isinstance(output.value, str):
             return output.text if output.is_changed or output.note else result
         parts = [{**part, "type": part["type"].removeprefix("input_")} for part in output.value]
@@ -102,7 +109,8 @@ def _shell(run: Run, tool: Any) -> Any:
         asked |= {"cwd": action.working_directory} if is_local and action.working_directory else {}
 
         def execute(judged: Any) -> Any:
-            if judged["command"] == asked["command"]:
+            # An executor may start each command by itself, where the guards saw one script.
+            if judged["command"] == asked["command"] and (is_local or len(action.commands) == 1):
                 return tool.executor(request)
             changed = copy.deepcopy(request.data)
             if is_local:
@@ -197,10 +205,12 @@ def _prompt(input: Any) -> str:
 
 
 @contextlib.asynccontextmanager
-async def _guarded(target: Target, prompt: str, conversation: object) -> AsyncIterator[tuple[Run, str]]:
+async def _guarded(
+    target: Target, prompt: str, conversation: object, history: object
+) -> AsyncIterator[tuple[Run, str]]:
     run = Run(target, conversation)
     _offered[run] = [_offer(tool) for tool in await wait(tools_of(target))]
-    note = await wait(run.begin(prompt))
+    note = await wait(run.begin(prompt, history))
     try:
         with run.as_current():
             yield run, note
@@ -213,7 +223,7 @@ async def _guarded(target: Target, prompt: str, conversation: object) -> AsyncIt
 @contextlib.asynccontextmanager
 async def guarded(target: Target, prompt: str) -> AsyncIterator[None]:
     """Judges the prompt, and guards the tools of every run inside it, such as one of `Runner.run_streamed`."""
-    async with _guarded(target, prompt, None):
+    async with _guarded(target, prompt, None, ""):
         yield
 
 
@@ -221,7 +231,8 @@ async def run(target: Target, agent: Agent[Any], input: Any, **options: Any) -> 
     """As `Runner.run`. Give it a host, for a thread for each session or conversation, or one thread."""
     conversation = getattr(options.get("session"), "session_id", None) or options.get("conversation_id")
     is_new = isinstance(input, str | list)
-    async with _guarded(target, _prompt(input) if is_new else "", conversation) as (run, note):
+    history = input if is_new and not (conversation or options.get("previous_response_id")) else None
+    async with _guarded(target, _prompt(input) if is_new else "", conversation, history) as (run, note):
         config = options.get("run_config") or RunConfig()
         config = RunConfig(**config) if isinstance(config, dict) else config
         own_filter = config.call_model_input_filter

@@ -4,11 +4,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic_ai import (
+    BinaryContent,
     DeferredToolRequests,
     FunctionToolset,
     ModelRequest,
     ModelResponse,
+    ModelRetry,
     RunContext,
+    TextContent,
     Tool,
     ToolReturn,
     UserPromptPart,
@@ -29,6 +32,23 @@ def _plain(value: object) -> Any:
     return to_jsonable_python(value, bytes_mode="utf8" if isinstance(value, bytes) else "base64", fallback=str)
 
 
+def _items(value: object) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _read(item: object) -> Any:
+    """The text in one piece of a result."""
+    if isinstance(item, BinaryContent):
+        return None if item.is_image or item.is_audio or item.is_video else item.data.decode(errors="replace")
+    return item.content if isinstance(item, TextContent) else _plain(item)
+
+
+def _mend(value: object, seen: list[Any]) -> Any:
+    """Only the pieces that were changed lose their types."""
+    items = [old if _read(old) == new else new for old, new in zip(_items(value), seen, strict=True)]
+    return items if isinstance(value, list | tuple) else items[0]
+
+
 def _read_error(error: Exception) -> str | None:
     return None if isinstance(error, ApprovalRequired | CallDeferred) else str(error)
 
@@ -42,26 +62,32 @@ class _Guarded(WrapperToolset[Any]):
     async def call_tool(
         self, name: str, tool_args: dict[str, Any], ctx: RunContext[Any], tool: ToolsetTool[Any]
     ) -> Any:
-        asked, result = _plain(tool_args), None
+        asked, result = _plain(tool_args), ToolReturn[Any](None)
+        # A lone argument that is a model has its fields at the top of the schema.
+        if len(asked) == 1 and isinstance(inner := next(iter(asked.values())), dict):
+            is_lifted = inner.keys() <= tool.tool_def.parameters_json_schema.get("properties", {}).keys()
+            asked = inner if is_lifted and inner.keys() != asked.keys() else asked
+        given: Any = None
 
         async def execute(judged: dict[str, Any]) -> Any:
-            nonlocal result
-            # The arguments that were not rewritten keep their types.
-            kept = {key: tool_args[key] for key in judged if key in asked and judged[key] == asked[key]}
-            result = await self.wrapped.call_tool(name, judged | kept, ctx, tool)
-            return _plain([result.return_value, result.content] if isinstance(result, ToolReturn) else result)
+            nonlocal given, result
+            arguments = tool_args if judged == asked else tool.args_validator.validate_python(judged)
+            given = await self.wrapped.call_tool(name, arguments, ctx, tool)
+            result = given if isinstance(given, ToolReturn) else ToolReturn(given)
+            parts = [[_read(it) for it in _items(part)] for part in (result.return_value, result.content)]
+            return given if isinstance(given, str) else parts
 
         output = await wait(self.run.call(name, asked, ctx.tool_call_id, execute, _read_error))
         if output.is_error:
             raise ToolFailed(output.text)
-        if not isinstance(result, ToolReturn):
-            value = output.value if output.is_changed else result
-            return ToolReturn(value, content=output.note) if output.note else value
-        if output.is_changed:
-            value, content = output.value if isinstance(output.value, list) else (output.value, None)
+        if output.is_changed and isinstance(output.value, list):
+            value, content = map(_mend, (result.return_value, result.content), output.value)
             result = replace(result, return_value=value, content=content)
-        content = [result.content] if isinstance(result.content, str) else list(result.content or ())
-        return replace(result, content=[*content, output.note]) if output.note else result
+        elif output.is_changed:
+            result = replace(result, return_value=output.value, content=None)
+        if output.note:
+            return replace(result, content=[*(_items(result.content) if result.content else []), output.note])
+        return result if isinstance(given, ToolReturn) else result.return_value
 
 
 def _offer(tool: _types.Tool) -> Tool[Any]:
@@ -100,7 +126,8 @@ class Hookwell(AbstractCapability[Any]):
         assert self._run
         parts = [ctx.prompt] if isinstance(ctx.prompt, str) else ctx.prompt or ()
         texts = (part if isinstance(part, str) else getattr(part, "content", None) for part in parts)
-        self._note = await wait(self._run.begin("\n".join(text for text in texts if isinstance(text, str))))
+        history = [getattr(part, "content", None) for message in ctx.messages for part in message.parts]
+        self._note = await wait(self._run.begin("\n".join(text for text in texts if isinstance(text, str)), history))
         try:
             result = await handler()
         except BaseException as error:
@@ -121,6 +148,23 @@ class Hookwell(AbstractCapability[Any]):
         used = Tokens(it.input_tokens, it.output_tokens, it.cache_read_tokens, it.output_reasoning_tokens)
         await wait(self._run.usage(used))
         return response
+
+    async def wrap_output_process(self, ctx: RunContext[Any], *, output_context: Any, output: Any, handler: Any) -> Any:
+        """An output function is a tool whose result goes to the caller, and not to the model."""
+        call, results = output_context.tool_call, []
+        if not (self._run and call and output_context.has_function):
+            return await handler(output)
+
+        async def execute(judged: object) -> str:
+            if judged != call.args_as_dict():
+                raise ModelRetry("An extension changed this call, and an output function cannot be given other input.")
+            results.append(await handler(output))
+            return ""
+
+        said = await wait(self._run.call(call.tool_name, call.args_as_dict(), call.tool_call_id, execute, _read_error))
+        if not results:
+            raise ModelRetry(said.text)
+        return results[0]
 
     async def after_node_run(self, ctx: RunContext[Any], *, node: Any, result: Any) -> Any:
         assert self._run

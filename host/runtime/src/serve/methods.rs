@@ -185,6 +185,8 @@ impl Request<'_> {
         kind: impl FnOnce(hookwell_host::ToolRequest) -> EventKind,
     ) -> Result<hookwell_host::AgentEvent> {
         let (scope, subagent) = (self.server.scope(thread)?, call.subagent.take());
+        call.mcp =
+            call.mcp.take().or_else(|| Some((self.server.mcp_servers.get(&call.name)?.clone(), call.name.clone())));
         let mut event = scope.event(kind(call.into()));
         event.subagent_id = subagent;
         Ok(event)

@@ -163,6 +163,8 @@ pub struct Server {
     built_on: tokio::sync::Mutex<Vec<(Agent, Arc<Shared>)>>,
     threads: Mutex<HashMap<String, Arc<Scope>>>,
     sessions: Mutex<BTreeSet<String>>,
+    /// The servers of the tools that are described as MCP tools.
+    mcp_servers: HashMap<String, String>,
     /// The folder to remove at the end.
     temporary: Option<PathBuf>,
 }
@@ -176,6 +178,10 @@ impl Server {
     /// Ends every scope that is open.
     pub async fn close(&self) {
         self.end_session(None).await;
+    }
+
+    /// Removes the state, if that is temporary.
+    pub fn discard(&self) {
         if let Some(folder) = &self.temporary {
             let _ = (std::fs::remove_dir_all(folder.join("data")), std::fs::remove_dir(folder));
         }

@@ -1,10 +1,10 @@
 //! Makes a server from a client's options.
 
-use hookwell_host::Component;
 use hookwell_host::files::paths_in;
+use hookwell_host::{Component, EventKind, Opening};
 use serde_json::{Value, json};
 
-use super::protocol::{Initialize, Left};
+use super::protocol::{Initialize, Left, ToolShape};
 use super::{Fault, Result, Server};
 use crate::configured::{Embedder, Given};
 use crate::events::Shared;
@@ -44,14 +44,23 @@ impl Server {
         }
         let config = toml::to_string(&config).map_err(|_| refused("a setting or a rule cannot be null".into()))?;
         let given = Given { extensions, without_default_guards: !options.default_guards, config, state };
-        let tools = options.tools.into_iter().map(|(name, shape)| shape.spec(name)).collect();
+        let server_of = |(name, shape): (&String, &ToolShape)| match shape {
+            ToolShape::Mcp { server } => Some((name.clone(), server.clone())),
+            _ => None,
+        };
+        let mcp_servers = options.tools.iter().filter_map(server_of).collect();
+        let tools = options.tools.into_iter().filter_map(|(name, shape)| shape.spec(name)).collect();
         let shared = Shared::open(dirs, Embedder::new(options.agent, tools), (!options.user_config).then_some(given));
         let (shared, (built_on, threads, sessions)) =
             (shared.await.map_err(|it| refused(it.to_string()))?, Default::default());
-        let server = Self { shared, built_on, threads, sessions, temporary };
+        let server = Self { shared, built_on, threads, sessions, mcp_servers, temporary };
         for Left { thread, workspace, session, holder, turn, work } in options.threads {
             // One whose workspace is gone is not open, and its requests say so.
             let Ok(scope) = server.enter(&thread, &workspace, session.as_ref()) else { continue };
+            // An earlier server that was told to end has ended it.
+            if !server.shared.record(&thread).is_ok_and(|it| it.is_some_and(|it| it.is_open())) {
+                let _ = server.tell(&scope.event(EventKind::SessionStart(Opening::Resume))).await;
+            }
             scope.change.lock().await.holders.insert(holder);
             scope.turn.send_modify(|known| *known = turn.or(known.take()));
             work.into_iter().for_each(|work| scope.announce(work));

@@ -57,7 +57,7 @@ params! {
         /// Whether the server removes that folder when it has ended its scopes.
         #[serde(default)]
         pub temporary: bool,
-        /// The threads that an earlier server left open. They go on, and no extension is told.
+        /// The threads that an earlier server left open. They go on, or are resumed if it ended them.
         #[serde(default)]
         pub threads: Vec<Left>,
     }
@@ -73,6 +73,8 @@ params! {
         Search { folder: Option<String>, glob: Option<String> },
         /// It fetches its argument `url`.
         Fetch {},
+        /// It is a tool of the MCP server of this name, which rules can then match. Guards go by its input's looks.
+        Mcp { server: String },
         /// It runs no command and names no file, whatever its input looks like.
         Plain {},
     }
@@ -235,6 +237,8 @@ params! {
         pub cwd: Option<PathBuf>,
         /// The subagent that makes it.
         pub subagent: Option<String>,
+        /// The MCP server whose tool it is, and that server's name for the tool.
+        pub mcp: Option<(String, String)>,
         /// Whether code that the model wrote makes it.
         #[serde(default)]
         pub from_code: bool,
@@ -427,11 +431,12 @@ results! {
 
 impl ToolShape {
     /// A server reads these once, so their names may live as long as it does.
-    pub(super) fn spec(self, name: String) -> hookwell_agents::ToolSpec {
+    pub(super) fn spec(self, name: String) -> Option<hookwell_agents::ToolSpec> {
         use hookwell_agents::ToolSpec;
         let keep = |text: String| &*text.leak();
         let (name, or_none) = (keep(name), |text: Option<String>| keep(text.unwrap_or_default()));
-        match self {
+        Some(match self {
+            Self::Mcp { .. } => return None,
             Self::Shell { command, cwd } => ToolSpec::shell_in(name, keep(command), or_none(cwd)),
             Self::Read { path } => ToolSpec::read(name, keep(path)),
             Self::Write { path, content } => ToolSpec::write(name, keep(path), keep(content)),
@@ -440,7 +445,7 @@ impl ToolShape {
             Self::Search { folder, glob } => ToolSpec::search(name, or_none(folder), or_none(glob)),
             Self::Fetch {} => ToolSpec::plain(name, ToolKind::Fetch),
             Self::Plain {} => ToolSpec::plain(name, ToolKind::Other),
-        }
+        })
     }
 }
 
@@ -448,6 +453,7 @@ impl From<Call> for ToolRequest {
     fn from(call: Call) -> Self {
         let mut request = Self::new(call.id, call.name, call.input);
         (request.cwd, request.source) = (call.cwd, if call.from_code { Source::Code } else { Source::Direct });
+        request.mcp = call.mcp.map(|(server, tool)| hookwell_host::McpTool::new(&server, &tool));
         request
     }
 }

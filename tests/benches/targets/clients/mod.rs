@@ -41,7 +41,8 @@ pub(crate) fn run() -> Vec<Row> {
     let (home, checkout) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     let (home, installed) = (home.path(), checkout.join("target/peers/clients"));
     std::fs::create_dir(home.join("work")).unwrap();
-    std::fs::write(installed.join("client.py"), include_str!("client.py")).expect("scripts/bench installs the packages");
+    std::fs::write(installed.join("client.py"), include_str!("client.py"))
+        .expect("scripts/bench installs the packages");
     std::fs::write(installed.join("client.mjs"), include_str!("client.js")).unwrap();
     let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let builder = Runtime::builder("bench").tool(ToolSpec::shell("shell", "command")).home(home.join("hookwell"));
@@ -86,7 +87,8 @@ pub(crate) fn run() -> Vec<Row> {
         rows.push(row.target("< 50 ms", start.median() < Duration::from_millis(50)));
         let sizes = client.numbers("growth");
         let [child, own] = [0, 1].map(|at| sizes[at + 2].saturating_sub(sizes[at]));
-        let gained = format!("{:.1} MiB in the child, {:.1} MiB in the client", child as f64 / 1024.0, own as f64 / 1024.0);
+        let gained =
+            format!("{:.1} MiB in the child, {:.1} MiB in the client", child as f64 / 1024.0, own as f64 / 1024.0);
         let row = Row::new(format!("Memory gained over 100,000 calls from {name}, after the first tenth"), gained);
         rows.push(row.target("< 1 MiB", child.max(own) < 1024));
         client.0.wait().unwrap();

@@ -33,15 +33,19 @@ pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         return Ok(crate::ui::print_verbatim(&format!("{:#}\n", schema()))?);
     }
     let (orphaned, pool) = (orphaned(), Pool::start(dirs.clone())?);
-    tokio::select! {
-        () = pool.end.cancelled() => {}
-        () = orphaned => {}
-        _ = hookwell_executor::termination() => {}
-    }
+    let has_client = tokio::select! {
+        () = pool.end.cancelled() => false,
+        () = orphaned => false,
+        _ = hookwell_executor::termination() => true,
+    };
     pool.end.cancel();
     let _ = tokio::time::timeout(GRACE, pool.unanswered.subscribe().wait_for(|count| *count == 0)).await;
     if let Some(Ok(server)) = pool.server.get() {
         server.close().await;
+        // A client that is still there gives the state to its next server.
+        if !has_client {
+            server.discard();
+        }
     }
     hookwell_executor::shutdown().await;
     Ok(())
