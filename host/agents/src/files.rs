@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::adapter::{Entry, Folders, Level, SettingsFile, Wiring, is_ours};
+use hookwell_host::files::{self, Care};
+
+use crate::adapter::{Entry, Folders, Level, SettingsFile, Wiring, is_ours, plugin};
 use crate::adapters::Agent;
 
 impl Agent {
@@ -40,7 +42,7 @@ impl Agent {
 
     /// Each way in which its variable can have been set, or unset, for `file` to be the user's file of hooks.
     pub fn profiles_with(self, folders: &Folders, file: &Path) -> Vec<Folders> {
-        let values = [None].into_iter().chain(file.ancestors().skip(1).take(2).map(|it| Some(it.to_owned())));
+        let values = [None].into_iter().chain(file.ancestors().skip(1).take(3).map(|it| Some(it.to_owned())));
         let all = values.map(|value| Folders { moved: Some(value), ..folders.clone() });
         all.filter(|folders| folders.hook_file(self.spec(), None) == file).collect()
     }
@@ -55,6 +57,19 @@ impl Agent {
     /// Whether the user's own setup is from before all its files existed, so that `setup` must run again.
     pub fn lacks_files(self, folders: &Folders) -> bool {
         self.settings(folders, &Wiring::new(None)).iter().any(SettingsFile::is_missing)
+    }
+
+    /// Brings the user's plugin up to this version, if it has one. The command in it stays.
+    pub fn renew_plugin(self, folders: &Folders) {
+        let file = self.settings(folders, &Wiring::new(None)).swap_remove(0);
+        if let [Entry::Plugin(current)] = &file.entries[..]
+            && let Ok(old) = hookwell_host::disk::read_to_string(&file.path)
+            && let Some(new) =
+                plugin::command(&old).map(|it| plugin::with_command(current, &it)).filter(|new| *new != old)
+        {
+            // The old one goes on working.
+            let _ = files::write(&file.path, new.as_bytes(), Care::Private);
+        }
     }
 
     /// Whether the user's settings, or this project's, have a hook that `setup` wrote there.

@@ -8,7 +8,9 @@ use hookwell_host::disk::read_to_string;
 use hookwell_host::{EventName, EventType};
 use semver::Version;
 
-use crate::adapter::{Ailment, Entry, Folders, Health, Probe, Skip, Stage, Wiring, is_ours, our_command, our_handlers};
+use crate::adapter::{
+    Ailment, Entry, Folders, Health, Layout, Probe, Skip, Stage, Wiring, is_ours, our_command, plugin,
+};
 use crate::adapters::Agent;
 use crate::json::{self, Syntax};
 
@@ -55,9 +57,20 @@ impl Agent {
 
     fn health_of(self, folders: &Folders, wiring: &Wiring, folder: &Path) -> Option<Health> {
         let file = self.settings(folders, wiring).swap_remove(0);
-        read_to_string(&file.path).ok().filter(|text| is_ours(text))?;
+        let text = read_to_string(&file.path).ok().filter(|text| is_ours(text))?;
         let (mut ailments, mut command) = (self.obstacles(folders, &file.path, folder), None);
-        for path in folders.hook_files_in(self.spec(), folder) {
+        if let [Entry::Plugin(expected)] = &file.entries[..] {
+            let command = plugin::command(&text)
+                .filter(|it| wiring.project.is_none() || plugin::command(expected).as_ref() == Some(it));
+            if command.as_ref().is_none_or(|it| plugin::with_command(expected, it) != text.replace("\r\n", "\n")) {
+                let cause = format!("{} is not the plugin that this Hookwell writes", file.path.display());
+                ailments.push(Ailment { cause, fix: None, is_guess: true });
+            }
+            let (file, project) = (file.path, wiring.project.clone());
+            return Some(Health { file, project, command, ailments, misses_compactions: false });
+        }
+        let is_strict = self.spec().has_native_hooks || file.layout == Layout::Flat;
+        for path in folders.hook_files_in(self.spec(), folder).into_iter().filter(|_| is_strict) {
             let Ok(text) = read_to_string(&path) else { continue };
             // Another file's fault costs only its own hooks, unless it switches all off.
             let problems = self.fatal_problems(&text, Syntax::of(&path)).filter(|it| path == file.path || it.is_switch);
@@ -66,9 +79,11 @@ impl Agent {
             );
         }
         let settings = json::settings(&file.path);
+        let unreadable = || Ailment::new(format!("{} has a syntax error", file.path.display()), "Fix that file.");
+        ailments.extend((!is_strict && settings.is_null()).then(unreadable));
         ailments.extend(file.disabled_in(&settings).map(|cause| Ailment::new(cause, "Take it out of that list.")));
 
-        let lacks_version = file.is_flat && settings.is_object() && settings["version"] != 1;
+        let lacks_version = file.layout == Layout::Flat && settings.is_object() && settings["version"] != 1;
         let cause = || format!("{} lacks `\"version\": 1`", file.path.display());
         ailments.extend(lacks_version.then(|| Ailment::new(cause(), "Add that.")));
 
@@ -80,7 +95,8 @@ impl Agent {
             };
         for entry in file.entries.iter().filter(|_| !settings.is_null()) {
             let &Entry::Hook(event, ref expected) = entry else { continue };
-            let Some((group, index, handler)) = our_handlers(&settings["hooks"][event]).next() else {
+            let (list, handlers) = file.handlers(&settings, event);
+            let Some(&(group, index, handler)) = handlers.first() else {
                 match self.spec().event_type(event) {
                     EventType::Notice(EventName::BeforeCompaction) => misses_compactions = true,
                     _ => note(("has no hook of Hookwell's", None), event),
@@ -89,9 +105,7 @@ impl Agent {
             };
             let is_changed =
                 ["if", "once", "async"].iter().any(|key| handler[key] != expected[key] && handler[key] != false);
-            if is_changed
-                || !matches!(settings["hooks"][event][group]["matcher"].as_str(), None | Some("" | "*" | ".*"))
-            {
+            if is_changed || !matches!(list[group]["matcher"].as_str(), None | Some("" | "*" | ".*")) {
                 let fix = "Take out its `matcher`, `if`, `once` or `async`.";
                 note(("does not always run Hookwell's hook and wait for it", Some(fix)), event);
             }

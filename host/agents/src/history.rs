@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use hookwell_host::{EventKind, ToolOutput, ToolRequest};
 use serde_json::Value;
 
-use crate::adapter::{Folders, Notes, Past, Transcripts, files_in};
+use crate::adapter::{Folders, Notes, Past, Transcripts, files_ending_in};
 use crate::adapters::Agent;
 use crate::json::without_lone_surrogates;
 use crate::read::MAX_EVENT;
@@ -16,22 +16,38 @@ use crate::usage::TranscriptCursor;
 
 /// A transcript names its agent and its workspace within so many lines.
 const HEAD: usize = 100;
+const MAX_DOCUMENT: u64 = 256 << 20;
 
 /// A transcript that is being read. Each item comes with its line's number.
 pub struct History {
     agent: Agent,
     format: &'static Transcripts,
-    file: BufReader<File>,
+    file: BufReader<Box<dyn Source>>,
     line: usize,
     offset: u64,
     usage: TranscriptCursor,
     notes: Notes,
 }
 
+trait Source: Read + io::Seek + Send {}
+
+impl<T: Read + io::Seek + Send> Source for T {}
+
+/// A transcript that is one document is read whole, and given as lines.
+fn source(path: &Path) -> io::Result<Box<dyn Source>> {
+    let mut formats = Agent::ALL.iter().filter_map(|agent| agent.spec().transcripts.as_ref());
+    let Some(format) = formats.find(|it| it.ending.ends_with(".json") && path.to_string_lossy().ends_with(it.ending))
+    else {
+        return Ok(Box::new(File::open(path)?));
+    };
+    let lines = (format.lines)(serde_json::from_reader(BufReader::new(File::open(path)?.take(MAX_DOCUMENT)))?);
+    Ok(Box::new(io::Cursor::new(lines.iter().map(|line| format!("{line}\n")).collect::<String>())))
+}
+
 impl History {
     /// Opens a transcript of any agent's. A file that is none is `InvalidData`.
     pub fn open(path: &Path) -> io::Result<Self> {
-        let mut file = BufReader::new(File::open(path)?);
+        let mut file = BufReader::new(source(path)?);
         let (mut owner, mut notes, mut bytes) = (None, Notes::default(), Vec::new());
         let formats = || Agent::ALL.iter().filter_map(|&agent| Some((agent, agent.spec().transcripts.as_ref()?)));
         for _ in 0..HEAD {
@@ -46,7 +62,7 @@ impl History {
             }
         }
         let titles: Vec<_> = formats().map(|(agent, _)| agent.spec().title).collect();
-        let cause = format!("it is no transcript of {}, with one JSON object on each line", titles.join(" or "));
+        let cause = format!("it is no transcript of {}", titles.join(", "));
         let (agent, format) = owner.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, cause))?;
         io::Seek::rewind(&mut file)?;
         let (usage, notes) = (TranscriptCursor::default(), Notes::starting_in(notes.workspace));
@@ -116,9 +132,11 @@ impl Agent {
 
     /// Its transcripts with the time of their last change, the latest first.
     pub fn transcripts(self, folders: &Folders) -> Vec<(SystemTime, PathBuf)> {
-        let top = self.spec().transcripts.iter().map(|format| folders.of(self.spec()).join(format.folder));
+        let top =
+            self.spec().transcripts.iter().map(|format| (format.ending, folders.of(self.spec()).join(format.folder)));
         let dated = |path: PathBuf| Some((path.metadata().ok().filter(|it| it.is_file())?.modified().ok()?, path));
-        let mut found: Vec<_> = top.flat_map(|it| files_in(&it, usize::MAX, usize::MAX)).filter_map(dated).collect();
+        let mut found: Vec<_> =
+            top.flat_map(|it| files_ending_in(it.0, &it.1, usize::MAX, usize::MAX)).filter_map(dated).collect();
         found.sort_by(|a, b| b.cmp(a));
         found
     }

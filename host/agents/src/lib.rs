@@ -19,8 +19,8 @@ mod read;
 mod usage;
 
 pub use adapter::{
-    Ailment, Folders, Health, Level, Past, Printed, Probe, SettingsFile, Spec, Stage, ToolSpec, Tools, Wiring,
-    gate_time, is_ours, on_path,
+    Ailment, Folders, Health, Level, Past, Printed, Probe, Redaction, SettingsFile, Spec, Stage, ToolSpec, Tools, Used,
+    Wiring, gate_time, is_ours, on_path,
 };
 pub use adapters::{Agent, UnknownAgent};
 pub use conversation::Transcript;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hookwell_host::{AgentEvent, EventKind, EventType, Fragment, Response};
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
-use crate::adapter::{Answer, Decoded, MAX_CONTEXT, Printed, variable};
+use crate::adapter::{Answer, Decoded, MAX_CONTEXT, Printed, Used, gate_time_within, variable};
 use crate::adapters::Agent;
 use crate::hooks::Spill;
 use crate::json::{Fields, Outline, Pieces, without_lone_surrogates};
@@ -41,6 +41,10 @@ pub struct HookEvent {
     pub transcript: Option<PathBuf>,
     /// Extensions have had it through another hook, so only native hooks are to get it.
     pub is_repeat: bool,
+    /// The tokens that it tells of.
+    pub used: Option<Used>,
+    can_ask: bool,
+    timeout: Option<std::time::Duration>,
     pieces: Option<Pieces>,
     /// As it came, for native hooks.
     pub(crate) payload: Arc<Vec<u8>>,
@@ -96,8 +100,14 @@ impl Agent {
             return Err(format!("it is {other}'s, and this hook is for {self}; run `hookwell setup {}`", other.name()));
         }
         let known = known.insert(HookEvent::named(agent, self, name));
-        Decoded { event: known.event, transcript: known.transcript, pieces: known.pieces } =
-            agent.adapter().decode(known.event_type, fields)?;
+        Decoded {
+            event: known.event,
+            transcript: known.transcript,
+            pieces: known.pieces,
+            used: known.used,
+            can_ask: known.can_ask,
+            timeout: known.timeout,
+        } = agent.adapter().decode(known.event_type, fields)?;
         known.event.workspace =
             agent.spec().workspace_variable.and_then(variable).map(Into::into).or(known.event.workspace.take());
         Ok(())
@@ -126,8 +136,32 @@ impl Agent {
 impl HookEvent {
     fn named(agent: Agent, hook_of: Agent, name: String) -> Self {
         let (event_type, event) = (agent.spec().event_type(&name), EventKind::Other.into());
-        let (transcript, is_repeat, pieces, payload) = Default::default();
-        Self { agent, hook_of, name, event_type, event, transcript, is_repeat, pieces, payload }
+        let (transcript, is_repeat, used, timeout, pieces, payload) = Default::default();
+        Self {
+            agent,
+            hook_of,
+            name,
+            event_type,
+            event,
+            transcript,
+            is_repeat,
+            used,
+            can_ask: true,
+            timeout,
+            pieces,
+            payload,
+        }
+    }
+
+    /// What its agent obeys at this event, if the user has said that it may ask or not.
+    pub fn capabilities(&self, may_ask: bool) -> hookwell_host::Capabilities {
+        let usual = self.agent.capabilities(may_ask);
+        hookwell_host::Capabilities { ask: usual.ask && self.can_ask, ..usual }
+    }
+
+    /// How long Hookwell may take, so as to answer before the agent gives up.
+    pub fn gate_time(&self) -> std::time::Duration {
+        gate_time_within(self.event_type, self.timeout.unwrap_or(self.agent.spec().longest_timeout))
     }
 
     /// A response that fits the agent's capabilities, in its format. If native hooks' context is too long for it,

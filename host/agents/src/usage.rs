@@ -153,12 +153,7 @@ impl Cursor {
             return None;
         }
         let before = earlier.and_then(|index| self.recent.remove(index)).map_or_else(Tokens::default, |(_, it)| it);
-        let gain = Tokens::new(
-            tokens.input.saturating_sub(before.input),
-            tokens.cached_input.saturating_sub(before.cached_input),
-            tokens.output.saturating_sub(before.output),
-            tokens.reasoning.saturating_sub(before.reasoning),
-        );
+        let gain = tokens.beyond(before);
         self.recent.push_front((id, before + gain));
         self.recent.truncate(RECENT);
         self.total = self.total + gain;

@@ -14,8 +14,8 @@ pub struct Footprint {
     pub folder: &'static str,
     /// The variable that moves that folder.
     pub folder_variable: Option<&'static str>,
-    /// Whether that variable names the folder above, in place of the home folder.
-    pub variable_names_home: bool,
+    /// What that variable stands for in the home folder: the folder itself, or one above it.
+    pub variable_stands_for: &'static str,
     /// How its variables start. Those that hold a secret are withheld from child processes.
     pub variable_prefixes: &'static [&'static str],
     /// The files that hold its login, from the home folder.
@@ -37,7 +37,7 @@ include!("adapters/list.rs");
 impl Footprint {
     /// The variable that moves its folder, and what that stands for in the home folder.
     pub fn moved(&self) -> Option<(&'static str, &'static str)> {
-        Some((self.folder_variable?, if self.variable_names_home { "" } else { self.folder }))
+        Some((self.folder_variable?, self.variable_stands_for))
     }
 
     fn fact(&self, key: &str) -> Option<String> {

@@ -5,8 +5,9 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use hookwell_host::{Action, AgentEvent, EventType, Json, Response};
+use hookwell_host::{Action, AgentEvent, EventType, Json, Response, Tokens, Usage};
 use serde::{Deserialize, Serialize};
 
 use crate::json::Pieces;
@@ -19,6 +20,37 @@ pub(crate) struct Decoded {
     pub transcript: Option<PathBuf>,
     /// After a tool: the shape of its output.
     pub pieces: Option<Pieces>,
+    pub used: Option<Used>,
+    /// False if the event says that nobody can be asked.
+    pub can_ask: bool,
+    /// How long the caller waits, if it says so.
+    pub timeout: Option<Duration>,
+}
+
+impl From<AgentEvent> for Decoded {
+    fn from(event: AgentEvent) -> Self {
+        Self { event, transcript: None, pieces: None, used: None, can_ask: true, timeout: None }
+    }
+}
+
+/// Tokens that an agent tells of beside an event, and not in a transcript.
+#[derive(Clone, Copy, Debug)]
+pub enum Used {
+    /// Since it last told of any.
+    Since(Tokens),
+    /// In the whole thread.
+    InAll(Tokens),
+}
+
+impl Used {
+    /// The checkpoint of a thread that had used this much before, if it has used more.
+    pub fn after(self, before: Tokens) -> Option<Usage> {
+        let last = match self {
+            Self::Since(tokens) => tokens,
+            Self::InAll(total) => total.beyond(before),
+        };
+        (last != Tokens::default()).then(|| Usage::new(last, before + last))
+    }
 }
 
 /// An answer in the form that a hook's process gives it.

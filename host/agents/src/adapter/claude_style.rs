@@ -63,7 +63,7 @@ pub(crate) fn decode<'a>(
     (event.subagent_id, event.cwd, event.config.model) = (fields.text("agent_id"), cwd, fields.text("model"));
     let mode = |word: String| MODES.iter().find(|it| it.0 == word).map_or(Mode::Default, |it| it.1);
     event.config.mode = fields.text("permission_mode").map(mode);
-    Ok(Decoded { event, transcript: fields.text("transcript_path").map(PathBuf::from), pieces })
+    Ok(Decoded { transcript: fields.text("transcript_path").map(PathBuf::from), pieces, ..event.into() })
 }
 
 /// No agent sends the text of its question, so this says the same.
@@ -71,6 +71,11 @@ fn question(request: &ToolRequest) -> String {
     let input = Fields::parse(request.input.as_str()).ok();
     let subject = input.and_then(|input| ["command", "file_path", "url"].iter().find_map(|key| input.text(key)));
     format!("Allow {}: {}?", request.name, subject.as_deref().unwrap_or(request.input.as_str()))
+}
+
+/// A handler in an agent's settings, with its timeout in seconds.
+pub(crate) fn handler(command: String, timeout: u64, _: EventType) -> serde_json::Value {
+    serde_json::json!({"type": "command", "command": command, "timeout": timeout})
 }
 
 /// Writes a refused prompt, a blocked stop, context, notices and a halt.

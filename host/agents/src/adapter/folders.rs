@@ -28,10 +28,8 @@ impl Folders {
     /// The folder with the user's settings for an agent.
     pub(crate) fn of(&self, spec: &Spec) -> PathBuf {
         let footprint = spec.shares_folder.unwrap_or(spec.footprint);
-        match self.moved(spec) {
-            Some(folder) if !footprint.variable_names_home => folder,
-            home => home.as_ref().unwrap_or(&self.home).join(footprint.folder),
-        }
+        let below = Path::new(footprint.folder).iter().skip(Path::new(footprint.variable_stands_for).iter().count());
+        self.moved(spec).map_or_else(|| self.home.join(footprint.folder), |moved| moved.iter().chain(below).collect())
     }
 
     /// The files in which hooks can be set or switched off: the user's, and then a project's by relative paths.

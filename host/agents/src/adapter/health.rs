@@ -77,6 +77,21 @@ impl Ailment {
         Self { cause, fix: Some(fix.into()), is_guess: false }
     }
 
+    /// One for each of these files in which the switch at this JSON pointer turns all hooks off.
+    pub(crate) fn switched_off(files: impl IntoIterator<Item = PathBuf>, switch: &str) -> Vec<Self> {
+        let is_off = |path: &PathBuf| crate::json::settings(path).pointer(switch).is_some_and(crate::json::is_on);
+        let name = switch[1..].replace('/', ".");
+        let ailment =
+            |path: PathBuf| Self::new(format!("{} has {name}, so hooks do not run", path.display()), "Take it out.");
+        files.into_iter().filter(is_off).map(ailment).collect()
+    }
+
+    /// One for each of these variables that is set, and turns all hooks off.
+    pub(crate) fn switched_off_by(variables: &[&str]) -> Vec<Self> {
+        let ailment = |name| Self::new(format!("{name} is set, so hooks do not run"), "Unset it.");
+        variables.iter().filter(|name| super::is_set(name)).map(ailment).collect()
+    }
+
     /// An administrator's setting.
     pub(crate) fn managed(file: &Path, setting: &str) -> Self {
         let cause = format!("The managed settings in {} have {setting}, so your own hooks do not run", file.display());
@@ -119,6 +134,43 @@ impl Stage<'_> {
         let values = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"].map(|name| (name, self.url));
         let both_cases = |(name, value): (&str, &str)| [name.into(), name.to_lowercase()].map(|it| (it, value.into()));
         values.into_iter().chain([("NO_PROXY", "127.0.0.1")]).flat_map(both_cases)
+    }
+
+    /// Copies the file with the user's hooks to this path in the scratch folder.
+    pub(crate) fn copy_hooks(&self, to: &str) -> Result<(), String> {
+        let text = hookwell_host::disk::read_to_string(&self.health.file).map_err(|error| error.to_string())?;
+        self.write(to, text)
+    }
+
+    /// Hookwell's own handlers in the user's file, by their events and in groups.
+    pub(crate) fn our_hooks(&self) -> Value {
+        let settings = crate::json::settings(&self.health.file);
+        let group = |(.., handler): (_, _, &Value)| serde_json::json!({"hooks": [handler]});
+        let events = settings["hooks"].as_object().into_iter().flatten().filter(|it| it.1.is_array());
+        events.map(|(event, list)| (event.clone(), super::our_handlers(list).map(group).collect::<Value>())).collect()
+    }
+
+    /// Writes a file in the scratch folder.
+    pub(crate) fn write(&self, path: &str, text: impl ToString) -> Result<(), String> {
+        use hookwell_host::files::{Care, write};
+        write(&self.scratch.join(path), text.to_string().as_bytes(), Care::Hasty).map_err(|error| error.to_string())
+    }
+
+    /// A probe of an agent that has the scratch folder for its home, so none of the user's settings or logins.
+    /// `script` is for `sh`, and has the agent's program as `$0`.
+    pub(crate) fn apart(&self, spec: &Spec, script: &str, variables: &[(&str, &str)]) -> Result<Probe, String> {
+        let program = spec.program().ok_or("it is not on your PATH")?;
+        let command = Command::new("/bin/sh")
+            .args(["-c", script])
+            .arg(program)
+            .cwd(self.work)
+            .environment(Environment::allow(["PATH"]));
+        let command = command.env("HOME", self.scratch).env("TMPDIR", self.scratch).env("PWD", self.work);
+        let own = variables.iter().map(|&(name, value)| (name.into(), value.into()));
+        Ok(Probe {
+            command: self.proxies().chain(own).fold(command, |it, (name, value)| it.env(name, value)),
+            litters: Vec::new(),
+        })
     }
 
     pub(crate) fn command(&self, spec: &Spec) -> Result<Command, String> {

@@ -7,6 +7,7 @@ pub(crate) mod guess;
 mod health;
 pub(crate) mod mentions;
 pub(crate) mod patch;
+pub(crate) mod plugin;
 mod rules;
 mod said;
 mod spec;

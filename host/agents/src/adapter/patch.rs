@@ -9,7 +9,7 @@ use hookwell_host::{Access, File};
 pub(crate) fn files(patch: &str) -> Vec<File> {
     let mut files: Vec<File> = Vec::new();
     for line in patch.lines() {
-        match line.trim().strip_prefix("*** ").and_then(|header| header.split_once(": ")) {
+        match line.trim().strip_prefix("*** ").and_then(|header| header.split_once(':')) {
             Some(("Add File", path)) => files.push(File::write(path.trim(), "")),
             Some(("Update File", path)) => files.push(File::edit(path.trim(), "", "")),
             Some(("Delete File", path)) => files.push(File::new(path.trim(), Access::Delete)),

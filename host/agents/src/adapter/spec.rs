@@ -1,5 +1,7 @@
 //! An agent as data.
 
+use std::time::Duration;
+
 use hookwell_footprints::Footprint;
 use hookwell_host::{Capabilities, Contributor, EventType, with_defaults};
 
@@ -20,6 +22,20 @@ with_defaults! {
         pub tools: Tools = Tools::new(&[]),
         /// The most that it obeys.
         pub capabilities: Capabilities = Capabilities::DENIAL,
+        /// The versions that the tests run, if they run any.
+        pub tested_with: &'static [&'static str] = &[],
+        /// Which outputs a hook can replace.
+        pub redaction: Redaction = Redaction::All,
+        /// Where it does less than its capabilities say, each by its column in the table of agents.
+        pub limits: &'static [(&'static str, &'static str)] = &[],
+        /// The longest timeout that it takes for a hook.
+        pub(crate) longest_timeout: Duration = Duration::MAX,
+        /// The event at which it shows the notices that it could not show before.
+        pub shows_notices_at: EventType = EventType::Stop,
+        /// What a hook prints to say nothing.
+        pub silence: &'static str = "{}\n",
+        /// Whether a project can have hooks.
+        pub has_project_hooks: bool = true,
         /// It hangs on a question that nobody answers, so it asks only with `ask = true` under `[agents.NAME]`.
         pub asks_if_allowed: bool = false,
         /// The gates that it never reaches.
@@ -59,6 +75,17 @@ with_defaults! {
         pub(crate) transcripts: Option<Transcripts> = None,
         pub(crate) hooks: Rules = Rules::DEFAULTS,
     }
+}
+
+/// Which outputs an agent lets a hook replace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Redaction {
+    /// Every one.
+    All,
+    /// That of a command or a read that succeeds. The text says which it does not.
+    Most(&'static str),
+    /// Not even those, so a call that would plainly show a secret is denied. The text says what it does allow.
+    Little(&'static str),
 }
 
 /// Whose settings have a hook.

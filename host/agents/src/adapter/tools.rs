@@ -123,6 +123,18 @@ impl ToolSpec {
     }
 }
 
+/// The files that a path stands for in an agent which, if that one is missing, reads one whose name looks the same.
+pub(crate) fn with_lookalikes(at: &Path, path: &str) -> Vec<File> {
+    let looks =
+        |name: &std::ffi::OsStr| name.to_string_lossy().replace(|c: char| !c.is_ascii_graphic() || c == '\'', "");
+    let (named, mut paths) = (at.join(path), vec![PathBuf::from(path)]);
+    if let Some((folder, name)) = named.parent().zip(named.file_name()).filter(|_| !named.exists()) {
+        paths
+            .extend(hookwell_host::files::paths_in(folder).filter(|it| it.file_name().map(looks) == Some(looks(name))));
+    }
+    paths.into_iter().map(|path| File::new(path, Access::Read)).collect()
+}
+
 /// A search reads its folders, and the files in them that its filters pick.
 pub(crate) fn search(mut folders: Vec<String>, mut filters: Vec<String>) -> Effects {
     folders.extend(folders.is_empty().then(|| ".".into()));

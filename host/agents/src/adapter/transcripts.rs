@@ -24,6 +24,10 @@ const TAILS: [u64; 2] = [32 << 10, 4 << 20];
 pub(crate) struct Transcripts {
     /// Where they are, in the agent's own folder.
     pub folder: &'static str,
+    /// How their names end.
+    pub ending: &'static str,
+    /// The lines of one that is a single JSON document.
+    pub lines: fn(Value) -> Vec<Value>,
     /// Whether a transcript with this line can only be this agent's.
     pub wrote: fn(&Value) -> bool,
     /// Notes what a line says has happened, and tells whether it is of a known sort.
@@ -37,6 +41,47 @@ pub(crate) struct Transcripts {
     pub workspace: fn(&Path) -> Option<PathBuf>,
     /// The latest turn's outputs that may have reached the model with no hook called.
     pub unhooked: fn(&Path) -> Vec<(ToolRequest, ToolOutput)>,
+}
+
+impl Transcripts {
+    /// What an adapter starts from: one JSON object a line, with no usage, messages or subagents.
+    pub(crate) const fn of(
+        folder: &'static str,
+        wrote: fn(&Value) -> bool,
+        recall: fn(&Value, &mut Notes) -> bool,
+    ) -> Self {
+        Self {
+            folder,
+            ending: ".jsonl",
+            lines: |_| Vec::new(),
+            wrote,
+            recall,
+            usage: |_| None,
+            message: |_| None,
+            subagents: |_| Vec::new(),
+            workspace: |_| None,
+            unhooked: |_| Vec::new(),
+        }
+    }
+}
+
+impl Line {
+    /// One response of a model. Its counts are the input that was not cached, the cached, the output and the reasoning in that.
+    pub(crate) fn of_response(id: &Value, time: String, model: &Value, counts: [u64; 4]) -> Self {
+        let ([fresh, cached, output, reasoning], mut config) = (counts, ThreadConfig::default());
+        config.model = model.as_str().map(Into::into);
+        let spent = Spent {
+            id: id.to_string(),
+            time,
+            tokens: Tokens::new(fresh.saturating_add(cached), cached, output, reasoning),
+        };
+        Self { spent: Some(spent), config, context_window: None }
+    }
+}
+
+/// The sum of some of an object's counts, whose keys are separated by spaces.
+pub(crate) fn sum(counts: &Value, keys: &str) -> u64 {
+    keys.split(' ').filter_map(|key| counts[key].as_u64()).fold(0, u64::saturating_add)
 }
 
 /// One thing that a transcript holds.
@@ -119,6 +164,17 @@ impl Notes {
         self.open.iter().any(|request| *id == *request.id)
     }
 
+    /// Notes the calls and outputs in a message whose parts have the form of Anthropic's API.
+    pub(crate) fn parts(&mut self, content: &Value) {
+        for part in crate::json::items(content) {
+            match part["type"].as_str() {
+                Some("tool_use") => self.call(&part["id"], part["name"].as_str(), part["input"].clone(), None),
+                Some("tool_result") => self.output(&part["tool_use_id"], &part["content"], part["is_error"] != true),
+                _ => {}
+            }
+        }
+    }
+
     pub(crate) fn output(&mut self, id: &Value, response: &Value, success: bool) {
         let index = self.open.iter().rposition(|request| *id == *request.id);
         if let Some(request) = index.and_then(|index| self.open.remove(index)) {
@@ -155,10 +211,16 @@ fn tail(path: &Path, length: u64) -> Option<Vec<u8>> {
 
 /// The transcripts in a folder, and in those up to `depth` levels below it. Of each folder, `most` entries are read.
 pub(crate) fn files_in(folder: &Path, depth: usize, most: usize) -> Vec<PathBuf> {
+    files_ending_in(".jsonl", folder, depth, most)
+}
+
+pub(crate) fn files_ending_in(ending: &str, folder: &Path, depth: usize, most: usize) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten().take(most);
     let found = |entry: std::fs::DirEntry| match entry.path() {
-        path if path.extension().is_some_and(|it| it == "jsonl") => vec![path],
-        path if depth > 0 && entry.file_type().is_ok_and(|it| it.is_dir()) => files_in(&path, depth - 1, most),
+        path if path.to_string_lossy().ends_with(ending) => vec![path],
+        path if depth > 0 && entry.file_type().is_ok_and(|it| it.is_dir()) => {
+            files_ending_in(ending, &path, depth - 1, most)
+        }
         _ => Vec::new(),
     };
     entries.flat_map(found).collect()

@@ -13,6 +13,7 @@ use crate::json::items;
 
 /// Ends every hook command of ours, so that it is known again wherever the binary has moved.
 const MARK: &str = "# added by hookwell setup";
+const NOT_INSTALLED: &str = "This project uses Hookwell, which is not installed. Its guards are off.";
 const CRASHED: &str = "Hookwell is missing or crashed, so this is denied. Reinstall it, or delete its hooks from the settings of this agent";
 
 /// How an agent is to call Hookwell.
@@ -38,10 +39,22 @@ pub struct SettingsFile {
     /// The folder of Hookwell's own that it is in, if it is. That goes when it is empty.
     pub own_folder: Option<PathBuf>,
     pub(crate) entries: Vec<Entry>,
-    /// Handlers stand in no groups, and the file has `"version": 1`.
-    pub(crate) is_flat: bool,
+    pub(crate) layout: Layout,
     /// A JSON pointer to a list in which the user can switch hooks off by name.
     pub(crate) disabled: Option<&'static str>,
+}
+
+/// How a file holds its hooks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// Under `hooks` and each event, in groups.
+    Grouped,
+    /// The same with no groups, and the file has `"version": 1`.
+    Flat,
+    /// In groups, with the events at the top of the file.
+    Bare,
+    /// In the one list `hooks`, each with its `event`.
+    Listed,
 }
 
 /// Something of ours in a settings file.
@@ -57,6 +70,8 @@ pub(crate) enum Entry {
     Switch([&'static str; 2]),
     /// All that a file of Hookwell's own holds.
     Whole(Value),
+    /// The same for a plugin's text.
+    Plugin(String),
 }
 
 /// What a hook's shell does where a guard stands and Hookwell is missing or has crashed.
@@ -99,7 +114,13 @@ fn timeout(event: EventType) -> Duration {
 
 /// How long Hookwell may take at an event. It ends before the agent's own timeout, which fails open.
 pub fn gate_time(event: EventType) -> Duration {
-    timeout(event) - timeout(event) / 11
+    gate_time_within(event, Duration::MAX)
+}
+
+/// The same for an agent that waits no longer than this.
+pub(crate) fn gate_time_within(event: EventType, longest: Duration) -> Duration {
+    let timeout = timeout(event).min(longest);
+    timeout.saturating_sub((timeout / 11).max(Duration::from_millis(250)))
 }
 
 impl Wiring {
@@ -127,7 +148,10 @@ impl Wiring {
         handler: impl Fn(String, u64, EventType) -> Value,
     ) -> Vec<Entry> {
         let hook = |&(name, event): &(&'static str, EventType)| {
-            Entry::Hook(name, handler(self.command(spec, refusal, event), timeout(event).as_secs(), event))
+            Entry::Hook(
+                name,
+                handler(self.command(spec, refusal, event), timeout(event).min(spec.longest_timeout).as_secs(), event),
+            )
         };
         spec.events.iter().filter(|(_, event)| !self.is_managed || event.is_guarded()).map(hook).collect()
     }
@@ -140,11 +164,27 @@ impl Wiring {
         Entry::Table([key, SERVER], fields.map(|(key, value)| (key.into(), value)).collect())
     }
 
-    /// The shell decides what a missing or crashed binary means, as agents differ. A stop always gets through.
-    fn command(&self, spec: &Spec, refusal: Refusal, event: EventType) -> String {
+    fn hook(&self, spec: &Spec) -> String {
         let launcher: Vec<_> = self.launcher.iter().map(|word| quote(word)).collect();
         let flag = self.project.as_ref().map_or(if self.is_managed { " --managed" } else { "" }, |_| " --project");
-        let hook = format!("{} hook {}{flag}", launcher.join(" "), spec.footprint.name);
+        format!("{} hook {}{flag}", launcher.join(" "), spec.footprint.name)
+    }
+
+    /// The command of a plugin, which itself denies if that fails.
+    pub(crate) fn plugin_command(&self, spec: &Spec) -> String {
+        let (hook, warning) = (self.hook(spec), json!({"notices": [NOT_INSTALLED]}));
+        let absent = format!("case $(cat) in *'\"UserPromptSubmit\"'*) echo '{warning}';; *) echo '{{}}';; esac");
+        match self.project {
+            Some(_) => {
+                format!("if command -v {} >/dev/null; then exec {hook}; else {absent}; fi {MARK}", self.launcher[0])
+            }
+            None => format!("exec {hook} {MARK}"),
+        }
+    }
+
+    /// The shell decides what a missing or crashed binary means, as agents differ. A stop always gets through.
+    fn command(&self, spec: &Spec, refusal: Refusal, event: EventType) -> String {
+        let hook = self.hook(spec);
         let guarded = match refusal {
             _ if !event.is_guarded() => format!("{hook} 2>/dev/null || true"),
             Refusal::Exit(more) => format!("{hook} || {{ [ $? = 2 ] || echo '{CRASHED}{more}.' >&2; exit 2; }}"),
@@ -155,16 +195,44 @@ impl Wiring {
         if self.project.is_none() {
             return format!("{guarded} {MARK}");
         }
-        let warning =
-            json!({"systemMessage": "This project uses Hookwell, which is not installed. Its guards are off."});
+        let warning = json!({"systemMessage": NOT_INSTALLED});
         let warn = if event == EventType::SessionStart { format!("; echo '{warning}'") } else { String::new() };
-        format!("if command -v {} >/dev/null; then {guarded}; else cat >/dev/null{warn}; fi {MARK}", launcher[0])
+        format!(
+            "if command -v {} >/dev/null; then {guarded}; else cat >/dev/null{warn}; fi {MARK}",
+            quote(&self.launcher[0])
+        )
     }
 }
 
 impl SettingsFile {
     pub(crate) fn new(path: PathBuf, entries: Vec<Entry>) -> Self {
-        Self { path, entries, own_folder: None, is_flat: false, disabled: None }
+        Self { path, entries, own_folder: None, layout: Layout::Grouped, disabled: None }
+    }
+
+    /// The path to the list that has an event's handlers.
+    pub(crate) fn hooks_at<'a>(&self, event: &'a str) -> Vec<&'a str> {
+        match self.layout {
+            Layout::Grouped | Layout::Flat => vec!["hooks", event],
+            Layout::Bare => vec![event],
+            Layout::Listed => vec!["hooks"],
+        }
+    }
+
+    /// That list in these settings, and our handlers for the event in it, as [`our_handlers`] gives them.
+    pub(crate) fn handlers<'a>(
+        &self,
+        settings: &'a Value,
+        event: &str,
+    ) -> (&'a Value, Vec<(usize, Option<usize>, &'a Value)>) {
+        let list = self.hooks_at(event).into_iter().fold(settings, |at, key| &at[key]);
+        (list, our_handlers(list).filter(|it| self.layout != Layout::Listed || it.2["event"] == event).collect())
+    }
+
+    /// The events for which these settings have any hook.
+    pub(crate) fn events<'a>(&self, settings: &'a Value) -> std::collections::BTreeSet<&'a str> {
+        let top = if self.layout == Layout::Bare { settings } else { &settings["hooks"] };
+        let keys = top.as_object().into_iter().flat_map(|it| it.keys()).map(String::as_str);
+        keys.chain(items(top).iter().filter_map(|it| it["event"].as_str())).collect()
     }
 
     /// Whether it belongs in a folder of Hookwell's own, and is not there.

@@ -12,7 +12,7 @@ use hookwell_host::text::plain;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::adapter::{Entry, SettingsFile, our_handlers};
+use crate::adapter::{Entry, Layout, SettingsFile, is_ours};
 use crate::adapters::Agent;
 use crate::json::{Syntax, items};
 
@@ -32,12 +32,19 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// What is to be done, as a verb. `None` if the file stays as it is.
+    pub fn verb(&self) -> Option<&'static str> {
+        (self.new != self.old)
+            .then(|| self.old.as_ref().map_or("create", |_| self.new.as_ref().map_or("remove", |_| "change")))
+    }
+
     fn new(file: &SettingsFile) -> Result<(Self, Text, Value)> {
         let old = files::read_text(&file.path)?;
-        let text = Text::parse(file, old.as_deref().unwrap_or_default())?;
+        let is_plugin = matches!(file.entries[..], [Entry::Plugin(_)]);
+        let text = Text::parse(file, old.as_deref().filter(|_| !is_plugin).unwrap_or_default())?;
         let value = text.value()?;
-        let (path, own_folder, was_wired) =
-            (file.path.clone(), file.own_folder.clone(), !ours(file, &value).is_empty());
+        let was_wired = !ours(file, &value).is_empty() || (is_plugin && old.as_deref().is_some_and(is_ours));
+        let (path, own_folder) = (file.path.clone(), file.own_folder.clone());
         let plan = Self { path, new: old.clone(), old, was_wired, own_folder, ..Self::default() };
         Ok((plan, text, value))
     }
@@ -85,15 +92,21 @@ pub fn carry_out(plans: &[Plan], care: Care) -> Result<Vec<(&'static str, &PathB
 
 pub fn add(agent: Agent, file: SettingsFile) -> Result<Plan> {
     let (mut plan, mut text, before) = Plan::new(&file)?;
-    if let [Entry::Whole(content)] = &file.entries[..] {
+    let whole = match &file.entries[..] {
+        [Entry::Whole(content)] => Some((format!("{content:#}\n"), "its folder")),
+        [Entry::Plugin(text)] => Some((text.clone(), "it")),
+        _ => None,
+    };
+    if let Some((text, what)) = whole {
         if plan.old.is_some() && !plan.was_wired {
-            return Err(FileError::invalid(&file.path, "it is not Hookwell's; move its folder away"));
+            return Err(FileError::invalid(&file.path, format!("it is not Hookwell's; move {what} away")));
         }
-        return Ok(Plan { new: Some(format!("{content:#}\n")), ..plan });
+        return Ok(Plan { new: Some(text), ..plan });
     }
     if plan.old.is_some() {
         let json = if let Text::Json(json) = &text { Some(json) } else { None };
-        let paths = file.entries.iter().map(container).flat_map(|path| (0..=2).map(move |end| path[..end].to_vec()));
+        let paths = file.entries.iter().map(|it| container(&file, it));
+        let paths = paths.flat_map(|path| (0..=path.len()).map(move |end| path[..end].to_vec()));
         let containers = paths.filter(|path| before.pointer(&pointer(path)).is_some_and(is_empty)).map(|path| {
             let space = json.and_then(|json| json.space_in(&path)).map_or("", |(_, space)| space);
             (path.into_iter().map(String::from).collect(), space.into())
@@ -101,16 +114,17 @@ pub fn add(agent: Agent, file: SettingsFile) -> Result<Plan> {
         let (blank, versioned) = (json.is_some_and(JsonText::was_blank), !before["version"].is_null());
         plan.receipt = Receipt { file: true, blank, versioned, containers: containers.collect() };
     }
-    if file.is_flat && before["version"].is_null() {
+    if file.layout == Layout::Flat && before["version"].is_null() {
         text.set(&["version"], &json!(1))?;
     }
     for entry in &file.entries {
-        let path = container(entry);
+        let path = container(&file, entry);
         match entry {
             // In place, since an agent's trust may go with the position.
-            Entry::Hook(event, handler) => match handler_paths(&before, event).next() {
+            Entry::Hook(event, handler) => match handler_paths(&file, &before, event).into_iter().next() {
+                Some(found) if file.layout == Layout::Listed => text.replace(&found, handler)?,
                 Some(found) => text.set(&found.iter().map(String::as_str).collect::<Vec<_>>(), handler)?,
-                None if file.is_flat => text.push(&path, handler)?,
+                None if matches!(file.layout, Layout::Flat | Layout::Listed) => text.push(&path, handler)?,
                 None => text.push(&path, &json!({"hooks": [handler]}))?,
             },
             Entry::Table(_, fields) => {
@@ -126,7 +140,11 @@ pub fn add(agent: Agent, file: SettingsFile) -> Result<Plan> {
         }
     }
     plan.new = text.changed().or(plan.new);
-    let new = plan.new.as_deref().filter(|_| agent.spec().has_native_hooks || file.is_flat).unwrap_or_default();
+    let new = plan
+        .new
+        .as_deref()
+        .filter(|_| agent.spec().has_native_hooks || file.layout == Layout::Flat)
+        .unwrap_or_default();
     plan.warnings = (agent.fatal_problems(new, Syntax::of(&file.path)))
         .map(|problem| format!("{}, {problem}", file.path.display()))
         .chain(file.disabled_in(&before))
@@ -138,18 +156,18 @@ pub fn add(agent: Agent, file: SettingsFile) -> Result<Plan> {
 /// Goes by what the file means, not by its text, so it works after the agent has rewritten the file.
 pub fn remove(file: SettingsFile, receipt: &Receipt) -> Result<Plan> {
     let (mut plan, mut text, mut value) = Plan::new(&file)?;
-    if let [Entry::Whole(_)] = file.entries[..] {
+    if let [Entry::Whole(_) | Entry::Plugin(_)] = file.entries[..] {
         return Ok(Plan { new: plan.old.clone().filter(|_| !plan.was_wired), ..plan });
     }
     while let Some(found) = ours(&file, &value).pop() {
         let mut path: Vec<_> = found.iter().map(String::as_str).collect();
         // A group goes with its last handler.
-        if let ["hooks", event, group, "hooks", _] = path[..]
-            && value.pointer(&pointer(&path[..4])).and_then(Value::as_array).is_some_and(|handlers| handlers.len() == 1)
+        if let [ref list @ .., group, "hooks", _] = path[..]
+            && value.pointer(&pointer(&path[..path.len() - 1])).is_some_and(|handlers| items(handlers).len() == 1)
         {
-            plan.moved_other_hooks |=
-                group.parse().is_ok_and(|group: usize| group + 1 < items(&value["hooks"][event]).len());
-            path.truncate(3);
+            let groups = value.pointer(&pointer(list)).map_or(0, |it| items(it).len());
+            plan.moved_other_hooks |= group.parse().is_ok_and(|group: usize| group + 1 < groups);
+            path.truncate(path.len() - 2);
         }
         loop {
             text.remove(&file.path, &path)?;
@@ -164,7 +182,7 @@ pub fn remove(file: SettingsFile, receipt: &Receipt) -> Result<Plan> {
     if plan.was_wired {
         // Any hook that is left needs the version.
         let has_hooks = value["hooks"].as_object().is_some_and(|events| !events.values().all(is_empty));
-        if file.is_flat && !receipt.versioned && !has_hooks && value["version"] == 1 {
+        if file.layout == Layout::Flat && !receipt.versioned && !has_hooks && value["version"] == 1 {
             text.remove(&file.path, &["version"])?;
         }
         if let Text::Json(json) = &mut text {
@@ -183,7 +201,6 @@ pub fn remove(file: SettingsFile, receipt: &Receipt) -> Result<Plan> {
 
 /// The paths of all that is ours in a file. Hooks count under any event, as another release may have wired others.
 fn ours(file: &SettingsFile, value: &Value) -> Vec<Vec<String>> {
-    let events = value["hooks"].as_object().into_iter().flat_map(|events| events.keys());
     let others = file.entries.iter().filter_map(|entry| match entry {
         Entry::Table(path, _) => {
             value.pointer(&pointer(path)).filter(|table| is_our_server(table)).map(|_| path.map(String::from).into())
@@ -192,20 +209,21 @@ fn ours(file: &SettingsFile, value: &Value) -> Vec<Vec<String>> {
             Some(vec![path[0].into(), path[1].into(), position(value, path, item)?.to_string()])
         }
         Entry::Whole(content) => (content == value).then(Vec::new),
-        Entry::Hook(..) | Entry::Switch(_) => None,
+        Entry::Hook(..) | Entry::Switch(_) | Entry::Plugin(_) => None,
     });
-    events.flat_map(|event| handler_paths(value, event)).chain(others).collect()
+    file.events(value).into_iter().flat_map(|event| handler_paths(file, value, event)).chain(others).collect()
 }
 
 fn is_our_server(table: &Value) -> bool {
-    items(&table["args"]).last().is_some_and(|last| last == "mcp")
+    [&table["args"], &table["command"]].iter().any(|words| items(words).last().is_some_and(|last| last == "mcp"))
 }
 
-fn handler_paths(value: &Value, event: &str) -> impl Iterator<Item = Vec<String>> {
-    our_handlers(&value["hooks"][event]).map(move |(group, index, _)| {
+fn handler_paths(file: &SettingsFile, value: &Value, event: &str) -> Vec<Vec<String>> {
+    let path = |(group, index, _): (usize, Option<usize>, _)| {
         let inside = index.into_iter().flat_map(|index| ["hooks".into(), index.to_string()]);
-        ["hooks".into(), event.into(), group.to_string()].into_iter().chain(inside).collect()
-    })
+        file.hooks_at(event).into_iter().map(String::from).chain([group.to_string()]).chain(inside).collect()
+    };
+    file.handlers(value, event).1.into_iter().map(path).collect()
 }
 
 fn position(value: &Value, path: &[&str], item: &str) -> Option<usize> {
@@ -213,11 +231,11 @@ fn position(value: &Value, path: &[&str], item: &str) -> Option<usize> {
 }
 
 /// The list or table that an entry goes into.
-fn container(entry: &Entry) -> [&'static str; 2] {
+fn container(file: &SettingsFile, entry: &Entry) -> Vec<&'static str> {
     match entry {
-        Entry::Hook(event, _) => ["hooks", event],
-        Entry::Table(path, _) | Entry::Item(path, ..) | Entry::Switch(path) => *path,
-        Entry::Whole(_) => unreachable!("it is alone in its file, and is not put into anything"),
+        Entry::Hook(event, _) => file.hooks_at(event),
+        Entry::Table(path, _) | Entry::Item(path, ..) | Entry::Switch(path) => path.into(),
+        Entry::Whole(_) | Entry::Plugin(_) => unreachable!("it is alone in its file, and is not put into anything"),
     }
 }
 
@@ -260,13 +278,30 @@ impl Text {
     fn push(&mut self, path: &[&str], value: &Value) -> Result<()> {
         match self {
             Self::Json(json) => json.push(path, value),
-            Self::Toml(_) => unreachable!("no agent has a list of ours in TOML"),
+            Self::Toml(toml) => toml.push_table(path[0], value),
+        }
+    }
+
+    /// Puts a new item at the end of a list, in place of the one at this path, unless that is the same.
+    fn replace(&mut self, found: &[String], value: &Value) -> Result<()> {
+        let list = items(&self.value()?[&found[0]]).to_vec();
+        let old =
+            list.iter().position(|it| it["event"] == value["event"] && it["command"].as_str().is_some_and(is_ours));
+        match old.filter(|index| list[*index] != *value) {
+            Some(index) => {
+                self.remove("".as_ref(), &[&found[0], &index.to_string()]).and_then(|()| self.push(&[&found[0]], value))
+            }
+            None => Ok(()),
         }
     }
 
     fn remove(&mut self, file: &Path, path: &[&str]) -> Result<()> {
         match (self, path) {
             (Self::Json(json), _) => json.remove(path),
+            (Self::Toml(toml), [key, index]) if let Ok(index) = index.parse() => {
+                toml.remove_item(key, index);
+                Ok(())
+            }
             (Self::Toml(toml), _) => {
                 let removed = path.split_last().is_some_and(|(key, table)| toml.remove(table, key));
                 let stuck =

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use serde_json::value::RawValue;
+
 /// Keys whose values give a response its shape. An agent ignores a replacement in which they changed.
 const TAGS: [&str; 6] = ["type", "mode", "status", "mimeType", "media_type", "kind"];
 /// Keys whose values may be an image or the like, in base64.
 const BLOBS: [&str; 3] = ["data", "base64", "blob"];
+/// Keys whose objects are a tool's own data. Each is one piece, since a key may be a secret, or tell that its value is.
+const STRUCTURED: [&str; 2] = ["structuredContent", "data"];
 
 /// A response as JSON text, and where in it the pieces of text are.
 #[derive(Clone, Debug)]
@@ -24,6 +28,11 @@ impl Pieces {
             from = literal.end;
             if json[from..].trim_start().starts_with(':') {
                 key = &json[literal.start + 1..literal.end - 1];
+                if let Some(value) = STRUCTURED.contains(&key).then(|| container_after(json, from)).flatten() {
+                    texts.push(json[value.clone()].into());
+                    from = value.end;
+                    literals.push(value);
+                }
             } else if let Ok(text) = serde_json::from_str::<String>(&json[literal.clone()])
                 && !(follows_key && is_not_text(key, &text))
             {
@@ -39,11 +48,25 @@ impl Pieces {
         let (mut json, mut from) = (String::new(), 0);
         for (index, literal) in self.literals.iter().enumerate() {
             json += &self.json[from..literal.start];
-            json += &serde_json::Value::from(texts.get(index).map_or("", String::as_str)).to_string();
+            let text = texts.get(index).map_or("", String::as_str);
+            json += &match self.json.as_bytes()[literal.start] {
+                b'"' => serde_json::Value::from(text).to_string(),
+                _ if serde_json::from_str::<&RawValue>(text).is_ok() => text.into(),
+                b'[' => serde_json::json!([text]).to_string(),
+                _ => serde_json::json!({"text": text}).to_string(),
+            };
             from = literal.end;
         }
         json + &self.json[from..]
     }
+}
+
+/// The object or list that follows a key which ends here.
+fn container_after(json: &str, key_end: usize) -> Option<Range<usize>> {
+    let rest = json[key_end..].trim_start().strip_prefix(':')?.trim_start();
+    let mut values = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>();
+    let value = rest.starts_with(['{', '[']).then(|| values.next())??.ok()?;
+    Some(json.len() - rest.len()..json.len() - rest.len() + value.get().len())
 }
 
 fn next_literal(json: &str, from: usize) -> Option<Range<usize>> {
@@ -93,5 +116,13 @@ mod tests {
     fn an_image_is_not_text() {
         let json = format!(r#"{{"data": "{}", "alt": "x"}}"#, "QUJD".repeat(200));
         assert_eq!(Pieces::of(&json).1, ["x"]);
+    }
+
+    #[test]
+    fn a_tools_own_data_is_one_piece_with_its_keys() {
+        let (pieces, found) = Pieces::of(r#"{"structuredContent": {"password": "a"}, "data" : [1], "text": "b"}"#);
+        assert_eq!(found, [r#"{"password": "a"}"#, "[1]", "b"]);
+        let new = pieces.with(&[r#"{"password": "x"}"#.into(), "cut [".into(), "y".into()]);
+        assert_eq!(new, r#"{"structuredContent": {"password": "x"}, "data" : ["cut ["], "text": "y"}"#);
     }
 }

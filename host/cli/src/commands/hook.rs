@@ -48,7 +48,7 @@ pub(crate) async fn run(dirs: Result<Dirs, Error>, Args { agent, project, manage
     };
     match (printed.json.as_str(), &printed.refusal) {
         ("", Some(_)) => {}
-        ("", None) => print_verbatim("{}\n")?,
+        ("" | "{}", None) => print_verbatim(agent.spec().silence)?,
         (json, _) => print_verbatim(&format!("{json}\n"))?,
     }
     let Some(reason) = printed.refusal else { return Ok(ExitCode::SUCCESS) };

@@ -26,7 +26,7 @@ pub(super) async fn run(dirs: &Dirs, Args { mut agents }: Args) -> Result<()> {
         say!("Created {}", path.display())?;
     }
     if agents.is_empty() {
-        agents.extend(Agent::ALL.iter().filter(|agent| agent.is_in_use(&folders)));
+        agents.extend(Agent::ALL.iter().filter(|agent| agent.is_in_use(&folders) && agent.spec().has_project_hooks));
     }
     for &agent in &agents {
         setup::wire(dirs, agent, Some(&root), Some(false)).await?;

@@ -35,6 +35,17 @@ impl Tokens {
     pub fn new(input: u64, cached_input: u64, output: u64, reasoning: u64) -> Self {
         Self { input, cached_input, output, reasoning }
     }
+
+    /// By how much each count is above an earlier one.
+    #[must_use]
+    pub fn beyond(self, earlier: Self) -> Self {
+        Self {
+            input: self.input.saturating_sub(earlier.input),
+            cached_input: self.cached_input.saturating_sub(earlier.cached_input),
+            output: self.output.saturating_sub(earlier.output),
+            reasoning: self.reasoning.saturating_sub(earlier.reasoning),
+        }
+    }
 }
 
 impl Add for Tokens {

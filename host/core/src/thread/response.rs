@@ -101,8 +101,8 @@ impl Response {
         (self.action, self.reason, self.objection) = (action, reason, Some(objection));
     }
 
-    /// A native hook's denial reads as it would in its agent.
-    pub(super) fn refuse_call(&mut self, action: Action, objection: Objection) {
+    /// Denies or aborts a call. A native hook's denial reads as it would in its agent.
+    pub fn refuse_call(&mut self, action: Action, objection: Objection) {
         let lead = if objection.hook.is_some() { "" } else { "Hookwell denied this call. " };
         self.object(action, lead.to_owned() + &objection.for_model(), objection);
     }

@@ -46,22 +46,34 @@ pub(super) async fn check(dirs: &Dirs, quick: bool) -> Result<Vec<Finding>> {
         }
     }
     if wired.is_empty() {
-        let others: Vec<_> = Agent::ALL[1..].iter().map(|agent| agent.name()).collect();
-        let first = dirs.advice(&format!("setup {}", Agent::ALL[0].name()));
-        let fix = format!("Run {first}, or the same for {}.", others.join(", "));
+        let fix = format!("Run {}.", dirs.advice("setup"));
         findings.push(Finding::problem("agents", "No agent is set up, so nothing is guarded", fix));
         return Ok(findings);
     }
     let last_events = last_events(dirs);
-    let checks = wired.iter().map(async |(agent, health)| {
-        let mut findings = check_wired(dirs, &folders, *agent, health, quick).await;
+    for ((agent, health), own) in wired.iter().zip(check_each(dirs, &folders, &wired, quick).await) {
+        findings.extend(own);
         findings.push(events(&folders, *agent, health, last_events.get(agent.name()).copied()));
-        findings
+    }
+    Ok(findings)
+}
+
+/// Checks and proves agents that were just set up, which can have sent no event yet.
+pub async fn check_agents(dirs: &Dirs, agents: &[Agent]) -> Result<Vec<Finding>> {
+    let (folders, here) = (dirs::agent_folders()?, std::env::current_dir()?);
+    let wired: Vec<_> = agents.iter().filter_map(|&agent| Some((agent, agent.health(&folders, &here)?))).collect();
+    Ok(check_each(dirs, &folders, &wired, false).await.into_iter().flatten().collect())
+}
+
+async fn check_each(dirs: &Dirs, folders: &Folders, wired: &[(Agent, Health)], quick: bool) -> Vec<Vec<Finding>> {
+    // Too many agents at once would each miss their time.
+    let turns = tokio::sync::Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from) + 1);
+    let checks = wired.iter().map(async |(agent, health)| {
+        let _turn = turns.acquire().await;
+        check_wired(dirs, folders, *agent, health, quick).await
     });
     let names: Vec<_> = wired.iter().map(|(agent, _)| agent.to_string()).collect();
-    let doing = format!("{} {}", if quick { "Checking" } else { "Testing" }, names.join(", "));
-    findings.extend(step(&doing, join_all(checks)).await.into_iter().flatten());
-    Ok(findings)
+    step(&format!("{} {}", if quick { "Checking" } else { "Testing" }, names.join(", ")), join_all(checks)).await
 }
 
 async fn check_wired(dirs: &Dirs, folders: &Folders, agent: Agent, health: &Health, quick: bool) -> Vec<Finding> {

@@ -4,6 +4,8 @@ mod agents;
 mod own;
 mod proof;
 
+pub use agents::check_agents;
+
 use crate::{Dirs, Result};
 
 /// The result of one check.

@@ -6,7 +6,7 @@ use std::path::Path;
 use hookwell_agents::HookEvent;
 use hookwell_host::files::FileError;
 use hookwell_host::native::async_trait;
-use hookwell_host::{AgentEvent, Contributor, EventKind, Gates, Keeper, Opening, Place, StateChange, Step, Usage};
+use hookwell_host::{AgentEvent, Contributor, EventKind, EventType, Gates, Keeper, Opening, Place, StateChange, Step};
 
 use super::{Cancel, Errand};
 use crate::allowances::{Allowance, Subject};
@@ -29,7 +29,7 @@ pub(super) struct ThreadKeeper<'a> {
     /// What earlier answers could not show. It is set at the event's first change.
     pub unshown: Option<Vec<String>>,
     cancel: Option<&'a Cancel>,
-    allowances: Vec<Allowance>,
+    pub allowances: Vec<Allowance>,
     /// All gates of the event share these ones' deadline.
     first_gates: Gates,
 }
@@ -67,7 +67,7 @@ impl<'a> ThreadKeeper<'a> {
 }
 
 /// What comes before the event itself: where a thread resumes, and what its transcript has gained.
-fn arrive(record: &mut ThreadRecord, event: &AgentEvent, hook: Option<&HookEvent>) -> Vec<String> {
+fn arrive(record: &mut ThreadRecord, event: &AgentEvent, hook: Option<&HookEvent>, counts_tokens: bool) -> Vec<String> {
     let ThreadRecord { about, state } = record;
     match (&event.kind, &event.cwd) {
         // An embedder may use an id again, in another folder.
@@ -76,9 +76,7 @@ fn arrive(record: &mut ThreadRecord, event: &AgentEvent, hook: Option<&HookEvent
         {
             (about.workspace, about.resumed_in) = (Place::new(workspace).workspace().into(), None);
         }
-        (EventKind::Usage(Usage { total, .. }), _) => {
-            about.tokens = Some([total.input, total.cached_input, total.output, total.reasoning])
-        }
+        (EventKind::Usage(usage), _) => about.set_tokens(usage.total),
         (EventKind::SessionStart(Opening::Fork), _) if !state.had_session => {
             about.transcript.start_at(format!("{:.3}", jiff::Timestamp::now()));
         }
@@ -87,7 +85,7 @@ fn arrive(record: &mut ThreadRecord, event: &AgentEvent, hook: Option<&HookEvent
         }
         _ => {}
     }
-    if let Some(HookEvent { agent, transcript: Some(path), .. }) = hook {
+    if let Some(HookEvent { agent, transcript: Some(path), .. }) = hook.filter(|_| counts_tokens) {
         let news = match event.subagent_id {
             Some(_) => about.transcript.advance_for_subagent(*agent, path),
             None => about.transcript.advance(*agent, path),
@@ -96,16 +94,24 @@ fn arrive(record: &mut ThreadRecord, event: &AgentEvent, hook: Option<&HookEvent
         state.learn(&news.config);
         state.usage = news.usage;
     }
-    if matches!(event.kind, EventKind::Stop(_)) { std::mem::take(&mut about.unshown) } else { Vec::new() }
+    if let Some(usage) = hook.filter(|_| counts_tokens).and_then(|hook| hook.used?.after(about.tokens())) {
+        about.set_tokens(usage.total);
+        state.usage = Some(usage);
+    }
+    if event.kind.event_type() == hook.map_or(EventType::Stop, |hook| hook.agent.spec().shows_notices_at) {
+        std::mem::take(&mut about.unshown)
+    } else {
+        Vec::new()
+    }
 }
 
 #[async_trait]
 impl Keeper for ThreadKeeper<'_> {
     async fn update(&mut self, change: StateChange<'_>) -> Vec<Step> {
         let counts_tokens = [Contributor::TokenUsage, Contributor::IdleTurn].iter().any(|&it| self.first_gates.has(it));
-        let (event, hook, mut unshown) = (self.event, self.hook.filter(|_| counts_tokens), self.unshown.take());
+        let (event, hook, mut unshown) = (self.event, self.hook, self.unshown.take());
         let steps = self.edit(|record| {
-            unshown.get_or_insert_with(|| arrive(record, event, hook));
+            unshown.get_or_insert_with(|| arrive(record, event, hook, counts_tokens));
             let session = record.state.session.clone();
             change(&mut record.state);
             if record.is_open() && record.state.session != session {

@@ -49,8 +49,12 @@ impl<'a> Errand<'a> {
     }
 
     pub(crate) fn of_hook(hook: &'a HookEvent) -> Self {
-        Self { hook: Some(hook), ..Self::new(&hook.event, hook.agent.capabilities(false)) }
+        Self { hook: Some(hook), ..Self::new(&hook.event, hook.capabilities(false)) }
     }
+}
+
+fn gate_time(event: &AgentEvent, hook: Option<&HookEvent>) -> std::time::Duration {
+    hook.map_or_else(|| hookwell_agents::gate_time(event.kind.event_type()), HookEvent::gate_time)
 }
 
 impl Shared {
@@ -179,7 +183,7 @@ impl Shared {
                 Some(own) => host.sharing_code_with(&own.host),
                 None => host.cache(if is_managed { Policy::dirs()?.compiled() } else { self.dirs.compiled() }),
             };
-            let host = host.gate_time(hookwell_agents::gate_time(event.kind.event_type()));
+            let host = host.gate_time(gate_time(event, hook));
             let folder = event.workspace.as_ref().or(event.cwd.as_ref()).map_or(".".as_ref(), PathBuf::as_path);
             let occasion = Occasion { event, place: keeper::place(folder, event), obeyed, host };
             Box::pin(managed::apply(&policy, &self.dirs, occasion, &mut response, entry)).await
@@ -203,7 +207,7 @@ impl Shared {
         let place = keeper::place(event.workspace.as_ref().or(event.cwd.as_ref()).map_or(".".as_ref(), |it| it), event);
         let project = self.project(event, &place);
         let host = self.host(HostOptions {
-            gate_time: hookwell_agents::gate_time(event.kind.event_type()),
+            gate_time: gate_time(event, hook),
             folder: Some(place.workspace()),
             workspace: project.as_deref().or(Some(place.workspace())),
             event: hook,
@@ -211,7 +215,7 @@ impl Shared {
             enforcement: paused.map_or(Enforcement::AsConfigured, |_| Enforcement::Paused),
             ..HostOptions::live(hook.map(|hook| hook.agent))
         })?;
-        let obeyed = hook.map_or(errand.obeyed, |hook| hook.agent.capabilities(host.config.lets_ask(hook.agent)));
+        let obeyed = hook.map_or(errand.obeyed, |hook| hook.capabilities(host.config.lets_ask(hook.agent)));
         let memory = self.given.as_ref().map(|(.., memory)| &**memory);
         let mut keeper = ThreadKeeper::new(&host, &self.agent, errand, place, memory);
         let response = Pipeline::new(&mut keeper, obeyed).handle(event).await;

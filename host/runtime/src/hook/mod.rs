@@ -36,6 +36,9 @@ impl Runtime {
         response
             .notices
             .extend(matches!(event.kind, EventKind::SessionStart(_)).then(|| old_setup(dirs, *agent)).flatten());
+        if !by_project && matches!(event.kind, EventKind::Prompt(_)) {
+            Folders::find().inspect(|folders| hook.hook_of.renew_plugin(folders));
+        }
         let printed = hook.encode(&response, Some(&Spill::new(dirs.spill())));
         claim.into_iter().for_each(|claim| claim.leave(dirs, hook, &response, &printed));
         let id = event.thread_id.as_ref().filter(|_| !printed.unshown.is_empty());

@@ -59,9 +59,8 @@ impl Request<'_> {
     pub(super) async fn thread_usage(self, Usage { thread, last, total, context_window }: Usage) -> Result<Answer> {
         let scope = self.server.scope(&thread)?;
         let _change = scope.change.lock().await;
-        let before = self.server.shared.record(&thread).ok().flatten().and_then(|it| it.about.tokens);
-        let [input, cached_input, output, reasoning] = before.unwrap_or_default();
-        let sum = hookwell_host::Tokens::new(input, cached_input, output, reasoning) + last.into();
+        let before = self.server.shared.record(&thread).ok().flatten().map(|it| it.about.tokens());
+        let sum = before.unwrap_or_default() + last.into();
         let mut usage = hookwell_host::Usage::new(last.into(), total.map_or(sum, Into::into));
         usage.context_window = context_window;
         Ok(self.server.tell(&scope.event(EventKind::Usage(usage))).await.into())

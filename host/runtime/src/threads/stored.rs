@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::PathBuf;
 
 use hookwell_agents::TranscriptCursor;
-use hookwell_host::{ConfigSnapshot, Json, Mode, OpenCall, Source, ThreadConfig, ThreadState, ToolKind};
+use hookwell_host::{ConfigSnapshot, Json, Mode, OpenCall, Source, ThreadConfig, ThreadState, Tokens, ToolKind};
 use serde::{Deserialize, Serialize};
 
 const MAX_SHOWN: usize = 64;
@@ -24,12 +24,21 @@ pub struct About {
     /// Notices that the agent could not show beside an answer, and shows when the turn ends.
     #[serde(default)]
     pub(crate) unshown: Vec<String>,
-    /// The total of the last usage that an embedder told of.
+    /// The total of the last usage that no transcript told of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) tokens: Option<[u64; 4]>,
 }
 
 impl About {
+    pub(crate) fn tokens(&self) -> Tokens {
+        let [input, cached_input, output, reasoning] = self.tokens.unwrap_or_default();
+        Tokens::new(input, cached_input, output, reasoning)
+    }
+
+    pub(crate) fn set_tokens(&mut self, total: Tokens) {
+        self.tokens = Some([total.input, total.cached_input, total.output, total.reasoning]);
+    }
+
     /// Whether the user has yet to be told of this problem.
     pub(crate) fn first_sight(&mut self, problem: &str) -> bool {
         self.shown.len() < MAX_SHOWN && self.shown.insert(problem.into())

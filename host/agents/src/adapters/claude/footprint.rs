@@ -3,7 +3,7 @@ Footprint {
     programs: "claude claude-code",
     folder: ".claude",
     folder_variable: Some("CLAUDE_CONFIG_DIR"),
-    variable_names_home: false,
+    variable_stands_for: ".claude",
     variable_prefixes: &["CLAUDE_"],
     logins: &[".claude/.credentials.json"],
     settings: &[".claude", ".claude.json"],

@@ -9,6 +9,8 @@ use crate::json::{items, text_of};
 
 pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
     folder: "projects",
+    ending: ".jsonl",
+    lines: |_| Vec::new(),
     wrote: |line| line["sessionId"].is_string() && line["type"].is_string(),
     recall,
     usage,

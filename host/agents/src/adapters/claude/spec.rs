@@ -5,7 +5,7 @@ use std::path::Path;
 use hookwell_host::{AbortReason, Capabilities, Effects, EventName, EventType, File, Json, ToolKind};
 
 use super::{history, hooks};
-use crate::adapter::{Spec, ToolSpec, Tools, search};
+use crate::adapter::{Redaction, Spec, ToolSpec, Tools, search};
 use crate::json::Fields;
 
 /// The first version that can block when a hook times out.
@@ -41,6 +41,9 @@ pub(super) static SPEC: Spec = Spec {
     has_native_hooks: true,
     can_allow_tools: true,
     hooks: hooks::RULES,
+    tested_with: &["2.1.328"],
+    redaction: Redaction::Most("Unless the call failed"),
+    limits: &[("Asks", "If you are there")],
     ..Spec::of("claude", "Claude Code")
 };
 

@@ -3,7 +3,7 @@ Footprint {
     programs: "codex",
     folder: ".codex",
     folder_variable: Some("CODEX_HOME"),
-    variable_names_home: false,
+    variable_stands_for: ".codex",
     variable_prefixes: &["CODEX_"],
     logins: &[".codex/auth.json"],
     settings: &[".codex"],

@@ -14,6 +14,8 @@ use crate::json::{items, text_of};
 
 pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
     folder: "sessions",
+    ending: ".jsonl",
+    lines: |_| Vec::new(),
     wrote: |line| line["type"].is_string() && line["payload"].is_object(),
     recall,
     usage,

@@ -3,7 +3,7 @@
 use hookwell_host::{AbortReason, Capabilities, Effects, EventName, EventType, ToolKind};
 
 use super::{history, hooks};
-use crate::adapter::{Spec, ToolSpec, Tools, patch};
+use crate::adapter::{Redaction, Spec, ToolSpec, Tools, patch};
 
 const REVIEW: &str = "Codex skips new hooks until you review them, and `codex exec` does not say so. Start `codex`, and on \
                       the screen \"Hooks need review\" choose \"Trust all and continue\". Until then nothing is guarded.";
@@ -40,6 +40,8 @@ pub(super) static SPEC: Spec = Spec {
     has_native_hooks: true,
     can_allow_tools: true,
     hooks: hooks::RULES,
+    tested_with: &["0.169.0"],
+    redaction: Redaction::Most("Unless a patch or an MCP call failed"),
     ..Spec::of("codex", "Codex")
 };
 

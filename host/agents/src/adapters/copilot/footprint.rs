@@ -3,7 +3,7 @@ Footprint {
     programs: "copilot",
     folder: ".copilot",
     folder_variable: Some("COPILOT_HOME"),
-    variable_names_home: false,
+    variable_stands_for: ".copilot",
     variable_prefixes: &["COPILOT_"],
     logins: &[".copilot/config.json"],
     settings: &[".copilot", ".github/hooks", ".github/copilot", ".github/mcp.json"],

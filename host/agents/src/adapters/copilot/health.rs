@@ -18,12 +18,7 @@ impl Checkup for super::Copilot {
     }
 
     fn obstacles(&self, folders: &Folders, _: &Path, folder: &Path) -> Vec<Ailment> {
-        let off =
-            folders.hook_files_in(&SPEC, folder).into_iter().filter(|path| settings(path)["disableAllHooks"] == true);
-        off.map(|path| {
-            Ailment::new(format!("{} has disableAllHooks, so hooks do not run", path.display()), "Take it out.")
-        })
-        .collect()
+        Ailment::switched_off(folders.hook_files_in(&SPEC, folder), "/disableAllHooks")
     }
 
     /// It runs with no login and no other hook, on a copy of the user's hook in a folder of its own.

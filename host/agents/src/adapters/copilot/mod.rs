@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use self::spec::{CLAUDE_NAMES, FAILED_TOOL, SPEC};
 use crate::adapter::{
-    Adapter, Answer, Decoded, Folders, Refusal, SettingsFile, Spec, Wiring, claude_style, replacement,
+    Adapter, Answer, Decoded, Folders, Layout, Refusal, SettingsFile, Spec, Wiring, claude_style, replacement,
 };
 use crate::json::Fields;
 
@@ -163,7 +163,7 @@ impl Adapter for Copilot {
             |bash, timeout, _| json!({"type": "command", "bash": bash, "timeoutSec": timeout}),
         );
         let hooks = SettingsFile {
-            is_flat: true,
+            layout: Layout::Flat,
             ..SettingsFile::new(folders.hook_file(&SPEC, wiring.project.as_deref()), hooks)
         };
         let server = wiring.server("mcpServers", [("type", json!("local")), ("tools", json!(["*"]))]);

@@ -2,7 +2,7 @@
 
 use hookwell_host::{Capabilities, Contributor, EventName, EventType, ToolKind};
 
-use crate::adapter::{Level, Spec, ToolSpec, Tools};
+use crate::adapter::{Level, Redaction, Spec, ToolSpec, Tools};
 
 pub(super) const FAILED_TOOL: &str = "postToolUseFailure";
 
@@ -34,6 +34,9 @@ pub(super) static SPEC: Spec = Spec {
         &["hooks/hookwell.json", "settings.json"],
         &[".github/hooks/hookwell.json", ".github/copilot/settings.json", ".github/copilot/settings.local.json"],
     ],
+    tested_with: &["1.0.102"],
+    redaction: Redaction::Most("Unless the tool failed"),
+    limits: &[("Approves", "Commands and MCP tools")],
     ..Spec::of("copilot", "Copilot CLI")
 };
 

@@ -4,7 +4,7 @@ Footprint {
     programs: "cursor cursor-agent",
     folder: ".cursor",
     folder_variable: None,
-    variable_names_home: false,
+    variable_stands_for: ".cursor",
     variable_prefixes: &["CURSOR_"],
     logins: &[".config/cursor/auth.json", ".cursor/auth.json"],
     settings: &[".cursor"],

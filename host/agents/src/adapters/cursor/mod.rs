@@ -9,8 +9,8 @@ use hookwell_host::{
 use serde_json::{Value, json};
 
 use crate::adapter::{
-    Adapter, Answer, Checkup, Decoded, Folders, Level, Refusal, SettingsFile, Spec, ToolSpec, Tools, Wiring,
-    claude_style, replacement,
+    Adapter, Answer, Checkup, Decoded, Folders, Layout, Level, Redaction, Refusal, SettingsFile, Spec, ToolSpec, Tools,
+    Wiring, claude_style, replacement,
 };
 use crate::json::{Fields, Pieces, items};
 
@@ -38,6 +38,7 @@ static SPEC: Spec = Spec {
         "Hookwell was not tested in Cursor. Ask it to run `git push --force` in a scratch repository to check.",
     )],
     hook_files: [&["hooks.json"], &[".cursor/hooks.json"]],
+    redaction: Redaction::Little("Only for MCP tools"),
     ..Spec::of("cursor", "Cursor")
 };
 
@@ -176,7 +177,7 @@ impl Adapter for Cursor {
         );
         let file = folders.hook_file(&SPEC, wiring.project.as_deref());
         let servers = SettingsFile::new(file.with_file_name("mcp.json"), vec![wiring.server("mcpServers", [])]);
-        vec![SettingsFile { is_flat: true, ..SettingsFile::new(file, hooks) }, servers]
+        vec![SettingsFile { layout: Layout::Flat, ..SettingsFile::new(file, hooks) }, servers]
     }
 }
 

@@ -3,7 +3,7 @@ Footprint {
     programs: "gemini gemini-cli",
     folder: ".gemini",
     folder_variable: Some("GEMINI_CLI_HOME"),
-    variable_names_home: true,
+    variable_stands_for: "",
     variable_prefixes: &["GEMINI_"],
     logins: &[".gemini/oauth_creds.json"],
     settings: &[".gemini"],

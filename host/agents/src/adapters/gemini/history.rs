@@ -12,6 +12,8 @@ use crate::json::{items, text_of};
 
 pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
     folder: "tmp",
+    ending: ".jsonl",
+    lines: |_| Vec::new(),
     wrote: |line| line["projectHash"].is_string() || line["type"] == "gemini",
     recall,
     usage,

@@ -39,6 +39,7 @@ pub(super) static SPEC: Spec = Spec {
     has_native_hooks: true,
     can_allow_tools: true,
     hooks: hooks::RULES,
+    tested_with: &["0.61.0"],
     ..BASE
 };
 

@@ -3,7 +3,7 @@ Footprint {
     programs: "code code-insiders",
     folder: ".vscode",
     folder_variable: None,
-    variable_names_home: false,
+    variable_stands_for: ".vscode",
     // Git needs `VSCODE_GIT_IPC_AUTH_TOKEN` to ask for a password, so `VSCODE_` is not withheld.
     variable_prefixes: &[],
     logins: &[],

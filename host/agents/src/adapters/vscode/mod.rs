@@ -9,8 +9,8 @@ use serde_json::json;
 
 use crate::adapter::guess::local;
 use crate::adapter::{
-    Adapter, Ailment, Answer, Checkup, Decoded, Folders, Level, Refusal, SettingsFile, Spec, ToolSpec, Tools, Wiring,
-    claude_style, variable,
+    Adapter, Ailment, Answer, Checkup, Decoded, Folders, Layout, Level, Redaction, Refusal, SettingsFile, Spec,
+    ToolSpec, Tools, Wiring, claude_style, variable,
 };
 use crate::json::{Fields, settings};
 
@@ -41,6 +41,7 @@ static SPEC: Spec = Spec {
     )],
     hook_files: [&["hooks/hookwell-vscode.json"], &[".github/hooks/hookwell-vscode.json"]],
     shares_folder: Some(hookwell_footprints::of("copilot")),
+    redaction: Redaction::Little("No"),
     ..Spec::of("vscode", "VS Code")
 };
 
@@ -123,7 +124,7 @@ impl Adapter for VsCode {
         );
         let servers = wiring.either(".vscode/mcp.json", user_file(folders, "mcp.json"));
         vec![
-            SettingsFile { is_flat: true, ..hooks },
+            SettingsFile { layout: Layout::Flat, ..hooks },
             SettingsFile::new(servers, vec![wiring.server("servers", [("type", json!("stdio"))])]),
         ]
     }

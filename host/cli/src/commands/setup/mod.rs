@@ -1,5 +1,6 @@
 //! `hookwell setup`.
 
+mod every;
 mod launcher;
 mod managed;
 mod receipts;
@@ -17,16 +18,16 @@ use launcher::wiring;
 use crate::ui::{agent_parser, consent};
 
 #[derive(clap::Args)]
-#[command(after_help = crate::ui::examples("  hookwell setup AGENT\n  hookwell setup AGENT --project --yes\n  hookwell setup AGENT --remove"))]
+#[command(after_help = crate::ui::examples("  hookwell setup\n  hookwell setup AGENT\n  hookwell setup AGENT --project --yes\n  hookwell setup AGENT --remove"))]
 pub(crate) struct Args {
-    /// The agent to guard
+    /// The agent to guard [default: each one that is installed]
     #[arg(value_parser = agent_parser(|_| true))]
-    agent: Agent,
+    agent: Option<Agent>,
     /// Use this project's shared settings, and not your own
     #[arg(long)]
     project: bool,
     /// Use the machine's managed settings, which apply the administrator's policy for every user
-    #[arg(long, conflicts_with_all = ["project", "shadow"])]
+    #[arg(long, requires = "agent", conflicts_with_all = ["project", "shadow"])]
     managed: bool,
     /// Take out what `setup` put in, and put imported hooks back
     #[arg(long)]
@@ -34,20 +35,23 @@ pub(crate) struct Args {
     /// Log what the extensions decide, and enforce none of it, in any agent
     #[arg(long, conflicts_with_all = ["remove", "project"])]
     shadow: bool,
-    /// Let the agent run extensions' own tools without asking you each time
+    /// Ask nothing, and let the agent run extensions' own tools without asking you each time
     #[arg(long, short)]
     yes: bool,
 }
 
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
-    if args.managed {
-        return managed::run(args.agent, args.remove).await;
+    if let Some(agent) = args.agent.filter(|_| args.managed) {
+        return managed::run(agent, args.remove).await;
     }
     let project = args.project.then(|| Project::root_here(dirs)).transpose()?;
-    if args.remove {
-        return remove::unwire(dirs, &agent_folders()?, args.agent, project.as_deref(), &[]);
+    let mut is_proved = true;
+    match (args.agent, args.remove) {
+        (Some(agent), true) => return remove::unwire(dirs, &agent_folders()?, agent, project.as_deref(), &[]),
+        (None, true) => return every::remove(dirs, project.as_deref()),
+        (Some(agent), false) => wire(dirs, agent, project.as_deref(), args.yes.then_some(true)).await?,
+        (None, false) => is_proved = every::run(dirs, project.as_deref(), args.yes).await?,
     }
-    wire(dirs, args.agent, project.as_deref(), args.yes.then_some(true)).await?;
     if args.shadow {
         let _lock = dirs.lock()?;
         Config::edit(dirs, |config| config.set(&[], "mode", "shadow"))?;
@@ -57,16 +61,34 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         let way_out = format!("`hookwell log` shows what would be, and {enforce} ends it.");
         say!("\nIn shadow mode nothing is enforced, in any agent. {way_out}")?;
     }
+    anyhow::ensure!(is_proved, "not every agent is guarded yet; do the above, and run {}", dirs.advice("doctor"));
     Ok(())
 }
 
 /// Wires the user's settings, or this project's. Without `allow_tools`, the user is asked about that.
 pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allow_tools: Option<bool>) -> Result<()> {
+    eprintln!("Compiling the extensions...");
+    let Wired { summary, notes } = wire_quietly(dirs, agent, project, allow_tools).await?;
+    say!("{summary}")?;
+    Ok(notes.iter().try_for_each(|note| say!("\n{note}"))?)
+}
+
+/// What to tell the user of an agent that was set up.
+struct Wired {
+    summary: String,
+    notes: Vec<String>,
+}
+
+async fn wire_quietly(dirs: &Dirs, agent: Agent, project: Option<&Path>, allow_tools: Option<bool>) -> Result<Wired> {
     let folders = agent_folders()?;
+    let own_setup = dirs.advice(&format!("setup {}", agent.name()));
+    anyhow::ensure!(
+        project.is_none() || agent.spec().has_project_hooks,
+        "{agent} reads no hooks from a project; run {own_setup}"
+    );
     let mut wiring = wiring(dirs, &folders, agent, project)?;
     // Wiring a hook that denies every call would lock the user out.
     let configured = ConfiguredHost::load(dirs, HostOptions::dry_run(Some(agent)))?;
-    eprintln!("Compiling the extensions...");
     configured.warm_up().await.into_iter().next().map_or(Ok(()), Err)?;
     wiring.version = agent.version().await;
     let question = format!("Let {agent} run extensions' own tools, such as goal's, without asking you each time?");
@@ -88,7 +110,7 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allo
     let on: Vec<_> = configured.enabled().map(|record| record.name.as_str()).collect();
     let on = if on.is_empty() { "nothing".into() } else { on.join(", ") };
     let but = if is_held_up { ", but see the warning above" } else { "" };
-    say!("Hookwell is set up for {agent}'s new sessions{but}. On: {on}.")?;
+    let summary = format!("Hookwell is set up for {agent}'s new sessions{but}. On: {on}.");
     let tools = "To let extensions' own tools run without a question, run this again with --yes.".to_owned();
     let tools = (!wiring.allow_tools && !plans.iter().any(|plan| plan.was_wired)).then_some(tools);
     let path = (project.is_some() && on_path("hookwell").is_empty())
@@ -97,10 +119,7 @@ pub(super) async fn wire(dirs: &Dirs, agent: Agent, project: Option<&Path>, allo
     let too_old = wiring.version.as_ref().and_then(|version| agent.too_old(version));
     let too_old = too_old.map(|it| format!("{}. {}", it.cause, it.fix.unwrap_or_default()));
     let own = agent.spec().notes.iter().filter(|it| !it.0 || project.is_some()).map(|it| it.1.into());
-    for note in tools.into_iter().chain(path).chain(only_at_root).chain(too_old).chain(own) {
-        say!("\n{note}")?;
-    }
-    Ok(())
+    Ok(Wired { summary, notes: tools.into_iter().chain(path).chain(only_at_root).chain(too_old).chain(own).collect() })
 }
 
 fn carry_out(plans: &[Plan], care: Care) -> Result<()> {
