@@ -1,14 +1,17 @@
 """Every test runs once for each agent, unless it parametrises `agent` itself."""
 
 import json
+import os
 import random
 import shutil
 import string
+import subprocess
 from pathlib import Path
 
 import pytest
 
 from rig import AGENTS, ALL_AGENTS, Hookwell, Machine, built_guest
+from rig.hookwell import TARGET
 
 
 @pytest.fixture(params=AGENTS)
@@ -121,3 +124,21 @@ def draft(machine):
     machine.call("git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-m", "Start")
     file.write_text("uncommitted")
     return file
+
+
+@pytest.fixture
+def new(machine, hookwell):
+    """Makes a script in the user's home folder, and builds its interpreter with this machine's environment."""
+    cache, toolchains = machine.home / ".cache", TARGET / "tmp/cli-cache/toolchains"
+    toolchains.mkdir(parents=True, exist_ok=True)
+    (cache / "hookwell/toolchains").symlink_to(toolchains)
+    env = {key: value for key, value in os.environ.items() if key != "HOOKWELL_HOME"} | {"XDG_CACHE_HOME": str(cache)}
+
+    def make(name, kind="guard"):
+        script = machine.home / name
+        for args in ["new", script, "--kind", kind], ["inspect", script]:
+            subprocess.run([hookwell.binary, *args], env=env, check=True, capture_output=True, timeout=1800)
+        assert len(script.read_text().splitlines()) <= 15
+        return script
+
+    return make

@@ -1,34 +1,13 @@
 """Scripts of a few lines, as `hookwell new` writes them, in the real agents."""
 
 import json
-import os
-import subprocess
 
 import pytest
 
 from rig import Reply, Say, Shell, Usage
-from rig.hookwell import TARGET
 from rig.machine import TERMINAL
 
 EVERY_AGENT = ["claude", "codex", "gemini", "copilot"]
-
-
-@pytest.fixture
-def new(machine, hookwell):
-    """Makes a script in the user's home folder, and builds its interpreter with this machine's environment."""
-    cache, toolchains = machine.home / ".cache", TARGET / "tmp/cli-cache/toolchains"
-    toolchains.mkdir(parents=True, exist_ok=True)
-    (cache / "hookwell/toolchains").symlink_to(toolchains)
-    env = {key: value for key, value in os.environ.items() if key != "HOOKWELL_HOME"} | {"XDG_CACHE_HOME": str(cache)}
-
-    def make(name, kind="guard"):
-        script = machine.home / name
-        for args in ["new", script, "--kind", kind], ["inspect", script]:
-            subprocess.run([hookwell.binary, *args], env=env, check=True, capture_output=True, timeout=1800)
-        assert len(script.read_text().splitlines()) <= 15
-        return script
-
-    return make
 
 
 @pytest.mark.parametrize(("agent", "end"), [*zip(EVERY_AGENT, ["py", "js", "py", "ts"], strict=True)])

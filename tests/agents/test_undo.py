@@ -2,14 +2,10 @@
 
 import pytest
 
-from rig import ALL_AGENTS, Machine, Shell, Write
+from rig import AGENTS, ALL_AGENTS, Shell, Write
 
-pytestmark = [pytest.mark.usefixtures("hookwell"), pytest.mark.parametrize("agent", ALL_AGENTS)]
-
-
-@pytest.fixture
-def machine(agent, tmp_path):
-    return Machine(ALL_AGENTS[agent], tmp_path)
+EACH = [pytest.param(name, marks=[] if name in AGENTS else [pytest.mark.release]) for name in ALL_AGENTS]
+pytestmark = [pytest.mark.usefixtures("hookwell"), pytest.mark.parametrize("agent", EACH)]
 
 
 def picture(machine, folder):

@@ -16,6 +16,8 @@ from rig.reviewer import Reviewer
 from rig.run import Run
 from rig.script import Step
 
+# Several agents need version 22, which `scripts/get-tools` puts here.
+NODE = Path(__file__).resolve().parents[3] / "target/tools/node"
 TERMINAL = [sys.executable, "-I", str(Path(__file__).with_name("terminal.py"))]
 # Runs a program in a mount namespace of its own, in which the folder that is named first lies over /etc.
 OVER_ETC = ["/usr/bin/unshare", "-rm", "/bin/sh", "-c", 'mount -t overlay etc -o "lowerdir=$0:/etc" /etc && exec "$@"']
@@ -33,8 +35,8 @@ class Machine:
         self.start = self.work
         for folder in (self.home, self.work, self.temp, self.programs):
             folder.mkdir()
-        for name in ("node", "git"):
-            (self.programs / name).symlink_to(_on_path(name))
+        (self.programs / "node").symlink_to(NODE)
+        (self.programs / "git").symlink_to(_on_path("git"))
         self.env = {
             "GIT_CONFIG_NOSYSTEM": "1",
             "HOME": str(self.home),
@@ -46,9 +48,11 @@ class Machine:
         self.install(agent)
 
     def trust_project(self) -> None:
-        """Codex and Copilot CLI read a project's settings only then, and open with no question about it."""
+        """Codex, Copilot CLI and pi read a project's settings only then, and open with no question about it."""
         if self.agent.name == "copilot":
             self.write(self.home / ".copilot/config.json", json.dumps({"trustedFolders": [str(self.work)]}))
+        if self.agent.name == "pi":
+            self.write(self.home / ".pi/agent/trust.json", json.dumps({str(self.work): True}))
         if self.agent.name == "codex":
             with (self.home / ".codex/config.toml").open("a") as config:
                 config.write(f'\n[projects.{json.dumps(str(self.work))}]\ntrust_level = "trusted"\n')
@@ -91,7 +95,8 @@ class Machine:
         """Runs the agent headless until it stops. `Launch` explains the options."""
 
         def command(url: str) -> tuple[list[str], dict[str, str]]:
-            args, env = self.agent.command(Launch(url, self.work, resume, restricted, asks, reviewed_only))
+            launch = Launch(url, self.home, self.work, prompt, resume, restricted, asks, reviewed_only)
+            args, env = self.agent.command(launch)
             argv = self._with_etc(self.agent.name, *args, *flags)
             return argv, self.env | env | (reviewer.agent.aim(self.home, url) if reviewer else {})
 

@@ -29,7 +29,7 @@ use measure::Row;
 
 type Section = (&'static str, fn() -> Vec<Row>);
 
-const SECTIONS: [Section; 16] = [
+const SECTIONS: [Section; 17] = [
     ("process", process::run),
     ("secrets", secrets::run),
     ("snapshots", snapshots::run),
@@ -40,6 +40,7 @@ const SECTIONS: [Section; 16] = [
     ("growth", growth::run),
     ("embedded", embedded::run),
     ("clients", clients::run),
+    ("plugin", clients::plugin::run),
     ("threads", threads::run),
     ("load", load::run),
     ("limits", limits::run),

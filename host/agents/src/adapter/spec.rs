@@ -103,6 +103,11 @@ impl Spec {
         Self { footprint: hookwell_footprints::of(name), title, ..Self::DEFAULTS }
     }
 
+    /// Whether Hookwell reads its transcripts.
+    pub fn has_transcripts(&self) -> bool {
+        self.transcripts.is_some()
+    }
+
     /// The type of its event of this name.
     pub fn event_type(&self, name: &str) -> EventType {
         self.events.iter().find(|(known, _)| *known == name).map_or(EventType::Other, |&(_, it)| it)

@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod adoption;
+mod agent_table;
 mod answers;
 mod bad_events;
 mod calls;
@@ -15,6 +16,7 @@ mod disorder;
 mod doctor;
 mod doctor_causes;
 mod embedding;
+mod every_agent;
 mod expiry;
 mod failures;
 mod faults;

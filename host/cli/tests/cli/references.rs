@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use crate::rig::Rig;
 
-fn checkout(path: &str) -> PathBuf {
+pub(crate) fn checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
 #[track_caller]
-fn is_current(name: &str, text: String) {
+pub(crate) fn is_current(name: &str, text: String) {
     let expected =
         snapbox::Data::read_from(&checkout("docs/reference").join(name), Some(snapbox::data::DataFormat::Text));
     snapbox::assert_data_eq!(text, expected.raw());
@@ -174,7 +174,9 @@ fn only_the_adapters_and_the_runners_name_an_agent() {
         let code = text.split("\nmod tests {").next().unwrap().replace(r"|\.vscode|", "");
         let words: Vec<_> = code.split(|c: char| !c.is_alphanumeric()).collect();
         let is_named = |name: &&str| {
-            words.contains(name) || (*name != "Cursor" && code.to_lowercase().contains(&name.to_lowercase()))
+            // These are parts of common words.
+            let is_common = ["Cursor", "pi", "cline"].iter().any(|it| it.eq_ignore_ascii_case(name));
+            words.contains(name) || (!is_common && code.to_lowercase().contains(&name.to_lowercase()))
         };
         assert_eq!(names.clone().find(is_named), None, "{}", path.display());
     }

@@ -97,8 +97,20 @@ impl Response {
         }
     }
 
-    pub(super) fn object(&mut self, action: Action, reason: String, objection: Objection) {
+    /// Answers with this action and reason, because of an objection.
+    pub fn object(&mut self, action: Action, reason: String, objection: Objection) {
         (self.action, self.reason, self.objection) = (action, reason, Some(objection));
+    }
+
+    /// Keeps a prompt from the model.
+    pub fn hold_prompt(&mut self, objection: Objection) {
+        self.object(Action::Deny, format!("Hookwell held this prompt back. {objection}"), objection);
+    }
+
+    /// Keeps a tool's output from the model.
+    pub fn withhold_output(&mut self, objection: Objection) {
+        let reason = format!("The tool ran, but Hookwell withholds its output. {}", objection.for_model());
+        self.object(Action::Deny, reason, objection);
     }
 
     /// Denies or aborts a call. A native hook's denial reads as it would in its agent.
@@ -163,6 +175,9 @@ impl Capabilities {
             }
             _ if may_run && response.input.is_some() && !self.rewrite => {
                 response.refuse_call(Action::Deny, Objection::of_host(UNCHANGEABLE));
+                // The note tells the model what to do instead. The input is not told, as it may hold a secret.
+                let notes = response.context.extract_if(.., |it| !it.is_from_hook());
+                response.reason.extend(notes.map(|it| format!("\n{}", it.for_model())));
             }
             (EventKind::BeforeTool(_), Action::Allow, _) if !self.allow => response.action = Action::Pass,
             (_, Action::Abort, _) if !self.abort => response.action = Action::Deny,

@@ -122,23 +122,23 @@ async fn judge(gates: &Gates, event: &AgentEvent, obeyed: Capabilities, response
             (response.output, response.native_output) = (Some(output.parts), None);
         }
         if let OutputChange::Withheld(objection) = change {
-            response.reason = format!("The tool ran, but Hookwell withholds its output. {}", objection.for_model());
-            (response.action, response.objection) = (Action::Deny, Some(objection));
+            response.withhold_output(objection);
         }
     }
     response.reports.extend(gates.take_recorded().0);
     let objects = verdict != Verdict::Pass || has_rewritten;
     if let Verdict::Ask(mut objection) | Verdict::Deny(mut objection) = verdict.clone() {
         objection.reason += &format!(" {WHOSE}");
-        (response.action, response.reason) = match (&event.kind, verdict) {
+        match (&event.kind, verdict) {
             // The user is asked, about the call as it was.
-            (EventKind::Permission(..), _) => (Action::Pass, String::new()),
-            (EventKind::Prompt(_), _) => (Action::Deny, format!("Hookwell held this prompt back. {objection}")),
-            (_, Verdict::Ask(_)) => (Action::Ask, objection.to_string()),
-            _ => (Action::Deny, format!("Hookwell denied this call. {}", objection.for_model())),
-        };
-        response.input.take_if(|_| matches!(event.kind, EventKind::Permission(..)));
-        response.objection = Some(objection);
+            (EventKind::Permission(..), _) => {
+                response.input = None;
+                response.object(Action::Pass, String::new(), objection);
+            }
+            (EventKind::Prompt(_), _) => response.hold_prompt(objection),
+            (_, Verdict::Ask(_)) => response.object(Action::Ask, objection.to_string(), objection),
+            _ => response.refuse_call(Action::Deny, objection),
+        }
     }
     obeyed.fit(&event.kind, response);
     objects

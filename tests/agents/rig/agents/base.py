@@ -18,7 +18,10 @@ DUMMY_KEY = "dummy-key"
 @dataclass(frozen=True)
 class Launch:
     url: str
+    home: Path
     work: Path
+    # It is on stdin too.
+    prompt: str
     # Go on with the latest thread.
     resume: bool
     # The agent's own permissions let a command print, but not write a file.
@@ -52,15 +55,21 @@ class Agent(ABC):
 
     @abstractmethod
     def command(self, launch: Launch) -> tuple[list[str], dict[str, str]]:
-        """The arguments and further variables of a headless run that reads its prompt from stdin."""
+        """The arguments and further variables of a headless run."""
 
     @abstractmethod
     def aim(self, home: Path, url: str) -> dict[str, str]:
         """Points a run whose arguments are Hookwell's at the model, and returns the variables for it."""
 
-    @abstractmethod
     def complaints(self, output: str) -> list[str]:
         """What a run printed about faults in its settings, hooks or MCP servers."""
+        return [line for line in output.splitlines() if line.startswith(("!", "Error", "Warning"))]
+
+
+def put(file: Path, value: Json) -> None:
+    """Sets these keys in a JSON file, which it makes if need be."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps((json.loads(file.read_text()) if file.exists() else {}) | value, indent=2))
 
 
 def events(output: str) -> list[Json]:

@@ -4,12 +4,22 @@ import json
 from pathlib import Path
 
 from rig.agents.base import DUMMY_KEY, MCP_SERVER, NODE_MODULES, Agent, Launch
-from rig.apis.chat_completions import ChatCompletions
+from rig.apis.chat_completions import ChatCompletions, Tools
+
+
+class _Api(ChatCompletions):
+    tools = Tools(
+        shell=lambda command: ("bash", {"command": command, "description": "A command"}),
+        read=lambda path: ("view", {"path": path}),
+        write=lambda path, text: ("create", {"path": path, "file_text": text}),
+        edit=lambda path, old, new: ("edit", {"path": path, "old_str": old, "new_str": new}),
+        mcp=lambda server, tool, arguments: (f"{server}-{tool}", arguments),
+    )
 
 
 class Copilot(Agent):
     name = "copilot"
-    api = ChatCompletions
+    api = _Api
     program_glob = "@github/copilot-*/copilot"
     transcript_glob = ".copilot/session-state/*/events.jsonl"
 
@@ -34,9 +44,6 @@ class Copilot(Agent):
 
     def aim(self, home: Path, url: str) -> dict[str, str]:
         return _provider(url)
-
-    def complaints(self, output: str) -> list[str]:
-        return [line for line in output.splitlines() if line.startswith(("!", "Error", "Warning"))]
 
 
 def _provider(url: str) -> dict[str, str]:

@@ -1,5 +1,7 @@
 //! A gate from Python and from Node, beside the Rust runtime's and a bare pipe.
 
+pub(crate) mod plugin;
+
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -20,6 +22,10 @@ struct Client(Child, BufReader<ChildStdout>);
 impl Client {
     fn start(command: &mut Command, home: &Path) -> Self {
         command.arg(COMMAND).env("HOOKWELL_HOME", home.join("hookwell")).current_dir(home.join("work"));
+        Self::spawn(command)
+    }
+
+    fn spawn(command: &mut Command) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(child.stdout.take().unwrap());
         Self(child, output)

@@ -107,7 +107,10 @@ impl Adapter for Droid {
         let mut unshown = response.notices.clone();
         match (answer.event_type, response.action) {
             (EventType::Prompt, Action::Deny) => {
-                answer.block(&[vec![response.reason.clone()], std::mem::take(&mut unshown)].concat().join("\n"))
+                let reason = [vec![response.reason.clone()], std::mem::take(&mut unshown)].concat().join("\n");
+                let reason = answer.refuse(&reason);
+                answer.set("continue", false);
+                answer.set("stopReason", reason);
             }
             (EventType::BeforeTool, _) => answer.decide_call(response),
             // The model is then told only that the call was interrupted.
@@ -128,7 +131,6 @@ impl Adapter for Droid {
 
     fn settings(&self, folders: &Folders, wiring: &Wiring) -> Vec<SettingsFile> {
         let refusal = Refusal::Print(|event, reason| match event {
-            EventType::Prompt => json!({"decision": "block", "reason": reason}),
             EventType::BeforeTool => {
                 json!({"hookSpecificOutput": {"permissionDecision": "deny", "permissionDecisionReason": reason}})
             }

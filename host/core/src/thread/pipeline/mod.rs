@@ -204,7 +204,7 @@ impl<'a> Pipeline<'a> {
             Verdict::Pass => self.unpaid().await,
         };
         if let Some(objection) = objection {
-            self.response.object(Action::Deny, format!("Hookwell held this prompt back. {objection}"), objection);
+            self.response.hold_prompt(objection);
         }
     }
 

@@ -180,8 +180,7 @@ impl Pipeline<'_> {
         };
         self.response.output = (change != OutputChange::Kept).then(|| output.parts.clone());
         if let OutputChange::Withheld(objection) = &change {
-            let reason = format!("The tool ran, but Hookwell withholds its output. {}", objection.for_model());
-            self.response.object(Action::Deny, reason, objection.clone());
+            self.response.withhold_output(objection.clone());
         }
         if !self.capabilities.context_before_tool {
             let notes = self.update(|state| std::mem::take(&mut state.notes)).await;
