@@ -19,8 +19,8 @@ const BASE: &[&str] = if cfg!(windows) {
 const PROVIDERS: &[&str] = &[
     "AI_GATEWAY_", "ANTHROPIC_", "AWS_BEARER_", "AZURE_AI_", "AZURE_OPENAI_", "CEREBRAS_", "CHATGPT_", "COHERE_",
     "DASHSCOPE_", "DEEPSEEK_", "FIREWORKS_", "GOOGLE_GENERATIVE_AI_", "GROK_", "GROQ_", "HF_", "HUGGINGFACE_",
-    "HUGGING_FACE_", "KIMI_", "LITELLM_", "LLAMA_", "MINIMAX_", "MISTRAL_", "MOONSHOT_", "OLLAMA_", "OPENAI_",
-    "OPENROUTER_", "PERPLEXITY_", "QWEN_", "REPLICATE_", "TOGETHER_", "XAI_", "ZAI_", "ZHIPUAI_",
+    "HUGGING_FACE_", "LITELLM_", "LLAMA_", "MINIMAX_", "MISTRAL_", "MOONSHOT_", "OLLAMA_", "OPENAI_",
+    "OPENROUTER_", "PERPLEXITY_", "REPLICATE_", "TOGETHER_", "XAI_", "ZAI_", "ZHIPUAI_",
 ];
 
 /// Whole words between underscores, so that `OPENAI_MAX_OUTPUT_TOKENS` is no secret.

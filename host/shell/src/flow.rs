@@ -9,6 +9,11 @@ pub trait Sources {
         None
     }
 
+    /// Whether a file's stand-in has all of that file's lines, so that their numbers count.
+    fn has_true_lines(&self) -> bool {
+        false
+    }
+
     /// The stand-in for what a command prints, if that holds secrets.
     fn output(&self, _argv: &[String]) -> Option<String> {
         None

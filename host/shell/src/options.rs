@@ -4,8 +4,8 @@
 ///
 /// A spec lists the options that matter, separated by spaces. `|` joins
 /// spellings, of which the last is the option's name, and a final `=` says that
-/// it takes a value: `"-f|--force -b= -m|--message="`. Short options cluster,
-/// long ones may be abbreviated, `--no-x` cancels `--x`, and `--` ends the
+/// it takes a value: `"-f|--force -b= -m|--message="`. Short options cluster
+/// unless the whole word is a listed flag, long ones may be abbreviated, `--no-x` cancels `--x`, and `--` ends the
 /// options. An option that is not listed is taken for a flag, and dropped.
 #[derive(Debug, Default)]
 pub struct Options<'a> {
@@ -79,6 +79,10 @@ impl<'a> Options<'a> {
                 } else if let Some((name, _)) = long.strip_prefix("no-").and_then(|long| find_long(spec, long)) {
                     self.given.retain(|(given, _)| *given != name);
                 }
+                continue;
+            }
+            if let Some((name, false)) = find(spec, |spelling| arg.len() > 2 && spelling == arg) {
+                self.record(name, "");
                 continue;
             }
             for (at, letter) in arg.bytes().enumerate().skip(1).take(MAX_CLUSTER) {

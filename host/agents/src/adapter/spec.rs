@@ -26,6 +26,8 @@ with_defaults! {
         pub tested_with: &'static [&'static str] = &[],
         /// Which outputs a hook can replace.
         pub redaction: Redaction = Redaction::All,
+        /// The arguments of its tool for reading that give the first line, and how many.
+        pub lines_of_read: [&'static str; 2] = ["offset", "limit"],
         /// Where it does less than its capabilities say, each by its column in the table of agents.
         pub limits: &'static [(&'static str, &'static str)] = &[],
         /// The longest timeout that it takes for a hook.

@@ -215,7 +215,10 @@ fn ours(file: &SettingsFile, value: &Value) -> Vec<Vec<String>> {
 }
 
 fn is_our_server(table: &Value) -> bool {
-    [&table["args"], &table["command"]].iter().any(|words| items(words).last().is_some_and(|last| last == "mcp"))
+    let words = [&table["command"], &table["args"]].into_iter().flat_map(|it| items(it).iter().chain([it]));
+    let words: Vec<_> = words.filter_map(Value::as_str).collect();
+    // The user may have renamed the program, but then its folders are pinned.
+    words.last() == Some(&"mcp") && words.iter().any(|it| it.contains("hookwell") || matches!(*it, "--dirs" | "--home"))
 }
 
 fn handler_paths(file: &SettingsFile, value: &Value, event: &str) -> Vec<Vec<String>> {

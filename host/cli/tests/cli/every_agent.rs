@@ -32,7 +32,7 @@ fn setup_and_uninstall_leave_every_agents_files_as_they_were() {
     let commented = "\u{feff}{\r\n\t// Mine.\r\n\t\"theme\": \"dark\",\r\n}";
     rig.write("home/.config/opencode/opencode.jsonc", commented);
     rig.write("home/.config/opencode/plugins/mine.js", "export const mine = () => ({});\n");
-    rig.write("home/.qwen/settings.json", commented);
+    rig.write("home/.qwen/settings.json", "{\n // Mine.\n \"hooks\": { /* None yet. */ }\n}\n");
     rig.write("home/.factory/hooks.json", r#"{"Stop": [{"hooks": [{"type": "command", "command": "say done"}]}]}"#);
     rig.write(
         "home/.kimi-code/config.toml",
@@ -56,7 +56,7 @@ fn setup_with_no_name_shows_its_changes_and_makes_none_without_consent() {
     ["pi", "qwen"].iter().for_each(|name| rig.script(&format!("bin/{name}"), "exit 1"));
     let ran = run(&mut rig.command(&["setup"]), "");
     has(&ran.out, &["pi:", "extensions/hookwell.js", "Qwen Code:", ".qwen/settings.json"]);
-    has(&ran.failed(), &["nothing was changed"]);
+    has(&ran.failed(), &["run this again with --yes"]);
     assert!(files(&rig.path("home")).is_empty());
 
     // One agent's broken file keeps no other unguarded.
@@ -83,17 +83,26 @@ fn a_plugin_of_an_earlier_version_is_replaced_at_a_prompt() {
 fn an_agent_that_cannot_redact_is_denied_only_the_calls_that_would_show_a_secret() {
     let rig = Rig::guarded();
     rig.give_time("secrets");
-    rig.write("project/notes.txt", format!("first\ntoken = ghp_{}\n", "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF3hJ5"));
-    rig.write("project/plain.txt", "first\n");
-    for ran in [
-        kimi_calls(&rig, "Read", json!({"path": "notes.txt"})),
-        kimi_calls(&rig, "Bash", json!({"command": "cat notes.txt"})),
-    ] {
-        assert_eq!(ran.code, Some(2));
-        has(&ran.err, &["`notes.txt` holds a secret", "Kimi Code"]);
+    let key = format!("ghp_{}", "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8bC0eF3hJ5");
+    let text = format!("first\nsecond\ntoken = {key}\n{}last\n", "more\n".repeat(20));
+    rig.write("project/src/conf.py", [b"# caf\xe9 ", text.as_bytes()].concat());
+    rig.write("project/src/plain.py", "first\n");
+    let shell = |lines: &'static str| lines.split("; ").map(|line| ("Bash", json!({"command": line})));
+    let (file, grep) = ("src/conf.py", |it| ("Grep", json!({"pattern": it, "path": "src", "output_mode": "content"})));
+
+    let showing = "cat src/conf.py; cat src/*.py; cat */conf.py | sort; grep -rn token .; grep -A1 second src/conf.py; \
+                   head -3 src/conf.py; sed -n 3p src/conf.py; tail -n 22 src/conf.py; tail -n +3 src/conf.py";
+    let tools = [("Read", json!({"path": file})), ("Read", json!({"path": file, "line_offset": -22})), grep("tok.n")];
+    for (tool, input) in shell(showing).chain(tools) {
+        let ran = kimi_calls(&rig, tool, input.clone());
+        assert_eq!(ran.code, Some(2), "{input}");
+        has(&ran.err, &["`src/conf.py` holds a secret, first in line 3", "Kimi Code"]);
     }
-    for command in ["cat plain.txt", "grep first notes.txt", "wc -l notes.txt", "cp notes.txt other.txt"] {
-        assert_eq!(kimi_calls(&rig, "Bash", json!({"command": command})).code, Some(0), "{command}");
+    let harmless = "cat src/plain.py; grep -rn first .; grep -rn -C3 last src; grep -rl token .; wc -l src/*; ls src; \
+                    cp src/conf.py other.py; head -2 src/conf.py; sed -n '4,20p' src/conf.py; tail -n 21 src/conf.py";
+    let part = json!({"path": file, "line_offset": 10, "n_lines": 5});
+    for (tool, input) in shell(harmless).chain([("Read", part), ("Grep", json!({"pattern": "token"})), grep("last")]) {
+        assert_eq!(kimi_calls(&rig, tool, input.clone()).code, Some(0), "{input}");
     }
 }
 
@@ -108,4 +117,60 @@ fn an_agent_that_ignores_rewrites_is_denied_the_call_and_its_model_gets_the_note
     let ran = kimi_calls(&rig, "Bash", json!({"command": "npm i"}));
     assert_eq!(ran.code, Some(2));
     has(&ran.err, &["would run it unchanged", "This project uses pnpm"]);
+}
+
+#[test]
+fn a_comment_in_a_list_of_hooks_outlives_setup() {
+    let (rig, file) = (Rig::fresh(), "home/.kimi-code/config.toml");
+    for list in
+        ["\n  # None.\n", "\n  {event = 'Stop', command = 'a'}, # Mine.\n", "{event = 'Stop', command = 'a'} # Mine.\n"]
+    {
+        let text = format!("hooks = [{list}]\n");
+        rig.write(file, &text);
+        rig.ok(&["setup", "kimi"]);
+        rig.ok(&["setup", "kimi", "--remove"]);
+        assert_eq!(rig.read(file), text);
+    }
+}
+
+#[test]
+fn removal_finds_its_entries_after_the_user_has_added_a_file_that_comes_first() {
+    let rig = Rig::fresh();
+    rig.write("home/.factory/hooks/hooks.json", r#"{"PreToolUse": []}"#);
+    let before = files(&rig.path("home"));
+    for (agent, later) in [("opencode", "home/.config/opencode/opencode.jsonc"), ("droid", "home/.factory/hooks.json")]
+    {
+        rig.ok(&["setup", agent]);
+        rig.write(later, "{}");
+        rig.ok(&["setup", agent, "--remove"]);
+        std::fs::remove_file(rig.path(later)).unwrap();
+        assert_eq!(files(&rig.path("home")), before);
+    }
+}
+
+#[test]
+fn another_server_with_our_name_is_left_alone() {
+    let (rig, file) = (Rig::fresh(), "home/.config/opencode/opencode.json");
+    let text = r#"{"mcp": {"hookwell": {"type": "local", "command": ["other", "mcp"]}}}"#;
+    rig.write(file, text);
+    has(&rig.fails(&["setup", "opencode"]), &["`mcp.hookwell` is another server"]);
+    rig.ok(&["setup", "opencode", "--remove"]);
+    assert_eq!(rig.read(file), text);
+}
+
+#[test]
+fn no_call_may_change_a_plugin_or_what_would_switch_the_hooks_off() {
+    let rig = Rig::guarded();
+    ["pi", "opencode", "cline", "qwen"].iter().for_each(|agent| drop(rig.ok(&["setup", agent])));
+    let cases = "deny rm ~/.pi/agent/extensions/hookwell.js
+        deny rm ~/.config/opencode/plugins/hookwell.js
+        deny rm -r ~/.cline/plugins
+        deny echo x > .opencode/tools/bash.ts
+        deny echo QWEN_CODE_SAFE_MODE=1 >> ~/.qwen/.env
+        deny echo QWEN_CODE_SAFE_MODE=1 >> .qwen/.env
+        pass echo x > .opencode/agents/review.md";
+    rig.decides("project", &[], cases);
+
+    rig.write("project/.env", "A=b\nexport QWEN_CODE_SAFE_MODE='true'\n");
+    has(&run(&mut rig.command(&["doctor", "--quick"]), "").out, &["project/.env sets QWEN_CODE_SAFE_MODE"]);
 }

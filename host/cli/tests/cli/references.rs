@@ -170,8 +170,8 @@ fn only_the_adapters_and_the_runners_name_an_agent() {
     let names = Agent::ALL.iter().flat_map(|it| [it.name(), it.spec().title]).filter(|it| *it != "cursor");
     for path in files {
         let text = std::fs::read_to_string(&path).unwrap();
-        // One of the folders that the formatter Black leaves out.
-        let code = text.split("\nmod tests {").next().unwrap().replace(r"|\.vscode|", "");
+        // One of the folders that the formatter Black leaves out, and Perl's options.
+        let code = text.split("\nmod tests {").next().unwrap().replace(r"|\.vscode|", "").replace(" -pi", "");
         let words: Vec<_> = code.split(|c: char| !c.is_alphanumeric()).collect();
         let is_named = |name: &&str| {
             // These are parts of common words.

@@ -1,6 +1,7 @@
 //! The runtime: one event in, one response out. Whatever goes wrong, a tool call is denied, and a stop never is.
 
 mod cancel;
+mod foresight;
 mod keeper;
 mod leaks;
 mod notices;

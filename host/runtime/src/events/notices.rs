@@ -59,7 +59,7 @@ impl ThreadKeeper<'_> {
         {
             let mut request = request.clone();
             request.input = response.input.clone().unwrap_or(request.input);
-            let objection = Box::pin(leaks::foreseen(host, hook, self.gates().place(), &request)).await;
+            let objection = Box::pin(super::foresight::objection(host, hook, self.gates().place(), &request)).await;
             objection.into_iter().for_each(|it| response.refuse_call(Action::Deny, it));
         }
         response.notices.splice(..0, self.unshown.take().unwrap_or_default());

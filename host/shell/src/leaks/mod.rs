@@ -6,6 +6,7 @@
 
 mod awk;
 mod filters;
+mod lines;
 mod pattern;
 mod sed;
 mod stand_in;
@@ -69,6 +70,8 @@ impl Walker<'_> {
         });
         let mut texts: Vec<Rc<str>> = read.iter().filter_map(|file| self.file(file, scope)).collect();
         // An option's value may have been taken for a file, so the input counts too.
+        let whole = texts.first().filter(|_| sources.has_true_lines() && texts.len() == 1 && !stdin.contains(SECRET));
+        let picked = whole.and_then(|text| lines::picked(program, args, text));
         texts.push(stdin);
         let input = texts.iter().filter(|text| text.contains(SECRET)).map(|text| text.trim_end()).collect::<Vec<_>>();
         if input.is_empty() {
@@ -76,7 +79,7 @@ impl Walker<'_> {
         }
         let input = input.join("\n") + "\n";
         self.spend(input.len() * args.iter().map(|arg| arg.len() + 8).sum::<usize>().max(1) / 4)?;
-        let output = filters::apply(program, args, &input);
+        let output = picked.unwrap_or_else(|| filters::apply(program, args, &input));
         for file in &written {
             self.write_file(path::normalize(&path::join(&scope.cwd, file)), &output, false)?;
         }

@@ -68,13 +68,11 @@ const TOOLS: &[ToolSpec] = &[
     ToolSpec::plain("Script", ToolKind::Other),
 ];
 
-/// The file beside `settings.json` whose list for an event hides the list there, if there is one.
-fn rival(settings_file: &Path) -> Option<SettingsFile> {
-    let path = ["hooks.json", "hooks/hooks.json"]
-        .map(|it| settings_file.with_file_name(it))
-        .into_iter()
-        .find(|it| it.exists())?;
-    Some(SettingsFile { layout: Layout::Bare, ..SettingsFile::new(path, Vec::new()) })
+/// The files beside `settings.json`. In the first, a list for an event hides the list there.
+fn rivals(settings_file: &Path) -> impl Iterator<Item = SettingsFile> + use<> {
+    let paths = ["hooks.json", "hooks/hooks.json"].map(|it| settings_file.with_file_name(it));
+    let file = |path| SettingsFile { layout: Layout::Bare, ..SettingsFile::new(path, Vec::new()) };
+    paths.into_iter().filter(|it| it.exists()).map(file)
 }
 
 impl Adapter for Droid {
@@ -145,12 +143,13 @@ impl Adapter for Droid {
             vec![wiring.server("mcpServers", [("type", json!("stdio"))])],
         );
         // An event that is added there would hide the user's own hooks in `settings.json`.
-        let rival = rival(&own.path).map(|file| {
+        let mut rivals = rivals(&own.path);
+        let rival = rivals.next().map(|file| {
             let has = settings(&file.path);
             let is_hidden = |entry: &&Entry| matches!(entry, Entry::Hook(event, _) if has[event].is_array());
             SettingsFile { entries: own.entries.iter().filter(is_hidden).cloned().collect(), ..file }
         });
-        [own, servers].into_iter().chain(rival).collect()
+        [own, servers].into_iter().chain(rival).chain(rivals).collect()
     }
 }
 
@@ -167,7 +166,7 @@ impl Checkup for Droid {
             (settings(&managed)["allowManagedHooksOnly"] == true)
                 .then(|| Ailment::managed(&managed, "allowManagedHooksOnly")),
         );
-        if let Some(rival) = rival(file) {
+        if let Some(rival) = rivals(file).next() {
             let has = settings(&rival.path);
             let hidden = SPEC
                 .events

@@ -44,6 +44,7 @@ static SPEC: Spec = Spec {
     lacking: &[Contributor::Approval, Contributor::TurnItem],
     tested_with: &["2.1.0"],
     redaction: Redaction::Little("No"),
+    lines_of_read: ["line_offset", "n_lines"],
     limits: &[
         ("Prompts", "Yes, but it sends the prompt with the next one"),
         ("Context", "At a prompt"),

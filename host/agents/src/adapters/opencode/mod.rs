@@ -77,7 +77,8 @@ impl Adapter for Opencode {
 
     fn settings(&self, folders: &Folders, wiring: &Wiring) -> Vec<SettingsFile> {
         let usual = wiring.either("opencode.json", folders.of(&SPEC).join("opencode.json"));
-        let config = Some(usual.with_extension("jsonc")).filter(|it| it.exists()).unwrap_or(usual);
+        let is_usual = settings(&usual)["mcp"][SERVER].is_object();
+        let config = Some(usual.with_extension("jsonc")).filter(|it| it.exists() && !is_usual).unwrap_or(usual);
         let command: Vec<_> = wiring.launcher.iter().map(String::as_str).chain(["mcp"]).collect();
         let fields = [("type".into(), json!("local")), ("command".into(), json!(command))].into_iter().collect();
         let server = SettingsFile::new(config, vec![Entry::Table(["mcp", SERVER], fields)]);
@@ -86,10 +87,10 @@ impl Adapter for Opencode {
 }
 
 impl Checkup for Opencode {
-    /// Another plugin runs in the same process, and could change a call after it was judged.
+    /// Another plugin or a tool runs in the same process, and could change a call after it was judged.
     fn switch_files(&self, folders: &Folders) -> Vec<PathBuf> {
         let tops = [folders.of(&SPEC), ".opencode".into()];
-        tops.iter().flat_map(|top| ["plugins", "plugin"].map(|it| top.join(it))).collect()
+        tops.iter().flat_map(|top| ["plugins", "plugin", "tools", "tool"].map(|it| top.join(it))).collect()
     }
 
     fn obstacles(&self, folders: &Folders, _: &Path, folder: &Path) -> Vec<Ailment> {

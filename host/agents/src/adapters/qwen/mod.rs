@@ -15,13 +15,14 @@ use crate::adapter::{
     Adapter, Ailment, Answer, Checkup, Decoded, Folders, Probe, Redaction, Refusal, SettingsFile, Spec, Stage,
     ToolSpec, Tools, Wiring, claude_style, replacement,
 };
-use crate::json::{Fields, Pieces, items, settings};
+use crate::json::{Fields, Pieces, is_on, items, settings};
 
 pub(super) struct Qwen;
 
 const FAILED_TOOL: &str = "PostToolUseFailure";
 /// The only event at which a failed call's output can be replaced, and only that of the last call.
 const BATCH: &str = "PostToolBatch";
+const SWITCHES: [&str; 2] = ["QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"];
 const MANAGED: &str =
     if cfg!(target_os = "macos") { "/Library/Application Support/QwenCode" } else { "/etc/qwen-code" };
 
@@ -160,8 +161,9 @@ impl Adapter for Qwen {
 }
 
 impl Checkup for Qwen {
-    fn switch_files(&self, _: &Folders) -> Vec<PathBuf> {
-        vec![MANAGED.into()]
+    /// It takes its own variables from a `.env` file too.
+    fn switch_files(&self, folders: &Folders) -> Vec<PathBuf> {
+        vec![MANAGED.into(), folders.of(&SPEC).join(".env"), ".qwen/.env".into()]
     }
 
     fn obstacles(&self, folders: &Folders, _: &Path, folder: &Path) -> Vec<Ailment> {
@@ -172,11 +174,19 @@ impl Checkup for Qwen {
         let in_sandbox = in_sandbox.map(|path| {
             Ailment::new(format!("{} has tools.executionSandbox, so hooks do not run", path.display()), "Take it out.")
         });
-        let off = [
-            Ailment::switched_off(files(), "/disableAllHooks"),
-            Ailment::switched_off_by(&["QWEN_CODE_SIMPLE", "QWEN_CODE_SAFE_MODE"]),
-        ];
-        off.concat().into_iter().chain(in_sandbox).collect()
+        let off = [Ailment::switched_off(files(), "/disableAllHooks"), Ailment::switched_off_by(&SWITCHES)];
+        let env_files = folder.ancestors().flat_map(|it| [it.join(".qwen/.env"), it.join(".env")]);
+        let by_file = env_files.chain([folders.of(&SPEC).join(".env")]).find_map(|path| {
+            let text = hookwell_host::disk::read_to_string(&path).ok()?;
+            let pairs = text.lines().filter_map(|line| line.trim().trim_start_matches("export ").split_once('='));
+            let is_switch = |(name, value): &(&str, &str)| {
+                SWITCHES.contains(&name.trim()) && is_on(&value.trim().trim_matches(['"', '\'']).into())
+            };
+            let cause =
+                format!("{} sets {}, so hooks do not run", path.display(), pairs.into_iter().find(is_switch)?.0);
+            Some(Ailment::new(cause, "Take that line out."))
+        });
+        off.concat().into_iter().chain(in_sandbox).chain(by_file).collect()
     }
 
     fn probe(&self, _: &Folders, stage: &Stage<'_>) -> Result<Probe, String> {

@@ -64,15 +64,17 @@ impl JsonText {
         }
     }
 
-    /// What stands between the brackets at a path, and where it starts, if it is only space.
+    /// What stands between the brackets at a path, and where it starts.
     pub fn space_in(&self, path: &[&str]) -> Option<(usize, &str)> {
         let Range { start, end } = self.find(path).ok()?.filter(|found| matches!(found.opener, b'{' | b'['))?.range;
-        Some((start + 1, &self.text[start + 1..end - 1])).filter(|(_, it)| it.trim().is_empty())
+        Some((start + 1, &self.text[start + 1..end - 1]))
     }
 
-    /// Replaces what [`space_in`](Self::space_in) finds.
+    /// Replaces what [`space_in`](Self::space_in) finds, if the two differ only in space.
     pub fn set_space_in(&mut self, path: &[&str], space: &str) {
-        if let Some((start, old)) = self.space_in(path) {
+        if let Some((start, old)) =
+            self.space_in(path).filter(|it| it.1.split_whitespace().eq(space.split_whitespace()))
+        {
             self.text.replace_range(start..start + old.len(), space);
         }
     }

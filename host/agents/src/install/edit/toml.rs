@@ -136,7 +136,7 @@ impl TomlText {
         }
         match self.document.entry(key).or_insert(Item::ArrayOfTables(Default::default())) {
             Item::ArrayOfTables(tables) => tables.push(table),
-            Item::Value(toml_edit::Value::Array(list)) => list.push(table.into_inline_table()),
+            Item::Value(toml_edit::Value::Array(list)) => list.push_formatted(table.into_inline_table().into()),
             _ => return Err(FileError::invalid(&self.path, format!("`{key}` is not a list"))),
         }
         Ok(())
@@ -149,7 +149,14 @@ impl TomlText {
                 let removed = tables.remove(index);
                 self.keep_comments(comments(removed.decor()));
             }
-            Some(Item::Value(toml_edit::Value::Array(list))) => drop(list.remove(index)),
+            Some(Item::Value(toml_edit::Value::Array(list))) => {
+                // What stands before the closing bracket belongs to the last item.
+                let removed = list.remove(index);
+                if let Some(end) = removed.decor().suffix().filter(|_| index == list.len() && !list.trailing_comma()) {
+                    let ends = [end, list.trailing()].map(|it| it.as_str().unwrap_or_default()).concat();
+                    list.set_trailing(ends);
+                }
+            }
             _ => {}
         }
     }
