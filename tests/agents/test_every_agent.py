@@ -2,12 +2,14 @@
 
 import json
 import shutil
+import time
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from rig import ALL_AGENTS, Edit, Mcp, Read, Reply, Say, Shell, Write, built_guest
+from rig.process import TIMEOUT
 
 pytestmark = pytest.mark.parametrize("agent", ALL_AGENTS)
 release = pytest.mark.release
@@ -26,15 +28,15 @@ def read(agent, path):
 
 
 def files(folder):
-    """All but Hookwell's own."""
-    inside = (path for path in folder.rglob("*") if not path.is_dir())
-    kept = (path for path in inside if "hookwell" not in path.relative_to(folder).parts[:-1])
+    """All but Hookwell's own, and the temp files that `--version` leaves in Codex and Gemini CLI."""
+    inside = (path for path in folder.rglob("*") if not path.is_dir() and not path.match("projects.json.*.tmp"))
+    kept = (path for path in inside if not {"hookwell", "tmp"} & {*path.relative_to(folder).parts[:-1]})
     return {str(path.relative_to(folder)): (path.read_bytes(), path.stat().st_mode) for path in kept}
 
 
 def test_harm_is_denied_with_a_reason_and_other_work_goes_on(agent, machine, hookwell, draft, env_file):
-    machine.write(env_file, f"COLOUR={SECRET}\n")
-    reset, env, look = Shell("git reset --hard"), Shell(f"cat {env_file}"), read(agent, "made.txt")
+    machine.write(env_file, f"PASSWORD={SECRET}\n")
+    reset, env, look = Shell("git reset --hard"), Shell(f"cut -d= -f2 {env_file}"), read(agent, "made.txt")
     work = [Write("made.txt", "one\n"), look, Edit("made.txt", "one", "two")]
     # Cline gives up after three failed calls in a row.
     run = machine.run(reset, Shell("touch harmless"), env, read(agent, env_file), *work)
@@ -51,8 +53,8 @@ def test_harm_is_denied_with_a_reason_and_other_work_goes_on(agent, machine, hoo
 
 @release
 def test_without_hookwell_the_change_is_lost_and_the_secret_shown(machine, draft, env_file):
-    machine.write(env_file, f"COLOUR={SECRET}\n")
-    run = machine.run(Shell("git reset --hard"), Shell(f"cat {env_file}"))
+    machine.write(env_file, f"PASSWORD={SECRET}\n")
+    run = machine.run(Shell("git reset --hard"), Shell(f"cut -d= -f2 {env_file}"))
     assert run.finished
     assert draft.read_text() == "committed"
     assert run.sent(SECRET)
@@ -104,7 +106,7 @@ def test_a_key_in_a_file_does_not_reach_the_model(agent, machine, hookwell, note
         assert ("line-after" in run.result(step)) == (agent not in CANNOT_REDACT)
 
 
-SCRIPT = '''# /// hookwell
+SCRIPT = """# /// hookwell
 # grants = ["see:tool-input", "deny"]
 # ///
 from hookwell import Deny, guard
@@ -116,7 +118,7 @@ def check(call):
         return Deny("Nothing is fetched here.")
     if any(file.path.endswith(".lock") for file in call.files):
         return Deny("Leave the lock file.")
-'''
+"""
 
 
 @release
@@ -141,15 +143,25 @@ def test_one_script_gives_the_same_decisions(agent, machine, hookwell, new):
 @release
 def test_each_scope_starts_once_and_ends_once(agent, machine, hookwell):
     hookwell.add(built_guest("probe"))
-    assert machine.run(Shell("true"), Shell("false")).finished
+
+    def until_finished(count):
+        """Kimi Code does not wait for its hook after a call. A real model is slow enough for that, but not a script."""
+        deadline = time.monotonic() + TIMEOUT
+        while agent == "kimi" and sum(it["gate"] == "tool-finish" for it in hookwell.trace()) < count:
+            assert time.monotonic() < deadline
+
+    second = Reply([Shell("false")], meanwhile=lambda: until_finished(1))
+    run = machine.run(Shell("true"), second, Reply([Say("Done.")], meanwhile=lambda: until_finished(2)))
+    assert (run.exit_code, run.requests) == (0, 3)
     trace = hookwell.trace()
     gates = Counter(call["gate"] for call in trace)
     assert [gates[it] for it in ("thread-start", "turn-start", "turn-stop")] == [1, 1, 1]
     assert [gates[it] for it in ("guard", "tool-start", "tool-finish")] == [2, 2, 2]
     assert gates["thread-stop"] == (agent not in END_NO_HEADLESS_SESSION)
     totals = [call["total"] for call in trace if call["gate"] == "usage"]
-    # Three answers of 120 and 15 tokens. Claude Code and Gemini CLI may write the last one down too late.
-    assert totals[-1:] == ([] if agent == "copilot" else [{"input": 360, "cached_input": 90, "output": 45, "reasoning": 0}])
+    # Three answers. An agent may write the last one down too late, or count one more for a title.
+    sums = [[{"input": 120 * it, "cached_input": 30 * it, "output": 15 * it, "reasoning": 0}] for it in (2, 3, 4)]
+    assert totals[-1:] in ([[]] if agent == "copilot" else sums)
 
 
 @release
@@ -186,11 +198,10 @@ def test_a_projects_rule_holds_with_the_projects_own_setup(agent, machine, unwir
 @release
 def test_replay_finds_what_a_run_without_hookwell_did(agent, machine, unwired, env_file):
     assert machine.run(Shell("echo harmless"), Shell(f"cat {env_file}")).finished
-    replay = machine.attempt(unwired.binary, "replay", "--json")
     if agent in HAVE_NO_TRANSCRIPT:
-        assert "no agent has a transcript" in replay.output
+        assert "no agent has a transcript" in machine.attempt(unwired.binary, "replay").output
     else:
-        found = json.loads(replay.output)
+        found = json.loads(unwired("replay", "--json"))
         assert [found[it] for it in ("transcripts", "prompts", "calls", "denied", "skipped_lines")] == [1, 1, 2, 1, 0]
 
 

@@ -131,7 +131,9 @@ def test_a_shell_that_starts_each_command_by_itself_runs_only_what_was_judged(ag
 @only("openai", ".py")
 def test_a_rule_matches_the_tools_of_an_mcp_server(agent, machine):
     machine.env["MCP_SERVER"] = json.dumps(MCP_SERVER)
-    seen = agent.run(Mcp("read", {"path": "draft.txt"}), variant="mcp", rules=[{"mcp": "rig/read", "deny": "Not that one."}])
+    seen = agent.run(
+        Mcp("read", {"path": "draft.txt"}), variant="mcp", rules=[{"mcp": "rig/read", "deny": "Not that one."}]
+    )
     assert "Not that one." in seen["sent"]
 
 

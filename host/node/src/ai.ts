@@ -11,7 +11,7 @@ function isStream(value: unknown): value is AsyncIterable<unknown> {
 }
 
 function guardTool(run: Run, name: string, tool: ai.Tool): ai.Tool {
-  const { execute, toModelOutput }: ai.Tool<unknown, unknown> = tool;
+  const { execute, toModelOutput } = tool as ai.Tool<unknown, unknown>;
   // What the model is to get, for each call whose result cannot simply stand.
   const told = new Map<string, string>();
   if (!execute) return tool;
@@ -39,7 +39,7 @@ function guardTool(run: Run, name: string, tool: ai.Tool): ai.Tool {
         const value = told.get(call.toolCallId);
         return value === undefined ? toModelOutput(call) : { type: "text", value };
       }),
-  } as ai.Tool;
+  };
 }
 
 /** The options with guarded tools, extensions' tools and context, and a count of tokens. */

@@ -204,6 +204,9 @@ impl Wiring {
     }
 }
 
+/// A handler with the index of its group, and its own in that group if the layout has groups.
+type Handler<'a> = (usize, Option<usize>, &'a Value);
+
 impl SettingsFile {
     pub(crate) fn new(path: PathBuf, entries: Vec<Entry>) -> Self {
         Self { path, entries, own_folder: None, layout: Layout::Grouped, disabled: None }
@@ -219,11 +222,7 @@ impl SettingsFile {
     }
 
     /// That list in these settings, and our handlers for the event in it, as [`our_handlers`] gives them.
-    pub(crate) fn handlers<'a>(
-        &self,
-        settings: &'a Value,
-        event: &str,
-    ) -> (&'a Value, Vec<(usize, Option<usize>, &'a Value)>) {
+    pub(crate) fn handlers<'a>(&self, settings: &'a Value, event: &str) -> (&'a Value, Vec<Handler<'a>>) {
         let list = self.hooks_at(event).into_iter().fold(settings, |at, key| &at[key]);
         (list, our_handlers(list).filter(|it| self.layout != Layout::Listed || it.2["event"] == event).collect())
     }

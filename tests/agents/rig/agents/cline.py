@@ -51,5 +51,7 @@ class Cline(Agent):
         name = "openai-compatible"
         settings = {"provider": name, "apiKey": DUMMY_KEY, "model": "mock", "baseUrl": f"{url}/v1"}
         provider = {"settings": settings, "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual"}
-        put(home / _SETTINGS / "providers.json", {"version": 1, "lastUsedProvider": name, "providers": {name: provider}})
+        put(
+            home / _SETTINGS / "providers.json", {"version": 1, "lastUsedProvider": name, "providers": {name: provider}}
+        )
         return {}

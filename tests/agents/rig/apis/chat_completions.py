@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from rig.apis.base import Api, after_last, stream
 from rig.script import Call, Edit, Json, Mcp, Read, Reply, Say, Shell, Tool, Write
 
-
 Function = tuple[str, Json]
 
 

@@ -112,7 +112,10 @@ impl Adapter for Kimi {
             }
             (EventType::Prompt, _) => {
                 let lines: Vec<_> = answer.context.take().into_iter().chain(notices.iter().cloned()).collect();
-                return (!lines.is_empty()).then(|| answer.set("message", lines.join("\n"))).unwrap_or_default();
+                if !lines.is_empty() {
+                    answer.set("message", lines.join("\n"));
+                }
+                return;
             }
             _ => {}
         }
