@@ -121,6 +121,15 @@ def check(call):
 """
 
 
+HEARS = """// /// hookwell
+// grants = ["see:tool-input", "see:prompts", "see:messages", "deny"]
+// ///
+import { deny, recentMessages } from "hookwell";
+
+export const guard = (call) => (call.command === "echo recall" ? deny(`I heard: ${recentMessages(9)[0].text}`) : null);
+"""
+
+
 @release
 def test_one_script_gives_the_same_decisions(agent, machine, hookwell, new):
     script = new("mine.py")
@@ -202,7 +211,9 @@ def test_replay_finds_what_a_run_without_hookwell_did(agent, machine, unwired, e
         assert "no agent has a transcript" in machine.attempt(unwired.binary, "replay").output
     else:
         found = json.loads(unwired("replay", "--json"))
-        assert [found[it] for it in ("transcripts", "prompts", "calls", "denied", "skipped_lines")] == [1, 1, 2, 1, 0]
+        assert [found[it] for it in ("transcripts", "prompts", "denied", "skipped_lines")] == [1, 1, 1, 0]
+        # Cline ends its run with a call.
+        assert found["calls"] == 2 + (agent == "cline")
 
 
 @release
@@ -226,3 +237,16 @@ def test_after_setup_and_uninstall_the_agents_files_are_as_they_were(machine, un
     assert files(machine.home) != before
     unwired("uninstall", "--keep-data")
     assert files(machine.home) == before
+
+
+@release
+def test_a_script_reads_what_the_user_has_said_where_there_is_a_transcript(agent, machine, hookwell, new):
+    script = new("hears.js")
+    script.write_text(HEARS)
+    hookwell.add(script)
+    # No event of Cline's names its transcript.
+    is_kept = agent not in {*HAVE_NO_TRANSCRIPT, "cline"}
+    wait = Reply([Shell("echo recall")], meanwhile=lambda: is_kept and machine.await_transcript("Find the fault."))
+    run = machine.run(Shell("true"), wait, prompt="Find the fault.")
+    assert run.finished
+    assert ("I heard: Find the fault." in run.result(wait)) == is_kept

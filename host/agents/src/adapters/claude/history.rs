@@ -11,7 +11,8 @@ pub(super) const TRANSCRIPTS: Transcripts = Transcripts {
     folder: "projects",
     ending: ".jsonl",
     lines: |_| Vec::new(),
-    wrote: |line| line["sessionId"].is_string() && line["type"].is_string(),
+    // Qwen Code's lines have the first two as well.
+    wrote: |line| line["sessionId"].is_string() && line["type"].is_string() && line["provenance"].is_null(),
     recall,
     usage,
     message,
