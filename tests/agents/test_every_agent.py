@@ -16,8 +16,8 @@ release = pytest.mark.release
 
 IGNORE_REWRITES = {"qwen", "kimi"}
 CANNOT_REDACT = {"droid", "kimi"}
-# Headless, these two end the run at a stop whatever a plugin says.
-CANNOT_GO_ON = {"opencode1", "cline"}
+# Headless, it ends the run at a stop whatever a plugin says.
+CANNOT_GO_ON = {"opencode1"}
 END_NO_HEADLESS_SESSION = {"qwen", "kimi"}
 HAVE_NO_TRANSCRIPT = {"copilot", "opencode1", "opencode2"}
 SECRET = "from-the-env-file"

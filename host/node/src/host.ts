@@ -4,6 +4,7 @@ import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 
+import type { Call } from "./call.js";
 import { Link, newId } from "./link.js";
 import type { Extension, HostOptions } from "./options.js";
 import { Thread, type ThreadOptions } from "./thread.js";
@@ -15,12 +16,12 @@ export const MAX_KEPT = 1000;
 /** Threads that share extensions' session state. A host has one of its own. */
 export class Session implements AsyncDisposable {
   /** @internal */
-  readonly link: Link;
+  readonly link: Link<Call>;
   readonly #id = newId();
 
   /** @internal */
   constructor(
-    link: Link,
+    link: Link<Call>,
     readonly workspace: string,
   ) {
     this.link = link;
@@ -137,7 +138,7 @@ export function renew<T>(kept: Map<string, T>, key: string, value: T): T | undef
   return oldest && kept.size > MAX_KEPT && kept.delete(oldest[0]) ? oldest[1] : undefined;
 }
 
-export async function listTools(link: Link, workspace: string): Promise<Tool[]> {
+export async function listTools(link: Link<Call>, workspace: string): Promise<Tool[]> {
   type Listed = Pick<Tool, "name" | "description"> & { input_schema: Json; read_only: boolean };
   const { tools = [] } = (await link.event("tools/list", { workspace })) as { tools?: Listed[] };
   return tools.map(({ input_schema, read_only, ...it }) => ({ ...it, inputSchema: input_schema, readOnly: read_only }));

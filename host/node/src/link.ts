@@ -6,7 +6,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 import { Child, PROTOCOL, Unsent } from "./child.js";
-import type { Ask } from "./options.js";
 import { HostError, messageOf, type Answer, type Json } from "./types.js";
 
 /** What a new child must know of an open thread. */
@@ -19,12 +18,12 @@ export interface Entry {
   work: string[];
 }
 
-export interface Setup {
+export interface Setup<Question> {
   argv: string[];
   options: Json;
   timeoutMs: number;
   onNotice: (notice: string) => void;
-  ask: Ask | undefined;
+  ask: ((question: Question) => boolean | Promise<boolean>) | undefined;
 }
 
 export const newId = (): string => randomUUID();
@@ -68,13 +67,13 @@ class Owned {
 /** A host that nobody closes ends when its last scope is collected, or with the program. */
 const collected = new FinalizationRegistry((owned: Owned) => void owned.close());
 
-export class Link {
+export class Link<Question = never> {
   /** The open threads, by their holders. */
   readonly threads = new Map<string, Entry>();
   #isClosed = false;
   readonly #owned = new Owned();
 
-  constructor(readonly setup: Setup) {
+  constructor(readonly setup: Setup<Question>) {
     collected.register(this, this.#owned);
   }
 

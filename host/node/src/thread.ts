@@ -1,5 +1,6 @@
 // One conversation, and the user's work that waits for it.
 
+import type { Call } from "./call.js";
 import { newId, type Entry, type Link } from "./link.js";
 import { Turn } from "./turn.js";
 import { messageOf, PromptDenied, type Answer, type Command, type Fragment, type Reply, type Tokens } from "./types.js";
@@ -30,13 +31,13 @@ export class Thread implements AsyncDisposable {
   /** @internal Whether an adapter has put that into the conversation. */
   isTold = false;
   /** @internal */
-  readonly link: Link;
+  readonly link: Link<Call>;
   readonly #own: Omit<Entry, "work">;
   readonly #options: ThreadOptions;
 
   /** @internal */
   constructor(
-    link: Link,
+    link: Link<Call>,
     readonly id: string,
     readonly workspace: string,
     session: string,

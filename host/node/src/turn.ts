@@ -23,7 +23,7 @@ export interface CallOptions {
 
 /** What a turn needs of its thread. */
 export interface Holder {
-  readonly link: Link;
+  readonly link: Link<Call>;
   open(): Entry | Promise<Entry>;
 }
 
