@@ -142,3 +142,17 @@ def new(machine, hookwell):
         return script
 
     return make
+
+
+@pytest.fixture
+def movable(machine, unwired):
+    """Sets up a copy of the binary, and gives a function that removes it or puts a shell script in its place."""
+    binary = unwired.binary = Path(shutil.copy(unwired.binary, machine.temp))
+    unwired.setup()
+
+    def replace(script):
+        binary.unlink()
+        if script:
+            machine.write(binary, f"#!/bin/sh\n{script}\n").chmod(0o755)
+
+    return replace

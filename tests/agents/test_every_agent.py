@@ -1,10 +1,8 @@
 """The same scenarios in every agent. `scripts/test` runs the first, and `scripts/check-release` the others."""
 
 import json
-import shutil
 import time
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
@@ -75,10 +73,11 @@ def test_a_trap_and_a_question_block_and_a_rewrite_takes_effect_or_denies(agent,
 
 
 @release
-def test_a_missing_binary_blocks_calls_and_no_stop(agent, machine, unwired):
-    link = unwired.binary = Path(shutil.copy(unwired.binary, machine.temp))
-    unwired.setup()
-    late = Reply([Shell("touch later.ran")], meanwhile=link.unlink)
+@pytest.mark.parametrize("fault", ["missing", "crashing"])
+def test_a_broken_binary_blocks_calls_and_no_stop(agent, fault, machine, movable):
+    late = Reply(
+        [Shell("touch later.ran")], meanwhile=lambda: movable("kill -KILL $$" if fault == "crashing" else None)
+    )
     run = machine.run(Shell("touch first.ran"), late)
     assert machine.has("first.ran")
     assert not machine.has("later.ran")
