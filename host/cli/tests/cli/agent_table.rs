@@ -72,7 +72,8 @@ fn the_tables_of_agents_are_current() {
 #[test]
 fn the_versions_in_the_table_are_those_that_the_tests_install() {
     let package: Value = std::fs::read_to_string(checkout("tests/agents/package.json")).unwrap().parse().unwrap();
-    let pins = package["dependencies"].as_object().unwrap().values().filter_map(Value::as_str);
+    let lists = ["dependencies", "optionalDependencies"].map(|key| package[key].as_object().unwrap());
+    let pins = lists.iter().flat_map(|it| it.values()).filter_map(Value::as_str);
     // An alias is an older version, for one test.
     let mut installed: Vec<_> = pins.filter(|it| !it.starts_with("npm:")).collect();
     let mut named: Vec<_> = Agent::ALL.iter().flat_map(|it| it.spec().tested_with).copied().collect();
