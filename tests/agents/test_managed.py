@@ -186,3 +186,20 @@ def test_a_binary_or_a_policy_that_a_user_could_change_is_refused(company):
     assert "can be changed by others than root" in company.hook("ls", "--managed")
     assert company.as_root("setup", "claude", "--managed", "--remove").returncode == 0
     assert not [*company.etc.glob("claude-code/*.json")]
+
+
+@pytest.mark.parametrize("agent", ["claude"])
+def test_the_policy_names_the_allowed_signers(company):
+    without_guards(company)
+    guest, keys = shutil.copy(built_guest("counter"), company.work), {}
+    for name in ["ours", "other"]:
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", company.work / name], check=True)
+        keys[name] = (company.work / f"{name}.pub").read_text().strip()
+    company.policy.write_text(f"allowed-signers = [{json.dumps(keys['ours'])}]\n")
+    assert "signed by one of `allowed-signers`" in company.as_user("add", guest, "--yes").stderr
+    for key, is_added in [("other", False), ("ours", True)]:
+        assert company.as_user("sign", guest, "--key", key).returncode == 0
+        assert (company.as_user("add", guest, "--yes").returncode == 0) == is_added
+
+    company.policy.write_text(f"allowed-signers = [{json.dumps(keys['other'])}]\n")
+    assert "counter is off: your administrator" in company.as_user("list").stderr

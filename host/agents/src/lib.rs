@@ -7,6 +7,8 @@
 
 mod adapter;
 mod adapters;
+#[doc(hidden)]
+pub mod confine;
 mod conversation;
 mod executor;
 mod files;

@@ -14,6 +14,7 @@ mod input;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod math;
 mod registry;
+mod signature;
 #[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
 mod start;
 

@@ -11,7 +11,7 @@ use crate::reach::{Narrowing, Permits};
 use crate::sandbox::{Guest, Sandbox};
 use crate::setters::setters;
 use crate::settings::Settings;
-use crate::{Component, Contributor, Error, Failure, Grant, Limits, Manifest, OnFailure, ToolKind};
+use crate::{Component, Confinement, Contributor, Error, Failure, Grant, Limits, Manifest, OnFailure, ToolKind};
 
 /// An extension, with what its user decided about it. Give it to [`Host::add`](crate::Host::add).
 #[must_use]
@@ -78,10 +78,6 @@ impl Extension {
         /// What a failure of its guards and rewriters means. Default: deny.
         on_failure(policy: OnFailure) => self.on_failure = policy;
 
-        /// Sets the grants. Those that the manifest does not ask for are left out.
-        grants(grants: impl IntoIterator<Item = Grant>) =>
-            self.grants = grants.into_iter().filter(|grant| self.manifest.grants.contains(grant)).collect();
-
         /// Grants all that the manifest asks for. Get the user's consent first.
         grant_wanted() => self.grants = self.manifest.grants.clone();
 
@@ -99,9 +95,27 @@ impl Extension {
         /// Passes one more variable to the commands that it runs. Default: only the usual few.
         pass_env(name: impl Into<String>) => self.narrowing.pass_env.push(name.into());
 
+        /// Lets its confined commands reach this too. Default: only what its manifest says.
+        widen(more: &Confinement) => self.narrowing.wider = std::mem::take(&mut self.narrowing.wider).widened(more);
+
+        /// Runs its commands with all the user's rights, even those that its manifest confines. Default: no.
+        unconfined(unconfined: bool) => self.narrowing.unconfined = unconfined;
+
+        /// A candidate is only being tried, without the user's consent, so it runs no command. Default: no.
+        candidate(candidate: bool) => self.narrowing.is_candidate = candidate;
+
         /// Where the relative paths in a setting start, until it is set again. Default: the workspace root.
         setting_folder(name: impl Into<String>, folder: impl Into<PathBuf>) =>
             self.setting_folders.insert(name.into(), folder.into());
+    }
+
+    /// Sets the grants. Those that the manifest does not ask for are left out. A confined command that is granted
+    /// [unconfined](Grant::unconfined) is still confined wherever it can be.
+    pub fn grants(mut self, grants: impl IntoIterator<Item = Grant>) -> Self {
+        let granted: BTreeSet<_> = grants.into_iter().collect();
+        self.grants = self.manifest.grants.iter().filter(|grant| grant.is_covered_by(&granted)).cloned().collect();
+        self.narrowing.granted = granted;
+        self
     }
 
     /// The user's value for a setting. Default: the manifest's.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::manifest::is_name;
 use crate::reach::{HostRule, Template, check_glob, is_protected};
-use crate::{Contributor, ToolKind};
+use crate::{Confinement, Contributor, ToolKind};
 
 /// One thing that an extension may see, decide or reach. Manifests name it by its text form.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -59,13 +59,15 @@ pub enum Grant {
     Repository,
     /// `http:HOST` for HTTPS, or `http:HOST:PORT` for HTTP too.
     Http(String),
-    /// `exec:NAME=ARGV`, with the argv as JSON. A manifest asks for it by the table `[exec.NAME]`.
+    /// `exec:NAME=ARGV`, with the argv as JSON, and then any confinement as JSON too. A manifest asks for it by the table `[exec.NAME]`.
     #[non_exhaustive]
     Exec {
         /// What the extension calls it.
         name: String,
         /// With its holes. A first word `{NAME}` stands for what the user puts into that setting. It is empty in `exec:NAME`, which serves to revoke the command.
         argv: Vec<String>,
+        /// `None` for all the user's rights.
+        confinement: Option<Box<Confinement>>,
     },
     /// `env:NAME` to have a variable passed to commands, or `env:NAME=VALUE` to set one. A manifest asks for it by
     /// `pass-env` or `env` in a table `[exec.NAME]`.
@@ -124,7 +126,24 @@ impl Grant {
     /// What a runner can do is for its embedder to say.
     pub fn is_full_trust(&self) -> bool {
         use Grant::*;
-        matches!(self, RewriteInput(_) | Approve(_) | RawIdleTurns | Write(_) | Exec { .. })
+        match self {
+            Exec { confinement: Some(confinement), .. } => confinement.why_full_trust().is_some(),
+            _ => matches!(self, RewriteInput(_) | Approve(_) | RawIdleTurns | Write(_) | Exec { .. }),
+        }
+    }
+
+    /// The same with no confinement. Grant that to let a command run where it cannot be confined.
+    #[must_use]
+    pub fn unconfined(&self) -> Self {
+        match self.clone() {
+            Self::Exec { name, argv, .. } => Self::Exec { name, argv, confinement: None },
+            other => other,
+        }
+    }
+
+    /// Whether these grants have it, or have the same command with no confinement.
+    pub fn is_covered_by(&self, granted: &BTreeSet<Self>) -> bool {
+        granted.contains(self) || (matches!(self, Self::Exec { .. }) && granted.contains(&self.unconfined()))
     }
 
     /// Whether it names a credential, a `.git` internal or an agent's or Hookwell's settings.
@@ -144,7 +163,7 @@ impl Grant {
     /// Whether it is `other`, or the short form of that command.
     pub fn stands_for(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Exec { name, argv }, Self::Exec { name: other, .. }) if argv.is_empty() => name == other,
+            (Self::Exec { name, argv, .. }, Self::Exec { name: other, .. }) if argv.is_empty() => name == other,
             _ => self == other,
         }
     }
@@ -162,7 +181,9 @@ impl Grant {
                 Err("a name has only a-z, 0-9 and -".into())
             }
             Self::Http(host) | Self::Secret { host, .. } => HostRule::of_grant(host).map(drop),
-            Self::Exec { argv, .. } if !argv.is_empty() => Template::parse(argv).map(drop),
+            Self::Exec { argv, confinement, .. } if !argv.is_empty() => {
+                Template::parse(argv).and_then(|_| confinement.as_deref().map_or(Ok(()), Confinement::check))
+            }
             _ => Ok(()),
         }
     }
@@ -192,6 +213,16 @@ impl Grant {
     }
 }
 
+fn command_in(json: &str) -> serde_json::Result<(Vec<String>, Option<Box<Confinement>>)> {
+    let mut values = serde_json::Deserializer::from_str(json);
+    let argv = Deserialize::deserialize(&mut values)?;
+    if values.end().is_ok() {
+        return Ok((argv, None));
+    }
+    let confinement = Box::deserialize(&mut values)?;
+    values.end().map(|()| (argv, Some(confinement)))
+}
+
 /// The name in `{NAME}`.
 pub(crate) fn setting_in(text: &str) -> Option<&str> {
     text.strip_prefix('{')?.strip_suffix('}').filter(|name| is_name(name))
@@ -205,8 +236,11 @@ impl fmt::Display for Grant {
             Self::Read(glob) => write!(f, "read:{glob}"),
             Self::Write(glob) => write!(f, "write:{glob}"),
             Self::Http(host) => write!(f, "http:{host}"),
-            Self::Exec { name, argv } if argv.is_empty() => write!(f, "exec:{name}"),
-            Self::Exec { name, argv } => write!(f, "exec:{name}={}", serde_json::json!(argv)),
+            Self::Exec { name, argv, .. } if argv.is_empty() => write!(f, "exec:{name}"),
+            Self::Exec { name, argv, confinement } => {
+                write!(f, "exec:{name}={}", serde_json::json!(argv))?;
+                confinement.iter().try_for_each(|it| write!(f, "{}", serde_json::json!(it)))
+            }
             Self::Env { name, value: None } => write!(f, "env:{name}"),
             Self::Env { name, value: Some(value) } => write!(f, "env:{name}={value}"),
             Self::Secret { name, host } => write!(f, "secret:{name}@{host}"),
@@ -230,8 +264,9 @@ impl FromStr for Grant {
             Some(("http", host)) => Self::Http(host.into()),
             Some(("runner", name)) => Self::Runner(name.into()),
             Some(("exec", rest)) => {
-                let (name, argv) = rest.split_once('=').unwrap_or((rest, "[]"));
-                Self::Exec { name: name.into(), argv: serde_json::from_str(argv).map_err(|error| invalid(&error))? }
+                let (name, json) = rest.split_once('=').unwrap_or((rest, "[]"));
+                let (argv, confinement) = command_in(json).map_err(|error| invalid(&error))?;
+                Self::Exec { name: name.into(), argv, confinement }
             }
             Some(("env", rest)) => {
                 let (name, value) = rest.split_once('=').map_or((rest, None), |(name, it)| (name, Some(it.into())));
@@ -280,6 +315,7 @@ mod tests {
             "http:[::1]:8",
             r#"exec:a=["b","{c:path}"]"#,
             r#"exec:a=["{command}"]"#,
+            r#"exec:a=["]{{"]{"confine":"write","may-read":["~/b"],"may-write":[],"network":true}"#,
             "env:A_1",
             "env:A=b=c",
             "secret:a@b.example",

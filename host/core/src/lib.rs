@@ -34,6 +34,7 @@ mod blob;
 mod call;
 mod clock;
 mod component;
+mod confinement;
 pub mod disk;
 mod error;
 mod extension;
@@ -69,6 +70,7 @@ mod workspace;
 use hookwell_paths as paths;
 
 pub use component::{Component, Summary};
+pub use confinement::{Confine, Confinement};
 pub use error::{BoxError, Error};
 pub use extension::Extension;
 pub use failure::Failure;

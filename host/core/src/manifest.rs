@@ -13,7 +13,7 @@ use crate::hooks::STARTER;
 use crate::reach::is_free_header;
 use crate::settings::Settings;
 use crate::syntax::toml_cause;
-use crate::{Contributor, Error, Grant, MomentName, Setting, ToolKind, text};
+use crate::{Confine, Confinement, Contributor, Error, Grant, MomentName, Setting, ToolKind, text};
 
 const FILE: &str = "hookwell.toml";
 const FORMAT: u32 = 1;
@@ -36,6 +36,10 @@ pub struct Manifest {
     pub description: String,
     /// An SPDX expression.
     pub license: Option<String>,
+    /// Who wrote it, by its own claim.
+    pub authors: Vec<String>,
+    /// Where its source is, by its own claim.
+    pub repository: Option<String>,
     /// The grants that it asks for.
     pub grants: BTreeSet<Grant>,
     /// The kinds of tool that it is called for. `None` means all.
@@ -61,6 +65,13 @@ struct CommandTable {
     env: BTreeMap<String, String>,
     #[serde(default)]
     pass_env: Vec<String>,
+    confine: Option<Confine>,
+    #[serde(default)]
+    may_read: Vec<String>,
+    #[serde(default)]
+    may_write: Vec<String>,
+    #[serde(default)]
+    network: bool,
 }
 
 impl CommandTable {
@@ -90,6 +101,9 @@ struct Document {
     description: String,
     license: Option<String>,
     #[serde(default)]
+    authors: Vec<String>,
+    repository: Option<String>,
+    #[serde(default)]
     grants: Vec<Spanned<Grant>>,
     tool_kinds: Option<Spanned<BTreeSet<ToolKind>>>,
     moments: Option<Spanned<BTreeSet<MomentName>>>,
@@ -117,7 +131,10 @@ impl Document {
         // A default would be a reach that the user never saw.
         let is_the_users = |name: &str| self.settings.get(name).is_some_and(Setting::is_empty_text);
         for (name, table @ CommandTable { argv, .. }) in &self.exec {
-            let grant = Grant::Exec { name: name.to_string(), argv: argv.clone() };
+            let confinement = Confinement::of(table.confine, [&table.may_read, &table.may_write], table.network);
+            let confinement = confinement.map_err(|cause| (name.span().start, format!("`{name}`: {cause}")))?;
+            let grant =
+                Grant::Exec { name: name.to_string(), argv: argv.clone(), confinement: confinement.map(Box::new) };
             let unset = !grant.setting().is_none_or(is_the_users);
             let unset =
                 unset.then_some("its first word needs that setting, as a string or string-list with no default");
@@ -285,6 +302,8 @@ impl Manifest {
             version: document.version.to_string(),
             description: one_line(&document.description),
             license: document.license.as_deref().map(one_line),
+            authors: document.authors.iter().map(|author| one_line(author)).collect(),
+            repository: document.repository.as_deref().map(one_line),
             grants,
             tool_kinds: document.tool_kinds.map(Spanned::into_inner),
             moments: document.moments.map(Spanned::into_inner),
@@ -333,6 +352,8 @@ mod tests {
             ("[exec.a]\nargv = [\"{b}\"]", "line 4: `a`: its first word needs that setting"),
             ("[exec.a]\nargv = [\"b\"]\npass-env = [\"A=1\"]", "line 4: `a`: \"A=1\": a variable's name has only"),
             ("grants = [\"env:A\"]", "line 4: `env:A` needs `pass-env` or `env`"),
+            ("[exec.a]\nargv = [\"b\"]\nnetwork = true", "line 4: `a`: `may-read`, `may-write` and `network` need"),
+            ("[exec.a]\nargv = [\"b\"]\nconfine = \"all\"", "line 6: unknown variant `all`"),
             ("moments = []", "line 4: `moments` is empty"),
             ("moments = [\"start\"]", "line 4: unknown variant `start`"),
             ("[settings.a]\ntype = \"string\"\nfields.b.type = \"string\"", "line 4: `a`: only tables have `fields`"),

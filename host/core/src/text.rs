@@ -88,7 +88,8 @@ pub(crate) fn defused(text: &str) -> String {
 }
 
 /// A number of bytes, in the largest unit that divides it.
-pub(crate) struct Size(pub usize);
+#[doc(hidden)]
+pub struct Size(pub usize);
 
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use crate::environment::same_name;
-use crate::{Cancel, Environment, Finished, Shell};
+use crate::{Cancel, Confinement, Environment, Finished, Shell};
 
 /// Says in a run's `tracing` span what it is for. Nothing else reads these.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,6 +53,7 @@ pub struct Command {
     pub(crate) stdout_file: Option<Arc<File>>,
     pub(crate) memory_limit: Option<u64>,
     pub(crate) cpu_limit: Option<Duration>,
+    pub(crate) confinement: Option<Arc<Confinement>>,
     pub(crate) cancel: Cancel,
     pub(crate) labels: Labels,
 }
@@ -74,6 +75,7 @@ impl Command {
             stdout_file: None,
             memory_limit: None,
             cpu_limit: None,
+            confinement: None,
             cancel: Cancel::new(),
             labels: Labels::default(),
         }
@@ -160,6 +162,13 @@ impl Command {
         self
     }
 
+    /// Confines it, with all that it starts. Where the system [cannot](crate::why_not_confining), it does not start.
+    /// The default is all of this process's rights.
+    pub fn confine(mut self, confinement: Confinement) -> Self {
+        self.confinement = Some(confinement.into());
+        self
+    }
+
     /// Ends the run when this is cancelled, in place of any given before. The default is none.
     pub fn cancel_on(mut self, cancel: &Cancel) -> Self {
         self.cancel = cancel.clone();
@@ -183,6 +192,9 @@ impl Command {
     /// Starts it in a session of its own, with its input and with its output discarded, and does not wait. It
     /// outlives this process: no timeout, cancellation or shutdown applies to it. This needs no runtime.
     pub fn detach(self) -> io::Result<()> {
+        if self.confinement.is_some() {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "a confined process cannot be detached"));
+        }
         crate::os::detach(&self).map_err(|error| self.explain(error))
     }
 

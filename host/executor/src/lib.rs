@@ -18,6 +18,7 @@
 
 mod capture;
 mod command;
+mod confinement;
 mod custody;
 mod environment;
 mod finished;
@@ -30,6 +31,7 @@ mod windows;
 
 pub use capture::Captured;
 pub use command::{Command, Labels};
+pub use confinement::{Confinement, why_not_confining};
 pub use custody::shutdown;
 pub use environment::Environment;
 pub use finished::{Finished, Outcome};

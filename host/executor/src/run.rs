@@ -1,11 +1,11 @@
 //! One run, from its start to its result.
 
 use std::io;
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant, SystemTime};
 
-use tokio::time::sleep;
+use tokio::time::{Sleep, sleep};
 use tracing::Instrument;
 use tracing::field::Empty;
 
@@ -78,18 +78,39 @@ pub(crate) async fn run(command: Command) -> Finished {
 }
 
 async fn supervise(command: &Command, stdout: &mut Capture, stderr: &mut Capture) -> Ending {
-    let mut deadline = pin!(sleep(command.timeout));
+    let deadline = pin!(sleep(command.timeout));
     if command.cancel.is_cancelled() {
         return Ending::new(Outcome::Cancelled);
     }
     if command.timeout.is_zero() {
         return Ending::new(Outcome::Timeout);
     }
-    let (custody, Child { exit, input, mut output, mut errors }) = match Custody::start(command) {
+    if let Some(why) = command.confinement.as_ref().and_then(|_| crate::why_not_confining()) {
+        let cause = format!("it must be confined, and {why}");
+        return Ending::failed(Outcome::SpawnError, io::Error::new(io::ErrorKind::Unsupported, cause));
+    }
+    let (custody, child) = match Custody::start(command) {
         Ok(Some(started)) => started,
         Ok(None) => return Ending::new(Outcome::Cancelled),
         Err(error) => return Ending::failed(Outcome::SpawnError, command.explain(error)),
     };
+    #[cfg(target_os = "linux")]
+    if let Some(warden) = child.warden.clone() {
+        return tokio::select! {
+            biased;
+            ending = watch(command, (custody, child), deadline, [stdout, stderr]) => ending,
+            never = warden.serve() => match never {},
+        };
+    }
+    watch(command, (custody, child), deadline, [stdout, stderr]).await
+}
+
+async fn watch(
+    command: &Command,
+    (custody, Child { exit, input, mut output, mut errors, .. }): (Custody, Child),
+    mut deadline: Pin<&mut Sleep>,
+    [stdout, stderr]: [&mut Capture; 2],
+) -> Ending {
     let ending = {
         let mut cancelled = pin!(command.cancel.cancelled());
         let mut exited = pin!(exit.wait());

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use hookwell_agents::confine::{self, Scene};
 use hookwell_executor::{Command, Environment, Labels, Outcome};
 use hookwell_host::files::fingerprint;
 use hookwell_host::native::{Call, Context, Contributors, StopCheck, async_trait};
@@ -28,8 +29,12 @@ grants = ["see:tool-input", "see:file-status", "context", "idle-turns"]
 /// The output of all that fail at one time.
 const MAX_OUTPUT: usize = 6_000;
 
-/// Each check, with its project's folder if it is a project's.
-struct Checks(Vec<(Check, Option<PathBuf>)>);
+struct Checks {
+    /// Each with its project's folder, if it is a project's.
+    all: Vec<(Check, Option<PathBuf>)>,
+    /// What no confined check gets.
+    private: Vec<PathBuf>,
+}
 
 /// What one check after edits has done in a turn.
 #[derive(Default, Serialize, Deserialize)]
@@ -41,12 +46,12 @@ struct Progress {
 }
 
 /// `None` if there is no check.
-pub(crate) fn extension(checks: Vec<(Check, Option<PathBuf>)>) -> Result<Option<Extension>> {
+pub(crate) fn extension(checks: Vec<(Check, Option<PathBuf>)>, private: Vec<PathBuf>) -> Result<Option<Extension>> {
     if checks.is_empty() {
         return Ok(None);
     }
     let has = |when| checks.iter().any(|(check, _)| check.when == when);
-    let (after_edits, at_stop, checks) = (has(When::Edit), has(When::Stop), Arc::new(Checks(checks)));
+    let (after_edits, at_stop, checks) = (has(When::Edit), has(When::Stop), Arc::new(Checks { all: checks, private }));
     let (mut contributors, mut manifest) = (Contributors::new(), MANIFEST.to_owned());
     if after_edits {
         (contributors, manifest) = (contributors.context(checks.clone()), manifest + "moments = ['after-tool']");
@@ -62,9 +67,9 @@ pub(crate) fn extension(checks: Vec<(Check, Option<PathBuf>)>) -> Result<Option<
 impl StopCheck for Checks {
     async fn check_stop(&self, call: &Call, files: &[File], retries: u32) -> Result<Option<String>, Failure> {
         let mut failures = Vec::new();
-        for (check, folder) in self.0.iter().filter(|(check, _)| check.when == When::Stop) {
+        for (check, folder) in self.all.iter().filter(|(check, _)| check.when == When::Stop) {
             let files = matching(check, folder.as_deref(), &call.site(), files);
-            let failure = run(check, folder.as_deref(), call, &files).await;
+            let failure = run(check, folder.as_deref(), call, &files, &self.private).await;
             if failure.is_some() && retries >= Limits::default().retries {
                 call.show(&format!("`{}` has failed again.", check.title()));
             }
@@ -85,7 +90,7 @@ impl Context for Checks {
             changed.extend(site.changed_in(std::slice::from_ref(&turn)).await);
         }
         let mut failures = Vec::new();
-        for (check, folder) in self.0.iter().filter(|(check, _)| check.when == When::Edit && !changed.is_empty()) {
+        for (check, folder) in self.all.iter().filter(|(check, _)| check.when == When::Edit && !changed.is_empty()) {
             let key = fingerprint(&[format!("{:?}", (check.title(), check.changed.as_deref(), folder))]);
             let kept = state.get(&key).await?.and_then(|it| serde_json::from_slice::<Progress>(&it).ok());
             let mut progress = kept.filter(|it| it.turn == turn).unwrap_or_default();
@@ -95,7 +100,7 @@ impl Context for Checks {
             if files.is_empty() || progress.failures_in_a_row >= most {
                 continue;
             }
-            let failure = run(check, folder.as_deref(), call, &files).await;
+            let failure = run(check, folder.as_deref(), call, &files, &self.private).await;
             progress.failures_in_a_row = if failure.is_some() { progress.failures_in_a_row + 1 } else { 0 };
             if progress.failures_in_a_row == most {
                 call.show(&format!(
@@ -129,7 +134,13 @@ fn matching(check: &Check, project: Option<&Path>, site: &Site, files: &[File]) 
 }
 
 /// What the model should hear. It cannot fix a command that does not start, so only the user hears of that.
-async fn run(check: &Check, project: Option<&Path>, call: &Call, files: &[String]) -> Option<String> {
+async fn run(
+    check: &Check,
+    project: Option<&Path>,
+    call: &Call,
+    files: &[String],
+    private: &[PathBuf],
+) -> Option<String> {
     let (site, title) = (call.site(), check.title());
     let existing: Vec<_> = files.iter().filter(|file| Path::new(file).exists()).cloned().collect();
     if files.is_empty() || (existing.is_empty() && check.takes_files()) {
@@ -140,7 +151,17 @@ async fn run(check: &Check, project: Option<&Path>, call: &Call, files: &[String
     let folder = inside.map_or(project.unwrap_or(site.root()).into(), |inside| site.root().join(inside));
     let (argv, timeout) = (check.argv(&existing), check.timeout().min(site.time_left()));
     let program = if argv[0].contains('/') { folder.join(&argv[0]) } else { argv[0].clone().into() };
-    let command = Command::new(program).args(&argv[1..]).cwd(folder).environment(Environment::inherit());
+    let cannot_run = |cause: &str| call.show(&format!("`{title}` cannot run: {}", site.without_secrets(cause.trim())));
+    let (mut command, mut environment) = (Command::new(program).args(&argv[1..]).cwd(&folder), Environment::inherit());
+    let mut note = String::new();
+    if let Some(confinement) = check.confinement() {
+        let (root, private, words) = (site.root().into(), private.into(), confine::words_of(&title));
+        let reach = Scene { root, workspace: folder, private, words }.reach(confinement).await;
+        let reach = reach.inspect_err(|cause| cannot_run(cause)).ok()?;
+        note = format!("\n{}", reach.note("the check"));
+        (command, environment) = (command.confine(reach.paths), confine::environment());
+    }
+    let command = command.environment(check.pass_env.iter().fold(environment, Environment::pass));
     let finished = command.timeout(timeout).output_limit(64 << 10).labels(Labels::new("", "check")).run().await;
     let how = match (finished.outcome, finished.exit_code) {
         (Outcome::Completed, Some(0)) => return None,
@@ -148,13 +169,13 @@ async fn run(check: &Check, project: Option<&Path>, call: &Call, files: &[String
         (Outcome::Timeout, _) => format!("was stopped after {} ms", timeout.as_millis()),
         _ => {
             let cause = finished.error.map_or_else(|| finished.stderr.text().into(), |error| error.to_string());
-            call.show(&format!("`{title}` cannot run: {}", site.without_secrets(cause.trim())));
+            cannot_run(&format!("{}{note}", cause.trim()));
             return None;
         }
     };
     call.cite(&title);
     let output = [finished.stdout.text(), finished.stderr.text()].concat();
-    Some(site.without_secrets(&format!("`{title}` {how}:\n{}", output.trim_end())))
+    Some(site.without_secrets(&format!("`{title}` {how}:\n{}{note}", output.trim_end())))
 }
 
 fn joined(failures: &[String]) -> Option<String> {

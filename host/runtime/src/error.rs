@@ -40,6 +40,8 @@ pub enum Error {
     NotRoots { path: PathBuf, part: PathBuf },
     #[error("your administrator does not allow extensions from {source_id}; allowed are: the bundled ones{allowed}")]
     SourceRefused { source_id: String, allowed: String },
+    #[error("your administrator allows only extensions that are signed by one of `allowed-signers` in {}", .0.display())]
+    SignerRefused(PathBuf),
     #[error("{0}")]
     Options(String),
     #[error("it panicked")]

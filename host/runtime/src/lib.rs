@@ -44,7 +44,7 @@ pub use catalog::discard_unused;
 pub use catalog::installed::{Installed, Record, SCHEME, Source};
 pub use catalog::project::{self, InForce, Project, ProjectFile, Trusted};
 pub use catalog::secrets::Secrets;
-pub use config::{Config, ExtensionConfig, Mode, Origin, ReviewConfig};
+pub use config::{Config, ExtensionConfig, Mode, Origin, ReviewConfig, Signer};
 pub use configured::{ConfiguredHost, Embedder, Enforcement, HostOptions};
 pub use dirs::{Dirs, agent_folders};
 pub use error::Error;

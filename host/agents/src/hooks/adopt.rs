@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::path::Path;
 
 use hookwell_executor::Environment;
-use hookwell_host::OnFailure;
+use hookwell_host::{Confine, OnFailure};
 use serde_json::{Map, Value, json};
 
 use super::{NativeHook, command};
@@ -102,6 +102,16 @@ fn typed<T: serde::de::DeserializeOwned>(key: &str, value: &Value) -> Result<T, 
 }
 
 impl NativeHook {
+    /// Confines an imported hook. It keeps the variables that its command line names.
+    #[must_use]
+    pub fn confined_to(mut self, confine: Confine) -> Self {
+        let (own, usual) = (&self.agent.spec().hooks, crate::confine::environment());
+        let is_set = |name: &str| own.workspace_variables.iter().chain(own.thread_variables).any(|it| *it == name);
+        let named = command::variables(&self.command).filter(|it| !(it.is_empty() || usual.passes(it) || is_set(it)));
+        self.pass_env = Some(named.map(String::from).collect::<Vec<_>>()).filter(|names| !names.is_empty());
+        Self { confine: Some(confine), ..self }
+    }
+
     /// The keys that it has and that [`handler`](Self::handler) cannot carry.
     pub fn keys_without_field(&self) -> Vec<&'static str> {
         let lacks = |field| !self.agent.spec().hooks.handler_fields.contains(&field);
@@ -112,6 +122,7 @@ impl NativeHook {
             ("env", self.env.is_some() && lacks("env")),
             ("on-failure", self.fails_closed() && lacks("onFailure")),
             ("context-tokens", self.context_tokens.is_some() && lacks("additionalContextLimit")),
+            ("confine", self.confine.is_some()),
             ("shell", self.shell.is_some()),
             ("inherit-env", self.inherit_env == Some(false)),
         ];

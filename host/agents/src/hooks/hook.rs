@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use hookwell_host::text::{cut_middle, plain};
-use hookwell_host::{EventName, EventType, OnFailure};
+use hookwell_host::{Confine, Confinement, EventName, EventType, OnFailure};
 use serde::{Deserialize, Serialize};
 
 use super::matcher;
@@ -45,12 +45,22 @@ pub struct NativeHook {
     pub on_failure: Option<OnFailure>,
     /// Whether it runs. Default: yes.
     pub enabled: Option<bool>,
-    /// Whether it gets every variable but providers' keys and agents' tokens, or only a few. Default: every.
+    /// Whether it gets every variable but providers' keys and agents' tokens, or only a few. Default: every,
+    /// unless it is confined.
     pub inherit_env: Option<bool>,
     /// Variables that it gets all the same.
     pub pass_env: Option<Vec<String>>,
     /// Variables that are set for it.
     pub env: Option<BTreeMap<String, String>>,
+    /// Confines it to reading the workspace, or to changing it too. Default: it has all your rights.
+    #[schemars(with = "Option<String>", extend("enum" = ["read", "write"]))]
+    pub confine: Option<Confine>,
+    /// More files and folders that it may read while confined.
+    pub may_read: Option<Vec<String>>,
+    /// More that it may change.
+    pub may_write: Option<Vec<String>>,
+    /// Whether it may use the network while confined. Default: no.
+    pub network: Option<bool>,
     /// How much of its context, or of a reason, the model gets. The whole goes to a file. Default: 2,500.
     pub context_tokens: Option<NonZeroU32>,
     /// The settings file that it was moved from.
@@ -78,11 +88,13 @@ impl NativeHook {
     pub fn new(agent: Agent, event: impl Into<String>, command: impl Into<String>) -> Self {
         let (matcher, args, shell, name, timeout_ms, background, on_failure, enabled) = Default::default();
         let (inherit_env, pass_env, env, context_tokens, imported_from, kept, source) = Default::default();
+        let (confine, may_read, may_write, network) = Default::default();
         let (event, command) = (event.into(), command.into());
         #[rustfmt::skip]
         return Self {
             agent, event, matcher, command, args, shell, name, timeout_ms, background, on_failure, enabled,
-            inherit_env, pass_env, env, context_tokens, imported_from, kept, source,
+            inherit_env, pass_env, env, confine, may_read, may_write, network, context_tokens, imported_from, kept,
+            source,
         };
     }
 
@@ -92,7 +104,25 @@ impl NativeHook {
         checked.map_err(|cause| InvalidHook { hook: self.title(), cause })
     }
 
+    /// All that it may reach. `None` if it has all the user's rights.
+    pub fn confinement(&self) -> Result<Option<Confinement>, String> {
+        let paths = [&self.may_read, &self.may_write].map(|it| it.as_deref().unwrap_or_default());
+        Confinement::of(self.confine, paths, self.network == Some(true))
+    }
+
+    /// Gives it all the user's rights.
+    pub fn unconfine(&mut self) {
+        self.inherit_env = self.inherit_env.or(self.confine.map(|_| false));
+        (self.confine, self.may_read, self.may_write, self.network) = Default::default();
+    }
+
+    /// Whether it can have no effect outside, and so may run in a dry run.
+    pub fn only_reads(&self) -> bool {
+        !self.is_background() && self.confinement().is_ok_and(|it| it.is_some_and(|it| it.only_reads()))
+    }
+
     pub(super) fn can_run(&self) -> Result<(), String> {
+        self.confinement()?;
         let agent = self.agent;
         if !agent.spec().has_native_hooks {
             return Err(format!("Hookwell cannot run hooks that were written for {agent}"));
@@ -130,6 +160,7 @@ impl NativeHook {
     pub(super) fn does_all_of(&self, other: &Self) -> bool {
         (self.agent, &self.name, &self.command, &self.args) == (other.agent, &other.name, &other.command, &other.args)
             && self.env == other.env
+            && self.confinement() == other.confinement()
             && (other.is_background() || !self.is_background())
             && (self.fails_closed() || !other.fails_closed())
     }

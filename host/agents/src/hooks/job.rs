@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{NativeHook, Spill};
 use crate::adapter::{Said, excerpt};
+use crate::confine::{self, Reach, Scene};
 use crate::json::{Fields, without_lone_surrogates};
 
 /// How much more than its input a hook may print. A rewrite repeats the input.
@@ -34,6 +35,9 @@ pub struct Job {
     pub(super) variables: BTreeMap<String, String>,
     pub(super) timeout: Duration,
     pub(super) spill: Spill,
+    /// Where the thread started, and the folders that no confined hook gets.
+    pub(super) workspace: PathBuf,
+    pub(super) private: Vec<PathBuf>,
 }
 
 impl Job {
@@ -49,16 +53,28 @@ impl Job {
 
     /// Which of this process's variables the hook gets.
     pub fn environment(&self) -> Environment {
-        let base = if self.hook.inherit_env == Some(false) { Environment::default() } else { Environment::inherit() };
+        let base = match (self.hook.inherit_env, self.hook.confine) {
+            (Some(true), _) | (None, None) => Environment::inherit(),
+            (_, Some(_)) => confine::environment(),
+            (Some(false), None) => Environment::default(),
+        };
         self.hook.pass_env.iter().flatten().fold(base, Environment::pass)
     }
 
     /// Runs the hook, and reads its answer as its agent would.
     pub async fn run(&self, cancel: &Cancel) -> HookAnswer {
-        let finished = self.command().cancel_on(cancel).run().await;
+        let reach = match self.reach().await {
+            Ok(reach) => reach,
+            Err(cause) => return self.not_run(&format!("could not be confined: {cause}")),
+        };
+        let command = reach.iter().fold(self.command(), |command, reach| command.confine(reach.paths.clone()));
+        let finished = command.cancel_on(cancel).run().await;
         let mut answer = HookAnswer::new(&self.title);
         if let Err(cause) = self.read(&finished, &mut answer) {
             answer = self.failed(&cause);
+        }
+        if let (Some(cause), Some(reach)) = (&mut answer.failure, &reach) {
+            *cause += &format!("\n{}", reach.note("its table"));
         }
         let omitted = finished.stdout.omitted() + finished.stderr.omitted();
         if omitted > 0 {
@@ -71,6 +87,17 @@ impl Job {
     /// The answer of a hook that could not be run. `cause` completes "The hook …".
     pub fn not_run(&self, cause: &str) -> HookAnswer {
         self.finish(self.failed(cause))
+    }
+
+    async fn reach(&self) -> Result<Option<Reach>, String> {
+        let (hook, Some(confinement)) = (&self.hook, self.hook.confinement()?) else { return Ok(None) };
+        let words = match &hook.args {
+            Some(args) => [std::slice::from_ref(&hook.command), args].concat(),
+            None => confine::words_of(&hook.command),
+        };
+        let cwd = self.cwd.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+        let scene = Scene { private: self.private.clone(), words, ..Scene::around(&self.workspace, &cwd) };
+        scene.reach(confinement).await.map(Some)
     }
 
     fn event_type(&self) -> EventType {

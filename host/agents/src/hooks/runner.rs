@@ -21,6 +21,7 @@ use crate::{Agent, HookEvent};
 pub struct Hooks {
     hooks: RwLock<Arc<[NativeHook]>>,
     spill: Spill,
+    private: Vec<PathBuf>,
     /// Set if the hooks' agent itself has called.
     caller: Option<Caller>,
     elsewhere: Option<Box<dyn Background>>,
@@ -40,7 +41,22 @@ impl Hooks {
     /// These hooks, in this order. Matchers are held against your tools' names as they are.
     pub fn new(hooks: impl IntoIterator<Item = NativeHook>, spill: Spill) -> Result<Self, InvalidHook> {
         let (hooks, cancel) = (RwLock::new(checked(hooks)?), Cancel::new());
-        Ok(Self { hooks, spill, caller: None, elsewhere: None, tasks: Tasks::new(cancel.clone()), cancel })
+        Ok(Self {
+            hooks,
+            spill,
+            private: Vec::new(),
+            caller: None,
+            elsewhere: None,
+            tasks: Tasks::new(cancel.clone()),
+            cancel,
+        })
+    }
+
+    /// Keeps these folders from every confined hook, whatever its paths say.
+    #[must_use]
+    pub fn hiding(mut self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.private.extend(folders.into_iter().map(Into::into));
+        self
     }
 
     /// For a process that an agent started for this event. Its hooks get the event as the agent
@@ -144,6 +160,8 @@ impl Hooks {
                 variables: self.variables(hook.agent, place),
                 timeout: if hook.is_background() { hook.timeout() } else { hook.timeout().min(time) },
                 spill: self.spill.clone(),
+                workspace: place.workspace().into(),
+                private: self.private.clone(),
             });
         }
         jobs

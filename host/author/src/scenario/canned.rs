@@ -144,6 +144,10 @@ impl Outside {
 
 #[async_trait]
 impl Exec for Outside {
+    fn why_not_confining(&self) -> Option<&str> {
+        hookwell_executor::why_not_confining().filter(|_| self.real_exec)
+    }
+
     async fn run(&self, request: CommandRequest) -> Result<CommandOutput, ReachError> {
         if self.real_exec && lock(&self.canned).exec.is_empty() {
             return hookwell_agents::Executor::default().run(request).await;

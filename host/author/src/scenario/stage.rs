@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 use hookwell_host::state::{MemoryStore, Space, Store, Write};
-use hookwell_host::{Component, Error, Extension, Gates, Host, HostBuilder, Mode, Place, Report, Scope, lock};
+use hookwell_host::{Component, Error, Extension, Gates, Grant, Host, HostBuilder, Mode, Place, Report, Scope, lock};
 use hookwell_runtime::config::UndoConfig;
 use hookwell_runtime::undo::Undo;
 use hookwell_runtime::{Dirs, ExtensionConfig, Origin};
@@ -163,7 +163,9 @@ impl<'a> Stage<'a> {
 
     async fn add(&self) -> Result<()> {
         let mut limits = hookwell_host::Limits::default();
-        let extension = self.config.apply(Extension::new(self.component.clone()).grant_wanted(), &mut limits);
+        // `--exec` is the author's consent, also where a command cannot be confined.
+        let grants = self.component.manifest().grants.iter().map(Grant::unconfined);
+        let extension = self.config.apply(Extension::new(self.component.clone()).grants(grants), &mut limits);
         self.host.add(extension.limits(limits)).await.map_err(|error| {
             let setting = if let Error::Setting { name, .. } = &error { Some(name.as_str()) } else { None };
             match setting.and_then(|name| self.config.settings.get_key_value(name)) {

@@ -1,11 +1,12 @@
 //! `hookwell add`.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use hookwell_host::Grant;
 use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, Installed, Record};
 
 use super::trust;
 use crate::fetch::Fetched;
+use crate::signature::Terms;
 use crate::ui::consent;
 
 #[derive(clap::Args)]
@@ -13,11 +14,18 @@ use crate::ui::consent;
   hookwell add auto-approve
   hookwell add my-guard.py
   hookwell add ./my_guard.wasm --yes
-  hookwell add oci://registry.example/team/my-guard:1.0.0 --project")]
+  hookwell add oci://registry.example/team/my-guard:1.0.0 --project
+  hookwell add https://example.com/my-guard.py --signed-by author.pub
+  hookwell add 'git+https://example.com/team/hooks.git@v1.0#guards/my-guard.py'")]
 pub(crate) struct Args {
-    /// A bundled extension's name, a script (.py, .js or .ts), a component, or a reference in a registry
-    #[arg(value_name = "NAME|FILE|oci://REF")]
+    /// A bundled extension's name, a script (.py, .js or .ts), a component, oci://REF, https://ADDRESS or git+URL#PATH
+    #[arg(value_name = "NAME|FILE|SOURCE")]
     extension: String,
+    /// Require this SHA-256, as `hookwell inspect` shows it
+    #[arg(long, value_name = "DIGEST")]
+    sha256: Option<String>,
+    #[command(flatten)]
+    terms: Terms,
     /// Pin it in this project's .hookwell.toml, for the whole team
     #[arg(long)]
     project: bool,
@@ -29,14 +37,26 @@ pub(crate) struct Args {
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let cannot = || format!("cannot add {}", args.extension);
     let fetched = Fetched::from(dirs, &args.extension, "".as_ref()).await.with_context(cannot)?;
+    args.terms.check(&fetched.record).with_context(cannot)?;
+    if let Some(pin) = &args.sha256 {
+        let found = fetched.component.summary().sha256();
+        ensure!(
+            pin.trim().trim_start_matches("sha256:").eq_ignore_ascii_case(found),
+            "{}: it has the SHA-256 {found}, and not {pin}",
+            cannot()
+        );
+    }
     if args.project {
-        return trust::add(dirs, fetched, args.yes).await.with_context(cannot);
+        return trust::add(dirs, fetched, &args.terms, args.yes).await.with_context(cannot);
     }
     let Fetched { component, record } = &fetched;
     let configured = ConfiguredHost::empty(dirs, HostOptions::dry_run(None))?;
     refuse_same_name(dirs, &configured.installed, record).with_context(cannot)?;
 
-    eprintln!("{}\n", consent::screen(component));
+    if let Some(old) = configured.installed.find(&record.name) {
+        args.terms.agree(dirs, old, &fetched, (args.yes, true)).with_context(cannot)?;
+    }
+    eprintln!("{}\n", consent::screen(&fetched));
     let (question, otherwise) = (format!("Add {}?", record.name), format!("{} was not added", record.name));
     consent::require_for(&[component], args.yes, &question, &otherwise)?;
     fetched.check(&configured).await.with_context(cannot)?;

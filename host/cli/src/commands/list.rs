@@ -33,6 +33,7 @@ struct Row {
     shadow: bool,
     /// Whether it is the project's, and not the user's own.
     project: bool,
+    signer: Option<hookwell_runtime::Signer>,
     contributors: BTreeSet<Contributor>,
     /// For one that is installed, those that it has; else those that it would ask for.
     grants: BTreeSet<Grant>,
@@ -65,6 +66,7 @@ impl Row {
             shadow: configured.is_in_shadow(&record.name),
             project: configured.own(&record.name).is_none(),
             grants: record.grants.iter().filter(is_kept).cloned().collect(),
+            signer: record.signer.clone(),
             ..row
         }
     }

@@ -24,6 +24,7 @@ mod runners;
 mod secret;
 mod serve;
 mod setup;
+mod sign;
 mod state;
 mod threads;
 mod trust;
@@ -43,13 +44,13 @@ use crate::ui;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
-    /// Show what the extensions would do with a command or an event, and run nothing
+    /// Show what the extensions would do with a command or an event, and change nothing
     Try(try_out::Args),
     /// Add Hookwell to an agent's settings, or take it out again
     Setup(setup::Args),
     /// Start a project's .hookwell.toml, and set up the project's agents
     Init(init::Args),
-    /// Install an extension: a bundled one, a script, a component, or one from a registry
+    /// Install an extension: a bundled one, a script, or a component, from a file, a registry, the web or git
     Add(add::Args),
     /// Uninstall an extension, with its settings
     Remove(Named),
@@ -85,7 +86,7 @@ pub(crate) enum Command {
     Log(log::Args),
     /// List the recent threads
     Threads(threads::Args),
-    /// Show what the extensions would have done in past threads, and run nothing
+    /// Show what the extensions would have done in past threads, and change nothing
     Replay(replay::Args),
     /// Check that Hookwell is in force, and say how to fix what is not
     Doctor(doctor::Args),
@@ -102,6 +103,8 @@ pub(crate) enum Command {
     Author(author::Command),
     /// Upload an extension to an OCI registry
     Push(push::Args),
+    /// Sign a script or a component with your SSH key, in a file beside it
+    Sign(sign::Args),
     /// Put imported hooks back, and take Hookwell out of every agent
     Uninstall(uninstall::Args),
     /// Print a shell's completions for this command
@@ -169,6 +172,7 @@ async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
         Command::Trust(args) => done(trust::run(dirs, args).await),
         Command::Secret(command) => done(secret::run(dirs, &command)),
         Command::State(args) => done(state::run(dirs, args).await),
+        Command::Sign(args) => done(sign::run(dirs, args).await),
         Command::Push(args) => until_signal(async { done(push::run(dirs, args).await) }).await,
         Command::Undo(args) => undo::run(dirs, args).await,
         Command::Allow(args) => done(allow::run(dirs, args)),

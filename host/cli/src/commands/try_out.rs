@@ -34,7 +34,7 @@ pub(crate) struct Args {
     #[arg(long, value_parser = agent_parser(|_| true))]
     agent: Option<Agent>,
     /// Add this extension for the one try, in the place of any with the same name
-    #[arg(long, value_name = "NAME|FILE|oci://REF")]
+    #[arg(long, value_name = "NAME|FILE|SOURCE")]
     with: Option<String>,
     /// Exit with 1 if the decision is another
     #[arg(long, value_parser = ["pass", "ask", "deny"], value_name = "DECISION")]
@@ -93,7 +93,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         managed::dry_run(&policy, dirs, occasion, &mut response).await?;
     }
     let rule = response.rule().map(String::from);
-    let Response { action, reason, objection, input, output, context, reports, .. } = response;
+    let Response { action, reason, objection, input, output, context, reports, hooks, .. } = response;
     let decision = match action {
         Action::Pass if objection.is_some() => "ask",
         Action::Pass if !reports.iter().all(|it| it.is_evaluated() || it.shadow) => Report::NOT_EVALUATED,
@@ -123,7 +123,11 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         print_json(&result)?;
         return as_expected();
     }
-    print_calls(&reports, args.verbose)?;
+    print_calls(&reports, !hooks.is_empty(), args.verbose)?;
+    for hook in &hooks {
+        say!("{} ran, as it is confined to reading.", hook.hook.replacen("the", "The", 1))?;
+        hook.messages.iter().flat_map(|it| it.lines()).try_for_each(|line| say!("  | {line}"))?;
+    }
     if let Some(input) = input {
         say!("new input: {}", plain(input.as_str()))?;
     }
@@ -158,8 +162,8 @@ fn call_json(report: &Report) -> serde_json::Value {
     })
 }
 
-fn print_calls(reports: &[Report], verbose: bool) -> std::io::Result<()> {
-    if reports.is_empty() {
+fn print_calls(reports: &[Report], has_hooks: bool, verbose: bool) -> std::io::Result<()> {
+    if reports.is_empty() && !has_hooks {
         say!("No extension judges this.")?;
     }
     let width = |column: fn(&Report) -> &str| reports.iter().map(|report| column(report).len()).max().unwrap_or(0);

@@ -8,6 +8,7 @@ use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, Record, Source};
 use super::add;
 use crate::fetch::Fetched;
 use crate::registry::{self, Registry};
+use crate::signature::Terms;
 use crate::ui::consent;
 use crate::ui::consent::Difference;
 
@@ -18,6 +19,8 @@ use crate::ui::consent::Difference;
 pub(crate) struct Args {
     /// The extensions [default: all of yours]
     names: Vec<String>,
+    #[command(flatten)]
+    terms: Terms,
     /// Grant whatever more they ask for, and trust their new code, without a question
     #[arg(long, short)]
     yes: bool,
@@ -38,7 +41,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
     }
     let mut code = ExitCode::SUCCESS;
     for old in installed.extensions.iter().filter(|it| args.names.is_empty() || args.names.contains(&it.name)) {
-        if let Err(error) = update(&configured, old, args.yes).await {
+        if let Err(error) = update(&configured, old, &args.terms, args.yes).await {
             eprintln!("error: {} stays as it is: {error:#}", old.name);
             code = ExitCode::FAILURE;
         }
@@ -46,21 +49,25 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<ExitCode> {
     Ok(code)
 }
 
-async fn update(configured: &ConfiguredHost, old: &Record, yes: bool) -> Result<()> {
+async fn update(configured: &ConfiguredHost, old: &Record, terms: &Terms, yes: bool) -> Result<()> {
     let (dirs, name) = (&configured.dirs, &old.name);
     let fetched = Fetched::from(dirs, &old.location(), "".as_ref()).await?;
     let (Fetched { component, record }, before) = (&fetched, old.component(dirs)?);
     ensure!(record.name == *name, "its source now has an extension named {}", record.name);
+    if record.source.summary().is_some() {
+        terms.check(record)?;
+    }
+    terms.agree(dirs, old, &fetched, (yes, false))?;
     let version = &component.manifest().version;
     let newer = newer_release(dirs, record).await;
     let is_same = before.summary() == component.summary();
     // A script also moves to this release's interpreter.
     let has_copies = before.summary().file_names() == component.summary().file_names() && before.files().is_ok();
-    if is_same && old.grants == record.grants && has_copies {
+    if is_same && (&old.grants, &old.signer) == (&record.grants, &record.signer) && has_copies {
         let state = newer.map_or("is up to date.".into(), |it| format!("stays, as you added it by that version. {it}"));
         return Ok(say!("{name} {version} {state}")?);
     }
-    let difference = Difference::between(&before, &old.grants, component);
+    let difference = Difference::between(&before, old, &fetched);
     eprintln!("{}\n", difference.text);
     if difference.grows {
         consent::require_for(&[component], yes, &format!("Grant {name} more?"), "you did not grant it more")?;
@@ -72,7 +79,8 @@ async fn update(configured: &ConfiguredHost, old: &Record, yes: bool) -> Result<
             "you did not agree to its text",
         )?;
     } else if !is_same
-        && record.grants.iter().any(|grant| consent::is_full_trust(grant) || grant.names_protected_file())
+        && (record.grants.iter().any(|grant| consent::is_full_trust(grant) || grant.names_protected_file())
+            || configured.tables(name).any(|(table, _)| table.gives_full_trust()))
     {
         eprintln!("Its code is new, and it has grants that need your full trust.\n");
         consent::require(yes, &format!("Trust the new code of {name}?"), "you did not trust its new code")?;

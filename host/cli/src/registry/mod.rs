@@ -2,6 +2,7 @@
 
 mod login;
 mod push;
+mod signatures;
 mod token;
 
 use std::net::IpAddr;
@@ -29,7 +30,7 @@ const SCRIPT_TYPE: &str = "application/vnd.hookwell.script.v1";
 const TITLE: &str = "org.opencontainers.image.title";
 const TAGS_A_PAGE: usize = 100;
 const MAX_PAGES: usize = 100;
-const PATIENCE: Duration = Duration::from_secs(30);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Registry {
     client: Client,
@@ -61,9 +62,16 @@ fn version_of(tag: &str) -> Option<Version> {
 }
 
 /// Whether `HOST` or `HOST:PORT` is this machine.
-fn is_local(authority: &str) -> bool {
+pub(crate) fn is_local(authority: &str) -> bool {
     let host = authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(authority, |(host, _)| host);
     host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+/// Chooses the cryptography for TLS.
+pub(crate) fn use_ring() {
+    // An error only says that the process has a provider already.
+    #[expect(deprecated, reason = "the other provider is a large C library, and a hook's time goes with its size")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
 fn client(reference: &Reference, patience: Duration, pushes_at_once: bool) -> Result<Client, OciDistributionError> {
@@ -84,9 +92,7 @@ fn client(reference: &Reference, patience: Duration, pushes_at_once: bool) -> Re
 impl Registry {
     /// `actions` is `pull`, or `pull,push`.
     pub(crate) async fn open(reference: Reference, actions: &str) -> Result<Self> {
-        // An error only says that the process has a provider already.
-        #[expect(deprecated, reason = "the other provider is a large C library, and a hook's time goes with its size")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        use_ring();
         let registry = reference.registry();
         let login = match login::find(registry, reference.repository()).await? {
             Login::Ready(login) => login,
@@ -108,6 +114,7 @@ impl Registry {
                 break;
             }
         }
+        tags.retain(|tag| !tag.ends_with(signatures::ENDING));
         Ok(tags)
     }
 
@@ -126,6 +133,15 @@ impl Registry {
         let own = version_of(self.reference.tag()?)?;
         let is_newer = |version: Version| version > own && (version.pre.is_empty() || !own.pre.is_empty());
         newest(&self.tags().await.ok()?).filter(|tag| version_of(tag).is_some_and(is_newer)).cloned()
+    }
+
+    /// The reference's tag, if that is a whole version and not this component's.
+    pub(crate) fn tag_other_than(&self, component: &Component) -> Option<&str> {
+        let own = component.manifest().version.parse::<Version>().ok()?;
+        let numbers = |it: &Version| (it.major, it.minor, it.patch);
+        // A tag such as `1.0.0-slim` may name a variant.
+        let is_other = |it: Version| numbers(&it) != numbers(&own) || (it.pre != own.pre && !own.pre.is_empty());
+        self.reference.tag().filter(|tag| version_of(tag).is_some_and(is_other))
     }
 
     /// The component, and the digest of its artifact.
@@ -155,10 +171,21 @@ impl Registry {
         ensure!(!is_script || layer.size <= Script::MAX_SIZE as i64, "it is larger than a script may be");
         let size = usize::try_from(layer.size).ok().filter(|size| *size <= Component::MAX_SIZE);
         let size = size.ok_or(hookwell_host::Error::TooLarge)?;
+        let bytes = self.download(layer, size, &bar("Downloading", size)).await?;
+        if !is_script {
+            return Ok((Component::from_bytes(bytes)?, digest));
+        }
+        let file = layer.annotations.as_ref().and_then(|it| it.get(TITLE)).context("its script has no name")?;
+        let script = Script::new(file, std::str::from_utf8(&bytes).context("its script is not UTF-8 text")?)?;
+        Ok((hookwell_author::load_script(dirs, script).await?, digest))
+    }
+
+    /// A layer's bytes, checked against its size and its digest.
+    async fn download(&self, layer: &OciDescriptor, size: usize, bar: &ProgressBar) -> Result<Vec<u8>> {
         // A layer's own URLs could lead anywhere.
         let layer = OciDescriptor { urls: None, ..layer.clone() };
         let mut stream = self.client.pull_blob_stream(&self.reference, &layer).await.map_err(|it| self.explain(it))?;
-        let (bar, mut bytes) = (bar("Downloading", size), Vec::new());
+        let mut bytes = Vec::new();
         // The checks below say more than the stream's own error would.
         while let Some(Ok(chunk)) = stream.next().await {
             let fits = bytes.len() + chunk.len() <= size;
@@ -169,13 +196,7 @@ impl Registry {
         ensure!(bytes.len() == size, "the download was cut off after {} of {size} bytes; try again", bytes.len());
         let found = format!("sha256:{:x}", Sha256::digest(&bytes));
         ensure!(found == layer.digest, "the download has the digest {found}, and should have {}", layer.digest);
-        if !is_script {
-            return Ok((Component::from_bytes(bytes)?, digest));
-        }
-        drop(bar);
-        let file = layer.annotations.as_ref().and_then(|it| it.get(TITLE)).context("its script has no name")?;
-        let script = Script::new(file, std::str::from_utf8(&bytes).context("its script is not UTF-8 text")?)?;
-        Ok((hookwell_author::load_script(dirs, script).await?, digest))
+        Ok(bytes)
     }
 
     fn explain(&self, error: OciDistributionError) -> anyhow::Error {

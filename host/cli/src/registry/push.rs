@@ -15,14 +15,14 @@ use wasmparser::Payload;
 
 use super::{CONFIG_TYPE, LAYER_TYPE, PATIENCE, Registry, SCRIPT_CONFIG_TYPE, SCRIPT_TYPE, TITLE, bar, client, tag_of};
 
-const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
+pub(super) const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const VERSION: &str = "org.opencontainers.image.version";
 /// An upload may be as slow as this, in bytes a second.
 const SLOWEST: usize = 20 << 10;
 
 impl Registry {
     /// Returns the digest of the artifact, which follows from the component alone.
-    pub(crate) async fn push(&self, component: &Component, replace: bool) -> Result<String> {
+    pub(crate) async fn push(&self, component: &Component, signature: Option<&str>, replace: bool) -> Result<String> {
         let (about, bytes) = (component.manifest(), component.bytes()?.into_owned());
         let annotation = |key: &str, value: &str| (format!("org.opencontainers.image.{key}"), value.to_owned());
         let mut annotations =
@@ -32,10 +32,14 @@ impl Registry {
             Some(file) => (layer(bytes, SCRIPT_TYPE, file), Config::new(&b"{}"[..], SCRIPT_CONFIG_TYPE.into(), None)),
             None => of_component(bytes, about.name())?,
         };
+        let sign = async || match signature {
+            Some(text) => self.push_signature(component, text, replace).await,
+            None => Ok(()),
+        };
         if let Some((there, digest)) = self.published().await? {
             if there.layers.iter().map(|it| &it.digest).eq([&layer.sha256_digest()]) {
                 eprintln!("The registry has it already.");
-                return Ok(digest);
+                return sign().await.map(|()| digest);
             }
             let is_release =
                 self.reference.tag().map(|tag| tag.trim_start_matches('v')) == Some(&tag_of(&about.version));
@@ -46,6 +50,8 @@ impl Registry {
                 about.version
             );
         }
+        // It comes first, so that the release is never there without it.
+        sign().await?;
         let mut manifest = OciImageManifest::build(std::slice::from_ref(&layer), &config, Some(annotations));
         manifest.media_type = Some(MANIFEST_TYPE.into());
         let body = serde_json::to_vec(&manifest)?;

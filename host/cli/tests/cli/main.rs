@@ -10,6 +10,8 @@ mod calls;
 mod checks;
 mod common_jobs;
 mod config;
+#[cfg(target_os = "linux")]
+mod confined;
 mod consent;
 mod credentials;
 mod disorder;
@@ -53,6 +55,8 @@ mod script_mistakes;
 mod scripts;
 mod serve;
 mod setup;
+mod signatures;
+mod sources;
 mod state;
 mod team;
 mod thread;

@@ -44,10 +44,22 @@ impl Registry {
     }
 
     fn get(&self, path: &str) -> Value {
+        self.send("GET", path, "").parse().unwrap()
+    }
+
+    /// Does what a thief of the registry could.
+    pub(crate) fn copy_tag(&self, name: &str, from: &str, to: &str) {
+        let manifest = self.send("GET", &format!("{name}/manifests/{from}"), "");
+        assert_eq!(self.send("PUT", &format!("{name}/manifests/{to}"), &manifest), "");
+    }
+
+    fn send(&self, method: &str, path: &str, body: &str) -> String {
         let (mut stream, mut answer) = (std::net::TcpStream::connect(&self.address).unwrap(), String::new());
-        write!(stream, "GET /v2/{path} HTTP/1.0\r\naccept: {MANIFEST_TYPE}\r\n\r\n").unwrap();
+        let headers =
+            format!("accept: {MANIFEST_TYPE}\r\ncontent-type: {MANIFEST_TYPE}\r\ncontent-length: {}", body.len());
+        write!(stream, "{method} /v2/{path} HTTP/1.0\r\n{headers}\r\n\r\n{body}").unwrap();
         stream.read_to_string(&mut answer).unwrap();
-        answer.split_once("\r\n\r\n").unwrap().1.parse().unwrap()
+        answer.split_once("\r\n\r\n").unwrap().1.into()
     }
 }
 

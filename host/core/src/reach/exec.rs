@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::files::Inside;
 use super::{CommandOutput, CommandRequest, ReachError, provided};
-use crate::Grant;
 use crate::call::Call;
 use crate::report::Withheld;
+use crate::{Confinement, Grant};
 
 impl Call {
     pub(crate) async fn exec(
@@ -17,7 +17,7 @@ impl Call {
         input: Vec<u8>,
     ) -> Result<CommandOutput, ReachError> {
         let (extension, root) = (self.extension(), self.workspace());
-        let lacks = || ReachError::lacks(&Grant::Exec { name: name.into(), argv: Vec::new() });
+        let lacks = || ReachError::lacks(&Grant::Exec { name: name.into(), argv: Vec::new(), confinement: None });
         let command = extension.permits.commands.get(name).ok_or_else(lacks)?;
         let template = command.template.as_ref().map_err(|setting| {
             let set = format!("hookwell config set {}.{setting} COMMAND", extension.name());
@@ -41,7 +41,19 @@ impl Call {
             let near = self.place().workspace.layout(&self.0.host.landmarks).folder.join(&argv[0]);
             argv[0] = text(if near.exists() { near } else { root.join(&argv[0]) })?;
         }
-        self.may_act(Withheld::Exec).and_then(|()| self.count_wait())?;
+        let exec = provided(&self.0.host.outside.exec, "exec");
+        let obstacle = command.confinement.as_ref().and_then(|_| exec.as_ref().ok()?.why_not_confining());
+        let confinement = command.confinement.clone().filter(|_| obstacle.is_none() && exec.is_ok());
+        if extension.permits.is_candidate || !confinement.as_ref().is_some_and(Confinement::only_reads) {
+            self.may_act(Withheld::Exec)?;
+        }
+        if let Some(why) = obstacle.filter(|_| !command.may_be_unconfined) {
+            let way = format!("to run it with full trust, see `hookwell update {}`", extension.name());
+            let cause = format!("`{name}` was granted only as a confined command, and {why}; {way}");
+            self.show_for_host(cause.clone());
+            return Err(ReachError::new("unavailable", cause));
+        }
+        self.count_wait()?;
         let request = CommandRequest {
             name: name.into(),
             argv,
@@ -51,7 +63,37 @@ impl Call {
             env: command.env.clone(),
             timeout: self.0.clock.time_for_outside().min(command.timeout),
             output_limit: extension.limits.transfer,
+            confinement,
+            workspace: root.into(),
+            repository: self.place().workspace.layout(&self.0.host.landmarks).root.clone(),
+            extension: extension.name().into(),
         };
-        self.0.clock.waiting(provided(&self.0.host.outside.exec, "exec")?.run(request)).await
+        let ran = self.0.clock.waiting(exec?.run(request)).await?;
+        if let Some(note) = &ran.note {
+            self.log(note);
+            // A linter fails all the time, and mostly for what it has found.
+            if ran.was_refused() {
+                self.show_for_host(note.clone());
+            }
+        }
+        Ok(ran)
+    }
+}
+
+impl CommandOutput {
+    /// Whether it seems to have met a limit of its confinement. The system tells only the command itself.
+    fn was_refused(&self) -> bool {
+        const SIGNS: [&str; 8] = [
+            "ermission denied",
+            "not permitted",
+            "EACCES",
+            "EPERM",
+            "(os error 13)",
+            "resolve host",
+            "name resolution",
+            "EAI_AGAIN",
+        ];
+        let said = [&self.error_output, &self.output].map(|bytes| String::from_utf8_lossy(bytes));
+        self.exit_code == Some(126) || SIGNS.iter().any(|sign| said.iter().any(|text| text.contains(sign)))
     }
 }

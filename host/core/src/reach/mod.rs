@@ -36,13 +36,19 @@ pub(crate) use template::Template;
 
 use crate::native::async_trait;
 use crate::text::Size;
-use crate::{Grant, Json, Place};
+use crate::{Confinement, Grant, Json, Place};
 
 /// Runs the commands of the `exec` import.
 #[async_trait]
 pub trait Exec: Send + Sync + 'static {
     /// Runs it with no shell and an allow-listed environment. Dropping the future must end it.
     async fn run(&self, request: CommandRequest) -> Result<CommandOutput, ReachError>;
+
+    /// Return `None` only if `run` enforces [`CommandRequest::confinement`]. Else no request has one, and a command
+    /// that was granted only as confined is refused with this cause.
+    fn why_not_confining(&self) -> Option<&str> {
+        Some("this host does not confine commands")
+    }
 }
 
 /// Carries the requests of the `http` import.
@@ -99,6 +105,14 @@ pub struct CommandRequest {
     pub timeout: Duration,
     /// How many bytes of each stream to keep.
     pub output_limit: usize,
+    /// All that it may reach. `None` for all the user's rights.
+    pub confinement: Option<Confinement>,
+    /// Where the confinement's relative paths start, and what `write` lets it change.
+    pub workspace: PathBuf,
+    /// The root of the worktree around that, which a confined command may read.
+    pub repository: PathBuf,
+    /// Whose command it is.
+    pub extension: String,
 }
 
 /// What came of a command that ended by itself.
@@ -113,6 +127,8 @@ pub struct CommandOutput {
     pub error_output: Vec<u8>,
     /// Whether the middle of either was left out.
     pub truncated: bool,
+    /// If it failed while confined: that this may be the cause, and what to grant. It is for the user.
+    pub note: Option<String>,
 }
 
 /// One request to a granted host. It has no `Debug`, as its headers may hold a secret.

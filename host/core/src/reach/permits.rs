@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::globs::{self, FileRules};
 use super::{HostRule, Template};
-use crate::{Error, Grant, Manifest};
+use crate::{Confinement, Error, Grant, Manifest};
 
 /// What the user gave an extension besides its grants, and took from them.
 #[derive(Default)]
@@ -16,6 +16,11 @@ pub(crate) struct Narrowing {
     pub only: Vec<Grant>,
     pub secrets: BTreeMap<String, String>,
     pub pass_env: Vec<String>,
+    /// The grants as they were given, which may have a command with no confinement.
+    pub granted: BTreeSet<Grant>,
+    pub wider: Confinement,
+    pub unconfined: bool,
+    pub is_candidate: bool,
 }
 
 #[derive(Default)]
@@ -26,6 +31,7 @@ pub(crate) struct Permits {
     pub(super) hosts: Vec<HostRule>,
     pub(super) secrets: Vec<Secret>,
     pub(super) runners: Vec<String>,
+    pub(super) is_candidate: bool,
 }
 
 pub(super) struct Command {
@@ -34,6 +40,9 @@ pub(super) struct Command {
     pub timeout: Duration,
     pub pass_env: Vec<String>,
     pub env: Vec<(String, String)>,
+    pub confinement: Option<Confinement>,
+    /// Whether the user has consented to it for where it cannot be confined.
+    pub may_be_unconfined: bool,
 }
 
 pub(super) struct Secret {
@@ -51,7 +60,7 @@ impl Permits {
         settings: &Map<String, Value>,
         mut narrowing: Narrowing,
     ) -> Result<Self, Error> {
-        let mut permits = Self::default();
+        let mut permits = Self { is_candidate: narrowing.is_candidate, ..Self::default() };
         permits.narrow(manifest, grants, &narrowing)?;
         for grant in &*grants {
             let of_setting = |name: &str, cause| Error::Setting { name: name.into(), cause };
@@ -64,7 +73,7 @@ impl Permits {
                         permits.hosts.push(HostRule::of_url(url).map_err(|cause| of_setting(name, cause))?);
                     }
                 }
-                (Grant::Exec { name, argv }, setting) => {
+                (Grant::Exec { name, argv, confinement }, setting) => {
                     let template = Template::parse(argv).map_err(Error::Manifest)?;
                     let template = match setting {
                         None => Ok(template),
@@ -72,7 +81,11 @@ impl Permits {
                         Some(name) => Ok(template.led_by(&settings[name]).map_err(|cause| of_setting(name, cause))?),
                     };
                     let (timeout, pass_env) = (manifest.command_timeout(name), narrowing.pass_env.clone());
-                    let mut command = Command { template, timeout, pass_env, env: Vec::new() };
+                    let confinement = confinement.clone().filter(|_| !narrowing.unconfined);
+                    let confinement = confinement.map(|it| it.widened(&narrowing.wider));
+                    let may_be_unconfined = narrowing.granted.contains(&grant.unconfined());
+                    let mut command =
+                        Command { template, timeout, pass_env, env: Vec::new(), confinement, may_be_unconfined };
                     for variable in manifest.command_variables(name).filter(|it| grants.contains(it)) {
                         match variable {
                             Grant::Env { name, value: Some(value) } => command.env.push((name, value)),

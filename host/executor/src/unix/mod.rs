@@ -1,5 +1,7 @@
 //! Sessions, signals and pipes.
 
+#[cfg(target_os = "linux")]
+pub(crate) mod confine;
 mod exit;
 #[cfg(target_os = "linux")]
 mod lifeline;
@@ -28,6 +30,9 @@ pub(crate) struct Child {
     pub(crate) input: Input,
     pub(crate) output: Output,
     pub(crate) errors: Output,
+    /// It must be served while a confined child runs.
+    #[cfg(target_os = "linux")]
+    pub(crate) warden: Option<std::sync::Arc<confine::Warden>>,
 }
 
 pub(crate) fn spawn(command: &Command) -> io::Result<(Tree, Child)> {
@@ -37,14 +42,33 @@ pub(crate) fn spawn(command: &Command) -> io::Result<(Tree, Child)> {
     let (errors, stderr) = Output::new()?;
     #[cfg(target_os = "linux")]
     let lifeline = lifeline::Lifeline::new()?;
-    let leader = spawn::spawn(command, Role::Supervised, [stdin.into(), stdout.into(), stderr.into()])?;
+    let stdio = [stdin.into(), stdout.into(), stderr.into()];
+    #[cfg(target_os = "linux")]
+    if let Some(confinement) = &command.confinement {
+        let (cell, command) = confine::Cell::prepare(confinement, command)?;
+        let leader = spawn::spawn(&command, Role::Confined(&cell), stdio)?;
+        let tree = Tree::new(leader, [output.pipe(), errors.pipe()], lifeline.tie(leader));
+        return Ok((
+            tree,
+            Child { exit: Exit(leader), input, output, errors, warden: Some(cell.watch(leader).into()) },
+        ));
+    }
+    let leader = spawn::spawn(command, Role::Supervised, stdio)?;
     let tree = Tree::new(
         leader,
         [output.pipe(), errors.pipe()],
         #[cfg(target_os = "linux")]
         lifeline.tie(leader),
     );
-    Ok((tree, Child { exit: Exit(leader), input, output, errors }))
+    let child = Child {
+        exit: Exit(leader),
+        input,
+        output,
+        errors,
+        #[cfg(target_os = "linux")]
+        warden: None,
+    };
+    Ok((tree, child))
 }
 
 pub(crate) fn detach(command: &Command) -> io::Result<()> {

@@ -62,6 +62,7 @@ const FOLDERS: &str = ".ssh .aws .kube";
 const LIKELY: &str = ".docker .terraform.d .envrc .htpasswd credentials.toml secrets.json secrets.toml secrets.yaml \
                       secrets.yml id_dsa id_ecdsa id_ed25519 id_rsa";
 const LIKELY_ENDINGS: &str = ".env .jks .kdbx .key .keystore .p12 .pem .pfx .tfstate .tfvars";
+const WITH_TOKENS: &str = ".mcp.json mcp.json .claude.json settings.local.json";
 /// Folders of `.config` that hold logins.
 const LIKELY_IN_CONFIG: &str = "gh hookwell";
 
@@ -94,6 +95,22 @@ pub fn is_likely(relative: &Path) -> bool {
         is_likely
     });
     has_likely_part || is_sure(&relative.to_string_lossy(), None)
+}
+
+/// Whether a confined command gets this path only by name. Agents' lists of servers often hold tokens too.
+pub fn is_kept_from_commands(path: &Path) -> bool {
+    is_likely(path) || path.file_name().is_some_and(|name| is_in(&folded(&name.to_string_lossy()), WITH_TOKENS))
+}
+
+/// Whether a name is plainly that of source code, which is far quicker to tell than that it is no credential's.
+pub fn is_source(name: &str) -> bool {
+    !name.starts_with('.') && name.rsplit_once('.').is_some_and(|(_, ending)| is_in(ending, names::SOURCE))
+}
+
+/// The files and folders of the home folder that hold credentials.
+pub fn in_home<'a>() -> impl Iterator<Item = &'a str> {
+    let hidden = names::NAMES.split(' ').filter(|name| name.starts_with('.'));
+    places().chain(IN_HOME.split(' ')).chain(hidden).chain([".ssh"])
 }
 
 /// Whether a file of this name holds variables for a program's environment. A template does not count.

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{IN_HOME, is_sure, names, parts, places};
+use super::{in_home, is_sure, names, parts};
 use crate::Resolver;
 
 /// Each variable, and what it stands for in the home folder. Its value may be a list, as `KUBECONFIG` is.
@@ -29,11 +29,9 @@ impl Moved {
         let keys = home.join(".ssh").read_dir().into_iter().flatten().flatten().take(1000);
         let keys = keys.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
         let keys: Vec<_> = keys.map(|entry| format!(".ssh/{}", entry.file_name().to_string_lossy())).collect();
-        let hidden = names::NAMES.split(' ').filter(|name| name.starts_with('.'));
-        let usual = places().chain(IN_HOME.split(' ')).chain(hidden).chain([".ssh"]);
 
         let (mut resolver, mut moved) = (Resolver::default(), Vec::new());
-        for usual in usual.chain(keys.iter().map(String::as_str)) {
+        for usual in in_home().chain(keys.iter().map(String::as_str)) {
             for (base, stands_for) in &bases {
                 let Ok(rest) = Path::new(usual).strip_prefix(stands_for) else { continue };
                 let real = resolver.resolve(&base.join(rest));
@@ -44,6 +42,11 @@ impl Moved {
             }
         }
         Self(moved)
+    }
+
+    /// Where they really are.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.0.iter().map(|(real, _)| real.as_path())
     }
 
     /// Whether a path, as [`is_sure`] takes it, is a moved credential or lies in one.

@@ -9,7 +9,7 @@ const SHARED_AT_END: &str = "dist default defaults public";
 const CERTIFICATES: &str =
     "cert certs certificate certificates crt ca cacert chain fullchain bundle root csr pubkey dhparam";
 const ACCOUNTS: [&str; 4] = ["service-account", "service_account", "serviceaccount", "client_secret"];
-const SOURCE: &str = "md rst js mjs cjs ts tsx jsx py rs go rb c h java";
+pub(super) const SOURCE: &str = "md rst js mjs cjs ts tsx jsx py rs go rb c h java";
 const WILDCARDS: [char; 2] = ['*', '?'];
 
 pub(super) fn is_in(word: &str, list: &str) -> bool {

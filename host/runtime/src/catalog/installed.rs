@@ -8,7 +8,7 @@ use hookwell_host::files::{self, Care};
 use hookwell_host::{Component, Contributor, Grant, Summary};
 use serde::{Deserialize, Serialize};
 
-use crate::{Dirs, Error, Result};
+use crate::{Dirs, Error, Result, Signer};
 
 /// How a reference in a registry starts.
 pub const SCHEME: &str = "oci://";
@@ -33,6 +33,9 @@ pub struct Record {
     pub name: String,
     pub source: Source,
     pub grants: BTreeSet<Grant>,
+    /// Whose signature it had when it was fetched. It is checked only then, since the summary pins the same bytes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signer: Option<Signer>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,6 +47,10 @@ pub enum Source {
     File { path: PathBuf, component: Summary },
     /// The same for what a registry had at this reference, which was the artifact with this digest.
     Oci { reference: String, digest: String, component: Summary },
+    /// The same for what was at this address.
+    Web { address: String, component: Summary },
+    /// The same for a file of a git repository, as this commit has it. With no revision it follows the default branch.
+    Git { repository: String, revision: Option<String>, path: String, commit: String, component: Summary },
 }
 
 impl Installed {
@@ -72,7 +79,7 @@ impl Installed {
         Self {
             extensions: bundled::DEFAULTS
                 .map(record)
-                .map(|(name, grants)| Record { name, source: Source::Bundled, grants })
+                .map(|(name, grants)| Record { name, source: Source::Bundled, grants, signer: None })
                 .into(),
             given: bundled::DEFAULTS.map(|(name, _)| name.into()).into(),
         }
@@ -125,12 +132,22 @@ impl Record {
             Source::Bundled => self.name.clone(),
             Source::File { path, .. } => path.to_string_lossy().into(),
             Source::Oci { reference, .. } => format!("{SCHEME}{reference}"),
+            Source::Web { address, .. } => address.clone(),
+            Source::Git { repository, revision: Some(revision), path, .. } => {
+                format!("git+{repository}@{revision}#{path}")
+            }
+            Source::Git { .. } => self.source.id(),
         }
     }
 
     /// The same, for a shell.
     pub fn origin(&self) -> String {
         hookwell_host::text::quote(&self.location())
+    }
+
+    /// Whether it is bundled, or signed by one of these.
+    pub fn is_signed_by(&self, signers: &[Signer]) -> bool {
+        matches!(self.source, Source::Bundled) || self.signer.as_ref().is_some_and(|it| signers.contains(it))
     }
 
     /// Stores the component, which must come before any record that names it.
@@ -163,6 +180,8 @@ impl Source {
                     name.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or(name, |(name, _)| name);
                 format!("{SCHEME}{untagged}")
             }
+            Self::Web { address, .. } => address.clone(),
+            Self::Git { repository, path, .. } => format!("git+{repository}#{path}"),
         }
     }
 
@@ -170,13 +189,22 @@ impl Source {
     pub fn summary(&self) -> Option<&Summary> {
         match self {
             Self::Bundled => None,
-            Self::File { component, .. } | Self::Oci { component, .. } => Some(component),
+            Self::File { component, .. }
+            | Self::Oci { component, .. }
+            | Self::Web { component, .. }
+            | Self::Git { component, .. } => Some(component),
         }
     }
 
     /// The end of a sentence that tells which artifact was installed.
     pub fn pin(&self) -> String {
-        if let Self::Oci { digest, .. } = self { format!(", pinned to {digest}") } else { String::new() }
+        match self {
+            Self::Bundled | Self::File { .. } => String::new(),
+            Self::Oci { digest, .. } => format!(", pinned to {digest}"),
+            Self::Web { component, .. } | Self::Git { component, .. } => {
+                format!(", pinned to sha256:{}", component.sha256())
+            }
+        }
     }
 }
 
@@ -203,7 +231,8 @@ mod tests {
     #[test]
     fn the_bundled_extensions_that_are_said_to_act_only_before_are_those_that_do() {
         for bundled in bundled::ALL {
-            let record = Record { name: bundled.name.into(), source: Source::Bundled, grants: BTreeSet::new() };
+            let record =
+                Record { name: bundled.name.into(), source: Source::Bundled, grants: BTreeSet::new(), signer: None };
             let truth = come_before(bundled.component().unwrap().contributors());
             assert_eq!(record.acts_only_before(), truth, "{}", bundled.name);
         }

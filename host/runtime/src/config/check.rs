@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use hookwell_host::text::quote;
+use hookwell_host::{Confine, Confinement};
 use hookwell_shell::word::is_in;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -29,6 +30,21 @@ pub struct Check {
     /// How long it may take.
     #[schemars(extend("default" = TIMEOUT_MS))]
     timeout_ms: Option<NonZeroU32>,
+    /// Confines it to reading the workspace, or to changing it too. Default: it has all your rights.
+    #[schemars(with = "Option<String>", extend("enum" = ["read", "write"]))]
+    confine: Option<Confine>,
+    /// More files and folders that it may read while confined.
+    #[serde(default)]
+    may_read: Vec<String>,
+    /// More that it may change.
+    #[serde(default)]
+    may_write: Vec<String>,
+    /// Whether it may use the network while confined.
+    #[serde(default)]
+    network: bool,
+    /// Variables that it gets although it is confined, or although they hold a provider's key.
+    #[serde(default)]
+    pub pass_env: Vec<String>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema, PartialEq)]
@@ -70,11 +86,25 @@ impl Check {
         Duration::from_millis(self.timeout_ms.map_or(TIMEOUT_MS, NonZeroU32::get).into())
     }
 
+    /// All that it may reach. `None` if it has all the user's rights.
+    pub fn confinement(&self) -> Option<Confinement> {
+        self.confine.and_then(|_| self.checked_confinement().unwrap_or_else(|_| Some(Confinement::default())))
+    }
+
+    fn checked_confinement(&self) -> Result<Option<Confinement>, String> {
+        Confinement::of(self.confine, [&self.may_read, &self.may_write], self.network)
+    }
+
+    pub(crate) fn unconfine(&mut self) {
+        (self.confine, self.may_read, self.may_write, self.network) = Default::default();
+    }
+
     fn fault(&self) -> Option<String> {
         let changed = self.changed.as_deref();
         let wrong = changed.into_iter().flatten().find_map(|it| Some((it, hookwell_paths::patterns::check(it).err()?)));
         let has_files_in = |word: &str| word.contains(FILES) && word != FILES;
         Some(match &self.run {
+            _ if let Err(cause) = self.checked_confinement() => cause,
             _ if let Some((text, cause)) = wrong => format!("{text:?} cannot match any path: {cause}"),
             _ if changed.is_some_and(<[_]>::is_empty) => "`changed` is empty; leave it out to match any file".into(),
             run if run.first().is_none_or(|it| it.trim().is_empty() || it.trim_start().starts_with(FILES)) => {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use hookwell_host::{Error, Extension, Grant, Limits, OnFailure};
+use hookwell_host::{Confine, Confinement, Error, Extension, Grant, Limits, OnFailure};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::origin::Origin;
+use super::signer::Signer;
 
 pub type Tables = BTreeMap<Spanned<String>, ExtensionConfig>;
 
@@ -22,6 +23,9 @@ pub struct ExtensionConfig {
     /// Only in a project's file: the SHA-256 that the component must have.
     #[schemars(with = "Option<String>")]
     pub sha256: Option<Spanned<String>>,
+    /// Only in a project's file: the SSH public key that must have signed it.
+    #[schemars(with = "Option<String>")]
+    pub signed_by: Option<Spanned<Signer>>,
     /// Whether it is on.
     #[schemars(extend("default" = true))]
     pub enabled: Option<bool>,
@@ -38,6 +42,14 @@ pub struct ExtensionConfig {
     only: Vec<Spanned<Grant>>,
     /// More variables to pass to the commands that it runs.
     pass_env: Vec<String>,
+    /// Not in a project's file: lets its confined commands change the workspace, or gives them all your rights.
+    confine: Option<Looser>,
+    /// Not in a project's file: more files and folders that its confined commands may read.
+    may_read: Vec<String>,
+    /// Not in a project's file: more that they may change.
+    may_write: Vec<String>,
+    /// Not in a project's file: whether they may use the network.
+    network: bool,
     /// Its own settings. `hookwell inspect NAME` lists them.
     #[schemars(with = "BTreeMap<String, serde_json::Value>")]
     pub settings: BTreeMap<Spanned<String>, serde_json::Value>,
@@ -50,6 +62,13 @@ pub struct ExtensionConfig {
 pub enum Mode {
     Enforce,
     Shadow,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Looser {
+    Write,
+    Off,
 }
 
 pub(super) fn millis(ms: NonZeroU32) -> Duration {
@@ -104,7 +123,21 @@ impl ExtensionConfig {
         extension = self.revoke.iter().map(|it| it.get_ref().clone()).fold(extension, Extension::revoke);
         extension = self.only.iter().map(|it| it.get_ref().clone()).fold(extension, Extension::only);
         extension = self.pass_env.iter().fold(extension, Extension::pass_env);
+        extension = self.wider().iter().flatten().fold(extension, Extension::widen);
+        extension = if self.confine == Some(Looser::Off) { extension.unconfined(true) } else { extension };
         self.settings.iter().fold(extension, |it, (name, value)| it.setting(name.get_ref(), value.clone()))
+    }
+
+    /// What it adds to the reach of confined commands.
+    fn wider(&self) -> Result<Option<Confinement>, String> {
+        let confine = if self.confine.is_some() { Confine::Write } else { Confine::Read };
+        let wider = Confinement::of(Some(confine), [&self.may_read, &self.may_write], self.network)?;
+        Ok(wider.filter(|it| *it != Confinement::default()))
+    }
+
+    /// Whether it makes the extension's confined commands full trust.
+    pub fn gives_full_trust(&self) -> bool {
+        self.wider().is_ok_and(|it| it.is_some_and(|it| it.why_full_trust().is_some()))
     }
 
     /// Whether it takes the whole of this grant away.
@@ -128,5 +161,24 @@ impl ExtensionConfig {
             }
             _ => return None,
         })
+    }
+}
+
+impl Origin {
+    /// Fails if a table's paths are wrong, or if it has a key that is not for this sort of file.
+    pub(crate) fn verify_tables(&self, tables: &Tables, is_of_project: bool) -> crate::Result<()> {
+        for (name, table) in tables {
+            let wider = table.wider().map_err(|cause| self.fault(name.span(), format!("{name}: {cause}")))?;
+            // Consent describes a command by its manifest.
+            if is_of_project && wider.is_some() {
+                let keys = "`confine`, `may-read`, `may-write` and `network`";
+                return Err(self.fault(name.span(), format!("{name}: {keys} belong in each user's own config")));
+            }
+            if let Some(key) = table.signed_by.as_ref().filter(|_| !is_of_project) {
+                let cause = "only a project's file has `signed-by`; use `hookwell add --signed-by`, or `allowed-signers` in a policy";
+                return Err(self.fault(key.span(), cause));
+            }
+        }
+        Ok(())
     }
 }

@@ -6,6 +6,7 @@ mod origin;
 mod pattern;
 mod review;
 mod rule;
+mod signer;
 mod texts;
 mod undo;
 
@@ -25,6 +26,7 @@ pub use review::{ReviewConfig, how_to_choose};
 pub use rule::{About, Rule, RuleConfig};
 use schemars::JsonSchema;
 use serde::Deserialize;
+pub use signer::Signer;
 use toml::Spanned;
 pub use undo::UndoConfig;
 
@@ -100,6 +102,7 @@ impl Config {
             return Err(origin.fault(agent.span(), format!("there is nothing to set for {agent}; take this table out")));
         }
         origin.verify_checks(&config.checks)?;
+        origin.verify_tables(&config.extensions, false)?;
         let mut pins = config.extensions.values().flat_map(|table| table.source.iter().chain(&table.sha256));
         match pins.next() {
             Some(pin) => Err(origin.fault(pin.span(), "only a project's file names a source; use `hookwell add`")),

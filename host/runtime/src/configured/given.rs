@@ -71,7 +71,7 @@ impl ConfiguredHost {
             let extension = configured.extension(record, own.unwrap_or_else(|| record.component(dirs))?)?;
             configured.host.add(extension).await.map_err(|error| configured.explain(record, error))?;
         }
-        configured.add_checks()?;
+        configured.add_checks(true)?;
         configured.check_examples().await?;
         Ok(configured)
     }

@@ -16,7 +16,7 @@ pub(crate) use given::Given;
 use hookwell_agents::hooks::{Hooks, NativeHook, Spill};
 use hookwell_agents::{Agent, Executor, Folders, HookEvent, Transcript};
 use hookwell_host::state::{MemoryStore, SqliteStore, Store};
-use hookwell_host::{Component, Contributor, EventType, Gates, Grant, Host, Place};
+use hookwell_host::{Component, Contributor, EventType, Extension, Gates, Grant, Host, Place};
 
 use crate::catalog::installed::{Installed, Record, Source};
 use crate::catalog::project::{InForce, Project};
@@ -45,7 +45,7 @@ pub struct HostOptions<'a> {
     pub folder: Option<&'a Path>,
     /// The folder whose project counts. By default the current one.
     pub workspace: Option<&'a Path>,
-    /// The event that native hooks are to get. Without one, none runs.
+    /// The event that native hooks are to get. Without one, only those run that are confined to reading, in a dry run.
     pub event: Option<&'a HookEvent>,
     /// The event whose transcript extensions may read, if it is not that one.
     pub transcript_of: Option<&'a HookEvent>,
@@ -159,7 +159,8 @@ impl ConfiguredHost {
             let component = record.component(dirs).map_err(|error| configured.unusable(record, error))?;
             let guards = component.contributors().iter().any(|&contributor| contributor.is_guarding());
             notices.extend(configured.tightening(record, component.manifest())?.notice(&record.name));
-            if !component.manifest().grants.is_subset(&record.grants) && !configured.applies_rules(record) {
+            let has_all = component.manifest().grants.iter().all(|grant| grant.is_covered_by(&record.grants));
+            if !has_all && !configured.applies_rules(record) {
                 let verb = if configured.installed.find(&record.name).is_some() { "update" } else { "trust" };
                 notices.push(format!("{} now asks for more than you granted; see {}.", record.name, dirs.advice(verb)));
             }
@@ -175,21 +176,24 @@ impl ConfiguredHost {
                 added => added.map_err(|error| configured.explain(record, error))?,
             }
         }
-        if options.live && !is_repeat {
-            configured.add_checks()?;
+        if !is_repeat {
+            configured.add_checks(options.live)?;
         }
         Ok(Self { notices, ..configured })
     }
 
-    fn add_checks(&self) -> Result<()> {
+    fn add_checks(&self, is_live: bool) -> Result<()> {
         let is_paused = self.enforcement == Enforcement::Paused || self.paused.iter().any(|it| it == checks::NAME);
         let own = self.config.extensions.get(checks::NAME);
-        let is_held = own.is_some_and(|table| table.enabled == Some(false))
-            || own.and_then(|table| table.mode).or(self.config.mode) == Some(Mode::Shadow);
-        if !is_paused && !is_held {
-            checks::extension(self.checks())?.map_or(Ok(()), |it| self.host.add_lazily(it))?;
+        if is_paused || own.is_some_and(|table| table.enabled == Some(false)) {
+            return Ok(());
         }
-        Ok(())
+        let is_shadow = own.and_then(|table| table.mode).or(self.config.mode) == Some(Mode::Shadow);
+        let mut all = self.checks();
+        all.retain(|(check, _)| (is_live && !is_shadow) || check.confinement().is_some_and(|it| it.only_reads()));
+        let extension = checks::extension(all, self.dirs.all().map(Into::into).into())?;
+        let is_shadow = is_shadow && self.enforcement != Enforcement::All;
+        Ok(extension.map_or(Ok(()), |it| self.host.add_lazily(it.shadow(is_shadow)))?)
     }
 
     /// A host with no extensions, which knows those of the project.
@@ -271,7 +275,7 @@ impl ConfiguredHost {
                 .gate_time(config.gate_time(options.gate_time))
                 .dry_run(!options.live)
                 .alarm(options.event.is_some())
-                .exec(Executor::default())
+                .exec(Executor::default().hiding(dirs.all()))
                 .notifier(Desktop)
                 .runners(ForExtensions { config: config.review.clone(), dirs: dirs.clone() });
         if !options.is_past {
@@ -286,8 +290,11 @@ impl ConfiguredHost {
             let settings = folders.iter().flat_map(|folders| folders.hook_files(event.hook_of.spec()));
             let settings = settings.map(|path| folder.unwrap_or("".as_ref()).join(path)).collect();
             hooks.retain(|_| !(enforcement == Enforcement::Paused && event.event_type.can_block()));
-            let hooks = Hooks::new(hooks, Spill::new(dirs.spill()))?.answering(event, settings);
+            let hooks = Hooks::new(hooks, Spill::new(dirs.spill()))?.hiding(dirs.all()).answering(event, settings);
             builder = builder.hooks(Arc::new(hooks.background(Detached { dirs: dirs.clone(), agent: event.hook_of })));
+        } else if !options.live {
+            hooks.retain(|hook| Some(hook.agent) == agent && hook.only_reads());
+            builder = builder.hooks(Arc::new(Hooks::new(hooks, Spill::new(dirs.spill()))?.hiding(dirs.all())));
         }
         let builder =
             agent.iter().flat_map(|it| it.spec().lacking).fold(builder, |builder, &gate| builder.lacking(gate));
@@ -314,8 +321,17 @@ impl ConfiguredHost {
 
     /// Compiles and starts an extension, with what is set for it. A fault in that gets its line.
     pub async fn check(&self, record: &Record, component: Component) -> Result<()> {
+        self.start(record, self.extension(record, component)?).await
+    }
+
+    /// The same for one that is not installed yet, which therefore runs no command.
+    pub async fn check_candidate(&self, record: &Record, component: Component) -> Result<()> {
+        self.start(record, self.extension(record, component)?.candidate(true)).await
+    }
+
+    async fn start(&self, record: &Record, extension: Extension) -> Result<()> {
         Policy::load()?.map_or(Ok(()), |policy| policy.admit(record))?;
-        let added = self.host.add(self.extension(record, component)?).await;
+        let added = self.host.add(extension).await;
         added.map_err(|error| self.config_fault(&record.name, &error).unwrap_or_else(|| error.into()))
     }
 
@@ -331,7 +347,12 @@ impl ConfiguredHost {
         for record in self.enabled() {
             if let Ok(component) = record.component(&self.dirs)
                 && let Err(error) = self.check(record, component).await
-                && !matches!(error, Error::Host(hookwell_host::Error::MissingGate(_)) | Error::SourceRefused { .. })
+                && !matches!(
+                    error,
+                    Error::Host(hookwell_host::Error::MissingGate(_))
+                        | Error::SourceRefused { .. }
+                        | Error::SignerRefused(_)
+                )
             {
                 faults.push(self.unusable(record, error));
             }

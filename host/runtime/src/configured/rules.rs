@@ -25,7 +25,7 @@ pub(super) fn record<'a>(rules: impl IntoIterator<Item = &'a Rule>) -> Option<Re
     });
     let grants =
         kinds.map(|&kind| Grant::Approve(kind)).chain([Grant::SeeToolInput, Grant::SeeFileStatus, Grant::Deny]);
-    Some(Record { name: RULES.name.into(), source: Source::Bundled, grants: grants.collect() })
+    Some(Record { name: RULES.name.into(), source: Source::Bundled, grants: grants.collect(), signer: None })
 }
 
 impl ConfiguredHost {

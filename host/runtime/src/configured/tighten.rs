@@ -40,7 +40,7 @@ impl ConfiguredHost {
         let is_neutral = |(key, value): &(&String, &Value)| match key.as_str() {
             "enabled" => **value == true && self.is_enabled(name),
             "mode" => **value == "enforce" && !self.is_in_shadow(name),
-            key => matches!(key, "source" | "sha256" | "settings"),
+            key => matches!(key, "source" | "sha256" | "signed-by" | "settings"),
         };
         found
             .left_out

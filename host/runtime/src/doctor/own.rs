@@ -22,7 +22,12 @@ pub(super) async fn check(dirs: &Dirs) -> Vec<Finding> {
     }
     let damaged = hookwell_host::audit_cache(&dirs.compiled()).unwrap_or_default();
     let mut findings = match ConfiguredHost::load(dirs, HostOptions::dry_run(None)) {
-        Ok(configured) => extensions(&configured).await.into_iter().chain(timeouts(&configured)).collect(),
+        Ok(configured) => extensions(&configured)
+            .await
+            .into_iter()
+            .chain(timeouts(&configured))
+            .chain(confinement(&configured))
+            .collect(),
         Err(error) => {
             vec![Finding::problem("config", format!("{error}"), "Fix that. Until then every call is denied.")]
         }
@@ -72,6 +77,28 @@ fn of_another_user(dirs: &Dirs) -> Option<Finding> {
 #[cfg(not(unix))]
 fn of_another_user(_: &Dirs) -> Option<Finding> {
     None
+}
+
+/// Each command that must be confined, on a system that cannot do that.
+fn confinement(configured: &ConfiguredHost) -> Vec<Finding> {
+    let Some(why) = hookwell_executor::why_not_confining() else { return Vec::new() };
+    let problem = |what: String, fix: &str| Finding::problem("config", format!("{what} cannot run: {why}"), fix);
+    let fix = format!(
+        "To give it full trust, delete its `confine`, or run {} in its project.",
+        configured.dirs.advice("trust")
+    );
+    let hooks = configured.hooks().into_iter().flatten().filter(|it| it.confine.is_some() && it.enabled != Some(false));
+    let checks = configured.checks().into_iter().filter(|it| it.0.confinement().is_some());
+    let titles = hooks.map(|it| it.title()).chain(checks.map(|it| format!("the check `{}`", it.0.title())));
+    let extensions = configured.enabled().filter(|it| it.grants.iter().any(|grant| grant.unconfined() != *grant));
+    let extensions = extensions.map(|it| {
+        let verb = if configured.own(&it.name).is_some() { format!("update {}", it.name) } else { "trust".into() };
+        problem(
+            format!("The commands of {}", it.name),
+            &format!("To give it full trust, run {}.", configured.dirs.advice(&verb)),
+        )
+    });
+    titles.map(|title| problem(title.replacen("the", "The", 1), &fix)).chain(extensions).collect()
 }
 
 /// Each `timeout-ms` that its gate ends before.

@@ -81,7 +81,7 @@ pub(crate) async fn apply(
 fn gates(policy: &Policy, dirs: &Dirs, Occasion { place, host, .. }: Occasion<'_>) -> Result<Gates> {
     // Git is asked for the facts, and no snapshot of the user's.
     let undo = Undo { dirs: Policy::dirs()?, config: Default::default(), is_dry: true, asks: false };
-    let mut host = undo.serve(host).exec(Executor::default());
+    let mut host = undo.serve(host).exec(Executor::default().hiding(dirs.all()));
     // `HOME` is the user's to set.
     #[cfg(unix)]
     if let Ok(Some(user)) = nix::unistd::User::from_uid(nix::unistd::getuid()) {

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::catalog::installed::{Record, Source};
-use crate::config::{ExtensionConfig, Mode, Origin, Rule, RuleConfig, Tables, known_format};
+use crate::config::{ExtensionConfig, Mode, Origin, Rule, RuleConfig, Signer, Tables, known_format};
 use crate::{Dirs, Error, Result};
 
 /// No flag or variable names another.
@@ -37,6 +37,9 @@ pub struct Policy {
     /// Where users' extensions may come from, besides the bundled ones. Default: anywhere.
     #[schemars(with = "Option<Vec<String>>")]
     allowed_sources: Option<Vec<Spanned<String>>>,
+    /// The SSH public keys of which one must have signed each of those. Default: none is needed.
+    #[schemars(with = "Option<Vec<String>>")]
+    allowed_signers: Option<Vec<Signer>>,
     /// The ways in which users may get past this policy.
     users_may: Vec<Way>,
     /// The guards that run for everyone, by name.
@@ -112,23 +115,30 @@ impl Policy {
         if let Some(rule) = rules.iter().find(|rule| rule.action == "approve") {
             return Err(origin.fault(rule.span.clone(), "a managed rule denies or asks; approving is for each user"));
         }
-        let is_wrong =
-            |it: &&Spanned<String>| !it.get_ref().starts_with('/') && !it.get_ref().starts_with(crate::SCHEME);
+        let starts = ["/", crate::SCHEME, "https://", "git+"];
+        let is_wrong = |it: &&Spanned<String>| !starts.iter().any(|start| it.get_ref().starts_with(start));
         if let Some(source) = policy.allowed_sources.iter().flatten().find(is_wrong) {
-            return Err(origin.fault(source.span(), "a source is an absolute folder, or as oci://HOST/NAMESPACE"));
+            let cause = "a source is an absolute folder, or as oci://HOST/NAMESPACE, https://HOST/PATH or git+URL";
+            return Err(origin.fault(source.span(), cause));
         }
+        origin.verify_tables(&policy.extensions, false)?;
         Ok(Self { rules, origin, ..policy })
     }
 
-    /// Fails if a user's extension comes from a source that is not allowed.
+    /// Fails if a user's extension comes from a source or a signer that is not allowed.
     pub fn admit(&self, record: &Record) -> Result<()> {
+        if !self.allowed_signers.as_deref().is_none_or(|signers| record.is_signed_by(signers)) {
+            return Err(Error::SignerRefused(self.origin.path.clone()));
+        }
         let (Some(allowed), false) = (&self.allowed_sources, matches!(record.source, Source::Bundled)) else {
             return Ok(());
         };
         let id = record.source.id();
         let has = |start: &Spanned<String>| {
             let rest = id.trim_start_matches("file:").strip_prefix(start.get_ref().trim_end_matches(['/', '*']));
-            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+            rest.is_some_and(|rest| {
+                rest.is_empty() || rest.starts_with('/') || (id.starts_with("git+") && rest.starts_with('#'))
+            })
         };
         let listed = || allowed.iter().map(|it| format!(", {it}")).collect();
         allowed

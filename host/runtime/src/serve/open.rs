@@ -40,7 +40,7 @@ impl Server {
                     .ok_or_else(|| refused("the config's `extensions` is a table of tables".into()))?
                     .extend(named.settings);
             }
-            extensions.push((granted(record, named.grants).map_err(refused)?, component));
+            extensions.push((granted(record, &component, named.grants).map_err(refused)?, component));
         }
         let config = toml::to_string(&config).map_err(|_| refused("a setting or a rule cannot be null".into()))?;
         let given = Given { extensions, without_default_guards: !options.default_guards, config, state };
@@ -70,12 +70,19 @@ impl Server {
 }
 
 /// The record with only these of the grants that it asks for. Nobody is there to consent to a stranger's.
-fn granted(mut record: Record, grants: Option<Vec<hookwell_host::Grant>>) -> Result<Record, String> {
+fn granted(
+    mut record: Record,
+    component: &hookwell_host::Component,
+    grants: Option<Vec<hookwell_host::Grant>>,
+) -> Result<Record, String> {
     let asked = Value::from_iter(record.grants.iter().map(ToString::to_string));
     match grants {
         None if record.source.summary().is_none() || record.grants.is_empty() => {}
         None => return Err(format!("{} needs its grants named; it asks for {asked}", record.name)),
-        Some(grants) => match grants.iter().find(|it| !record.grants.contains(it)) {
+        Some(grants) => match grants
+            .iter()
+            .find(|it| !component.manifest().grants.iter().any(|own| own == *it || own.unconfined() == **it))
+        {
             Some(other) => return Err(format!("{} does not ask for `{other}`; it asks for {asked}", record.name)),
             None => record.grants = grants.into_iter().collect(),
         },

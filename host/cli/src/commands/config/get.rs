@@ -13,7 +13,9 @@ use crate::ui::{harmless_json, print_json};
 pub(super) fn in_force(configured: &ConfiguredHost) -> Result<Value> {
     let [mut all, mut of_extension] = all_defaults();
     for table in [&mut all, &mut of_extension].into_iter().filter_map(Value::as_object_mut) {
-        table.retain(|key, _| !matches!(&**key, "version" | "hooks" | "rules" | "checks" | "source" | "sha256"));
+        table.retain(|key, _| {
+            !matches!(&**key, "version" | "hooks" | "rules" | "checks" | "source" | "sha256" | "signed-by")
+        });
     }
     for agent in hookwell_agents::Agent::ALL.iter().filter(|agent| agent.spec().asks_if_allowed) {
         all["agents"][agent.name()]["ask"] = false.into();

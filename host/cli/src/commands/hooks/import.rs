@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use hookwell_agents::hooks::{Listing, Syntax};
 use hookwell_agents::is_ours;
+use hookwell_host::Confine;
 use hookwell_host::files::{self, Care};
 use hookwell_host::text::{count, cut_middle, one_line};
 use hookwell_runtime::{Config, Dirs, config};
@@ -12,7 +13,15 @@ use crate::commands::imported::moving::{Ends, Move, hooks_in, read_settings};
 use crate::commands::setup;
 use crate::ui::consent;
 
-pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
+const OFFER: &str = "They keep all your rights, unless you confine them. A confined hook reads the workspace (read) or \
+    changes it too (write). It has no network, none of your credentials, and of the rest of your home folder only \
+    its script and your toolchains.";
+
+pub(super) async fn run(dirs: &Dirs, whose: Whose, confine: Option<&str>, yes: bool) -> Result<()> {
+    let obstacle = hookwell_executor::why_not_confining();
+    if let Some(why) = obstacle.filter(|_| confine.is_some()) {
+        bail!("they cannot be confined: {why}");
+    }
     let (agent, ends) =
         (whose.agent, Ends::new(dirs, hookwell_runtime::agent_folders()?, whose.agent, whose.folder()?.as_deref())?);
     // With a broken config, the hooks would not run.
@@ -37,6 +46,18 @@ pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
         eprintln!("Hookwell is not set up in these settings, so `hookwell setup {}` comes first.", agent.name());
     }
     consent::require(yes, "Move them?", "nothing was imported")?;
+    let answer = match confine {
+        None if obstacle.is_none() && !yes => {
+            eprintln!("\n{OFFER}");
+            consent::prompt("Confine them?", "read/write/No")?
+        }
+        _ => confine.map(Into::into),
+    };
+    let confine = match answer.as_deref() {
+        Some("read" | "r" | "yes" | "y") => Some(Confine::Read),
+        Some("write" | "w") => Some(Confine::Write),
+        _ => None,
+    };
     if !is_wired {
         setup::wire(dirs, agent, ends.root(), None).await?;
     }
@@ -49,9 +70,11 @@ pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
     // An installer may have put its hook back, or an import may have been cut off.
     let mut there = hooks_in(&ours)?;
     for hook in &hooks {
-        match there.iter_mut().find(|it| it.as_ref() == Some(hook)) {
+        let confined = |confine| hook.clone().confined_to(confine);
+        let forms = [hook.clone(), confined(Confine::Read), confined(Confine::Write)];
+        match there.iter_mut().find(|it| it.as_ref().is_some_and(|it| forms.contains(it))) {
             Some(same) => *same = None,
-            None => ours.push_table("hooks", hook)?,
+            None => ours.push_table("hooks", &confine.map_or_else(|| hook.clone(), confined))?,
         }
     }
     let name = ends.settings.file_name().unwrap_or_default().display();
@@ -67,6 +90,9 @@ pub(super) async fn run(dirs: &Dirs, whose: Whose, yes: bool) -> Result<()> {
         dirs.advice(&format!("hooks restore {}{}", agent.name(), if whose.project { " --project" } else { "" }));
     say!("Moved {} to {}.", count(hooks.len(), "hook"), target.display())?;
     say!("The old settings are in {}, and {restore} puts the hooks back.", backup.display())?;
+    if confine.is_none() && obstacle.is_none() {
+        say!("They keep all your rights. To confine one, add `confine = \"read\"` or `\"write\"` to it there.")?;
+    }
     if shifts && agent.spec().trusts_by_position {
         say!("\nA hook that stays has moved up in its group. {agent} skips it until you review it again.")?;
     }

@@ -19,6 +19,9 @@ pub(crate) enum Command {
     Import {
         #[command(flatten)]
         whose: Whose,
+        /// Confine them to reading the workspace, or to changing it too [default: they keep your rights]
+        #[arg(long, value_parser = ["read", "write"], value_name = "HOW")]
+        confine: Option<String>,
         /// Move them without a question
         #[arg(long, short)]
         yes: bool,
@@ -48,7 +51,7 @@ impl Whose {
 pub(super) async fn run(dirs: &Dirs, command: Command) -> Result<()> {
     match command {
         Command::Check(args) => check::run(args),
-        Command::Import { whose, yes } => import::run(dirs, whose, yes).await,
+        Command::Import { whose, confine, yes } => import::run(dirs, whose, confine.as_deref(), yes).await,
         Command::Restore(whose) => {
             let _lock = dirs.lock()?;
             if restore(dirs, &hookwell_runtime::agent_folders()?, whose.agent, whose.folder()?.as_deref())? == 0 {

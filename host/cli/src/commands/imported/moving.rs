@@ -7,7 +7,7 @@ use hookwell_agents::hooks::{Handler, NativeHook};
 use hookwell_agents::install::{JsonText, TomlText};
 use hookwell_agents::{Agent, Folders};
 use hookwell_host::files::{self, Care, fingerprint};
-use hookwell_runtime::{Dirs, Project};
+use hookwell_runtime::{Dirs, Project, Trusted};
 use serde_json::Value;
 
 pub(crate) struct Ends {
@@ -70,9 +70,10 @@ impl Ends {
             if let Some(project) = self.project {
                 let before = project.text()?.unwrap_or_default();
                 // A file that was not trusted does not become so by losing its hooks.
-                let of_new_file = (before.is_empty() && project.latest().is_none()).then(Vec::new);
-                if let Some(extensions) = project.copy_of(&before).map(|it| it.extensions.clone()).or(of_new_file) {
-                    project.trust(dirs, &text, extensions)?;
+                let of_new_file = (before.is_empty() && project.latest().is_none()).then(Default::default);
+                let kept = project.copy_of(&before).map(|it| (it.extensions.clone(), it.unconfined));
+                if let Some((extensions, unconfined)) = kept.or(of_new_file) {
+                    project.trust(dirs, Trusted { text, extensions, unconfined })?;
                 }
             }
             Ok(ours.commit()?)

@@ -68,8 +68,9 @@ fn back_up_what_is_lost(dirs: &Dirs, ends: &Ends, hooks: &[NativeHook]) -> Resul
 
 /// The backup whose import gives just what there is now. With that, the file comes back to the byte.
 fn backup_for(dirs: &Dirs, ends: &Ends, text: &str, hooks: &[NativeHook]) -> Option<String> {
+    let is_same = |moved: &[NativeHook]| moved.iter().map(in_settings).eq(hooks.iter().map(in_settings));
     let mut texts = files::paths_in(&ends.backups(dirs)).filter_map(|path| files::read_text(&path).ok().flatten());
-    texts.find(|backup| ends.plan(backup).is_ok_and(|moved| moved.text == text && moved.hooks == hooks))
+    texts.find(|backup| ends.plan(backup).is_ok_and(|moved| moved.text == text && is_same(&moved.hooks)))
 }
 
 /// Each goes into a group that the import left empty, or else into a new one after the others.
@@ -77,7 +78,7 @@ fn put_back(ends: &Ends, text: &str, hooks: &[NativeHook]) -> Result<String> {
     let mut json = JsonText::parse(&ends.settings, text)?;
     let mut there = ends.plan(text)?.hooks;
     for hook in hooks {
-        if let Some(same) = there.iter().position(|it| it == hook) {
+        if let Some(same) = there.iter().position(|it| in_settings(it) == in_settings(hook)) {
             there.remove(same);
             continue;
         }
@@ -93,4 +94,9 @@ fn put_back(ends: &Ends, text: &str, hooks: &[NativeHook]) -> Result<String> {
         }?;
     }
     Ok(json.text())
+}
+
+/// All of a hook that an agent's settings can hold.
+fn in_settings(hook: &NativeHook) -> (&str, Option<&str>, serde_json::Value) {
+    (&hook.event, hook.matcher.as_deref(), hook.handler())
 }

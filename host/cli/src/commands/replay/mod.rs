@@ -30,7 +30,7 @@ pub(crate) struct Args {
     #[arg(value_name = "TRANSCRIPT")]
     transcripts: Vec<PathBuf>,
     /// Add this extension for the replay, in the place of any with the same name, and show what differs
-    #[arg(long, value_name = "NAME|FILE|oci://REF")]
+    #[arg(long, value_name = "NAME|FILE|SOURCE")]
     with: Option<String>,
     #[command(flatten)]
     filter: Filter,

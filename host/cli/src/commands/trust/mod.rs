@@ -11,10 +11,11 @@ use hookwell_host::files::{self, Care};
 use hookwell_host::text::quote;
 use hookwell_runtime::{
     ConfiguredHost, Dirs, ExtensionConfig, HostOptions, InForce, Installed, Origin, Project, ProjectFile, Record,
-    SCHEME, Source, Trusted, config,
+    SCHEME, Signer, Source, Trusted, config,
 };
 
-use crate::fetch::Fetched;
+use crate::fetch::{Fetched, is_remote};
+use crate::signature::{Accepted, Terms};
 use crate::ui::consent;
 
 #[derive(clap::Args, Default)]
@@ -25,6 +26,8 @@ pub(crate) struct Args {
     /// End your trust in this project
     #[arg(long)]
     revoke: bool,
+    #[command(flatten)]
+    accepted: Accepted,
     /// Trust the file, grant what its extensions ask for, and set up your own agents, without a question
     #[arg(long, short)]
     yes: bool,
@@ -47,9 +50,16 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     };
     let fetched = fetch_all(dirs, &project, &text, None).await?;
     // The same script could define other gates each time that it runs.
-    let terms = |it: &Record| (it.grants.clone(), it.source.summary().cloned());
-    let granted = |copy: &Trusted| copy.extensions.iter().map(terms).eq(fetched.iter().map(|it| terms(&it.record)));
+    let terms = |it: &Record| (it.grants.clone(), it.source.summary().cloned(), it.signer.clone());
+    let unconfined = hookwell_executor::why_not_confining().is_some() && parse(&project, &text)?.confines();
+    let granted = |copy: &Trusted| {
+        copy.extensions.iter().map(terms).eq(fetched.iter().map(|it| terms(&it.record)))
+            && (copy.unconfined || !unconfined)
+    };
     if !project.copy_of(&text).is_some_and(granted) {
+        for (old, new) in fetched.iter().filter_map(|new| Some((last_trusted(&project, new)?, new))) {
+            args.accepted.agree(dirs, old, new, (args.yes, true))?;
+        }
         let mut parts = screen::of(&checked(dirs, &project, &text, &fetched).await?, project.latest(), &fetched)?;
         parts.extend(project.displacing(dirs));
         eprintln!("{}\n", parts.join("\n\n"));
@@ -59,20 +69,26 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         consent::require_for(&new, args.yes, "Trust this project's file?", "it was not trusted")?;
     }
     let root = project.root.clone();
-    put_in_force(dirs, project, &text, &fetched, false).await?;
+    put_in_force(dirs, project, &text, &fetched, unconfined, false).await?;
     fetched.iter().try_for_each(|it| super::secret::remind(dirs, &it.record))?;
     say!("Trusted {}, in every worktree of this project.", path.display())?;
     super::setup::offer_own(dirs, &root, args.yes).await
 }
 
+/// The extension of this name that the user last trusted in this project.
+fn last_trusted<'a>(project: &'a Project, new: &Fetched) -> Option<&'a Record> {
+    project.latest()?.extensions.iter().find(|it| it.name == new.record.name)
+}
+
 /// Pins an extension in the project's file.
-pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
+pub(super) async fn add(dirs: &Dirs, new: Fetched, terms: &Terms, yes: bool) -> Result<()> {
     let project = Project::here(dirs)?;
     project.require_trusted(dirs)?;
     let (name, path) = (new.record.name.clone(), project.path());
     if Installed::load(dirs)?.find(&name).is_some_and(|own| own.source.id() != new.record.source.id()) {
         bail!("you have another extension of that name; run {} first", dirs.advice(&format!("remove {name}")));
     }
+    last_trusted(&project, &new).map_or(Ok(()), |old| terms.agree(dirs, old, &new, (yes, true)))?;
     let source = match &new.record.source {
         Source::File { path, .. } => {
             let inside =
@@ -83,7 +99,8 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
         Source::Oci { reference, digest, .. } if !reference.contains('@') => {
             format!("{}@{digest}", new.record.location())
         }
-        Source::Oci { .. } | Source::Bundled => new.record.location(),
+        Source::Git { repository, path, commit, .. } => format!("git+{repository}@{commit}#{path}"),
+        Source::Oci { .. } | Source::Web { .. } | Source::Bundled => new.record.location(),
     };
     let mut file = config::open(&path)?;
     if file.value()?["min-version"].is_null() {
@@ -94,7 +111,11 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, yes: bool) -> Result<()> {
         Some(summary) => file.set(&["extensions", &name], "sha256", summary.sha256())?,
         None => drop(file.remove(&["extensions", &name], "sha256")),
     }
-    eprintln!("{}\n", consent::screen(&new.component));
+    match &new.record.signer {
+        Some(signer) => file.set(&["extensions", &name], "signed-by", signer.to_string())?,
+        None => drop(file.remove(&["extensions", &name], "signed-by")),
+    }
+    eprintln!("{}\n", consent::screen(&new));
     let (question, otherwise) = (format!("Add {name} to this project?"), format!("{name} was not added"));
     consent::require_for(&[&new.component], yes, &question, &otherwise)?;
     rewrite(dirs, project, &file.text(), Some(new)).await?;
@@ -111,9 +132,14 @@ pub(super) async fn rewrite(dirs: &Dirs, project: Project, text: &str, new: Opti
         let before = in_force.and_then(|copy| copy.extensions.iter().find(|it| it.name == other.record.name));
         let is_same = before.is_none_or(|before| before.source.summary() == other.record.source.summary());
         ensure!(is_same, "{} now has other gates; run {} first", other.record.name, dirs.advice("trust"));
-        other.record.grants.retain(|grant| before.is_some_and(|before| before.grants.contains(grant)));
+        let (granted, wanted) =
+            (before.map(|it| it.grants.clone()).unwrap_or_default(), &other.component.manifest().grants);
+        other.record.grants =
+            wanted.iter().flat_map(|it| [it.clone(), it.unconfined()]).filter(|it| granted.contains(it)).collect();
+        other.record.signer = before.and_then(|it| it.signer.clone()).or(other.record.signer.take());
     }
-    put_in_force(dirs, project, text, &fetched, true).await
+    let unconfined = in_force.is_some_and(|copy| copy.unconfined);
+    put_in_force(dirs, project, text, &fetched, unconfined, true).await
 }
 
 /// How things would be with this text, if it could be trusted.
@@ -131,28 +157,40 @@ async fn fetch_all(dirs: &Dirs, project: &Project, text: &str, mut at_hand: Opti
     file.origin.hooks(&file.hooks)?;
     let mut all = Vec::new();
     for (name, table) in &file.extensions {
+        let own = table.signed_by.as_ref().map(|it| (vec![it.get_ref().clone()], "`signed-by`"));
+        let lists: Vec<_> =
+            own.into_iter().chain(file.allowed_signers.clone().map(|it| (it, "`allowed-signers`"))).collect();
         let fetched = match at_hand.take_if(|it| it.record.name == *name.get_ref()) {
             Some(fetched) => Ok(fetched),
-            None => fetch(dirs, project, name.get_ref(), table).await,
+            None => fetch(dirs, project, name.get_ref(), table, lists.first().map_or(&[], |it| &it.0)).await,
         };
+        let fetched = fetched
+            .and_then(|it| lists.iter().try_for_each(|(all, key)| Terms::require(&it.record, all, key)).map(|()| it));
         all.push(fetched.map_err(|error| file.origin.fault(name.span(), format!("{name}: {error:#}")))?);
     }
     Ok(all)
 }
 
-async fn fetch(dirs: &Dirs, project: &Project, name: &str, table: &ExtensionConfig) -> Result<Fetched> {
+async fn fetch(
+    dirs: &Dirs,
+    project: &Project,
+    name: &str,
+    table: &ExtensionConfig,
+    signers: &[Signer],
+) -> Result<Fetched> {
     let source = match &table.source {
         Some(source) => source.get_ref().as_str(),
         None if bundled::find(name).is_some() => name,
         None => bail!("it needs a `source`; `hookwell add --project` writes one"),
     };
     let pin = table.sha256.as_ref().map(|pin| pin.get_ref().trim_start_matches("sha256:").to_ascii_lowercase());
-    let is_remote = source.starts_with(SCHEME);
+    let is_remote = is_remote(source);
     // Trusting a change to the file should not need the network.
     let is_same = |it: &&Record| it.location() == source && it.source.summary().map(|it| it.sha256()) == pin.as_deref();
     let stored = project.latest().and_then(|copy| copy.extensions.iter().find(is_same)).filter(|_| is_remote);
-    let stored = stored
-        .and_then(|it| Some(Fetched::new(it.component(dirs).ok().filter(|it| it.files().is_ok())?, it.source.clone())));
+    // An author may have signed it since, or with a new key.
+    let stored = stored.filter(|it| it.is_signed_by(signers) || signers.is_empty());
+    let stored = stored.and_then(|it| Fetched::stored(dirs, it).ok()).filter(|it| it.component.files().is_ok());
     let is_odd = !is_remote
         && project.root.join(source).metadata().is_ok_and(|it| !it.is_file())
         && bundled::find(source).is_none();
@@ -166,7 +204,7 @@ async fn fetch(dirs: &Dirs, project: &Project, name: &str, table: &ExtensionConf
             bail!("{source} has changed since it was pinned; to pin its new text, with the SHA-256 {found}, run {add}")
         }
         (Some(found), Some(pin)) if found != pin => bail!("{source} has the SHA-256 {found}, and the file pins {pin}"),
-        (Some(found), None) if !(is_remote && source.contains("@sha256:")) => {
+        (Some(found), None) if !(source.starts_with(SCHEME) && source.contains("@sha256:")) => {
             bail!("it needs a pin: sha256 = \"{found}\"")
         }
         _ => Ok(fetched),
@@ -183,7 +221,14 @@ async fn checked(dirs: &Dirs, project: &Project, text: &str, fetched: &[Fetched]
 }
 
 /// Checks the extensions, and records the trust. With `write`, the text then becomes the project's file.
-async fn put_in_force(dirs: &Dirs, project: Project, text: &str, fetched: &[Fetched], write: bool) -> Result<()> {
+async fn put_in_force(
+    dirs: &Dirs,
+    project: Project,
+    text: &str,
+    fetched: &[Fetched],
+    unconfined: bool,
+    write: bool,
+) -> Result<()> {
     let extensions: Vec<_> = fetched.iter().map(|it| it.record.clone()).collect();
     let configured = checked(dirs, &project, text, fetched).await?;
     // So that no hook has to compile it.
@@ -196,7 +241,7 @@ async fn put_in_force(dirs: &Dirs, project: Project, text: &str, fetched: &[Fetc
     let (_lock, path) = (dirs.lock()?, project.path());
     let staged = write.then(|| files::stage(Path::new(&path), text.as_bytes(), Care::Shared)).transpose()?;
     fetched.iter().try_for_each(|it| it.record.keep_copy(dirs, &it.component))?;
-    project.trust(dirs, text, extensions)?;
+    project.trust(dirs, Trusted { text: text.into(), extensions, unconfined })?;
     staged.map(files::Staged::commit).transpose()?;
     hookwell_runtime::discard_unused(dirs);
     super::journal::of_subject(dirs, "trust", path.display());

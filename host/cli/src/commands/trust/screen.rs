@@ -3,7 +3,8 @@
 use anyhow::Result;
 use hookwell_agents::hooks::NativeHook;
 use hookwell_host::text::{one_line, plain};
-use hookwell_runtime::config::{About, Rule, When};
+use hookwell_host::{Confinement, EventType};
+use hookwell_runtime::config::{About, Check, Rule, When};
 use hookwell_runtime::{ConfiguredHost, Origin, ProjectFile, Trusted};
 
 use crate::fetch::Fetched;
@@ -21,14 +22,19 @@ pub(super) fn of(configured: &ConfiguredHost, before: Option<&Trusted>, fetched:
     };
     let (mut parts, mut has_new_code) =
         (vec![plain(&format!("{} {shown}", path.display())).trim_end().to_owned()], false);
-    for Fetched { component, record } in fetched {
+    for new @ Fetched { component, record } in fetched {
         let own = configured.installed.find(&record.name);
         if !(record.is_default_guard() && own.is_some()) {
             let old = before.and_then(|copy| copy.extensions.iter().find(|it| it.name == record.name));
             let news = match old.and_then(|old| Some((old.component(dirs).ok()?, old))) {
-                Some((was, old)) if was.summary() == component.summary() && old.grants == record.grants => None,
-                Some((was, old)) => Some(Difference::between(&was, &old.grants, component).text),
-                None => Some(consent::screen(component)),
+                Some((was, old))
+                    if was.summary() == component.summary()
+                        && (&old.grants, &old.signer) == (&record.grants, &record.signer) =>
+                {
+                    None
+                }
+                Some((was, old)) => Some(Difference::between(&was, old, new).text),
+                None => Some(consent::screen(new)),
             };
             has_new_code |= news.is_some();
             parts.extend(news);
@@ -38,18 +44,8 @@ pub(super) fn of(configured: &ConfiguredHost, before: Option<&Trusted>, fetched:
             parts.extend(configured.tightening(own, component.manifest())?.notice(&own.name));
         }
     }
-    let hook = |hook: &NativeHook| format!("{}, {}: {}", hook.agent, plain(&hook.event), hook.command_line());
-    parts.extend(listing(
-        "Its native hooks run outside the sandbox, with all your rights.  [FULL TRUST]\n\
-         The scripts that they start can change with no new question.",
-        file.origin.hooks(&file.hooks)?.iter().map(hook),
-    ));
-    let when = |when| if when == When::Edit { "after an edit" } else { "before a stop" };
-    parts.extend(listing(
-        "Its checks run outside the sandbox, with all your rights.  [FULL TRUST]\n\
-         The scripts that they start can change with no new question.",
-        file.checks.iter().map(|it| format!("{}: {}", when(it.get_ref().when), one_line(&it.get_ref().title()))),
-    ));
+    parts.extend(commands("native hooks", file.origin.hooks(&file.hooks)?.iter().map(hook).collect()));
+    parts.extend(commands("checks", file.checks.iter().map(|it| check(it.get_ref())).collect()));
     parts.extend(listing(
         "It approves these in your place, with no question.  [FULL TRUST]",
         approvals(file).map(approval),
@@ -59,6 +55,56 @@ pub(super) fn of(configured: &ConfiguredHost, before: Option<&Trusted>, fetched:
         parts.push("This only tightens: it runs nothing new, approves nothing new, and drops no rule.".into());
     }
     Ok(parts)
+}
+
+/// A hook or a check.
+struct Command {
+    line: String,
+    confinement: Option<Confinement>,
+    variables: Vec<String>,
+    /// Why it needs full trust, however it is confined.
+    power: Option<&'static str>,
+}
+
+fn hook(hook: &NativeHook) -> Command {
+    let power = match hook.agent.spec().event_type(&hook.event) {
+        _ if hook.inherit_env == Some(true) => Some("it gets your variables, which may hold credentials"),
+        _ if hook.background == Some(true) => None,
+        EventType::BeforeTool | EventType::Permission => Some("its answer can approve or rewrite a call"),
+        EventType::Stop => Some("its answer can give the agent new orders"),
+        _ => None,
+    };
+    let line = format!("{}, {}: {}", hook.agent, plain(&hook.event), hook.command_line());
+    Command {
+        line,
+        confinement: hook.confinement().ok().flatten(),
+        variables: hook.pass_env.clone().unwrap_or_default(),
+        power,
+    }
+}
+
+fn check(check: &Check) -> Command {
+    let when = if check.when == When::Edit { "after an edit" } else { "before a stop" };
+    let line = format!("{when}: {}", one_line(&check.title()));
+    Command { line, confinement: check.confinement(), variables: check.pass_env.clone(), power: None }
+}
+
+fn commands(sort: &str, all: Vec<Command>) -> impl Iterator<Item = String> {
+    const CHANGE: &str = "The scripts that they start can change with no new question.";
+    let obstacle = hookwell_executor::why_not_confining().filter(|_| all.iter().any(|it| it.confinement.is_some()));
+    let (confined, free): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|it| it.confinement.is_some() && obstacle.is_none());
+    let why = obstacle.map_or(String::new(), |why| format!("\nThe file asks to confine them, but {why}."));
+    let heading = format!("Its {sort} run outside the sandbox, with all your rights.  [FULL TRUST]{why}\n{CHANGE}");
+    let described = |Command { line, confinement, variables, power }| {
+        let (how, names): (Confinement, _) = (confinement.unwrap_or_default(), one_line(&variables.join(", ")));
+        let leak = how.network.then_some("  [COULD LEAK: it can send what it reads to others]".into());
+        let mark = how.why_full_trust().or(power).map(|why| format!("  [FULL TRUST: {why}]")).or(leak);
+        let names = if names.is_empty() { names } else { format!(" It gets your variables {names}.") };
+        format!("{line}{}\n    Confined: {how}.{names}", mark.unwrap_or_default())
+    };
+    let confined = listing(&format!("These {sort} run confined.\n{CHANGE}"), confined.into_iter().map(described));
+    listing(&heading, free.into_iter().map(|it| it.line)).into_iter().chain(confined)
 }
 
 fn listing(heading: &str, lines: impl Iterator<Item = String>) -> Option<String> {
@@ -100,5 +146,7 @@ fn only_tightens(configured: &ConfiguredHost, old: &ProjectFile) -> bool {
     approvals(new).all(|rule| is_in(old, rule))
         && old.rules.iter().all(|rule| rule.action == "approve" || is_in(new, rule))
         && (&old.hooks, &old.checks) == (&new.hooks, &new.checks)
+        && !(new.confines() && hookwell_executor::why_not_confining().is_some())
+        && (old.allowed_signers.is_none() || old.allowed_signers == new.allowed_signers)
         && were.as_object().into_iter().flatten().all(is_kept)
 }

@@ -41,7 +41,7 @@ impl exec::Host for Data {
         let mut values = std::collections::BTreeMap::<_, Vec<_>>::new();
         request.arguments.into_iter().for_each(|it| values.entry(it.name).or_default().extend(it.values));
         let ran = self.call.exec(&request.command, &values, request.cwd.as_deref(), request.input).await;
-        let CommandOutput { exit_code, output, error_output, truncated } = self.answer(ran)?;
+        let CommandOutput { exit_code, output, error_output, truncated, .. } = self.answer(ran)?;
         Ok(exec::Response { exit_code, output, error_output, truncated, extra: no_extra() })
     }
 }

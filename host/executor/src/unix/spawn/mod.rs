@@ -14,10 +14,13 @@ pub(super) use self::fork::spawn;
 pub(super) use self::vfork::spawn;
 use crate::Command;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+#[derive(Clone, Copy)]
+pub(super) enum Role<#[cfg(target_os = "linux")] 'a> {
     Supervised,
     Detached,
+    /// Supervised too.
+    #[cfg(target_os = "linux")]
+    Confined(&'a super::confine::Cell),
 }
 
 /// Resources with their soft and hard limits.

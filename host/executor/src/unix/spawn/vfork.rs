@@ -25,14 +25,14 @@ const STACK_BYTES: usize = 64 << 10;
 const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 /// All that the child needs, made beforehand as it may not allocate.
-struct Plan {
+struct Plan<'a> {
     candidates: Vec<CString>,
     args: Strings,
     variables: Strings,
     cwd: Option<CString>,
     stdio: [OwnedFd; 3],
     limits: Limits,
-    role: Role,
+    role: Role<'a>,
     errno: AtomicI32,
 }
 
@@ -70,12 +70,13 @@ pub(in crate::unix) fn spawn(command: &Command, role: Role, mut stdio: [OwnedFd;
     };
     let mut stack = Box::<[u8]>::new_uninit_slice(STACK_BYTES);
     let top = stack.as_mut_ptr_range().end.map_addr(|address| address & !15);
-    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    let descriptors = if matches!(role, Role::Confined(_)) { libc::CLONE_FILES } else { 0 };
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD | descriptors;
 
     // One of our handlers must never run in the child, on memory that it shares with us.
     let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK)?;
     // SAFETY: this thread is suspended until the child has exec'd or exited, so `plan` and `stack` outlive its use
-    // of them. It writes only to that stack, to `plan.errno` and to this thread's `errno`.
+    // of them. It writes only to that stack, to the plan's atomics and to this thread's `errno`.
     let child = Errno::result(unsafe { libc::clone(enter, top.cast(), flags, ptr::from_ref(&plan).cast_mut().cast()) });
     // It fails only for an invalid `how`.
     let _ = mask.thread_set_mask();
@@ -114,8 +115,11 @@ extern "C" fn enter(plan: *mut c_void) -> c_int {
 
 /// Runs in the child, beside this process's other threads: it must not allocate, lock or panic.
 fn exec(plan: &Plan) -> nix::Result<Infallible> {
+    if let Role::Confined(cell) = plan.role {
+        cell.enter()?;
+    }
     setsid()?;
-    if plan.role == Role::Supervised {
+    if !matches!(plan.role, Role::Detached) {
         // Orphans then become children of this process rather than of init, and stay in the tree.
         // SAFETY: the call takes no pointer.
         unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as c_ulong) };

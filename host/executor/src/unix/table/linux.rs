@@ -36,7 +36,7 @@ pub(in crate::unix) fn signal(process: &Process, signal: Signal) {
     }
 }
 
-fn find(id: Pid) -> Option<Process> {
+pub(in crate::unix) fn find(id: Pid) -> Option<Process> {
     let mut stat = [0; 1024];
     let length = File::open(format!("/proc/{id}/stat")).ok()?.read(&mut stat).ok()?;
     // The name before these fields is the process's to choose, and may hold spaces, brackets and any byte.

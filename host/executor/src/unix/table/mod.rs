@@ -8,7 +8,7 @@ mod macos;
 use nix::unistd::Pid;
 
 #[cfg(target_os = "linux")]
-pub(super) use self::linux::{all, signal};
+pub(super) use self::linux::{all, find, signal};
 #[cfg(target_os = "macos")]
 pub(super) use self::macos::{all, signal};
 

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::Result;
-use crate::config::{Check, Origin, Rule, RuleConfig, Tables, known_format};
+use crate::config::{Check, Origin, Rule, RuleConfig, Signer, Tables, known_format};
 
 /// A project's `.hookwell.toml`.
 #[derive(Default, Deserialize, schemars::JsonSchema)]
@@ -18,6 +18,9 @@ pub struct ProjectFile {
     /// The oldest Hookwell that can use this file.
     #[serde(rename = "min-version")]
     _min_version: Option<String>,
+    /// The SSH public keys of which one must have signed each of its extensions, but for the bundled ones.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub allowed_signers: Option<Vec<Signer>>,
     /// The extensions that the project adds, by name.
     #[schemars(with = "std::collections::BTreeMap<String, crate::config::ExtensionConfig>")]
     pub extensions: Tables,
@@ -58,6 +61,18 @@ impl ProjectFile {
         }
         let file: Self = origin.parse()?;
         origin.verify_checks(&file.checks)?;
+        origin.verify_tables(&file.extensions, true)?;
         Ok(Self { rules: origin.rules(&file.listed_rules)?, origin, ..file })
+    }
+
+    /// Whether it has a hook or a check that is to be confined.
+    pub fn confines(&self) -> bool {
+        self.hooks.iter().any(|it| it.get_ref().confine.is_some())
+            || self.checks.iter().any(|it| it.get_ref().confinement().is_some())
+    }
+
+    pub(super) fn unconfine(&mut self) {
+        self.hooks.iter_mut().for_each(|it| it.get_mut().unconfine());
+        self.checks.iter_mut().for_each(|it| it.get_mut().unconfine());
     }
 }

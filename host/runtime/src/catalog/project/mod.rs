@@ -42,6 +42,9 @@ struct Trust {
 pub struct Trusted {
     pub text: String,
     pub extensions: Vec<Record>,
+    /// Whether the user gave its confined hooks and checks full trust, as the system could not confine them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unconfined: bool,
 }
 
 /// What a project adds, now.
@@ -207,7 +210,7 @@ impl Project {
             || format!("{} {how}, so the copy that you last trusted stays in force. {}", path.display(), advice());
         let mut notices = Vec::from_iter(current.is_none().then(notice));
         let parse = |copy: &Trusted| ProjectFile::parse(Origin { path: path.clone(), text: copy.text.clone() });
-        let file = parse(copy)?;
+        let mut file = parse(copy)?;
         if let Some(latest) = self.latest().filter(|latest| latest.text != copy.text) {
             let names = latest.extensions.iter().map(|it| &it.name);
             let names = names.filter(|name| copy.extensions.iter().all(|it| it.name != **name)).cloned();
@@ -221,18 +224,22 @@ impl Project {
             let lacks = if lost.is_empty() { String::new() } else { format!(", which lacks {}", lost.join(", ")) };
             notices.push(format!("{} is back at an earlier text{lacks}. {}", path.display(), advice()));
         }
+        if copy.unconfined && hookwell_executor::why_not_confining().is_some() {
+            file.unconfine();
+        }
         Ok(InForce { file, extensions: copy.extensions.clone(), notices })
     }
 
     /// The one step that puts a copy in force. Hold the lock on edits.
-    pub fn trust(mut self, dirs: &Dirs, text: &str, extensions: Vec<Record>) -> Result<()> {
-        let (path, text) = (record_path(dirs, &self.trust.project), normalised(text));
+    pub fn trust(mut self, dirs: &Dirs, copy: Trusted) -> Result<()> {
+        let (path, text, extensions) =
+            (record_path(dirs, &self.trust.project), normalised(&copy.text), &copy.extensions);
         self.trust = files::read_stored(&path, FORMAT)?.unwrap_or(self.trust);
         extensions.iter().try_for_each(|it| files::write(&dirs.project_names().join(&it.name), &[], Care::Private))?;
         let copies = &mut self.trust.copies;
         copies.retain(|copy| copy.text != text);
         copies.drain(..copies.len().saturating_sub(MAX_COPIES - 1));
-        copies.push(Trusted { text, extensions });
+        copies.push(Trusted { text, ..copy });
         Ok(files::write_stored(&path, FORMAT, &self.trust, Care::Private)?)
     }
 

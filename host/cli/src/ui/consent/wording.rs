@@ -1,73 +1,9 @@
-//! Says in plain words what an extension could do, and asks the user.
+//! Each grant and each gate in plain words.
 
-use std::collections::BTreeSet;
-use std::io::IsTerminal;
+use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, bail};
-use hookwell_agents::Agent;
 use hookwell_host::text::plain;
-use hookwell_host::{Component, Contributor, Grant, MomentName, ToolKind};
-
-const LEAK: &str = "[COULD LEAK: it can send what it sees or reads to others]";
-
-/// What a component could do, from its real exports and its manifest.
-pub(crate) fn screen(component: &Component) -> String {
-    let manifest = component.manifest();
-    let license = manifest.license.as_ref().map_or(String::new(), |license| format!(" ({license})"));
-    let mut lines = vec![format!("{} {}{license}: {}", manifest.name(), manifest.version, manifest.description)];
-    let script = component.summary().script().map(|file| format!(", of the script {file}"));
-    lines.push(format!("SHA-256 {}{}", component.summary().sha256(), script.unwrap_or_default()));
-
-    lines.push("\nIt is called:".into());
-    lines.extend(occasions(component).iter().map(|occasion| format!("  - {occasion}")));
-    if let Some(kinds) = &manifest.tool_kinds {
-        let kinds: Vec<_> = kinds.iter().map(|&kind| calls(kind)).collect();
-        lines.push(format!("  Of tool calls, only for: {}.", kinds.join(", ")));
-    }
-    lines.push(if manifest.grants.is_empty() { "\nIt asks for no grant." } else { "\nIt asks to:" }.into());
-    lines.extend(manifest.grants.iter().map(|grant| format!("  - {}", line(grant))));
-    lines.extend(could_leak(&manifest.grants).then(|| format!("\n{LEAK}")));
-    lines.push(match manifest.grants.iter().any(reaches) {
-        true => "\nIt reaches nothing else outside its sandbox. Text that it sends".into(),
-        false => "\nIt cannot read files, run commands or use the network itself. Text that it sends".into(),
-    });
-    lines.push("to the model is labelled with its name, but could still mislead the model.".into());
-    for agent in Agent::ALL {
-        let lacking = agent.spec().lacking.iter().filter(|gate| manifest.needs.contains(gate));
-        lines.extend(lacking.map(|gate| format!("It cannot work in {agent}, which lacks the `{gate}` gate.")));
-    }
-    lines.join("\n")
-}
-
-/// How a new version differs from what the user consented to.
-pub(crate) struct Difference {
-    pub text: String,
-    /// Whether it needs new consent.
-    pub grows: bool,
-}
-
-impl Difference {
-    pub(crate) fn between(old: &Component, granted: &BTreeSet<Grant>, new: &Component) -> Self {
-        let (before, after) = (old.manifest(), new.manifest());
-        let (name, sha256) = (after.name(), new.summary().sha256());
-        let mut lines = vec![format!("{name} {} -> {}\nSHA-256 {sha256}", before.version, after.version)];
-        lines.extend(after.grants.difference(granted).map(|grant| format!("  + {}", line(grant))));
-        // More kinds of call are more to see and to deny.
-        let had = |kind: &&ToolKind| before.tool_kinds.as_ref().is_none_or(|kinds| kinds.contains(kind));
-        let has = |kind: &&ToolKind| after.tool_kinds.as_ref().is_none_or(|kinds| kinds.contains(kind));
-        let kinds = ToolKind::ALL.iter().filter(|kind| has(kind) && !had(kind));
-        lines.extend(kinds.map(|&kind| format!("  + be called for {}", calls(kind))));
-        let known = occasions(old);
-        lines.extend(occasions(new).iter().filter(|it| !known.contains(it)).map(|it| format!("  + be called {it}")));
-        let grows = lines.len() > 1;
-        lines.extend(granted.difference(&after.grants).map(|grant| format!("  - {}", line(grant))));
-        if lines.len() == 1 {
-            lines.push("  It asks for the same as before.".into());
-        }
-        lines.extend((grows && could_leak(&after.grants)).then(|| LEAK.into()));
-        Self { text: lines.join("\n"), grows }
-    }
-}
+use hookwell_host::{Component, Confinement, Contributor, Grant, MomentName, ToolKind};
 
 /// Every runner but `api` is an agent that can read files.
 fn reads_files(runner: &str) -> bool {
@@ -79,11 +15,27 @@ pub(crate) fn is_full_trust(grant: &Grant) -> bool {
 }
 
 fn sends(grant: &Grant) -> bool {
-    matches!(grant, Grant::Write(_) | Grant::Exec { .. } | Grant::Http(_) | Grant::Runner(_))
+    let only_reads = confinement(grant).is_some_and(Confinement::only_reads);
+    !only_reads && matches!(grant, Grant::Write(_) | Grant::Exec { .. } | Grant::Http(_) | Grant::Runner(_))
 }
 
-fn reaches(grant: &Grant) -> bool {
-    sends(grant) || matches!(grant, Grant::Read(_) | Grant::Notify)
+fn confinement(grant: &Grant) -> Option<&Confinement> {
+    if let Grant::Exec { confinement, .. } = grant { confinement.as_deref() } else { None }
+}
+
+/// A sentence for each way in which these commands are confined.
+pub(super) fn confinements<'a>(grants: impl IntoIterator<Item = &'a Grant>) -> Vec<String> {
+    let mut names = BTreeMap::<_, Vec<_>>::new();
+    for grant in grants {
+        if let Grant::Exec { name, confinement: Some(confinement), .. } = grant {
+            names.entry(confinement).or_default().push(format!("exec:{name}"));
+        }
+    }
+    names.into_iter().map(|(how, names)| format!("Confined ({}): {how}.", names.join(", "))).collect()
+}
+
+pub(super) fn reaches(grant: &Grant) -> bool {
+    sends(grant) || matches!(grant, Grant::Read(_) | Grant::Notify | Grant::Exec { .. })
 }
 
 /// Whether it both learns something private and has a way out.
@@ -107,11 +59,14 @@ pub(crate) fn could_leak(grants: &BTreeSet<Grant>) -> bool {
         )
     };
     grants.iter().any(|learnt| learns(learnt) && grants.iter().any(|way| sends(way) && way != learnt))
+        || grants.iter().filter_map(confinement).any(|it| it.network)
 }
 
 /// One grant, on one line.
-fn line(grant: &Grant) -> String {
+pub(super) fn line(grant: &Grant) -> String {
+    let of_confined = confinement(grant).map(|it| it.why_full_trust().map(|why| format!("  [FULL TRUST: {why}]")));
     let mark = match grant {
+        _ if let Some(mark) = &of_confined => mark.as_deref().unwrap_or_default(),
         Grant::Runner(name) if reads_files(name) => {
             "  [FULL TRUST: it can read your files and send them to its provider]"
         }
@@ -121,63 +76,12 @@ fn line(grant: &Grant) -> String {
         _ => "",
     };
     let word = if let Grant::Exec { name, .. } = grant { format!("exec:{name}") } else { grant.to_string() };
-    plain(&format!("{} ({word}){mark}", what(grant))).replace(['\n', '\t'], "\u{fffd}")
-}
-
-/// Fails unless the user agrees, now or by `--yes`.
-pub(crate) fn require(yes: bool, question: &str, otherwise: &str) -> Result<()> {
-    require_for(&[], yes, question, otherwise)
-}
-
-/// The same about extensions. The user is offered the text of those that are scripts.
-pub(crate) fn require_for(about: &[&Component], yes: bool, question: &str, otherwise: &str) -> Result<()> {
-    if yes {
-        return Ok(());
-    }
-    let texts = about.iter().filter_map(|it| script_text(it).transpose()).collect::<Result<Vec<_>>>()?;
-    let choices = if texts.is_empty() { "y/N" } else { "y/N, or s to show the text" };
-    loop {
-        match prompt(question, choices)?.as_deref() {
-            Some("s" | "show") if !texts.is_empty() => eprintln!("\n{}\n", texts.join("\n\n")),
-            Some("y" | "yes") => return Ok(()),
-            Some(_) => bail!("{otherwise}"),
-            None => {
-                texts.iter().for_each(|text| eprintln!("{text}\n"));
-                bail!("there is no terminal to ask for your consent on; read the above, and run this again with --yes")
-            }
-        }
-    }
-}
-
-/// A script's name, and its lines with their numbers. None can pass for Hookwell's own, or hide anything.
-pub(crate) fn script_text(component: &Component) -> Result<Option<String>> {
-    let Some(file) = component.summary().script() else { return Ok(None) };
-    let text = String::from_utf8_lossy(&component.bytes()?).into_owned();
-    let lines = (1..).zip(text.lines()).map(|(number, line)| format!("\n{number:4} | {}", plain(line)));
-    Ok(Some(format!("{file}:{}", lines.collect::<String>())))
-}
-
-/// Asks a question whose default is no. `None` if there is no terminal to ask on.
-pub(crate) fn ask(question: &str) -> Result<Option<bool>> {
-    Ok(prompt(question, "y/N")?.map(|answer| matches!(answer.as_str(), "y" | "yes")))
-}
-
-/// `None` if there is no terminal.
-pub(crate) fn prompt(question: &str, choices: &str) -> Result<Option<String>> {
-    if !(std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
-        return Ok(None);
-    }
-    eprint!("{question} [{choices}] ");
-    let mut answer = String::new();
-    // The end of the input is no answer, and must not count as Enter.
-    if std::io::stdin().read_line(&mut answer)? == 0 {
-        answer = "no".into();
-    }
-    Ok(Some(answer.trim().to_lowercase()))
+    let confined = if of_confined.is_some() { ", confined" } else { "" };
+    plain(&format!("{}{confined} ({word}){mark}", what(grant))).replace(['\n', '\t'], "\u{fffd}")
 }
 
 /// When it is called.
-fn occasions(component: &Component) -> Vec<&'static str> {
+pub(super) fn occasions(component: &Component) -> Vec<&'static str> {
     let moments = MomentName::ALL.iter().filter(|&&moment| component.manifest().wants_moment(moment));
     let for_context = moments.map(|moment| match moment {
         MomentName::ThreadStart => "when a thread starts, for context",
@@ -267,7 +171,7 @@ fn what(grant: &Grant) -> String {
     }
 }
 
-fn calls(kind: ToolKind) -> &'static str {
+pub(super) fn calls(kind: ToolKind) -> &'static str {
     match kind {
         ToolKind::Shell => "shell commands",
         ToolKind::Read => "file reads",

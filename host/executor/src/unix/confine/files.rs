@@ -1,0 +1,116 @@
+//! The Landlock ruleset: which files a confined process gets.
+//!
+//! Landlock cannot leave a path out of a granted folder. So a folder with a hidden path in it is only listed, and
+//! each of its other entries is granted by itself.
+
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::{Path, PathBuf};
+
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
+};
+use nix::errno::Errno;
+use nix::fcntl::{AT_FDCWD, OFlag, OpenHow, ResolveFlag, openat2};
+
+use super::{Kernel, usual};
+use crate::{Command, Confinement};
+
+/// The newest Landlock whose rights are needed. The filter refuses sockets and devices' commands.
+const RIGHTS: ABI = ABI::V3;
+
+/// Also returns all that may be changed.
+pub(super) fn ruleset(
+    kernel: Kernel,
+    confinement: &Confinement,
+    command: &Command,
+    temp: &Path,
+) -> io::Result<(OwnedFd, Vec<PathBuf>)> {
+    let read = AccessFs::from_read(RIGHTS);
+    let write = AccessFs::from_all(RIGHTS) & !(AccessFs::MakeChar | AccessFs::MakeBlock);
+    let mut ruleset = Ruleset::default().handle_access(AccessFs::from_all(RIGHTS)).map_err(io::Error::other)?;
+    if kernel.scopes_signals() {
+        ruleset = ruleset.scope(Scope::Signal).map_err(io::Error::other)?;
+    }
+    let mut rules = Rules { ruleset: ruleset.create().map_err(io::Error::other)?, writable: Vec::new() };
+    let hidden: Vec<&Path> = confinement.hidden.iter().map(PathBuf::as_path).collect();
+
+    for path in confinement.write.iter().map(PathBuf::as_path).chain([temp]) {
+        rules.grant(path, write, &hidden)?;
+    }
+    confinement.read.iter().try_for_each(|path| rules.grant(path, read, &hidden))?;
+    for device in usual::DEVICES.iter().filter_map(|path| open(path.as_ref(), ResolveFlag::empty()).transpose()) {
+        rules.add(device?, AccessFs::ReadFile | AccessFs::WriteFile)?;
+    }
+
+    let home = std::env::home_dir().and_then(|home| resolved(&home));
+    let of_system: Vec<_> = usual::system_secrets().chain(home.as_deref()).chain(hidden.iter().copied()).collect();
+    let system: Vec<_> = usual::SYSTEM.iter().map(Path::new).collect();
+    system.iter().try_for_each(|path| rules.grant(path, read, &of_system))?;
+
+    let given: Vec<_> = confinement.read.iter().chain(&confinement.write).map(PathBuf::as_path).collect();
+    let is_given = |path: &Path| {
+        given.iter().any(|it| holds(it, path))
+            || (system.iter().any(|it| holds(it, path)) && !of_system.iter().any(|it| holds(it, path)))
+    };
+    // A link in the workspace is not followed, since whoever wrote the workspace chose where it leads.
+    let wanted = usual::tools(home.as_deref(), command, confinement.network, &is_given);
+    for path in wanted.iter().filter_map(|path| resolved(path)) {
+        let is_too_wide = home.as_deref().into_iter().chain(given.iter().copied()).any(|it| holds(&path, it));
+        if !is_too_wide && !is_given(&path) && !hidden.iter().any(|it| holds(it, &path)) {
+            rules.grant(&path, read, &hidden)?;
+        }
+    }
+    let ruleset = Option::from(rules.ruleset).ok_or_else(|| io::Error::other("Landlock made no ruleset"))?;
+    Ok((ruleset, rules.writable))
+}
+
+struct Rules {
+    ruleset: RulesetCreated,
+    writable: Vec<PathBuf>,
+}
+
+impl Rules {
+    fn grant(&mut self, path: &Path, rights: BitFlags<AccessFs>, hidden: &[&Path]) -> io::Result<()> {
+        let Some(opened) = open(path, ResolveFlag::RESOLVE_NO_SYMLINKS)? else { return Ok(()) };
+        let is_below = |it: &&Path| *it != path && holds(path, it) && it.symlink_metadata().is_ok();
+        let below: Vec<_> = hidden.iter().copied().filter(is_below).collect();
+        if below.is_empty() {
+            self.writable.extend(rights.contains(AccessFs::WriteFile).then(|| path.into()));
+            return self.add(opened, rights);
+        }
+        self.add(opened, AccessFs::ReadDir.into())?;
+        // A link needs no rule. What it leads to has its own, or has none.
+        let entries = path.read_dir().into_iter().flatten().flatten();
+        let entries = entries.filter(|it| it.file_type().is_ok_and(|kind| !kind.is_symlink())).map(|it| it.path());
+        entries.filter(|it| !below.contains(&it.as_path())).try_for_each(|it| self.grant(&it, rights, &below))
+    }
+
+    fn add(&mut self, opened: OwnedFd, rights: BitFlags<AccessFs>) -> io::Result<()> {
+        (&mut self.ruleset).add_rule(PathBeneath::new(opened, rights)).map(drop).map_err(io::Error::other)
+    }
+}
+
+/// `None` if there is nothing that this user could get.
+fn open(path: &Path, resolve: ResolveFlag) -> io::Result<Option<OwnedFd>> {
+    match openat2(AT_FDCWD, path, OpenHow::new().flags(OFlag::O_PATH | OFlag::O_CLOEXEC).resolve(resolve)) {
+        Err(Errno::ENOENT | Errno::ENOTDIR | Errno::ELOOP | Errno::EACCES | Errno::ENAMETOOLONG) => Ok(None),
+        opened => Ok(Some(opened?)),
+    }
+}
+
+/// As `canonicalize`, which makes a system call for each part of a path even if the last is missing.
+fn resolved(path: &Path) -> Option<PathBuf> {
+    path_of(&open(path, ResolveFlag::empty()).ok()??).ok()
+}
+
+pub(super) fn path_of(opened: &OwnedFd) -> io::Result<PathBuf> {
+    std::fs::read_link(format!("/proc/self/fd/{}", opened.as_raw_fd()))
+}
+
+/// As `Path::starts_with` for resolved paths, in a fraction of its time.
+pub(super) fn holds(folder: &Path, path: &Path) -> bool {
+    let folder = folder.as_os_str().as_encoded_bytes();
+    let rest = path.as_os_str().as_encoded_bytes().strip_prefix(folder);
+    rest.is_some_and(|rest| folder.ends_with(b"/") || rest.first().is_none_or(|byte| *byte == b'/'))
+}
