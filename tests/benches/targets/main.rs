@@ -4,6 +4,7 @@
 #![expect(clippy::print_stdout, clippy::print_stderr, reason = "a benchmark prints its figures")]
 
 mod clients;
+mod confined;
 mod embedded;
 mod executor;
 mod growth;
@@ -29,7 +30,7 @@ use measure::Row;
 
 type Section = (&'static str, fn() -> Vec<Row>);
 
-const SECTIONS: [Section; 17] = [
+const SECTIONS: [Section; 18] = [
     ("process", process::run),
     ("secrets", secrets::run),
     ("snapshots", snapshots::run),
@@ -46,6 +47,7 @@ const SECTIONS: [Section; 17] = [
     ("limits", limits::run),
     ("reach", reach::run),
     ("executor", executor::run),
+    ("confined", confined::run),
     ("runners", runners::run),
 ];
 
@@ -56,6 +58,7 @@ fn main() -> ExitCode {
         Some((process::PEAK, command)) => return process::print_peak(command),
         Some((threads::PEAK, _)) => return threads::print_peak(),
         Some((executor::ALONE, figure)) => return executor::print_alone(figure),
+        Some((confined::ALONE, _)) => return confined::print_alone(),
         _ => {}
     }
     if let Some(unknown) = arguments.iter().find(|argument| SECTIONS.iter().all(|(name, _)| name != argument)) {

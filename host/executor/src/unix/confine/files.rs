@@ -6,6 +6,7 @@
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use landlock::{
     ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
@@ -13,7 +14,8 @@ use landlock::{
 use nix::errno::Errno;
 use nix::fcntl::{AT_FDCWD, OFlag, OpenHow, ResolveFlag, openat2};
 
-use super::{Kernel, usual};
+use super::Kernel;
+use super::usual::{self, Usual};
 use crate::{Command, Confinement};
 
 /// The newest Landlock whose rights are needed. The filter refuses sockets and devices' commands.
@@ -22,7 +24,7 @@ const RIGHTS: ABI = ABI::V3;
 /// Also returns all that may be changed.
 pub(super) fn ruleset(
     kernel: Kernel,
-    confinement: &Confinement,
+    confinement: &Arc<Confinement>,
     command: &Command,
     temp: &Path,
 ) -> io::Result<(OwnedFd, Vec<PathBuf>)> {
@@ -43,24 +45,10 @@ pub(super) fn ruleset(
         rules.add(device?, AccessFs::ReadFile | AccessFs::WriteFile)?;
     }
 
-    let home = std::env::home_dir().and_then(|home| resolved(&home));
-    let of_system: Vec<_> = usual::system_secrets().chain(home.as_deref()).chain(hidden.iter().copied()).collect();
-    let system: Vec<_> = usual::SYSTEM.iter().map(Path::new).collect();
-    system.iter().try_for_each(|path| rules.grant(path, read, &of_system))?;
-
-    let given: Vec<_> = confinement.read.iter().chain(&confinement.write).map(PathBuf::as_path).collect();
-    let is_given = |path: &Path| {
-        given.iter().any(|it| holds(it, path))
-            || (system.iter().any(|it| holds(it, path)) && !of_system.iter().any(|it| holds(it, path)))
-    };
-    // A link in the workspace is not followed, since whoever wrote the workspace chose where it leads.
-    let wanted = usual::tools(home.as_deref(), command, confinement.network, &is_given);
-    for path in wanted.iter().filter_map(|path| resolved(path)) {
-        let is_too_wide = home.as_deref().into_iter().chain(given.iter().copied()).any(|it| holds(&path, it));
-        if !is_too_wide && !is_given(&path) && !hidden.iter().any(|it| holds(it, &path)) {
-            rules.grant(&path, read, &hidden)?;
-        }
-    }
+    let usual = Usual::of(confinement, command);
+    let of_system: Vec<_> = usual.home.as_deref().into_iter().chain(hidden.iter().copied()).collect();
+    usual.system.iter().try_for_each(|path| rules.grant(path, read, &of_system))?;
+    usual.tools.iter().try_for_each(|path| rules.grant(path, read, &hidden))?;
     let ruleset = Option::from(rules.ruleset).ok_or_else(|| io::Error::other("Landlock made no ruleset"))?;
     Ok((ruleset, rules.writable))
 }
@@ -100,7 +88,7 @@ fn open(path: &Path, resolve: ResolveFlag) -> io::Result<Option<OwnedFd>> {
 }
 
 /// As `canonicalize`, which makes a system call for each part of a path even if the last is missing.
-fn resolved(path: &Path) -> Option<PathBuf> {
+pub(super) fn resolved(path: &Path) -> Option<PathBuf> {
     path_of(&open(path, ResolveFlag::empty()).ok()??).ok()
 }
 

@@ -2,6 +2,8 @@
 //!
 //! It is put together here because seccompiler has one answer for all of a filter's rules, and none that asks.
 
+use std::collections::BTreeMap;
+
 use nix::errno::Errno;
 use nix::libc::{self, c_int, c_long, c_ulong, sock_filter};
 
@@ -19,7 +21,6 @@ const F_SETOWN_EX: u32 = 15;
 /// The kinds of `ioctl` for terminals and pipes, and for sockets. File systems have others that change files.
 const TERMINAL: u32 = 0x5400;
 const SOCKET: u32 = 0x8900;
-const ALLOW: u32 = libc::SECCOMP_RET_ALLOW;
 
 /// Ways to other processes, to the kernel's store of keys, or around this filter.
 #[rustfmt::skip]
@@ -55,47 +56,58 @@ pub(super) const STEERING: [c_long; 5] = [
 pub(super) const SIGNALLING: [c_long; 5] =
     [libc::SYS_kill, libc::SYS_tkill, libc::SYS_tgkill, libc::SYS_rt_sigqueueinfo, libc::SYS_rt_tgsigqueueinfo];
 
+#[derive(Clone)]
 pub(super) struct Filter(Vec<sock_filter>);
 
 impl Filter {
-    /// If it `asks`, the warden decides what a filter cannot.
-    pub(super) fn new(kernel: Kernel, network: bool, asks: bool) -> Self {
-        let ask = if asks { libc::SECCOMP_RET_USER_NOTIF } else { fail(Errno::EPERM) };
+    pub(super) fn new(kernel: Kernel, network: bool) -> Self {
         let families: &[u32] = if network { &[libc::AF_INET as u32, libc::AF_INET6 as u32] } else { &[] };
         // A socket can be told to signal any process.
         let controls: &[u32] = if network && kernel.scopes_signals() { &[TERMINAL, SOCKET] } else { &[TERMINAL] };
         // One of a pair for datagrams can still send to any local socket.
         let pairs = [libc::SOCK_STREAM as u32, libc::SOCK_SEQPACKET as u32];
-        let mut rules = vec![
-            (libc::SYS_socket, by_argument(0, !0, families, [ALLOW, fail(Errno::EACCES)])),
-            (libc::SYS_socketpair, by_argument(1, 0xf, &pairs, [ALLOW, fail(Errno::EACCES)])),
-            (libc::SYS_ioctl, by_argument(1, 0xff00, controls, [ALLOW, fail(Errno::ENOTTY)])),
+        let mut code = Backwards::default();
+        let [allow, ask] = [libc::SECCOMP_RET_ALLOW, libc::SECCOMP_RET_USER_NOTIF].map(|it| code.answer(it));
+        let [refuse, absent, unsupported, no_control] =
+            [Errno::EPERM, Errno::ENOSYS, Errno::ENOTSUP, Errno::ENOTTY].map(|it| code.answer(fail(it)));
+        let mut rules: Vec<(&[c_long], Label)> = vec![
+            (&[libc::SYS_socket], code.by_argument(0, !0, families, [allow, refuse])),
+            (&[libc::SYS_socketpair], code.by_argument(1, 0xf, &pairs, [allow, refuse])),
+            (&[libc::SYS_ioctl], code.by_argument(1, 0xff00, controls, [allow, no_control])),
+            (&STEERING, code.by_argument(0, !0, &[0], [allow, ask])),
+            (&[libc::SYS_setpriority, libc::SYS_ioprio_set], ask),
+            (METADATA, ask),
+            (&ATTRIBUTES, unsupported),
+            (&ABSENT, absent),
         ];
-        let mut add = |calls: &[c_long], code: Vec<_>| rules.extend(calls.iter().map(|call| (*call, code.clone())));
-        add(&ABSENT, vec![answer(fail(Errno::ENOSYS))]);
-        add(&ATTRIBUTES, vec![answer(fail(Errno::ENOTSUP))]);
-        add(METADATA, vec![answer(ask)]);
-        add(&[libc::SYS_setpriority, libc::SYS_ioprio_set], vec![answer(ask)]);
-        add(&STEERING, by_argument(0, !0, &[0], [ALLOW, ask]));
         if !kernel.scopes_signals() {
-            add(&SIGNALLING, vec![answer(ask)]);
-            add(&[libc::SYS_pidfd_send_signal], vec![answer(fail(Errno::ENOSYS))]);
-            add(
-                &[libc::SYS_fcntl],
-                by_argument(1, !0, &[libc::F_SETOWN as u32, F_SETOWN_EX], [fail(Errno::EPERM), ALLOW]),
-            );
+            let fcntl = code.by_argument(1, !0, &[libc::F_SETOWN as u32, F_SETOWN_EX], [refuse, allow]);
+            rules.extend([
+                (&SIGNALLING[..], ask),
+                (&[libc::SYS_pidfd_send_signal], absent),
+                (&[libc::SYS_fcntl], fcntl),
+            ]);
         }
-        rules.sort_by_key(|rule| rule.0);
-        let mut code = vec![
-            load(4),
-            jump(libc::BPF_JEQ, ARCHITECTURE.unwrap_or_default(), 1, 0),
-            answer(libc::SECCOMP_RET_KILL_PROCESS),
-            load(0),
-            jump(libc::BPF_JGE, FIRST_UNKNOWN, 0, 1),
-            answer(fail(Errno::ENOSYS)),
-        ];
-        code.extend(search(&rules));
-        Self(code)
+        // Each number at which the answer changes.
+        let mut steps = BTreeMap::from([(0, allow), (FIRST_UNKNOWN, absent)]);
+        for (call, label) in rules.iter().flat_map(|(calls, label)| calls.iter().map(|it| (*it as u32, *label))) {
+            steps.insert(call, label);
+            steps.entry(call + 1).or_insert(allow);
+        }
+        let mut steps = Vec::from_iter(steps);
+        steps.dedup_by_key(|step| step.1);
+        code.search(&steps);
+        let (own, other) = (code.load(0), code.answer(libc::SECCOMP_RET_KILL_PROCESS));
+        code.jump(libc::BPF_JEQ, ARCHITECTURE.unwrap_or_default(), [own, other]);
+        code.load(4);
+        Self(code.0.into_iter().rev().collect())
+    }
+
+    /// The same, but it refuses whatever this one asks the warden.
+    pub(super) fn never_asking(mut self) -> Self {
+        let asks = |it: &&mut sock_filter| u32::from(it.code) == libc::BPF_RET && it.k == libc::SECCOMP_RET_USER_NOTIF;
+        self.0.iter_mut().filter(asks).for_each(|it| it.k = fail(Errno::EPERM));
+        self
     }
 
     /// Runs in the child, so it only makes a system call. Returns the listener, if the flags ask for one.
@@ -108,44 +120,54 @@ impl Filter {
     }
 }
 
-/// Finds a call's rule by halving, since the kernel runs a new filter once for every call that there is.
-fn search(rules: &[(c_long, Vec<sock_filter>)]) -> Vec<sock_filter> {
-    if rules.len() > 8 {
-        let (low, high) = rules.split_at(rules.len() / 2);
-        let low = search(low);
-        return [vec![jump(libc::BPF_JGE, high[0].0 as u32, low.len(), 0)], low, search(high)].concat();
-    }
-    let rule =
-        |(call, code): &(c_long, Vec<_>)| [&[jump(libc::BPF_JEQ, *call as u32, 0, code.len())], &code[..]].concat();
-    rules.iter().flat_map(rule).chain([answer(ALLOW)]).collect()
-}
-
-/// One answer if the masked argument is among the values, and another if not. The kernel reads only the low half
-/// of each of these arguments.
-fn by_argument(index: u32, mask: u32, values: &[u32], [among, other]: [u32; 2]) -> Vec<sock_filter> {
-    let mut code = vec![load(16 + 8 * index), statement(libc::BPF_ALU | libc::BPF_AND | libc::BPF_K, mask)];
-    code.extend(values.iter().enumerate().map(|(at, value)| jump(libc::BPF_JEQ, *value, values.len() - at, 0)));
-    [code, vec![answer(other), answer(among)]].concat()
-}
-
 fn fail(errno: Errno) -> u32 {
     libc::SECCOMP_RET_ERRNO | errno as u32
 }
 
-fn statement(code: u32, k: u32) -> sock_filter {
-    sock_filter { code: code as u16, jt: 0, jf: 0, k }
-}
+/// An instruction's place, counted from the end.
+type Label = usize;
 
-/// `offset` is into `seccomp_data`.
-fn load(offset: u32) -> sock_filter {
-    statement(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, offset)
-}
+/// A program from its last instruction to its first. It can only jump forwards, so each target is known by then.
+/// The kernel compiles it for each child, and so it is kept short.
+#[derive(Default)]
+struct Backwards(Vec<sock_filter>);
 
-fn answer(action: u32) -> sock_filter {
-    statement(libc::BPF_RET | libc::BPF_K, action)
-}
+impl Backwards {
+    fn push(&mut self, code: u32, k: u32, [jt, jf]: [u8; 2]) -> Label {
+        self.0.push(sock_filter { code: code as u16, jt, jf, k });
+        self.0.len()
+    }
 
-fn jump(test: u32, value: u32, if_so: usize, if_not: usize) -> sock_filter {
-    let [jt, jf] = [if_so, if_not].map(|far| u8::try_from(far).expect("no part of the filter is that long"));
-    sock_filter { jt, jf, ..statement(libc::BPF_JMP | test | libc::BPF_K, value) }
+    fn answer(&mut self, action: u32) -> Label {
+        self.push(libc::BPF_RET, action, [0, 0])
+    }
+
+    /// `offset` is into `seccomp_data`.
+    fn load(&mut self, offset: u32) -> Label {
+        self.push(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, offset, [0, 0])
+    }
+
+    /// To the first target if the test holds, and else to the second.
+    fn jump(&mut self, test: u32, value: u32, targets: [Label; 2]) -> Label {
+        let distances = targets.map(|it| u8::try_from(self.0.len() - it).expect("the filter is not that long"));
+        self.push(libc::BPF_JMP | test, value, distances)
+    }
+
+    /// To one target if the masked argument is among the values, and to another if not. The kernel reads only the
+    /// low half of each of these arguments.
+    fn by_argument(&mut self, index: u32, mask: u32, values: &[u32], [among, other]: [Label; 2]) -> Label {
+        if values.is_empty() {
+            return other;
+        }
+        values.iter().fold(other, |next, value| self.jump(libc::BPF_JEQ, *value, [among, next]));
+        self.push(libc::BPF_ALU | libc::BPF_AND, mask, [0, 0]);
+        self.load(16 + 8 * index)
+    }
+
+    /// Finds the step that a call's number is on, by halving.
+    fn search(&mut self, steps: &[(u32, Label)]) -> Label {
+        let (low @ [_, ..], high) = steps.split_at(steps.len() / 2) else { return steps[0].1 };
+        let targets = [self.search(high), self.search(low)];
+        self.jump(libc::BPF_JGE, high[0].0, targets)
+    }
 }

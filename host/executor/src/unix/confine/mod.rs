@@ -10,6 +10,7 @@ mod warden;
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering};
 
 use nix::errno::Errno;
@@ -65,10 +66,11 @@ pub(super) struct Cell {
 
 impl Cell {
     /// Also returns the command with the variables that point at its temp folder.
-    pub(super) fn prepare(confinement: &Confinement, command: &Command) -> io::Result<(Self, Command)> {
+    pub(super) fn prepare(confinement: &Arc<Confinement>, command: &Command) -> io::Result<(Self, Command)> {
         let (kernel, scratch) = (Kernel::running().map_err(io::Error::other)?, Scratch::new()?);
         let (ruleset, writable) = files::ruleset(kernel, confinement, command, scratch.path())?;
-        let filters = [true, false].map(|asks| Filter::new(kernel, confinement.network, asks));
+        let filter = Filter::new(kernel, confinement.network);
+        let filters = [filter.clone(), filter.never_asking()];
         let command = scratch.furnish(command.clone())?;
         Ok((Self { ruleset, filters, listener: AtomicI32::new(-1), writable, scratch }, command))
     }

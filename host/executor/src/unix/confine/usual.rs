@@ -2,36 +2,30 @@
 //!
 //! Only this process's variables count here. Those of the command may be a stranger's choice.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
-use crate::Command;
+use super::files::{holds, resolved};
+use crate::{Command, Confinement};
 
-pub(super) const SYSTEM: [&str; 13] = [
-    "/usr",
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib64",
-    "/etc",
-    "/opt",
-    "/nix",
-    "/gnu",
-    "/snap",
-    "/proc",
-    "/sys",
-    "/home/linuxbrew",
-];
+/// How long a search counts for the same command. It makes a hundred system calls, and commands come in bursts.
+const FRESH: Duration = Duration::from_secs(1);
+
+const SYSTEM: &str = "/usr /bin /sbin /lib /lib64 /opt /nix /gnu /snap /proc /sys /home/linuxbrew";
 /// These may be written too.
 pub(super) const DEVICES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
 
-/// What the system keeps from every user but root.
-const ROOTS_SECRETS: &str = "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/krb5.keytab /etc/ssh \
-    /etc/ssl/private /etc/pki/tls/private /etc/letsencrypt /etc/wireguard /etc/NetworkManager /etc/kubernetes \
-    /etc/rancher /etc/credstore /etc/apt/auth.conf /etc/apt/auth.conf.d";
+/// Root could read the keys and passwords in `/etc`, so it gets only what programs need there. A `*` matches any rest.
+const IN_ETC: &str = "ld.so.cache passwd group nsswitch.conf localtime os-release debian_version mime.types gitconfig \
+    gitattributes profile profile.d zsh ssl/openssl.cnf pki/tls/openssl.cnf \
+    crypto-policies fonts perl clang python* java*";
+const IN_ETC_FOR_NETWORK: &str = "hosts host.conf gai.conf services protocols ssl/certs ca-certificates pki/ca-trust";
 
 /// Toolchains and tools' settings, by the folder that they are in: a variable that moves it, its usual place in the
 /// home folder, and what is given of it. An empty list gives all of it.
-const TOOLS: [(&str, &str, &str); 14] = [
+const TOOLS: [(&str, &str, &str); 15] = [
     (
         "",
         "",
@@ -48,6 +42,7 @@ const TOOLS: [(&str, &str, &str); 14] = [
     ("JAVA_HOME", ".jdks", ""),
     ("PIPX_HOME", ".local/share/pipx", ""),
     ("XDG_DATA_HOME", ".local/share", "mise uv/python uv/tools pnpm fnm virtualenvs gem"),
+    ("XDG_STATE_HOME", ".local/state", "mise/trusted-configs"),
     ("XDG_CONFIG_HOME", ".config", "git/ignore git/attributes ruff rustfmt black mise/config.toml go/env"),
     ("XDG_CACHE_HOME", ".cache", "pypoetry/virtualenvs node/corepack"),
 ];
@@ -61,17 +56,63 @@ const SETTINGS_ABOVE: &str = ".editorconfig .gitignore .ignore .tool-versions mi
     .ruff.toml setup.cfg tox.ini pytest.ini package.json .nvmrc .node-version .prettierrc .prettierrc.json \
     .prettierrc.yaml .prettierrc.yml";
 
-pub(super) fn system_secrets<'a>() -> impl Iterator<Item = &'a Path> {
-    nix::unistd::geteuid().is_root().then_some(ROOTS_SECRETS).into_iter().flat_map(str::split_whitespace).map(Path::new)
+/// What there is of these on this machine, with links resolved.
+pub(super) struct Usual {
+    /// It is left out of the system's folders, if it is in one.
+    pub home: Option<PathBuf>,
+    pub system: Vec<PathBuf>,
+    pub tools: Vec<PathBuf>,
+    found_for: (Arc<Confinement>, OsString, Option<PathBuf>),
+    found_at: Instant,
+}
+
+impl Usual {
+    pub(super) fn of(confinement: &Arc<Confinement>, command: &Command) -> Arc<Self> {
+        static LAST: Mutex<Option<Arc<Usual>>> = Mutex::new(None);
+        let last = || LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        let wanted = (confinement.clone(), command.program.clone(), command.cwd.clone());
+        let known = last().clone().filter(|it| it.found_for == wanted && it.found_at.elapsed() < FRESH);
+        known.unwrap_or_else(|| {
+            let found = Arc::new(Self::find(wanted, command));
+            last().insert(found).clone()
+        })
+    }
+
+    fn find(found_for: (Arc<Confinement>, OsString, Option<PathBuf>), command: &Command) -> Self {
+        let Confinement { read, write, hidden, network } = &*found_for.0;
+        let home = std::env::home_dir().and_then(|home| resolved(&home));
+        let system = SYSTEM.split(' ').map(PathBuf::from).chain(settings_of_system(*network));
+        let system: Vec<_> = system.filter(|it| it.symlink_metadata().is_ok_and(|it| !it.is_symlink())).collect();
+        let is_in = |folders: &[PathBuf], path: &Path| folders.iter().any(|it| holds(it, path));
+        let is_given = |path: &Path| {
+            is_in(read, path) || is_in(write, path) || (is_in(&system, path) && !is_in(home.as_slice(), path))
+        };
+        let is_too_wide = |path: &Path| home.iter().chain(read).chain(write).any(|it| holds(path, it));
+        // A link in the workspace is not followed, since whoever wrote the workspace chose where it leads.
+        let wanted = tools(home.as_deref(), command, *network, &is_given);
+        let mut tools: Vec<_> = wanted.iter().filter_map(|path| resolved(path)).collect();
+        tools.retain(|path| !(is_too_wide(path) || is_given(path) || is_in(hidden, path)));
+        tools.sort();
+        tools.dedup_by(|path, before| holds(before, path));
+        Self { home, system, tools, found_for, found_at: Instant::now() }
+    }
+}
+
+fn settings_of_system(network: bool) -> Vec<PathBuf> {
+    let etc = Path::new("/etc");
+    if !nix::unistd::geteuid().is_root() {
+        return vec![etc.into()];
+    }
+    let names = IN_ETC.split_whitespace().chain(IN_ETC_FOR_NETWORK.split(' ').filter(|_| network));
+    let (starts, names): (Vec<_>, Vec<_>) = names.partition(|name| name.ends_with('*'));
+    let matches =
+        |name: &OsString| starts.iter().any(|it| name.to_string_lossy().starts_with(it.trim_end_matches('*')));
+    let listed = etc.read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name()).filter(matches);
+    listed.chain(names.into_iter().map(Into::into)).map(|name| etc.join(name)).collect()
 }
 
 /// The paths may be missing, or be links. Nothing is derived from a folder that `is_given`.
-pub(super) fn tools(
-    home: Option<&Path>,
-    command: &Command,
-    network: bool,
-    is_given: &dyn Fn(&Path) -> bool,
-) -> Vec<PathBuf> {
+fn tools(home: Option<&Path>, command: &Command, network: bool, is_given: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
     let mut all = Vec::new();
     for (variable, usual, parts) in TOOLS {
         let moved = std::env::var_os(variable).map(PathBuf::from).filter(|it| it.is_absolute());
