@@ -15,7 +15,6 @@ use serde_json::Value;
 use super::leaks::{SECRETS, only_secrets};
 use crate::configured::ConfiguredHost;
 
-const MARKER: &str = "[redacted-by-hookwell";
 /// For one call, so many names in folders are looked at, and so many bytes are read.
 const MAX_NAMES: usize = 1_000;
 const MAX_BYTES: u64 = 1 << 20;
@@ -81,12 +80,12 @@ fn named_by(path: &str, names_left: &mut usize) -> Vec<PathBuf> {
 fn stand_in(text: &str, redacted: &str) -> String {
     let (is_aligned, kept) =
         (text.lines().count() == redacted.lines().count(), redacted.lines().collect::<HashSet<_>>());
-    let mut changed = redacted.lines();
+    let (marker, mut changed) = (format!("[{}", hookwell_secrets::MARKER_STEM), redacted.lines());
     let line = |line| match (changed.next(), kept.contains(line)) {
         (_, true) => format!("{line}\n"),
         // A mark at the start of a line would stand for any text.
-        (Some(own), _) if is_aligned && !own.starts_with(MARKER) => {
-            own.replace(MARKER, &word::SECRET.to_string()) + "\n"
+        (Some(own), _) if is_aligned && !own.starts_with(&marker) => {
+            own.replace(&marker, &word::SECRET.to_string()) + "\n"
         }
         _ => format!(" {}\n", word::SECRET),
     };

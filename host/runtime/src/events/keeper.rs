@@ -6,7 +6,10 @@ use std::path::Path;
 use hookwell_agents::HookEvent;
 use hookwell_host::files::FileError;
 use hookwell_host::native::async_trait;
-use hookwell_host::{AgentEvent, Contributor, EventKind, EventType, Gates, Keeper, Opening, Place, StateChange, Step};
+use hookwell_host::{
+    AgentEvent, Contributor, EventKind, EventType, Gates, Keeper, Objection, Opening, Place, StateChange, Step,
+    ToolRequest,
+};
 
 use super::{Cancel, Errand};
 use crate::allowances::{Allowance, Subject};
@@ -156,6 +159,11 @@ impl Keeper for ThreadKeeper<'_> {
             let own = || self.allowances.iter().filter(|it| it.extension == *extension);
             own().any(|it| it.always) || own().any(|it| it.remove(&self.host.dirs))
         })
+    }
+
+    async fn objection(&self, request: &ToolRequest) -> Option<Objection> {
+        let hook = self.hook.filter(|_| self.allowances.iter().all(|it| it.extension != super::leaks::SECRETS))?;
+        super::foresight::objection(self.host, hook, self.first_gates.place(), request).await
     }
 
     async fn command(&mut self, prompt: &str) -> Option<String> {

@@ -18,7 +18,7 @@ pub(super) fn of_ignored(response: &Response) -> String {
 
 /// At a stop, looks through the turn's outputs for which the agent called no hook.
 pub(super) async fn unhooked(host: &ConfiguredHost, hook: &HookEvent, place: &Place) -> Option<String> {
-    let gates = only_secrets(host, place).filter(|_| matches!(hook.event.kind, EventKind::Stop(_)))?;
+    let gates = matches!(hook.event.kind, EventKind::Stop(_)).then(|| only_secrets(host, place))??;
     let outputs = hook.agent.unhooked_outputs(hook.transcript.as_ref()?);
     for (request, mut output) in outputs {
         if gates.rewrite_output(&request, &mut output).await == OutputChange::Rewritten {

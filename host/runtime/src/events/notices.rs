@@ -53,15 +53,6 @@ impl ThreadKeeper<'_> {
         entry: &mut Entry,
     ) -> Response {
         let (host, kind) = (self.host, &self.event.kind);
-        let is_excused = paused.is_some() || self.allowances.iter().any(|it| it.extension == leaks::SECRETS);
-        if let (EventKind::BeforeTool(request), Some(hook)) =
-            (kind, self.hook.filter(|_| !is_excused && response.may_proceed()))
-        {
-            let mut request = request.clone();
-            request.input = response.input.clone().unwrap_or(request.input);
-            let objection = Box::pin(super::foresight::objection(host, hook, self.gates().place(), &request)).await;
-            objection.into_iter().for_each(|it| response.refuse_call(Action::Deny, it));
-        }
         response.notices.splice(..0, self.unshown.take().unwrap_or_default());
         let mattered = |answer: &str| matches!(answer, "deny" | "ask" | "rewrite" | "abort" | "failed");
         let is_judged = matches!(kind, EventKind::BeforeTool(_) | EventKind::Permission(..));

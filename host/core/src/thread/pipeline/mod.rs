@@ -53,6 +53,11 @@ pub trait Keeper: Send + Sync {
         true
     }
 
+    /// The last word on a call that the guards let pass, before anything is done for it.
+    async fn objection(&self, _request: &crate::ToolRequest) -> Option<Objection> {
+        None
+    }
+
     /// The reply, if a prompt is a command for Hookwell.
     async fn command(&mut self, _prompt: &str) -> Option<String> {
         None

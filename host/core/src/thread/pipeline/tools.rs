@@ -87,6 +87,11 @@ impl Pipeline<'_> {
         // What the agent cannot obey decides whether the call starts, and whether an allowance is used.
         let event = EventKind::BeforeTool(original);
         self.capabilities.fit(&event, &mut self.response);
+        if self.response.may_proceed()
+            && let Some(objection) = self.keeper.objection(request).await
+        {
+            self.response.refuse_call(Action::Deny, objection);
+        }
         self.save(request, is_excused).await;
         self.capabilities.fit(&event, &mut self.response);
         self.pay().await;
