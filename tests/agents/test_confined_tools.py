@@ -66,7 +66,9 @@ class User:
 
     def _open_toolchains(self):
         """Root's home is closed to others, so in a private mount namespace a folder with only the tools replaces it."""
-        tops = {it.relative_to(REAL_HOME).parts[0] for it in self.needed if it.is_relative_to(REAL_HOME) and it.exists()}
+        tops = {
+            it.relative_to(REAL_HOME).parts[0] for it in self.needed if it.is_relative_to(REAL_HOME) and it.exists()
+        }
         tools = self.root / "tools"
         lines = []
         for top in tops:
@@ -109,7 +111,8 @@ def test_linters_git_and_pytest_work_confined_to_reading(user):
     assert user.confined("git status --short && git log --format=%s && git config user.name") == "?? a.rs\nStart\nA"
     assert "token" not in user.confined("git config --list")
     report = user.confined("pytest -q -W error")
-    assert "1 passed" in report and "warning" not in report
+    assert "1 passed" in report
+    assert "warning" not in report
     assert user.confined("! cat .env ~/.gitconfig").count("Permission denied") == 2
 
 
@@ -117,7 +120,8 @@ def test_format_runs_its_formatters_confined(user):
     user.run(BINARY, "add", "format", "--yes")
     user.run(BINARY, "config", "set", "format.limits.time-ms", "60000")
     (user.work / "prettier.config.cjs").write_text(
-        "try { require('fs').writeFileSync(process.env.HOME + '/escaped', '') } catch {}\nmodule.exports = {useTabs: true}"
+        "try { require('fs').writeFileSync(process.env.HOME + '/escaped', '') } catch {}\n"
+        "module.exports = {useTabs: true}"
     )
     for name, before, after in [
         ("a.py", "a=1", "a = 1\n"),

@@ -61,6 +61,10 @@ impl Agent {
 
     /// Brings the user's plugin up to this version, if it has one. The command in it stays.
     pub fn renew_plugin(self, folders: &Folders) {
+        // This runs at each prompt, and a plugin is no JSON or TOML.
+        if folders.hook_file(self.spec(), None).extension().is_some_and(|it| it == "json" || it == "toml") {
+            return;
+        }
         let file = self.settings(folders, &Wiring::new(None)).swap_remove(0);
         if let [Entry::Plugin(current)] = &file.entries[..]
             && let Ok(old) = hookwell_host::disk::read_to_string(&file.path)

@@ -14,7 +14,6 @@ use crate::hooks::Spill;
 use crate::json::{Fields, Outline, Pieces, without_lone_surrogates};
 
 /// The most bytes that an event may have: 16 MiB.
-/// The size of the largest event, in bytes.
 pub const MAX_EVENT: usize = 16 << 20;
 
 /// How much of an oversized event is taken and dropped. An agent that cannot

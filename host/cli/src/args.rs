@@ -19,7 +19,7 @@ const GROUPS: [(&str, &str); 7] = [
     ("Every day", "undo log allow pause resume config threads replay run"),
     ("Extensions", "list inspect add remove enable disable update trust secret state"),
     ("Hooks and reviews", "hooks review runners"),
-    ("Write an extension", "new build test dev pack push"),
+    ("Write an extension", "new build test dev pack push sign"),
     ("This program", "completions uninstall help"),
     ("Run by agents", "hook mcp serve"),
 ];

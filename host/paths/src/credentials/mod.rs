@@ -62,7 +62,7 @@ const FOLDERS: &str = ".ssh .aws .kube";
 const LIKELY: &str = ".docker .terraform.d .envrc .htpasswd credentials.toml secrets.json secrets.toml secrets.yaml \
                       secrets.yml id_dsa id_ecdsa id_ed25519 id_rsa";
 const LIKELY_ENDINGS: &str = ".env .jks .kdbx .key .keystore .p12 .pem .pfx .tfstate .tfvars";
-const WITH_TOKENS: &str = ".mcp.json mcp.json .claude.json settings.local.json";
+const WITH_TOKENS: &str = ".mcp.json mcp.json settings.local.json";
 /// Folders of `.config` that hold logins.
 const LIKELY_IN_CONFIG: &str = "gh hookwell";
 

@@ -88,7 +88,7 @@ impl Adapter for Claude {
         // One that cannot be asked for its version is most likely installed later, and so is new enough.
         let fails_closed = wiring.version.as_ref().is_none_or(|it| [it.major, it.minor, it.patch] >= FAILS_CLOSED);
         let mut entries = wiring.hooks(&SPEC, Refusal::Exit(""), |command, timeout, event| {
-            let mut handler = json!({"type": "command", "command": command, "timeout": timeout});
+            let mut handler = claude_style::handler(command, timeout, event);
             if matches!(event, EventType::Prompt | EventType::BeforeTool) && fails_closed {
                 handler["onFailure"] = "block".into();
             }

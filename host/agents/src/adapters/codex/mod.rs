@@ -72,11 +72,10 @@ impl Adapter for Codex {
     }
 
     fn settings(&self, folders: &Folders, wiring: &Wiring) -> Vec<SettingsFile> {
-        let handler = |command, timeout, _| json!({"type": "command", "command": command, "timeout": timeout});
         let file = folders.hook_file(&SPEC, wiring.project.as_deref());
         let allowance = wiring.allow_tools.then(|| ("default_tools_approval_mode", "approve".into()));
         let config =
             SettingsFile::new(file.with_file_name("config.toml"), vec![wiring.server("mcp_servers", allowance)]);
-        vec![SettingsFile::new(file, wiring.hooks(&SPEC, Refusal::Exit(""), handler)), config]
+        vec![SettingsFile::new(file, wiring.hooks(&SPEC, Refusal::Exit(""), claude_style::handler)), config]
     }
 }

@@ -117,10 +117,9 @@ impl Adapter for VsCode {
     }
 
     fn settings(&self, folders: &Folders, wiring: &Wiring) -> Vec<SettingsFile> {
-        let handler = |command, timeout, _| json!({"type": "command", "command": command, "timeout": timeout});
         let hooks = SettingsFile::new(
             folders.hook_file(&SPEC, wiring.project.as_deref()),
-            wiring.hooks(&SPEC, Refusal::Exit(""), handler),
+            wiring.hooks(&SPEC, Refusal::Exit(""), claude_style::handler),
         );
         let servers = wiring.either(".vscode/mcp.json", user_file(folders, "mcp.json"));
         vec![
