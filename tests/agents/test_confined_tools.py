@@ -57,9 +57,8 @@ class User:
     def run(self, *argv, text=""):
         if os.geteuid() == 0:
             subprocess.run(["chown", "-hR", f"{NOBODY}:{NOBODY}", self.home], check=True)
-            argv = ["unshare", "-m", "sh", "-ec", self._open_toolchains() + '\nexec "$@"', "sh", "setpriv"] + [
-                *(f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", *argv)
-            ]
+            private = ["unshare", "-m", "sh", "-ec", self._open_toolchains() + '\nexec "$@"', "sh"]
+            argv = [*private, "setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", *argv]
         done = subprocess.run(argv, cwd=self.work, env=self.env, input=text, capture_output=True, text=True)
         assert done.returncode in (0, 2), done.stderr
         return done.stdout

@@ -36,9 +36,10 @@ impl Exec for Executor {
         let mut command = request.env.iter().fold(Command::new(program), |it, (name, value)| it.env(name, value));
         let mut note = None;
         if let Some(confinement) = request.confinement {
-            // The other words may be the extension's choice. A line for `sh` is the user's or the manifest's.
+            // The other words may be the extension's choice.
             let line = arguments.get(1).filter(|_| program == "sh" && arguments[0] == "-c");
             let words = line.map_or_else(|| vec![program.clone()], |line| confine::words_of(line));
+            let words = if request.is_the_users { words } else { Vec::new() };
             let (root, workspace, private) = (request.repository, request.workspace, self.private.clone());
             let reach = Scene { root, workspace, private, words }.reach(confinement).await;
             let reach = reach.map_err(|cause| ReachError::new("limit", format!("{program}: {cause}")))?;

@@ -12,6 +12,24 @@ use crate::reach::is_protected;
 const MAX_PATHS: usize = 16;
 const MAX_PATH: usize = 256;
 
+/// Besides hidden ones, the names of what runs whenever a project is built or tested.
+const RUN_UNSEEN: &str =
+    "node_modules venv Makefile justfile package.json pyproject.toml Cargo.toml build.rs conftest.py";
+/// Any other hidden folder of the home folder may hold logins, as those of browsers and keyrings do.
+const HARMLESS_IN_HOME: &str = ".config/ruff .config/black .config/mypy .config/rustfmt .cache/uv .cache/go-build \
+                                .cache/pre-commit .virtualenvs";
+/// What programs print when they are refused a file or the network.
+const SIGNS: [&str; 8] = [
+    "ermission denied",
+    "not permitted",
+    "EACCES",
+    "EPERM",
+    "(os error 13)",
+    "resolve host",
+    "name resolution",
+    "EAI_AGAIN",
+];
+
 /// What a confined command may do with the workspace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -96,7 +114,9 @@ impl Confinement {
     /// Whether writing this entry of `may-write` can get anything run without the user's doing.
     #[doc(hidden)]
     pub fn writes_what_runs(entry: &Path) -> bool {
-        let steers = |name: &str| name == "node_modules" || (name.starts_with('.') && !name.contains("cache"));
+        let steers = |name: &str| {
+            RUN_UNSEEN.split(' ').any(|it| it == name) || (name.starts_with('.') && !name.contains("cache"))
+        };
         let Some(inside) = Self::inside(entry) else { return true };
         inside.as_os_str().is_empty() || is_protected(&inside) || inside.iter().any(|it| steers(&it.to_string_lossy()))
     }
@@ -109,14 +129,21 @@ impl Confinement {
         }
         let home = std::env::home_dir().unwrap_or_default();
         let in_home = entry.strip_prefix("~").or_else(|_| entry.strip_prefix(&home));
-        let is_a_tools = |path: &Path| path.iter().count() == 1 && path.to_string_lossy().starts_with('.');
+        let may_hold_logins = |path: &Path| {
+            let first = path.iter().next().map(|it| it.to_string_lossy());
+            first.is_none_or(|it| it.starts_with('.') || it == "Library" || it == "snap")
+                && !HARMLESS_IN_HOME.split_whitespace().any(|it| path.starts_with(it))
+        };
         credentials::is_kept_from_commands(entry)
             || home.starts_with(entry)
             || ["/dev", "/etc", "/proc", "/run"].iter().any(|folder| entry.starts_with(folder))
-            || in_home.is_ok_and(|path| {
-                is_a_tools(path)
-                    || credentials::in_home().chain([".local/share"]).any(|it| Path::new(it).starts_with(path))
-            })
+            || in_home.is_ok_and(may_hold_logins)
+    }
+
+    /// The line in which a command seems to have met a limit of its confinement. The system tells only the command.
+    #[doc(hidden)]
+    pub fn refusal_in(output: &str) -> Option<&str> {
+        output.lines().find(|line| SIGNS.iter().any(|sign| line.contains(sign)))
     }
 
     /// An entry's path from the workspace root, unless it is absolute or starts at `~`.
@@ -132,13 +159,18 @@ impl fmt::Display for Confinement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let named = |paths: &[String]| paths.iter().map(|path| format!("`{path}`")).collect::<Vec<_>>().join(", ");
         f.write_str(match self.confine {
-            Confine::Read => "it can read the repository, but not the credentials in it",
             Confine::Write => "it can read the repository and change the workspace, with any credentials in that",
-        })?;
-        for (verb, paths) in [("read", &self.may_read), ("change", &self.may_write)] {
-            if !paths.is_empty() {
-                write!(f, "; it can also {verb} {}", named(paths))?;
+            _ if self.may_read.iter().any(|it| Self::inside(it.as_ref()) == Some(PathBuf::new())) => {
+                "it can read the whole repository, with any credentials in it"
             }
+            _ => "it can read the repository and its history, but no file that is named like a credential",
+        })?;
+        let further: Vec<_> = self.may_read.iter().filter(|it| *it != ".").cloned().collect();
+        if !further.is_empty() {
+            write!(f, "; it can also read {}", named(&further))?;
+        }
+        if !self.may_write.is_empty() {
+            write!(f, "; it can also change {}, and so any code there that you later run", named(&self.may_write))?;
         }
         f.write_str(match (self.network, self.only_reads()) {
             (true, _) => "; it can use the network, and servers on this machine",
@@ -161,7 +193,7 @@ mod tests {
     fn only_what_still_is_full_trust_is_marked() {
         let is_marked = |read, write| of(read, write).unwrap().why_full_trust().is_some();
         for path in
-            ". ./ ~ ~/ / .env a/.ENV ~/.ssh ~/.config ~/.mozilla ~/.local/share ~/.config/gh /proc .mcp.json".split(' ')
+            ". ./ ~ ~/ / .env a/.ENV ~/.ssh ~/.config ~/.mozilla ~/.local/share ~/.config/gh /proc .mcp.json .git/config".split(' ')
         {
             assert!(is_marked(path, "") && is_marked("", path), "{path}");
         }
@@ -170,6 +202,10 @@ mod tests {
         {
             assert!(is_marked("", path), "{path}");
         }
+        for path in ["~/.mozilla/firefox", "~/.local/share/keyrings", "~/.config/google-chrome"] {
+            assert!(is_marked(path, ""), "{path}");
+        }
+        assert!(is_marked("", "Makefile") && is_marked("", "web/package.json"));
         for path in ["docs", "~/notes", "~/.config/ruff", "/srv/data/a", ".github"] {
             assert!(!is_marked(path, ""), "{path}");
         }

@@ -155,7 +155,11 @@ async fn run(
     let (mut command, mut environment) = (Command::new(program).args(&argv[1..]).cwd(&folder), Environment::inherit());
     let mut note = String::new();
     if let Some(confinement) = check.confinement() {
-        let (root, private, words) = (site.root().into(), private.into(), confine::words_of(&title));
+        let (root, private, words) = (
+            site.root().into(),
+            private.into(),
+            if project.is_none() { confine::words_of(&title) } else { Vec::new() },
+        );
         let reach = Scene { root, workspace: folder, private, words }.reach(confinement).await;
         let reach = reach.inspect_err(|cause| cannot_run(cause)).ok()?;
         note = format!("\n{}", reach.note("the check"));

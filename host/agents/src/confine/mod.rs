@@ -1,5 +1,6 @@
 //! Turns what a manifest or the config says of a confined command into the paths that the executor gives it.
 
+mod git;
 mod search;
 
 use std::path::{Path, PathBuf};
@@ -35,7 +36,7 @@ pub struct Scene {
     pub workspace: PathBuf,
     /// Hookwell's own folders, which no path gives it.
     pub private: Vec<PathBuf>,
-    /// The words of its command. It may read the scripts that these name.
+    /// The words of its command, if the user wrote that. It may read the scripts that these name.
     pub words: Vec<String>,
 }
 
@@ -73,7 +74,8 @@ impl Scene {
     pub async fn reach(self, confinement: Confinement) -> Result<Reach, String> {
         if let Some(why) = hookwell_executor::why_not_confining() {
             return Err(format!(
-                "{why}. To run it with all your rights, delete its `confine`, or trust its project again."
+                "{why}. To run it with all your rights, delete its `confine`, `may-read`, `may-write` and `network`, or \
+                 trust its project again."
             ));
         }
         tokio::task::spawn_blocking(move || self.find(&confinement)).await.map_err(|error| error.to_string())?
@@ -92,9 +94,19 @@ impl Scene {
         let (mut whole, mut searched) = (Vec::new(), Vec::new());
         let is_private = |path: &Path| private.iter().any(|it| path.starts_with(it));
         if confinement.confine == Confine::Write && !is_private(&self.workspace) {
-            paths.write.push(self.workspace.clone());
+            // The hidden folders of the home folder are programs' own, with their logins.
+            let is_shown = |path: &PathBuf| !path.file_name().unwrap_or_default().to_string_lossy().starts_with('.');
+            match home.filter(|home| *home == self.workspace) {
+                Some(home) => paths
+                    .write
+                    .extend(hookwell_host::files::paths_in(home).filter(is_shown).filter(|it| !is_private(it))),
+                None => paths.write.push(self.workspace.clone()),
+            }
             whole.push(self.workspace.clone());
         }
+        let is_whole = confinement.may_read.iter().any(|it| Confinement::inside(it.as_ref()) == Some(PathBuf::new()));
+        whole.extend(is_whole.then(|| self.root.clone()));
+        let mut found = Vec::new();
         if is_too_wide(&self.root, home)
             || is_private(&self.root)
             || paths.hidden.iter().any(|it| self.root.starts_with(it))
@@ -102,7 +114,8 @@ impl Scene {
             let why = || format!("It got no file of {}, which is no project's folder.", self.root.display());
             left_out.extend(whole.is_empty().then(why));
         } else {
-            paths.read.extend([self.root.clone()].into_iter().chain(git_folder(&self.root)));
+            paths.read.extend([self.root.clone()].into_iter().chain(git::beside(&self.root, !whole.is_empty())));
+            found.extend(git::settings_with_login(&self.root).filter(|_| whole.is_empty()));
             searched.push((self.root.clone(), false));
         }
         let entries = confinement.may_read.iter().map(|it| (it, false));
@@ -128,7 +141,8 @@ impl Scene {
         let repository = Some(&*self.root).filter(|root| !is_too_wide(root, home));
         let scripts: Vec<_> = self.words.iter().filter_map(|word| script(word, home, repository)).collect();
         searched.extend(scripts.iter().map(|path| (path.clone(), false)));
-        let found = search::hidden(&searched, &whole)?;
+        found.retain(|it| !whole.contains(it));
+        found.extend(search::hidden(&self.root, &searched, &whole)?);
         if !found.is_empty() {
             let name = |path: &PathBuf| format!("`{}`", path.strip_prefix(&self.workspace).unwrap_or(path).display());
             let names: Vec<_> = found.iter().take(MAX_NAMED).map(name).collect();
@@ -180,6 +194,9 @@ fn script(word: &str, home: Option<&Path>, repository: Option<&Path>) -> Option<
     let written = from_home(&word.replacen("${HOME}", "~", 1).replacen("$HOME", "~", 1), home)?;
     let is_outside = written.is_absolute() && !repository.is_some_and(|root| written.starts_with(root));
     let path = is_outside.then(|| written.canonicalize().ok())??;
+    if path.ends_with("hooks") && path.is_dir() {
+        return Some(path);
+    }
     let found = path.metadata().ok().filter(|it| it.is_file() && !credentials::is_kept_from_commands(&path))?;
     #[cfg(unix)]
     let is_program = std::os::unix::fs::MetadataExt::mode(&found) & 0o100 != 0;
@@ -199,14 +216,6 @@ fn is_too_wide(folder: &Path, home: Option<&Path>) -> bool {
     folder.parent().is_none()
         || home.is_some_and(|home| home.starts_with(folder))
         || folder == resolve(&std::env::temp_dir())
-}
-
-/// Where a linked worktree or a submodule keeps its history. A `.git` file can name any folder, so no other counts.
-fn git_folder(root: &Path) -> Option<PathBuf> {
-    let (common, outer) = (repository::common_folder(root)?, root.parent().and_then(repository::root));
-    let is_submodule =
-        outer.and_then(repository::common_folder).is_some_and(|it| common.starts_with(it.join("modules")));
-    (is_submodule || repository::main_worktree(root).is_some()).then_some(common)
 }
 
 /// The words of a command line, as far as a shell's quoting tells.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use hookwell_host::Confinement;
 use hookwell_paths::credentials::{is_kept_from_commands, is_source};
 
 /// A search of so many takes about a second.
@@ -12,8 +13,8 @@ const SKIPPED: [&str; 5] = [".git", ".hg", ".jj", "node_modules", "site-packages
 const MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
 /// The credentials in these folders, but for those in `whole`. Where a folder has `true`, it may be changed, so the
-/// repositories in it are returned too. No link is followed.
-pub(super) fn hidden(folders: &[(PathBuf, bool)], whole: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
+/// folders in it that control what runs are returned too. No link is followed.
+pub(super) fn hidden(root: &Path, folders: &[(PathBuf, bool)], whole: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
     let (mut found, mut count) = (Vec::new(), 0);
     for (top, is_changed) in folders.iter().filter(|(top, _)| !whole.iter().any(|it| top.starts_with(it))) {
         let mut left = vec![top.clone()];
@@ -21,7 +22,7 @@ pub(super) fn hidden(folders: &[(PathBuf, bool)], whole: &[PathBuf]) -> Result<V
             let inside = folder.strip_prefix(top).unwrap_or(&folder);
             // Only below a hidden folder does more than its own name make a file a credential.
             let has_context = inside.iter().any(|part| part.as_encoded_bytes().starts_with(b".") || part == "Library");
-            let (before, mut is_cache) = (left.len(), false);
+            let (before, mut is_cache, mut steering) = (left.len(), false, Vec::new());
             for entry in folder.read_dir().into_iter().flatten().flatten() {
                 count += 1;
                 let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { continue };
@@ -32,17 +33,24 @@ pub(super) fn hidden(folders: &[(PathBuf, bool)], whole: &[PathBuf]) -> Result<V
                 let path = entry.path();
                 let is_credential =
                     is_kept_from_commands(&if has_context { inside.join(&name) } else { Path::new(&name).into() });
-                is_cache |= folder != *top && MARKERS.contains(&&*text);
+                is_cache |= folder != root && MARKERS.contains(&&*text);
                 match () {
                     () if whole.contains(&path) => {}
                     () if is_credential && !path.join(MARKERS[1]).exists() => found.push(path),
-                    () if *is_changed && SKIPPED[..3].contains(&&*text) => found.push(path),
+                    () if *is_changed
+                        && (kind.is_dir() || name == ".git")
+                        && Confinement::writes_what_runs(name.as_ref()) =>
+                    {
+                        steering.push(path)
+                    }
                     () if kind.is_dir() && !is_credential && !SKIPPED.contains(&&*text) => left.push(path),
                     () => {}
                 }
             }
             if is_cache {
                 left.truncate(before);
+            } else {
+                found.append(&mut steering);
             }
             if count > MAX_ENTRIES {
                 let top = top.display();

@@ -70,6 +70,9 @@ pub struct NativeHook {
     /// Where it is configured, for messages.
     #[serde(skip)]
     pub source: String,
+    /// Whether a project has it. If it is confined, it then gets no script outside the repository just by naming it.
+    #[serde(skip)]
+    pub is_projects: bool,
 }
 
 /// A hook that could never run as it is written.
@@ -94,7 +97,7 @@ impl NativeHook {
         return Self {
             agent, event, matcher, command, args, shell, name, timeout_ms, background, on_failure, enabled,
             inherit_env, pass_env, env, confine, may_read, may_write, network, context_tokens, imported_from, kept,
-            source,
+            source, is_projects: false,
         };
     }
 

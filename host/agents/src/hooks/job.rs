@@ -38,6 +38,7 @@ pub struct Job {
     /// Where the thread started, and the folders that no confined hook gets.
     pub(super) workspace: PathBuf,
     pub(super) private: Vec<PathBuf>,
+    pub(super) is_projects: bool,
 }
 
 impl Job {
@@ -73,7 +74,10 @@ impl Job {
         if let Err(cause) = self.read(&finished, &mut answer) {
             answer = self.failed(&cause);
         }
-        if let (Some(cause), Some(reach)) = (&mut answer.failure, &reach) {
+        // Most hooks that block by their exit code mean to.
+        let is_meant =
+            answer.blocks_by_exit && hookwell_host::Confinement::refusal_in(&finished.stderr.text()).is_none();
+        if let (Some(cause), Some(reach), false) = (&mut answer.failure, &reach, is_meant) {
             *cause += &format!("\n{}", reach.note("its table"));
         }
         let omitted = finished.stdout.omitted() + finished.stderr.omitted();
@@ -92,6 +96,7 @@ impl Job {
     async fn reach(&self) -> Result<Option<Reach>, String> {
         let (hook, Some(confinement)) = (&self.hook, self.hook.confinement()?) else { return Ok(None) };
         let words = match &hook.args {
+            _ if self.is_projects => Vec::new(),
             Some(args) => [std::slice::from_ref(&hook.command), args].concat(),
             None => confine::words_of(&hook.command),
         };

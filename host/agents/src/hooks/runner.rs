@@ -162,6 +162,7 @@ impl Hooks {
                 spill: self.spill.clone(),
                 workspace: place.workspace().into(),
                 private: self.private.clone(),
+                is_projects: hook.is_projects,
             });
         }
         jobs

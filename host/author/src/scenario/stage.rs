@@ -163,7 +163,7 @@ impl<'a> Stage<'a> {
 
     async fn add(&self) -> Result<()> {
         let mut limits = hookwell_host::Limits::default();
-        // `--exec` is the author's consent, also where a command cannot be confined.
+        // `--real-exec` is the author's consent, also where a command cannot be confined.
         let grants = self.component.manifest().grants.iter().map(Grant::unconfined);
         let extension = self.config.apply(Extension::new(self.component.clone()).grants(grants), &mut limits);
         self.host.add(extension.limits(limits)).await.map_err(|error| {

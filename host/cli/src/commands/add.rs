@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use hookwell_host::Grant;
-use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, Installed, Record};
+use hookwell_runtime::{ConfiguredHost, Dirs, HostOptions, Installed, Project, Record, Source};
 
 use super::trust;
 use crate::fetch::Fetched;
@@ -53,8 +53,22 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let configured = ConfiguredHost::empty(dirs, HostOptions::dry_run(None))?;
     refuse_same_name(dirs, &configured.installed, record).with_context(cannot)?;
 
-    if let Some(old) = configured.installed.find(&record.name) {
+    // The user's own would run in the place of the project's.
+    let project = Project::in_force_at(dirs, &std::env::current_dir()?).unwrap_or_default();
+    let (own, of_project) =
+        (configured.installed.find(&record.name), project.extensions.iter().find(|it| it.name == record.name));
+    for old in own.into_iter().chain(of_project) {
         args.terms.agree(dirs, old, &fetched, (args.yes, true)).with_context(cannot)?;
+    }
+    if own.is_some_and(|old| old.source.id() != record.source.id()) {
+        eprintln!(
+            "note: it has moved. Your settings stay, but its stored state and secrets belong to the old address.\n"
+        );
+    } else if own.is_none() && of_project.is_some() && record.source.summary().is_some() {
+        eprintln!(
+            "note: it will run in the place of this project's {}. To change that one, add --project.\n",
+            record.name
+        );
     }
     eprintln!("{}\n", consent::screen(&fetched));
     let (question, otherwise) = (format!("Add {}?", record.name), format!("{} was not added", record.name));
@@ -77,7 +91,14 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
 /// A stranger's file must not take the place, and the settings, of an extension that the user trusts.
 fn refuse_same_name(dirs: &Dirs, installed: &Installed, record: &Record) -> Result<()> {
     let Record { name, source, .. } = record;
-    let other = installed.find(name).map(|old| old.source.id()).filter(|old| *old != source.id());
+    // Each release has an address of its own, and only the signer shows that it is the same extension.
+    let is_next = |old: &&Record| {
+        matches!((&old.source, source), (Source::Web { .. }, Source::Web { .. }))
+            && old.signer.is_some()
+            && old.signer == record.signer
+    };
+    let other =
+        installed.find(name).filter(|old| !is_next(old)).map(|old| old.source.id()).filter(|old| *old != source.id());
     let remove = dirs.advice(&format!("remove {name}"));
     other.map_or(Ok(()), |old| bail!("`{name}` is installed from another source ({old}); run {remove} first"))
 }

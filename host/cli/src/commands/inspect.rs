@@ -38,6 +38,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let configured = ConfiguredHost::in_project(dirs, HostOptions::dry_run(None)).ok();
     let fetched = match configured.as_ref().and_then(|it| it.find(extension)) {
         Some(record) => Fetched::stored(dirs, record),
+        None if args.statement => Fetched::to_try(dirs, extension).await,
         None => Fetched::from(dirs, extension, "".as_ref()).await,
     }
     .with_context(|| format!("cannot inspect {extension}"))?;

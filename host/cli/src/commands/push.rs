@@ -45,6 +45,9 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         let key = args.sign.as_deref().map(Key::open).transpose()?;
         let component = component(dirs, args.file.as_deref()).await?;
         let signed = key.map(|key| key.sign(&component)).transpose()?;
+        let beside = args.file.as_ref().and_then(|file| std::fs::read_to_string(signature::beside(file)).ok());
+        let signed = signed
+            .or(beside.filter(|text| signature::verify(&component, text.as_bytes()).is_ok_and(|it| it.is_some())));
         let tag = named.tag().filter(|_| registry::names_version(&args.reference));
         let tag = tag.map_or_else(|| registry::tag_of(&component.manifest().version), Into::into);
         let reference = Reference::with_tag(named.registry().into(), named.repository().into(), tag);
@@ -55,6 +58,12 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         let digest = registry.push(&component, signed.as_deref(), args.force).await?;
         if let Some(signer) = signature::verify(&component, signed.unwrap_or_default().as_bytes())? {
             eprintln!("Signed by {}.", signature::describe(&signer));
+        } else if registry.has_signatures().await
+            && registry.signature_of(&component).await.is_ok_and(|it| it.is_none())
+        {
+            eprintln!(
+                "warning: other releases are signed, so their users will refuse this one. Push it again with --sign."
+            );
         }
         Ok(format!("{SCHEME}{}@{digest}", reference.whole()))
     };

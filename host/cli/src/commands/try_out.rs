@@ -70,7 +70,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     // So that the times are the calls' own. An extension that cannot load fails at its gate too.
     configured.warm_up().await;
     if let Some(named) = &args.with {
-        let add = async { Fetched::from(dirs, named, "".as_ref()).await?.check(&configured).await };
+        let add = async { Fetched::to_try(dirs, named).await?.check(&configured).await };
         add.await.with_context(|| format!("cannot try {named}"))?;
     }
 

@@ -12,10 +12,12 @@ use super::Download;
 use crate::signature;
 
 pub(super) const SCHEME: &str = "git+";
-const FORM: &str = "name it as git+https://HOST/REPOSITORY#PATH, with @TAG before the `#` for a branch, tag or commit";
+pub(super) const FORM: &str =
+    "name it as git+https://HOST/REPOSITORY#PATH, with @TAG before the `#` for a branch, a tag or a whole commit hash";
 const TIMEOUT: Duration = Duration::from_secs(300);
 /// A git hook of the user's, which may run Hookwell, has these set to its own repository.
-const OF_ANOTHER_REPOSITORY: [&str; 2] = ["GIT_DIR", "GIT_COMMON_DIR"];
+const OF_ANOTHER_REPOSITORY: [&str; 5] =
+    ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
 
 /// `git+URL[@REVISION]#PATH`
 #[derive(Debug, PartialEq)]
@@ -42,10 +44,11 @@ impl Place {
         let whole = address.path().to_owned();
         let revision = whole.split_once('@').map(|(before, revision)| {
             address.set_path(before);
-            revision.to_owned()
+            percent_encoding::percent_decode_str(revision).decode_utf8_lossy().into_owned()
         });
         let is_plain = |it: &String| {
-            it.starts_with(char::is_alphanumeric) && it.chars().all(|c| c.is_alphanumeric() || "._-+/@".contains(c))
+            it.starts_with(|c: char| c.is_alphanumeric() || c == '_')
+                && it.chars().all(|c| c.is_alphanumeric() || "._-+/@".contains(c))
         };
         ensure!(revision.as_ref().is_none_or(is_plain), "what follows `@` is no branch, tag or commit");
         Ok(Self { repository: address.into(), revision, path: path.into() })
@@ -57,7 +60,10 @@ impl Place {
         let git = async |arguments: &[&str]| succeeded(run(folder.path(), arguments, 1 << 20).await);
         git(&["init", "--bare", "--quiet", "--template="]).await?;
         let revision = self.revision.as_deref().unwrap_or("HEAD");
-        git(&["fetch", "--quiet", "--depth=1", "--no-tags", "--", &self.repository, revision]).await?;
+        let fetched = git(&["fetch", "--quiet", "--depth=1", "--no-tags", "--", &self.repository, revision]).await;
+        let is_short_hash = (7..40).contains(&revision.len()) && revision.bytes().all(|it| it.is_ascii_hexdigit());
+        fetched
+            .map_err(|error| if is_short_hash { error.context("for a commit, give its whole hash") } else { error })?;
         let commit = git(&["rev-parse", "--verify", "FETCH_HEAD^{commit}"]).await?.stdout.text().trim().to_owned();
 
         let file = async |path: &str, most: usize| {
@@ -78,10 +84,11 @@ impl Place {
 
 /// The user's own git settings count, for their logins and proxies.
 async fn run(folder: &Path, arguments: &[&str], output_limit: usize) -> Finished {
-    let git = OF_ANOTHER_REPOSITORY.iter().fold(Command::new("git"), |git, name| git.env(name, folder));
-    let git = git.env("GIT_OBJECT_DIRECTORY", folder.join("objects")).env("GIT_TERMINAL_PROMPT", "0");
+    let names = std::env::vars_os().map(|it| it.0).filter(|name| OF_ANOTHER_REPOSITORY.iter().all(|it| name != it));
+    let environment = Environment::allow(names.filter(|name| Environment::inherit().passes(name)));
+    let git = Command::new("git").env("GIT_DIR", folder).env("GIT_TERMINAL_PROMPT", "0");
     let git = git.args(["-c", "maintenance.auto=false"]).args(arguments).cwd(folder).absolute_path();
-    git.environment(Environment::inherit()).timeout(TIMEOUT).output_limit(output_limit).run().await
+    git.environment(environment).timeout(TIMEOUT).output_limit(output_limit).run().await
 }
 
 fn succeeded(finished: Finished) -> Result<Finished> {

@@ -56,6 +56,15 @@ impl Fetched {
     /// `named` is a bundled extension's name, something [remote](is_remote), or a path from `folder`. Any signature
     /// that it has is checked.
     pub(crate) async fn from(dirs: &Dirs, named: &str, folder: &Path) -> Result<Self> {
+        Self::get(dirs, named, folder, true).await
+    }
+
+    /// The same for one that is not to be installed. An author's file may have changed since they signed it.
+    pub(crate) async fn to_try(dirs: &Dirs, named: &str) -> Result<Self> {
+        Self::get(dirs, named, "".as_ref(), false).await
+    }
+
+    async fn get(dirs: &Dirs, named: &str, folder: &Path, is_strict: bool) -> Result<Self> {
         if let Some(bundled) = bundled::find(named) {
             return Ok(Self::new(bundled.component()?, Source::Bundled));
         }
@@ -100,6 +109,7 @@ impl Fetched {
                 anyhow!("cannot read {}: {cause}", path.display())
             }
             Error::Read { .. } if sources.is_some() => anyhow!("there is no file {named} yet; run `hookwell build`"),
+            Error::Read { .. } if named.starts_with("git@") => anyhow!("{}", git::FORM),
             Error::Read { .. } if named.contains(['.', '/']) => anyhow!("there is no file {named}"),
             Error::Read { .. } => {
                 let names: Vec<_> = bundled::ALL.iter().map(|bundled| bundled.name).collect();
@@ -120,6 +130,7 @@ impl Fetched {
         let beside = signature::beside(&path.canonicalize()?);
         let is_plain = beside.metadata().is_ok_and(|it| it.is_file() && it.len() <= signature::MAX_SIZE as u64);
         let signature = is_plain.then(|| std::fs::read(&beside)).transpose().map_err(FileError::io("read", &beside))?;
+        let signature = signature.filter(|it| is_strict || signature::verify(&component, it).is_ok());
         let advice = |error| anyhow!("{error:#}. If it is yours, sign it again or delete {}", beside.display());
         Self::new(component, source).signed(signature.as_deref()).map_err(advice)
     }

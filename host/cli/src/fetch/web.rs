@@ -30,7 +30,10 @@ pub(super) async fn fetch(named: &str) -> Result<(String, Download)> {
         "its login would be stored and shown; leave it out"
     );
     ensure!(is_secure(&address), "anybody on the way could change it; use https://");
-    ensure!(address.fragment().is_none(), "leave out the part from `#`; to require a digest, add --sha256");
+    ensure!(
+        address.fragment().is_none(),
+        "leave out the part from `#`; to require a digest add --sha256, and for a repository start with git+"
+    );
     let name = address.path().rsplit('/').next().unwrap_or_default();
     let name = percent_encoding::percent_decode_str(name).decode_utf8_lossy().into_owned();
 

@@ -102,7 +102,12 @@ impl Registry {
         Ok(Self { client: client(&reference, PATIENCE, true)?, login, reference })
     }
 
+    /// Those of releases.
     async fn tags(&self) -> Result<Vec<String>, OciDistributionError> {
+        Ok(self.all_tags().await?.into_iter().filter(|tag| !tag.ends_with(signatures::ENDING)).collect())
+    }
+
+    async fn all_tags(&self) -> Result<Vec<String>, OciDistributionError> {
         let mut tags: Vec<String> = Vec::new();
         for _ in 0..MAX_PAGES {
             let last = tags.last().cloned();
@@ -114,7 +119,6 @@ impl Registry {
                 break;
             }
         }
-        tags.retain(|tag| !tag.ends_with(signatures::ENDING));
         Ok(tags)
     }
 

@@ -37,7 +37,12 @@ impl Registry {
             None => Ok(()),
         };
         if let Some((there, digest)) = self.published().await? {
-            if there.layers.iter().map(|it| &it.digest).eq([&layer.sha256_digest()]) {
+            // A script may have its name from its file.
+            let title = |it: &Option<BTreeMap<String, String>>| {
+                component.summary().script().and(it.as_ref()?.get(TITLE).cloned())
+            };
+            let layers = there.layers.iter().map(|it| (it.digest.clone(), title(&it.annotations)));
+            if layers.eq([(layer.sha256_digest(), title(&layer.annotations))]) {
                 eprintln!("The registry has it already.");
                 return sign().await.map(|()| digest);
             }

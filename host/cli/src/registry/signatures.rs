@@ -1,11 +1,11 @@
 //! A signature in a registry: a small artifact beside the extension, whose tag has the extension's SHA-256.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use hookwell_host::Component;
 use indicatif::ProgressBar;
 use oci_client::Reference;
 use oci_client::client::{Config, ImageLayer};
-use oci_client::errors::OciDistributionError;
+use oci_client::errors::{OciDistributionError, OciErrorCode};
 use oci_client::manifest::OciImageManifest;
 
 use super::push::MANIFEST_TYPE;
@@ -29,10 +29,7 @@ impl Registry {
         let manifest =
             match tokio::time::timeout(PATIENCE * 2, self.client.pull_image_manifest(&reference, &self.login)).await? {
                 // An outage must not make it look unsigned. Registries say in many other ways that they lack a tag.
-                Err(
-                    error @ (OciDistributionError::RequestError(_)
-                    | OciDistributionError::ServerError { code: 500.., .. }),
-                ) => return Err(self.explain(error)),
+                Err(error) if is_outage(&error) => return Err(self.explain(error)),
                 found => found.ok(),
             };
         let Some(layer) = manifest.iter().flat_map(|it| &it.0.layers).find(|it| it.media_type == LAYER_TYPE) else {
@@ -43,17 +40,21 @@ impl Registry {
         self.download(layer, size, &ProgressBar::hidden()).await.map(Some)
     }
 
+    /// Whether any release in the repository is signed.
+    pub(crate) async fn has_signatures(&self) -> bool {
+        self.all_tags().await.is_ok_and(|tags| tags.iter().any(|tag| tag.ends_with(ENDING)))
+    }
+
     /// A release has one signature, and users who know its signer would refuse another's.
     pub(super) async fn push_signature(&self, component: &Component, text: &str, replace: bool) -> Result<()> {
         let there = self.signature_of(component).await?.unwrap_or_default();
         let own = signature::verify(component, text.as_bytes())?;
-        if let Ok(Some(other)) = signature::verify(component, &there) {
-            let is_own = Some(&other) == own.as_ref();
-            ensure!(
-                replace || is_own,
-                "it is signed by {} already; replace that with --force",
-                signature::describe(&other)
-            );
+        match signature::verify(component, &there) {
+            Ok(Some(other)) if Some(&other) != own.as_ref() && !replace => {
+                bail!("it is signed by {} already; replace that with --force", signature::describe(&other))
+            }
+            Err(_) if !replace => bail!("the same text is signed there under another name; replace that with --force"),
+            _ => {}
         }
         let layers = [ImageLayer::new(text.as_bytes().to_vec(), LAYER_TYPE.into(), None)];
         let config = Config::new(&b"{}"[..], CONFIG_TYPE.into(), None);
@@ -65,5 +66,17 @@ impl Registry {
         let (client, reference) = (super::client(&self.reference, PATIENCE, true)?, self.beside(component));
         client.push(&reference, &layers, config, &self.login, Some(manifest)).await.map_err(|it| self.explain(it))?;
         Ok(())
+    }
+}
+
+fn is_outage(error: &OciDistributionError) -> bool {
+    match error {
+        OciDistributionError::RegistryError { envelope, .. } => {
+            envelope.errors.iter().any(|it| it.code == OciErrorCode::Toomanyrequests)
+        }
+        _ => matches!(
+            error,
+            OciDistributionError::RequestError(_) | OciDistributionError::ServerError { code: 408 | 429 | 500.., .. }
+        ),
     }
 }

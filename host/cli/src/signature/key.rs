@@ -24,7 +24,9 @@ impl Key {
         let is_public = path.extension().is_some_and(|ending| ending == "pub");
         let other = if is_public { path.with_extension("") } else { path.with_added_extension("pub") };
         let texts = [text, files::read_text(&other).ok().flatten().unwrap_or_default()];
-        let texts = texts.map(|text| text.trim_start_matches('\u{feff}').trim().to_owned());
+        let texts = texts.map(|text| {
+            text.trim_start_matches('\u{feff}').trim().lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
+        });
         let public = |text: &String| {
             let of_private = PrivateKey::from_openssh(text).map(|key| key.public_key().clone());
             of_private.or_else(|_| PublicKey::from_openssh(text)).ok()
@@ -41,6 +43,11 @@ impl Key {
 
     /// The signature, as the text of its file.
     pub(crate) fn sign(&self, component: &Component) -> Result<String> {
+        if component.manifest().version == "0.0.0" {
+            eprintln!(
+                "warning: it has no `version` in its manifest, so users cannot tell an older release from a newer one."
+            );
+        }
         let signature = self.signature(statement(component).as_bytes());
         let text =
             signature.with_context(|| format!("cannot sign with {}", self.path.display()))?.to_pem(LineEnding::LF)?;
@@ -61,7 +68,9 @@ impl Key {
         let terminal = console::Term::stderr();
         let Some(key) = private.filter(|_| terminal.is_term()) else {
             let why = if private.is_some() { "it has a passphrase, and no" } else { "no" };
-            bail!("{why} SSH agent signs with it; add it to yours with `ssh-add`")
+            bail!(
+                "{why} SSH agent signs with it; add it to yours with `ssh-add`, which also takes keys in older formats"
+            )
         };
         eprint!("Passphrase for {}: ", self.path.display());
         let key = key.decrypt(terminal.read_secure_line()?).map_err(|_| anyhow!("that is not its passphrase"))?;

@@ -103,6 +103,10 @@ impl Accepted {
 
 /// `named` is a key, or a file with one on each line.
 fn signers_in(named: &str) -> Result<Vec<Signer>> {
+    ensure!(
+        !named.starts_with("SHA256:"),
+        "--signed-by takes the public key itself, and not its fingerprint; ask the author for it"
+    );
     let Some(text) = named.parse::<Signer>().is_err().then(|| files::read_text(named.as_ref())).transpose()? else {
         return Ok(Vec::from_iter(named.parse().ok()));
     };

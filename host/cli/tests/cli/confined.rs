@@ -131,6 +131,62 @@ fn a_workspace_cannot_widen_what_is_given() {
 }
 
 #[test]
+fn logins_in_settings_and_what_controls_a_project_are_left_out() {
+    let rig = with_python();
+    rig.write("project/.git/config", "[remote \"origin\"]\nurl = https://me:made-up@example.com/a");
+    rig.write("home/.cargo/config.toml", "[registry]\ntoken = 'made-up'");
+    for file in ["web/node_modules/a", "web/.vscode/a", "web/src/a", "target/CACHEDIR.TAG", "target/x/test.key"] {
+        rig.write(&format!("project/{file}"), "made-up");
+    }
+    let deeds = json!({
+        "source": write(&rig, "project/web/src/a"),
+        "built": write(&rig, "project/target/new"),
+        "remote": read(&rig, "project/.git/config"),
+        "cargo": read(&rig, "home/.cargo/config.toml"),
+        "packages": write(&rig, "project/web/node_modules/a"),
+        "editor": write(&rig, "project/web/.vscode/a"),
+    });
+    assert_eq!(working(&rig, &deeds, "confine = 'read'\nmay-write = ['web', 'target']"), "source built");
+    assert_eq!(working(&rig, &deeds, "confine = 'read'\nmay-read = ['.git/config']"), "remote");
+    assert_eq!(working(&rig, &deeds, ""), "source built remote cargo packages editor");
+}
+
+#[test]
+fn only_the_users_own_command_gets_a_script_by_naming_it() {
+    let rig = Rig::for_hooks();
+    rig.provide("sh");
+    rig.script("home/private.sh", "# made-up");
+    let hook =
+        "[[hooks]]\nagent = 'claude'\nevent = 'PreToolUse'\ncommand = 'cat ~/private.sh >&2; exit 2'\nconfine = 'read'";
+    let reason = || refusal(&rig.hooked("claude", "before", json!({}))).to_owned();
+    rig.write("hw/config.toml", hook);
+    let answer = rig.hooked("claude", "before", json!({})).to_string();
+    assert!(answer.contains("made-up") && !answer.contains("ran confined"), "{answer}");
+    rig.write("hw/config.toml", "");
+    rig.write("project/.hookwell.toml", hook);
+    rig.ok(&["trust", "--yes"]);
+    has(&reason(), &["Permission denied"]);
+    rig.ok(&["trust", "--revoke"]);
+    let strangers = manifest("confine = 'read'").replace("'cat', 'a'", "'sh', '-c', 'cat ~/private.sh'");
+    rig.add_script("lint.py", &strangers, LINTER);
+    has(&reason(), &["Permission denied"]);
+}
+
+#[test]
+fn project_context_is_right_about_tracked_keys_and_follows_the_users_git_settings() {
+    let rig = Rig::with(&["project-context"]);
+    rig.write("home/.gitconfig", "[include]\npath = more");
+    rig.write("home/more", "[core]\nexcludesfile = ~/ignored-everywhere");
+    rig.write("home/ignored-everywhere", "*.swp");
+    rig.write("project/test.pem", "made-up");
+    rig.commit();
+    rig.git("init --separate-git-dir ../elsewhere");
+    ["test.pem", "a.swp", "new"].iter().for_each(|name| rig.write(&format!("project/{name}"), "made-up"));
+    let answer = rig.thread("claude", "a").send("start").to_string();
+    assert!(answer.contains("?? new") && !answer.contains("test.pem") && !answer.contains("a.swp"), "{answer}");
+}
+
+#[test]
 fn the_home_folder_is_no_workspace() {
     let rig = Rig::for_hooks();
     rig.write("home/notes", "made-up");
@@ -143,6 +199,10 @@ fn the_home_folder_is_no_workspace() {
     };
     has(remark(&answer("confine = 'read'")), &["notes: Permission denied", "ran confined", "no project's folder"]);
     assert_eq!(refusal(&answer("confine = 'read'\nmay-read = ['~']")), "made-up");
+    assert_eq!(refusal(&answer("confine = 'write'")), "made-up");
+    rig.write("home/.local/share/keyrings/login", "made-up");
+    rig.script("home/hooks/guard.sh", "cat .local/share/keyrings/login >&2 && exit 2");
+    has(remark(&answer("confine = 'write'")), &["Permission denied"]);
 }
 
 #[test]
@@ -178,7 +238,7 @@ fn consent_marks_only_what_still_is_full_trust() {
     let rig = Rig::fresh();
     for (keys, marks, words) in [
         ("", [true, true], "FULL TRUST: that can lead"),
-        ("confine = 'read'", [false, false], "not the credentials in it; it can change nothing, and has no network"),
+        ("confine = 'read'", [false, false], "named like a credential; it can change nothing, and has no network"),
         ("confine = 'read'\nmay-write = ['out/']", [false, true], "it can also change `out/`"),
         ("confine = 'read'\nnetwork = true", [false, true], "it can use the network"),
         ("confine = 'write'", [true, true], "FULL TRUST: it can change files that control what runs"),
@@ -265,6 +325,8 @@ fn trust_describes_a_projects_confined_commands() {
     let harmless = screen(hook("PostToolUse") + "[[checks]]\nwhen = 'edit'\nrun = 'ruff check'\nconfine = 'read'");
     assert!(harmless.matches("it can change nothing").count() == 2 && !harmless.contains("FULL TRUST"), "{harmless}");
     has(&screen(hook("PreToolUse")), &["FULL TRUST: its answer can approve or rewrite a call"]);
+    has(&screen(hook("SubagentStop")), &["FULL TRUST: its answer can give the agent new orders"]);
+    has(&screen(hook("PostToolUse") + "pass-env = ['NPM_TOKEN']"), &["FULL TRUST: it gets variables"]);
     has(&screen(hook("PostToolUse") + "inherit-env = true"), &["FULL TRUST: it gets your variables"]);
 }
 

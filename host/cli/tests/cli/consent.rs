@@ -31,7 +31,7 @@ fn update_shows_the_difference_and_asks_when_the_grants_grow() {
     has(&ran.err, &["0.1.0 -> 0.2.0", "- send desktop notifications"]);
     has(&ran.ok(), &["Updated reacher to 0.2.0"]);
 
-    version(&[("read:data/**", "read:docs/**")]);
+    version(&[("\"0.1.0\"", "\"0.3.0\""), ("read:data/**", "read:docs/**")]);
     has(&rig.fails(&["update"]), &["+ read the workspace's files that match docs/**", "stays as it is", "--yes"]);
     assert!(!grants().contains("docs"));
     rig.ok(&["update", "--yes"]);

@@ -81,6 +81,8 @@ fn format_tells_the_user_once_of_a_formatter_that_is_missing() {
 fn project_context_comes_at_the_start_and_after_a_compaction() {
     let rig = Rig::with(&["project-context"]);
     rig.provide("git");
+    // Git would stumble over the rig's own file of that name, which it may not read.
+    std::fs::remove_file(rig.path(".git")).and_then(|()| std::fs::create_dir(rig.path(".git"))).unwrap();
     assert_eq!(rig.thread("claude", "outside").send("start"), json!({}));
 
     rig.git("init -q -b topic");

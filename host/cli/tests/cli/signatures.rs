@@ -137,3 +137,44 @@ fn a_project_names_its_signers() {
     has(&rig.fails(&["trust", "--yes"]), &["--accept signer"]);
     rig.ok(&["trust", "--yes", "--accept", "signer"]);
 }
+
+#[test]
+fn neither_a_branch_nor_the_other_place_makes_it_forget_a_signer() {
+    let rig = with_keys();
+    let file = counter(&rig, "0.1.0");
+    rig.ok(&["sign", &file, "--key", "ann"]);
+    rig.ok(&["add", &file, "--project", "--yes"]);
+    std::fs::remove_file(format!("{file}.sig")).unwrap();
+    has(&rig.fails(&["add", &file, "--yes"]), &["--accept unsigned"]);
+    rig.write("project/.hookwell.toml", "");
+    rig.ok(&["trust", "--yes"]);
+    has(&rig.fails(&["add", &file, "--project", "--yes"]), &["--accept unsigned"]);
+
+    rig.ok(&["trust", "--revoke"]);
+    std::fs::remove_file(rig.path("project/.hookwell.toml")).unwrap();
+    rig.ok(&["sign", &file, "--key", "ann"]);
+    rig.ok(&["add", &file, "--yes"]);
+    rig.ok(&["sign", &file, "--key", "bob"]);
+    has(&rig.fails(&["add", &file, "--project", "--yes"]), &["--accept signer"]);
+}
+
+#[test]
+fn an_author_is_kept_from_breaking_their_own_release() {
+    let rig = with_keys();
+    let registry = Registry::start(&rig, false);
+    let name = format!("oci://{}/a", registry.address);
+    let code = "from hookwell import guard\n@guard\ndef check(call):\n    pass";
+    ["one.py", "two.py"].iter().for_each(|file| rig.write_script(file, "grants = ['see:tool-input', 'deny']", code));
+    has(&run(&mut rig.command(&["sign", "one.py", "--key", "ann"]), "").err, &["it has no `version`"]);
+    rig.ok(&["push", "one.py", &name]);
+    for target in [name.clone(), format!("{name}:other")] {
+        has(&rig.fails(&["push", "two.py", &target, "--sign", "ann"]), &["--force"]);
+    }
+    has(&rig.ok(&["inspect", &name]), &["Signed by"]);
+
+    rig.write("project/one.py", rig.read("project/one.py") + "# more\n");
+    has(&rig.fails(&["add", "one.py", "--yes"]), &["does not match it", "sign it again"]);
+    rig.ok(&["try", "--with", "one.py", "ls"]);
+    rig.ok(&["inspect", "one.py", "--statement"]);
+    has(&run(&mut rig.command(&["push", "one.py", &format!("{name}:next")]), "").err, &["other releases are signed"]);
+}

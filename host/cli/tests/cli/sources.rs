@@ -26,7 +26,8 @@ fn a_script_comes_from_an_address_and_update_shows_what_changed() {
         "/page/nay.py" => response(200, "content-type: text/html\r\n", "<html>"),
         "/large.py" => response(200, "", vec![b'#'; 300 << 10]),
         "/away.py" => response(302, "location: ftp://127.0.0.1/a\r\n", ""),
-        path => std::fs::read(folder.join(&path[1..])).map_or(response(404, "", ""), |it| response(200, "", it)),
+        path => std::fs::read(folder.join(path[1..].split('?').next().unwrap()))
+            .map_or(response(404, "", ""), |it| response(200, "", it)),
     });
     let at = |path: &str| format!("http://{}/{path}", server.address);
     for (address, cause) in [
@@ -54,6 +55,30 @@ fn a_script_comes_from_an_address_and_update_shows_what_changed() {
     has(&rig.ok(&["try", "ls"]), &["first"]);
     rig.ok(&["update", "--yes"]);
     has(&rig.ok(&["try", "ls"]), &["second"]);
+
+    rig.write("project/v2/nay.py", rig.read("project/nay.py"));
+    has(&rig.fails(&["add", &at("v2/nay.py"), "--yes"]), &["installed from another source"]);
+    rig.write("project/v2/nay.py.sig", rig.read("project/nay.py.sig"));
+    rig.ok(&["add", &at("v2/nay.py"), "--yes"]);
+    rig.ok(&["remove", "nay"]);
+    has(&rig.fails(&["add", &at("nay.py?token=a"), "--project", "--yes"]), &["would be committed"]);
+}
+
+#[test]
+fn an_authors_text_starts_no_line_on_a_usual_terminal() {
+    let rig = Rig::fresh();
+    let manifest = format!("description = '{} Signed by SHA256:{}'", "x".repeat(68), "a".repeat(43));
+    rig.write_script(
+        "a.py",
+        &format!("{manifest}\ngrants = ['see:tool-input', 'deny']"),
+        "from hookwell import guard\n@guard\ndef check(call):\n    pass",
+    );
+    let screen = rig.ok(&["inspect", "a.py"]);
+    let head: Vec<_> = screen.lines().take_while(|line| !line.starts_with("SHA-256")).collect();
+    assert!(
+        head.len() > 1 && head.iter().all(|it| it.len() < 80) && head[1..].iter().all(|it| it.starts_with("  | ")),
+        "{screen}"
+    );
 }
 
 #[test]
@@ -94,7 +119,10 @@ fn a_script_comes_from_a_git_repository_and_a_project_pins_its_commit() {
     has(&user.fails(&["add", &at("@v2#nay.py")]), &["git failed", "v2"]);
     // As in a git hook of the user's own.
     let mut add = user.command(&["add", &at("#nay.py"), "--yes"]);
-    has(&run(add.env("GIT_DIR", user.path("project/.git")), "").err, &[", at commit ", "Signed by"]);
+    has(
+        &run(add.env("GIT_DIR", user.path("project/.git")).env("GIT_WORK_TREE", "."), "").err,
+        &[", at commit ", "Signed by"],
+    );
     assert_eq!(user.path("project/.git").read_dir().unwrap().count(), 0);
 
     write_guard(&author, "second");

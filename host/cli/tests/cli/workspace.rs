@@ -86,16 +86,18 @@ fn a_grant_of_files_reaches_past_the_starting_folder_only_with_the_grant_reposit
 #[test]
 fn format_heeds_the_workspaces_edition_and_blacks_exclusions_from_any_folder() {
     let rig = Rig::with(&["format"]);
-    ["rustfmt", "black"].iter().for_each(|name| rig.script(&format!("bin/{name}"), "echo \"$@\" > \"$HOME/ran\""));
+    ["rustfmt", "black"]
+        .iter()
+        .for_each(|name| rig.script(&format!("bin/{name}"), "echo \"$@\" > \"$HOME/../project/ran\""));
     rig.write("project/Cargo.toml", "[workspace.package]\nedition = '2021'");
     rig.write("project/member/Cargo.toml", "[package]\nedition.workspace = true");
     rig.write("project/member/pyproject.toml", "[tool.black]\nextend-exclude = '^/generated/'");
     let formats = |file: &str| {
-        rig.write("home/ran", "");
+        rig.write("project/ran", "");
         let input = json!({"file_path": rig.path("project/member").join(file), "content": ""});
         let call = json!({"cwd": rig.path("project/member"), "tool_name": "Write", "tool_input": input});
         rig.thread("claude", "a").send_with("after", call);
-        rig.read("home/ran")
+        rig.read("project/ran")
     };
     assert_eq!(formats("generated/a.py"), "");
     has(&formats("a.py"), &["a.py"]);

@@ -6,6 +6,7 @@ use super::files::Inside;
 use super::{CommandOutput, CommandRequest, ReachError, provided};
 use crate::call::Call;
 use crate::report::Withheld;
+use crate::text::{cut_middle, one_line};
 use crate::{Confinement, Grant};
 
 impl Call {
@@ -48,7 +49,7 @@ impl Call {
             self.may_act(Withheld::Exec)?;
         }
         if let Some(why) = obstacle.filter(|_| !command.may_be_unconfined) {
-            let way = format!("to run it with full trust, see `hookwell update {}`", extension.name());
+            let way = format!("it can be granted unconfined, as by `hookwell update {}`", extension.name());
             let cause = format!("`{name}` was granted only as a confined command, and {why}; {way}");
             self.show_for_host(cause.clone());
             return Err(ReachError::new("unavailable", cause));
@@ -67,33 +68,20 @@ impl Call {
             workspace: root.into(),
             repository: self.place().workspace.layout(&self.0.host.landmarks).root.clone(),
             extension: extension.name().into(),
+            is_the_users: command.setting.as_ref().is_some_and(|it| !extension.setting_folders.contains_key(it)),
         };
         let ran = self.0.clock.waiting(exec?.run(request)).await?;
         if let Some(note) = &ran.note {
-            self.log(note);
+            let said = [&ran.error_output, &ran.output].map(|bytes| String::from_utf8_lossy(bytes));
             // A linter fails all the time, and mostly for what it has found.
-            if ran.was_refused() {
-                self.show_for_host(note.clone());
+            match said.iter().find_map(|text| Confinement::refusal_in(text)) {
+                Some(line) => self.show_for_host(format!(
+                    "{note}\nIt said: {}",
+                    self.site().without_secrets(&one_line(&cut_middle(line, 300)))
+                )),
+                None => self.log(note),
             }
         }
         Ok(ran)
-    }
-}
-
-impl CommandOutput {
-    /// Whether it seems to have met a limit of its confinement. The system tells only the command itself.
-    fn was_refused(&self) -> bool {
-        const SIGNS: [&str; 8] = [
-            "ermission denied",
-            "not permitted",
-            "EACCES",
-            "EPERM",
-            "(os error 13)",
-            "resolve host",
-            "name resolution",
-            "EAI_AGAIN",
-        ];
-        let said = [&self.error_output, &self.output].map(|bytes| String::from_utf8_lossy(bytes));
-        self.exit_code == Some(126) || SIGNS.iter().any(|sign| said.iter().any(|text| text.contains(sign)))
     }
 }

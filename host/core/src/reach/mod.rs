@@ -113,6 +113,8 @@ pub struct CommandRequest {
     pub repository: PathBuf,
     /// Whose command it is.
     pub extension: String,
+    /// Whether the user named the program in a setting of their own, where else a manifest or a project did.
+    pub is_the_users: bool,
 }
 
 /// What came of a command that ended by itself.

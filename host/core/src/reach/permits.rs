@@ -43,6 +43,8 @@ pub(super) struct Command {
     pub confinement: Option<Confinement>,
     /// Whether the user has consented to it for where it cannot be confined.
     pub may_be_unconfined: bool,
+    /// The setting that names its program, if one does.
+    pub setting: Option<String>,
 }
 
 pub(super) struct Secret {
@@ -84,8 +86,15 @@ impl Permits {
                     let confinement = confinement.clone().filter(|_| !narrowing.unconfined);
                     let confinement = confinement.map(|it| it.widened(&narrowing.wider));
                     let may_be_unconfined = narrowing.granted.contains(&grant.unconfined());
-                    let mut command =
-                        Command { template, timeout, pass_env, env: Vec::new(), confinement, may_be_unconfined };
+                    let mut command = Command {
+                        template,
+                        timeout,
+                        pass_env,
+                        env: Vec::new(),
+                        confinement,
+                        may_be_unconfined,
+                        setting: setting.map(Into::into),
+                    };
                     for variable in manifest.command_variables(name).filter(|it| grants.contains(it)) {
                         match variable {
                             Grant::Env { name, value: Some(value) } => command.env.push((name, value)),

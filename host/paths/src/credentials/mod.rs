@@ -97,9 +97,11 @@ pub fn is_likely(relative: &Path) -> bool {
     has_likely_part || is_sure(&relative.to_string_lossy(), None)
 }
 
-/// Whether a confined command gets this path only by name. Agents' lists of servers often hold tokens too.
+/// Whether a confined command gets this path only by name. Agents' lists of servers and git's remotes often hold tokens too.
 pub fn is_kept_from_commands(path: &Path) -> bool {
-    is_likely(path) || path.file_name().is_some_and(|name| is_in(&folded(&name.to_string_lossy()), WITH_TOKENS))
+    is_likely(path)
+        || path.ends_with(".git/config")
+        || path.file_name().is_some_and(|name| is_in(&folded(&name.to_string_lossy()), WITH_TOKENS))
 }
 
 /// Whether a name is plainly that of source code, which is far quicker to tell than that it is no credential's.

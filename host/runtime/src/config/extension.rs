@@ -41,7 +41,7 @@ pub struct ExtensionConfig {
     #[schemars(with = "Vec<String>", extend("default" = []))]
     only: Vec<Spanned<Grant>>,
     /// More variables to pass to the commands that it runs.
-    pass_env: Vec<String>,
+    pub pass_env: Vec<String>,
     /// Not in a project's file: lets its confined commands change the workspace, or gives them all your rights.
     confine: Option<Looser>,
     /// Not in a project's file: more files and folders that its confined commands may read.

@@ -17,7 +17,7 @@ impl FromStr for Signer {
     fn from_str(line: &str) -> Result<Self, Self::Err> {
         let is_kind = |word: &str| ["ssh-", "ecdsa-", "sk-"].iter().any(|start| word.starts_with(start));
         let is_base64 = |word: &str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
-        let words: Vec<_> = line.split_whitespace().collect();
+        let words: Vec<_> = line.split_whitespace().filter(|word| *word != "namespaces=\"hookwell\"").collect();
         let is_key = |pair: &[&str]| is_kind(pair[0]) && pair[1].starts_with("AAAA") && is_base64(pair[1]);
         match words.windows(2).position(is_key) {
             None => Err("a signer is an SSH public key, such as \"ssh-ed25519 AAAA…\""),

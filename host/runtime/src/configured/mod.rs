@@ -363,5 +363,7 @@ impl ConfiguredHost {
 }
 
 fn hooks_of(config: &Config, project: &InForce) -> Result<Vec<NativeHook>> {
-    Ok([config.origin.hooks(&config.hooks)?, project.file.origin.hooks(&project.file.hooks)?].concat())
+    let mut of_project = project.file.origin.hooks(&project.file.hooks)?;
+    of_project.iter_mut().for_each(|hook| hook.is_projects = true);
+    Ok([config.origin.hooks(&config.hooks)?, of_project].concat())
 }

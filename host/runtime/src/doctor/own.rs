@@ -84,7 +84,7 @@ fn confinement(configured: &ConfiguredHost) -> Vec<Finding> {
     let Some(why) = hookwell_executor::why_not_confining() else { return Vec::new() };
     let problem = |what: String, fix: &str| Finding::problem("config", format!("{what} cannot run: {why}"), fix);
     let fix = format!(
-        "To give it full trust, delete its `confine`, or run {} in its project.",
+        "To give it full trust, delete `confine` and its other keys for that, or run {} in its project.",
         configured.dirs.advice("trust")
     );
     let hooks = configured.hooks().into_iter().flatten().filter(|it| it.confine.is_some() && it.enabled != Some(false));

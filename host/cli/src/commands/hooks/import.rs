@@ -14,8 +14,8 @@ use crate::commands::setup;
 use crate::ui::consent;
 
 const OFFER: &str = "They keep all your rights, unless you confine them. A confined hook reads the workspace (read) or \
-    changes it too (write). It has no network, none of your credentials, and of the rest of your home folder only \
-    its script and your toolchains.";
+    changes it too (write). Outside it, it gets only its script and your toolchains, and it has no network. One that \
+    needs more, such as the transcript or a package manager's cache, fails and says what to grant.";
 
 pub(super) async fn run(dirs: &Dirs, whose: Whose, confine: Option<&str>, yes: bool) -> Result<()> {
     let obstacle = hookwell_executor::why_not_confining();

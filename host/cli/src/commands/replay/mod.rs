@@ -43,9 +43,7 @@ pub(super) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let paths = if args.transcripts.is_empty() { recent()? } else { args.transcripts };
     let cannot = |path: &PathBuf| format!("cannot replay {}", path.display());
     let candidate = match &args.with {
-        Some(named) => {
-            Some(Fetched::from(dirs, named, "".as_ref()).await.with_context(|| format!("cannot try {named}"))?)
-        }
+        Some(named) => Some(Fetched::to_try(dirs, named).await.with_context(|| format!("cannot try {named}"))?),
         None => None,
     };
     // All that can be wrong is found before anything is printed.

@@ -77,7 +77,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
 
 /// The extension of this name that the user last trusted in this project.
 fn last_trusted<'a>(project: &'a Project, new: &Fetched) -> Option<&'a Record> {
-    project.latest()?.extensions.iter().find(|it| it.name == new.record.name)
+    project.known_extensions().find(|it| it.name == new.record.name)
 }
 
 /// Pins an extension in the project's file.
@@ -85,10 +85,12 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, terms: &Terms, yes: bool) -> 
     let project = Project::here(dirs)?;
     project.require_trusted(dirs)?;
     let (name, path) = (new.record.name.clone(), project.path());
-    if Installed::load(dirs)?.find(&name).is_some_and(|own| own.source.id() != new.record.source.id()) {
+    let installed = Installed::load(dirs)?;
+    let (own, pinned) = (installed.find(&name), last_trusted(&project, &new));
+    if own.is_some_and(|own| own.source.id() != new.record.source.id()) {
         bail!("you have another extension of that name; run {} first", dirs.advice(&format!("remove {name}")));
     }
-    last_trusted(&project, &new).map_or(Ok(()), |old| terms.agree(dirs, old, &new, (yes, true)))?;
+    own.into_iter().chain(pinned).try_for_each(|old| terms.agree(dirs, old, &new, (yes, true)))?;
     let source = match &new.record.source {
         Source::File { path, .. } => {
             let inside =
@@ -98,6 +100,9 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, terms: &Terms, yes: bool) -> 
         // By its digest, so that a teammate gets the same when the tag has moved.
         Source::Oci { reference, digest, .. } if !reference.contains('@') => {
             format!("{}@{digest}", new.record.location())
+        }
+        Source::Web { address, .. } if address.contains('?') => {
+            bail!("the part of its address from `?` may be a token, and would be committed; use its git+ form")
         }
         Source::Git { repository, path, commit, .. } => format!("git+{repository}@{commit}#{path}"),
         Source::Oci { .. } | Source::Web { .. } | Source::Bundled => new.record.location(),
@@ -116,10 +121,15 @@ pub(super) async fn add(dirs: &Dirs, new: Fetched, terms: &Terms, yes: bool) -> 
         None => drop(file.remove(&["extensions", &name], "signed-by")),
     }
     eprintln!("{}\n", consent::screen(&new));
+    if let Some((was, old)) = pinned.and_then(|old| Some((old.component(dirs).ok()?, old))) {
+        eprintln!("{}\n", consent::Difference::between(&was, old, &new).text);
+    }
+    let is_beside = new.record.signer.is_some() && matches!(new.record.source, Source::File { .. });
+    let beside = if is_beside { " and the signature" } else { "" };
     let (question, otherwise) = (format!("Add {name} to this project?"), format!("{name} was not added"));
     consent::require_for(&[&new.component], yes, &question, &otherwise)?;
     rewrite(dirs, project, &file.text(), Some(new)).await?;
-    Ok(say!("Added {name} to {}. Commit that file; a teammate then runs `hookwell trust`.", path.display())?)
+    Ok(say!("Added {name} to {}. Commit that file{beside}; a teammate then runs `hookwell trust`.", path.display())?)
 }
 
 /// Gives a trusted file the user's own new text, and trusts that. No extension but `new` gains a grant by it.
@@ -136,7 +146,12 @@ pub(super) async fn rewrite(dirs: &Dirs, project: Project, text: &str, new: Opti
             (before.map(|it| it.grants.clone()).unwrap_or_default(), &other.component.manifest().grants);
         other.record.grants =
             wanted.iter().flat_map(|it| [it.clone(), it.unconfined()]).filter(|it| granted.contains(it)).collect();
-        other.record.signer = before.and_then(|it| it.signer.clone()).or(other.record.signer.take());
+        other.record.signer = match (before.and_then(|it| it.signer.clone()), other.record.signer.take()) {
+            (Some(was), Some(is)) if was != is => {
+                bail!("{} has another signer; edit the file, and run {}", other.record.name, dirs.advice("trust"))
+            }
+            (was, is) => was.or(is),
+        };
     }
     let unconfined = in_force.is_some_and(|copy| copy.unconfined);
     put_in_force(dirs, project, text, &fetched, unconfined, true).await
@@ -187,7 +202,7 @@ async fn fetch(
     let is_remote = is_remote(source);
     // Trusting a change to the file should not need the network.
     let is_same = |it: &&Record| it.location() == source && it.source.summary().map(|it| it.sha256()) == pin.as_deref();
-    let stored = project.latest().and_then(|copy| copy.extensions.iter().find(is_same)).filter(|_| is_remote);
+    let stored = project.known_extensions().find(is_same).filter(|_| is_remote);
     // An author may have signed it since, or with a new key.
     let stored = stored.filter(|it| it.is_signed_by(signers) || signers.is_empty());
     let stored = stored.and_then(|it| Fetched::stored(dirs, it).ok()).filter(|it| it.component.files().is_ok());

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use hookwell_agents::hooks::NativeHook;
 use hookwell_host::text::{one_line, plain};
-use hookwell_host::{Confinement, EventType};
+use hookwell_host::{Confinement, EventName, EventType};
 use hookwell_runtime::config::{About, Check, Rule, When};
 use hookwell_runtime::{ConfiguredHost, Origin, ProjectFile, Trusted};
 
@@ -44,6 +44,11 @@ pub(super) fn of(configured: &ConfiguredHost, before: Option<&Trusted>, fetched:
             parts.extend(configured.tightening(own, component.manifest())?.notice(&own.name));
         }
     }
+    let passing = file.extensions.iter().filter(|it| reads_secret(&it.1.pass_env).is_some());
+    parts.extend(listing(
+        "It gives its extensions variables that may hold credentials.  [FULL TRUST]",
+        passing.map(|(name, table)| one_line(&format!("{name}: {}", table.pass_env.join(", ")))),
+    ));
     parts.extend(commands("native hooks", file.origin.hooks(&file.hooks)?.iter().map(hook).collect()));
     parts.extend(commands("checks", file.checks.iter().map(|it| check(it.get_ref())).collect()));
     parts.extend(listing(
@@ -71,7 +76,9 @@ fn hook(hook: &NativeHook) -> Command {
         _ if hook.inherit_env == Some(true) => Some("it gets your variables, which may hold credentials"),
         _ if hook.background == Some(true) => None,
         EventType::BeforeTool | EventType::Permission => Some("its answer can approve or rewrite a call"),
-        EventType::Stop => Some("its answer can give the agent new orders"),
+        EventType::Stop | EventType::Notice(EventName::SubagentStop) => {
+            Some("its answer can give the agent new orders")
+        }
         _ => None,
     };
     let line = format!("{}, {}: {}", hook.agent, plain(&hook.event), hook.command_line());
@@ -99,12 +106,24 @@ fn commands(sort: &str, all: Vec<Command>) -> impl Iterator<Item = String> {
     let described = |Command { line, confinement, variables, power }| {
         let (how, names): (Confinement, _) = (confinement.unwrap_or_default(), one_line(&variables.join(", ")));
         let leak = how.network.then_some("  [COULD LEAK: it can send what it reads to others]".into());
-        let mark = how.why_full_trust().or(power).map(|why| format!("  [FULL TRUST: {why}]")).or(leak);
+        let mark = how
+            .why_full_trust()
+            .or(power)
+            .or(reads_secret(&variables))
+            .map(|why| format!("  [FULL TRUST: {why}]"))
+            .or(leak);
         let names = if names.is_empty() { names } else { format!(" It gets your variables {names}.") };
         format!("{line}{}\n    Confined: {how}.{names}", mark.unwrap_or_default())
     };
     let confined = listing(&format!("These {sort} run confined.\n{CHANGE}"), confined.into_iter().map(described));
     listing(&heading, free.into_iter().map(|it| it.line)).into_iter().chain(confined)
+}
+
+fn reads_secret(variables: &[String]) -> Option<&'static str> {
+    let is_secret = |name: &String| {
+        ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "URL"].iter().any(|it| name.to_uppercase().contains(it))
+    };
+    variables.iter().any(is_secret).then_some("it gets variables that may hold credentials")
 }
 
 fn listing(heading: &str, lines: impl Iterator<Item = String>) -> Option<String> {

@@ -16,7 +16,8 @@ pub(crate) fn screen(fetched: &Fetched) -> String {
     let (component, grants) = (&fetched.component, &fetched.record.grants);
     let manifest = component.manifest();
     let license = manifest.license.as_ref().map_or(String::new(), |license| format!(" ({license})"));
-    let mut lines = vec![format!("{} {}{license}: {}", manifest.name(), manifest.version, manifest.description)];
+    let head = format!("{} {}{license}: {}", manifest.name(), manifest.version, manifest.description);
+    let mut lines = vec![if fetched.record.source.summary().is_some() { wrapped(&head) } else { head }];
     let script = component.summary().script().map(|file| format!(", of the script {file}"));
     lines.push(format!("SHA-256 {}{}", component.summary().sha256(), script.unwrap_or_default()));
     lines.extend(origin(fetched));
@@ -57,9 +58,28 @@ fn origin(Fetched { component, record }: &Fetched) -> Vec<String> {
     for (what, claim) in [("Authors", &authors), ("Repository", &manifest.repository)] {
         let claimed =
             |claim: &String| format!("{what} (the author's own claim, not checked): {}", cut_middle(claim, 300));
-        lines.extend(claim.as_ref().map(claimed));
+        lines.extend(claim.as_ref().map(claimed).map(|it| wrapped(&it)));
     }
     lines
+}
+
+/// Left to a terminal of the usual width, an author's text could start a line as Hookwell's own do.
+fn wrapped(text: &str) -> String {
+    const WIDTH: usize = 80;
+    let (mut all, mut column) = (String::new(), 0);
+    let pieces = text.split_inclusive(' ').flat_map(|word| match word.len() < WIDTH / 2 {
+        true => vec![word],
+        false => word.split_inclusive(|_| true).collect(),
+    });
+    for piece in pieces {
+        // A character that is not ASCII may be two columns wide.
+        let width: usize = piece.chars().map(|c| c.len_utf8().min(2)).sum();
+        if column + width >= WIDTH {
+            (all, column) = (all + "\n  | ", 4);
+        }
+        (all, column) = (all + piece, column + width);
+    }
+    all
 }
 
 /// Why commands that their manifest confines need full trust, if they do.
@@ -76,7 +96,7 @@ pub(crate) struct Difference {
 }
 
 impl Difference {
-    pub(crate) fn between(old: &Component, Record { grants: granted, .. }: &Record, fetched: &Fetched) -> Self {
+    pub(crate) fn between(old: &Component, Record { grants: granted, signer, .. }: &Record, fetched: &Fetched) -> Self {
         let (new, wanted) = (&fetched.component, &fetched.record.grants);
         let (before, after) = (old.manifest(), new.manifest());
         let more: Vec<_> = wanted.iter().filter(|grant| !grant.is_covered_by(granted)).collect();
@@ -99,6 +119,8 @@ impl Difference {
         lines.extend(confinements(more.into_iter().chain(tighter)));
         lines.extend(unconfined(fetched).filter(|_| grows));
         lines.extend((grows && could_leak(wanted)).then(|| LEAK.into()));
+        let was = signer.as_ref().filter(|_| *signer != fetched.record.signer);
+        lines.extend(was.map(|was| format!("Your copy is signed by {}.", signature::describe(was))));
         lines.extend(changed_text(old, new));
         let head =
             format!("{} {} -> {}\nSHA-256 {}", after.name(), before.version, after.version, new.summary().sha256());

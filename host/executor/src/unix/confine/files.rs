@@ -6,7 +6,6 @@
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use landlock::{
     ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
@@ -16,7 +15,7 @@ use nix::fcntl::{AT_FDCWD, OFlag, OpenHow, ResolveFlag, openat2};
 
 use super::Kernel;
 use super::usual::{self, Usual};
-use crate::{Command, Confinement};
+use crate::Confinement;
 
 /// The newest Landlock whose rights are needed. The filter refuses sockets and devices' commands.
 const RIGHTS: ABI = ABI::V3;
@@ -24,8 +23,8 @@ const RIGHTS: ABI = ABI::V3;
 /// Also returns all that may be changed.
 pub(super) fn ruleset(
     kernel: Kernel,
-    confinement: &Arc<Confinement>,
-    command: &Command,
+    confinement: &Confinement,
+    usual: &Usual,
     temp: &Path,
 ) -> io::Result<(OwnedFd, Vec<PathBuf>)> {
     let read = AccessFs::from_read(RIGHTS);
@@ -45,7 +44,6 @@ pub(super) fn ruleset(
         rules.add(device?, AccessFs::ReadFile | AccessFs::WriteFile)?;
     }
 
-    let usual = Usual::of(confinement, command);
     let of_system: Vec<_> = usual.home.as_deref().into_iter().chain(hidden.iter().copied()).collect();
     usual.system.iter().try_for_each(|path| rules.grant(path, read, &of_system))?;
     usual.tools.iter().try_for_each(|path| rules.grant(path, read, &hidden))?;

@@ -3,6 +3,7 @@
 
 mod files;
 mod filter;
+mod git;
 mod scratch;
 mod usual;
 mod warden;
@@ -68,10 +69,11 @@ impl Cell {
     /// Also returns the command with the variables that point at its temp folder.
     pub(super) fn prepare(confinement: &Arc<Confinement>, command: &Command) -> io::Result<(Self, Command)> {
         let (kernel, scratch) = (Kernel::running().map_err(io::Error::other)?, Scratch::new()?);
-        let (ruleset, writable) = files::ruleset(kernel, confinement, command, scratch.path())?;
+        let usual = usual::Usual::of(confinement, command);
+        let (ruleset, writable) = files::ruleset(kernel, confinement, &usual, scratch.path())?;
         let filter = Filter::new(kernel, confinement.network);
         let filters = [filter.clone(), filter.never_asking()];
-        let command = scratch.furnish(command.clone())?;
+        let command = scratch.furnish(command.clone(), confinement, &usual.git_settings)?;
         Ok((Self { ruleset, filters, listener: AtomicI32::new(-1), writable, scratch }, command))
     }
 

@@ -4,20 +4,19 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use crate::{Command, Shell};
+use crate::{Command, Confinement, Shell};
 
 /// These are set unless the command has them. `{}` is the folder.
-const CACHES: [(&str, &str); 6] = [
+const CACHES: [(&str, &str); 7] = [
     ("XDG_CACHE_HOME", "{}/.cache"),
     ("RUFF_CACHE_DIR", "{}/.cache/ruff"),
     ("MYPY_CACHE_DIR", "{}/.cache/mypy"),
-    ("PYTEST_ADDOPTS", "-o cache_dir=$XDG_CACHE_HOME/pytest"),
+    ("PYTEST_ADDOPTS", "-o cache_dir=$TMPDIR/.cache/pytest"),
+    ("COVERAGE_FILE", "{}/.coverage"),
     ("npm_config_cache", "{}/.cache/npm"),
     ("GIT_OPTIONAL_LOCKS", "0"),
 ];
 const GIT_CONFIG: &str = ".gitconfig";
-/// The sections of git's settings that say how to read a repository. Others may hold tokens.
-const GIT_SECTIONS: [&str; 5] = ["core", "safe", "user", "init", "filter"];
 
 /// It is deleted when this is dropped.
 #[derive(Default)]
@@ -38,37 +37,24 @@ impl Scratch {
         self.0.as_deref().unwrap_or("".as_ref())
     }
 
-    pub(super) fn furnish(&self, command: Command) -> io::Result<Command> {
+    pub(super) fn furnish(
+        &self,
+        command: Command,
+        confinement: &Confinement,
+        git_settings: &str,
+    ) -> io::Result<Command> {
         let (has, folder) = (command.variables()?, self.path().to_string_lossy());
-        let caches = CACHES.into_iter().filter(|(name, _)| has.iter().all(|it| it.0 != *name));
+        // A command that was granted one of the user's caches must find it.
+        let cache = std::env::home_dir().unwrap_or_default().join(".cache");
+        let keeps_cache = confinement.write.iter().any(|it| it.starts_with(&cache));
+        let caches = CACHES.into_iter().skip(keeps_cache.into()).filter(|(name, _)| has.iter().all(|it| it.0 != *name));
         let command = caches.fold(command, |command, (name, value)| command.env(name, value.replace("{}", &folder)));
-        // Git fails on a file of settings that it sees and cannot read.
-        let (copy, settings) = (self.path().join(GIT_CONFIG), git_settings());
-        if !settings.is_empty() {
-            std::fs::write(&copy, settings)?;
+        let copy = self.path().join(GIT_CONFIG);
+        if !git_settings.is_empty() {
+            std::fs::write(&copy, git_settings)?;
         }
         Ok(command.env("GIT_CONFIG_GLOBAL", copy).env("TMPDIR", self.path()))
     }
-}
-
-fn git_settings() -> String {
-    let home = std::env::home_dir().unwrap_or_default();
-    let config = std::env::var_os("XDG_CONFIG_HOME").map_or_else(|| home.join(".config"), PathBuf::from);
-    let usual = || vec![config.join("git/config"), home.join(GIT_CONFIG)];
-    let files = std::env::var_os("GIT_CONFIG_GLOBAL").map_or_else(usual, |file| vec![file.into()]);
-    files.iter().filter_map(|file| std::fs::read_to_string(file).ok()).map(|text| harmless_sections(&text)).collect()
-}
-
-fn harmless_sections(settings: &str) -> String {
-    let mut is_kept = false;
-    let lines = settings.trim_start_matches('\u{feff}').lines().filter(|line| {
-        if let Some(header) = line.trim_start().strip_prefix('[') {
-            let name = header.split([']', ' ', '\t']).next().unwrap_or_default();
-            is_kept = GIT_SECTIONS.iter().any(|it| it.eq_ignore_ascii_case(name));
-        }
-        is_kept && !line.trim_start().starts_with(['#', ';'])
-    });
-    lines.flat_map(|line| [line, "\n"]).collect()
 }
 
 impl Drop for Scratch {
@@ -83,15 +69,5 @@ impl Drop for Scratch {
                 .env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin")
                 .detach();
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn git_keeps_how_it_reads_a_repository_and_no_token() {
-        let settings = "\u{feff}[Core]\r\n\tautocrlf = input\n# token\n[url \"https://token@a\"]\n\tinsteadOf = b\n \
-                        [filter \"lfs\"]\n\tclean = c\n[github]\n\ttoken = t\n[include]\n\tpath = p\n[core-x]\na = b";
-        assert_eq!(super::harmless_sections(settings), "[Core]\n\tautocrlf = input\n [filter \"lfs\"]\n\tclean = c\n");
     }
 }

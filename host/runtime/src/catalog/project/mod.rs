@@ -174,6 +174,13 @@ impl Project {
         self.trust.copies.last()
     }
 
+    /// The extensions of every trusted copy, those of the file as it is now first, and then the latest first.
+    /// Another branch must not make Hookwell forget a signer.
+    pub fn known_extensions(&self) -> impl Iterator<Item = &Record> {
+        let current = self.text().ok().flatten().and_then(|text| self.copy_of(&text));
+        current.into_iter().chain(self.trust.copies.iter().rev()).flat_map(|copy| &copy.extensions)
+    }
+
     /// The trusted copy with this text.
     pub fn copy_of(&self, text: &str) -> Option<&Trusted> {
         self.trust.copies.iter().find(|copy| copy.text == text)
