@@ -74,7 +74,7 @@ pub(super) async fn run(dirs: &Dirs, whose: Whose, confine: Option<&str>, yes: b
         let forms = [hook.clone(), confined(Confine::Read), confined(Confine::Write)];
         match there.iter_mut().find(|it| it.as_ref().is_some_and(|it| forms.contains(it))) {
             Some(same) => *same = None,
-            None => ours.push_table("hooks", &confine.map_or_else(|| hook.clone(), confined))?,
+            None => ours.push_table("hooks", confine.map_or_else(|| hook.clone(), confined))?,
         }
     }
     let name = ends.settings.file_name().unwrap_or_default().display();

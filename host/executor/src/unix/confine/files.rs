@@ -4,16 +4,16 @@
 //! each of its other entries is granted by itself.
 
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
 use landlock::{
     ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
 };
-use nix::errno::Errno;
-use nix::fcntl::{AT_FDCWD, OFlag, OpenHow, ResolveFlag, openat2};
+use nix::fcntl::ResolveFlag;
 
 use super::Kernel;
+use super::paths::{holds, open};
 use super::usual::{self, Usual};
 use crate::Confinement;
 
@@ -75,28 +75,4 @@ impl Rules {
     fn add(&mut self, opened: OwnedFd, rights: BitFlags<AccessFs>) -> io::Result<()> {
         (&mut self.ruleset).add_rule(PathBeneath::new(opened, rights)).map(drop).map_err(io::Error::other)
     }
-}
-
-/// `None` if there is nothing that this user could get.
-fn open(path: &Path, resolve: ResolveFlag) -> io::Result<Option<OwnedFd>> {
-    match openat2(AT_FDCWD, path, OpenHow::new().flags(OFlag::O_PATH | OFlag::O_CLOEXEC).resolve(resolve)) {
-        Err(Errno::ENOENT | Errno::ENOTDIR | Errno::ELOOP | Errno::EACCES | Errno::ENAMETOOLONG) => Ok(None),
-        opened => Ok(Some(opened?)),
-    }
-}
-
-/// As `canonicalize`, which makes a system call for each part of a path even if the last is missing.
-pub(super) fn resolved(path: &Path) -> Option<PathBuf> {
-    path_of(&open(path, ResolveFlag::empty()).ok()??).ok()
-}
-
-pub(super) fn path_of(opened: &OwnedFd) -> io::Result<PathBuf> {
-    std::fs::read_link(format!("/proc/self/fd/{}", opened.as_raw_fd()))
-}
-
-/// As `Path::starts_with` for resolved paths, in a fraction of its time.
-pub(super) fn holds(folder: &Path, path: &Path) -> bool {
-    let folder = folder.as_os_str().as_encoded_bytes();
-    let rest = path.as_os_str().as_encoded_bytes().strip_prefix(folder);
-    rest.is_some_and(|rest| folder.ends_with(b"/") || rest.first().is_none_or(|byte| *byte == b'/'))
 }

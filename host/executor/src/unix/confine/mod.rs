@@ -4,6 +4,7 @@
 mod files;
 mod filter;
 mod git;
+mod paths;
 mod scratch;
 mod usual;
 mod warden;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::files::{holds, resolved};
+use super::paths::{holds, resolved};
 use crate::{Command, Confinement};
 
 /// How long a search counts for the same command. It makes a hundred system calls, and commands come in bursts.

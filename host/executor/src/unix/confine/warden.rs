@@ -22,8 +22,8 @@ use nix::unistd::{Gid, Pid, Uid, fchownat};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
-use super::files::{holds, path_of};
 use super::filter::{SIGNALLING, STEERING};
+use super::paths::{holds, path_of};
 use super::scratch::Scratch;
 use crate::unix::table;
 
