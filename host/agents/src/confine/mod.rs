@@ -173,6 +173,10 @@ impl Scene {
         if written.starts_with(&self.root) && path != written {
             return Err("it is reached through a link");
         }
+        // In the home folder, a harmless name such as `bin` or `.mozilla` would be much more than it seemed.
+        if inside.is_some() && is_too_wide(&self.root, home) && !Confinement::reads_credentials(entry.as_ref()) {
+            return Err("the workspace is no project's folder");
+        }
         let is_credential = hidden.iter().any(|it| path.starts_with(it))
             || is_too_wide(&path, home)
             || (path != written && Confinement::reads_credentials(&path));

@@ -199,6 +199,7 @@ fn the_home_folder_is_no_workspace() {
     };
     has(remark(&answer("confine = 'read'")), &["notes: Permission denied", "ran confined", "no project's folder"]);
     assert_eq!(refusal(&answer("confine = 'read'\nmay-read = ['~']")), "made-up");
+    has(remark(&answer("confine = 'read'\nmay-read = ['notes']")), &["did not get `notes`, as the workspace is no"]);
     assert_eq!(refusal(&answer("confine = 'write'")), "made-up");
     rig.write("home/.local/share/keyrings/login", "made-up");
     rig.script("home/hooks/guard.sh", "cat .local/share/keyrings/login >&2 && exit 2");
