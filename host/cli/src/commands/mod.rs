@@ -140,7 +140,7 @@ pub(crate) struct Named {
 pub(crate) async fn run(dirs: Result<Dirs, Error>, command: Command, whole: fn() -> clap::Command) -> Result<ExitCode> {
     match command {
         // It has its own answer to every error.
-        Command::Hook(args) => until_signal(hook::run(dirs, args)).await,
+        Command::Hook(args) => until_late_signal(hook::run(dirs, args)).await,
         Command::Completions { shell } => {
             // The generator would panic at a closed pipe.
             let mut script = Vec::new();
@@ -219,6 +219,23 @@ fn is_near(one: &Path, other: &Path) -> bool {
 
 /// At a signal, ends the processes that `work` has started before this one ends.
 async fn until_signal(work: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
+    // Its first poll installs the handlers, which must be there before any process is started.
+    let mut termination = std::pin::pin!(hookwell_executor::termination());
+    match futures_util::FutureExt::now_or_never(&mut termination) {
+        Some(signal) => Ok(ExitCode::from(128 + signal as u8)),
+        None => until(termination, work).await,
+    }
+}
+
+/// The same for a hook, which installs the handlers only once it has to wait.
+async fn until_late_signal(work: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
+    until(hookwell_executor::termination(), work).await
+}
+
+async fn until(
+    termination: impl Future<Output = i32>,
+    work: impl Future<Output = Result<ExitCode>>,
+) -> Result<ExitCode> {
     let signal = tokio::select! {
         // Work that never waits has started no process, and does not pay for the handlers.
         biased;
@@ -227,7 +244,7 @@ async fn until_signal(work: impl Future<Output = Result<ExitCode>>) -> Result<Ex
             hookwell_executor::shutdown().await;
             return code;
         }
-        signal = hookwell_executor::termination() => signal,
+        signal = termination => signal,
     };
     hookwell_executor::shutdown().await;
     Ok(ExitCode::from(128 + signal as u8))
