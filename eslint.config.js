@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["**/.hookwell", "**/target", "host/agents/footprints", "host/bundled/linked"]),
+  globalIgnores(["**/.hookwell", "**/target", "host/agents/footprints"]),
   js.configs.recommended,
   typescript.configs.strictTypeChecked,
   {

@@ -6,7 +6,6 @@ mod guests;
 use std::path::Path;
 
 fn main() {
-    println!("cargo::rerun-if-changed=guests");
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("tests/ is in the checkout");
     let mut names = Vec::new();
     for folder in ["tests/guests", "sample-guests"] {

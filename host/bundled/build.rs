@@ -1,8 +1,6 @@
 //! Builds the bundled extensions, and lists them with their digests for `src/lib.rs`.
 
 mod guests;
-mod sdks;
-mod sources;
 
 use std::path::PathBuf;
 use std::{env, fs};
@@ -26,13 +24,14 @@ const BUNDLED: &[&str] = &[
 
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    let root = sources::root(&out, BUNDLED);
-    let built = guests::build(&root, BUNDLED);
-    sdks::pack(&root, &out);
+    let own = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets CARGO_MANIFEST_DIR"));
+    // A packaged crate has no checkout around it, and carries them built.
+    let is_packaged = own.join("Cargo.toml.orig").exists();
+    let built = if is_packaged { own.join("built") } else { guests::build(&own.join("../.."), BUNDLED) };
     let mut list = String::new();
     for name in BUNDLED {
         let file = name.replace('-', "_") + ".wasm";
-        let bytes = fs::read(built.join(&file)).expect("the guest was just built");
+        let bytes = fs::read(built.join(&file)).expect("this crate must be packaged by scripts/package-crates");
         // A copy, so that a later build of the guests cannot part the bytes from their digest.
         fs::write(out.join(&file), &bytes).expect("cannot write to OUT_DIR");
         let sha256 = Sha256::digest(&bytes);

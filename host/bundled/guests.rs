@@ -1,5 +1,6 @@
 //! Builds guests from a build script, since no built component is kept in git.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,13 +9,10 @@ const TARGET: &str = "wasm32-wasip2";
 
 /// Builds packages of the guests' workspace, and returns the folder with their components.
 pub(crate) fn build(checkout: &Path, packages: &[&str]) -> PathBuf {
-    for input in ["wit", "guest-sdk/rust", "host/secrets", "host/shell", "sample-guests"] {
-        println!("cargo::rerun-if-changed={}", checkout.join(input).display());
-    }
     add_target();
-    // `target/guests`, which all profiles share. OUT_DIR is target/PROFILE/build/PACKAGE/out.
-    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    let target_dir = out.ancestors().nth(4).unwrap_or(&out).join("guests");
+    // `target/guests`, which all builds share. OUT_DIR is target/[PLATFORM/]PROFILE/build/PACKAGE/out.
+    let [out, platform] = ["OUT_DIR", "TARGET"].map(|name| PathBuf::from(env::var_os(name).expect("cargo sets it")));
+    let target_dir = out.ancestors().skip(4).find(|folder| !folder.ends_with(&platform)).unwrap_or(&out).join("guests");
 
     let mut cargo = Command::new(env::var_os("CARGO").expect("cargo sets CARGO"));
     cargo.current_dir(checkout.join("sample-guests"));
@@ -25,7 +23,25 @@ pub(crate) fn build(checkout: &Path, packages: &[&str]) -> PathBuf {
         cargo.env_remove(variable);
     }
     assert!(cargo.status().expect("cannot run cargo").success(), "cannot build the guests {packages:?}");
-    target_dir.join(TARGET).join("release")
+    let built = target_dir.join(TARGET).join("release");
+    inputs(checkout, &built, packages).iter().for_each(|input| println!("cargo::rerun-if-changed={}", input.display()));
+    built
+}
+
+/// The files that went into these guests, as cargo lists them, and their manifests. A guest's tests are not among them.
+fn inputs(checkout: &Path, built: &Path, packages: &[&str]) -> BTreeSet<PathBuf> {
+    let mut inputs = BTreeSet::from(["Cargo.toml", "Cargo.lock"].map(|file| checkout.join("sample-guests").join(file)));
+    for package in packages {
+        let rule = std::fs::read_to_string(built.join(package.replace('-', "_") + ".d")).expect("cargo writes it");
+        // It is a rule for `make`, in which a space in a path has a backslash before it.
+        for source in rule.trim().replace("\\ ", "\0").split(' ').skip(1) {
+            let source = checkout.join("sample-guests").join(source.replace('\0', " "));
+            let is_code = source.extension().is_some_and(|it| it == "rs");
+            inputs.extend(source.ancestors().map(|folder| folder.join("Cargo.toml")).find(|it| it.exists()).filter(|_| is_code));
+            inputs.insert(source);
+        }
+    }
+    inputs
 }
 
 fn add_target() {
@@ -35,5 +51,6 @@ fn add_target() {
     if !Path::new(libraries.trim()).is_dir() {
         let added = Command::new("rustup").args(["target", "add", TARGET]).status();
         assert!(added.is_ok_and(|status| status.success()), "install Rust's {TARGET} target: rustup could not add it");
+        println!("cargo::warning=added Rust's {TARGET} target with rustup, to build the bundled extensions");
     }
 }

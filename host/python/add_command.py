@@ -1,4 +1,4 @@
-"""Puts the `hookwell` command into the wheel: the one that `HOOKWELL_BIN` names, or else a release build."""
+"""Puts the `hookwell` command into the wheel: what `scripts/package` has left in `HOOKWELL_PREFIX`, or a new build."""
 
 import json
 import os
@@ -11,9 +11,13 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 class AddCommand(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        platform = os.environ.get("HOOKWELL_PLATFORM") or sysconfig.get_platform().replace("-", "_").replace(".", "_")
         build_data |= {"pure_python": False, "tag": f"py3-none-{platform}"}
-        build_data["shared_scripts"][os.environ.get("HOOKWELL_BIN") or self._build()] = "hookwell"
+        if prefix := os.environ.get("HOOKWELL_PREFIX"):
+            build_data["shared_scripts"][f"{prefix}/bin/hookwell"] = "hookwell"
+            build_data["shared_data"] |= {f"{prefix}/{folder}": folder for folder in ("libexec", "share")}
+        else:
+            build_data["shared_scripts"][self._build()] = "hookwell"
 
     def _build(self) -> str:
         cargo = ["cargo", "build", "--release", "--locked", "--message-format", "json-render-diagnostics"]

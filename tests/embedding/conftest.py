@@ -44,30 +44,44 @@ def key():
 
 
 @pytest.fixture(scope="session")
-def installed(tmp_path_factory):
+def packages(tmp_path_factory):
+    """A folder with the packages: `HOOKWELL_PACKAGES`, or else new ones that carry the debug build."""
+    if given := os.environ.get("HOOKWELL_PACKAGES"):
+        return Path(given).resolve()
+    env = {"HOOKWELL_BIN": str(CHECKOUT / "target/debug/hookwell")} | os.environ
+    return _once(tmp_path_factory, "packages", lambda to: run(CHECKOUT / "scripts/package", to, env=env))
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory, packages):
     """A folder with the wheel in `venv`, and the npm package in `app`. Both find the frameworks that the tests have."""
+    return _once(tmp_path_factory, "installed", lambda to: _install(packages, to))
+
+
+def _once(tmp_path_factory, name, fill):
+    """A folder that the first of the workers fills."""
     base = tmp_path_factory.getbasetemp()
-    root = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "installed"
-    with root.with_suffix(".lock").open("w") as lock:
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with folder.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (root / "node_modules").exists():
-            _install(root)
-    return root
+        if not folder.with_suffix(".done").exists():
+            fill(folder)
+            folder.with_suffix(".done").touch()
+    return folder
 
 
-def _install(root):
-    def run(*argv, **options):
-        subprocess.run(argv, check=True, **options)
+def run(*argv, **options):
+    subprocess.run(argv, check=True, **options)
 
-    binary = os.environ.get("HOOKWELL_BIN", str(CHECKOUT / "target/debug/hookwell"))
-    run(CHECKOUT / "scripts/package", root / "packages", env=os.environ | {"HOOKWELL_BIN": binary})
+
+def _install(packages, root):
     run(sys.executable, "-m", "venv", "--without-pip", root / "venv")
     pip = [sys.executable, "-m", "pip", "--python", root / "venv/bin/python", "install", "--no-index", "--quiet"]
-    run(*pip, *root.glob("packages/*.whl"))
-    [packages] = root.glob("venv/lib/*/site-packages")
-    (packages / "frameworks.pth").write_text(sysconfig.get_path("purelib"))
+    run(*pip, *packages.glob("*.whl"))
+    [site] = root.glob("venv/lib/*/site-packages")
+    (site / "frameworks.pth").write_text(sysconfig.get_path("purelib"))
     (root / "app").mkdir(exist_ok=True)
     (root / "app/package.json").write_text('{"type": "module"}')
-    run("npm", "install", "--no-audit", "--no-fund", *root.glob("packages/*.tgz"), cwd=root / "app")
+    run("npm", "install", "--no-audit", "--no-fund", *packages.glob("*.tgz"), cwd=root / "app")
     run("cp", "-r", Path(__file__).with_name("agents"), Path(__file__).with_name("client.test.js"), root / "app")
     (root / "node_modules").symlink_to(CHECKOUT / "host/node/node_modules")

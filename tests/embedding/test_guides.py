@@ -61,10 +61,10 @@ def test_the_protocols_example_is_denied(installed, machine, command):
     assert (result["decision"], server.returncode) == ("deny", 0)
 
 
-def test_both_packages_have_the_commands_version(installed, machine):
-    [wheel], [archive] = (list(installed.glob(f"packages/*.{ending}")) for ending in ("whl", "tgz"))
+def test_both_packages_have_the_commands_version(packages, installed, machine):
+    [wheel], [archive] = (list(packages.glob(f"*.{ending}")) for ending in ("whl", "tgz"))
     version = machine.call(installed / "venv/bin/hookwell", "--version").split()[1]
-    assert (wheel.name.split("-")[1], archive.name) == (version, f"hookwell-{version}.tgz")
+    assert (wheel.name.split("-")[1], archive.name.split("-")[1]) == (version, version)
 
 
 def test_the_wheel_has_the_types_of_the_sdk_and_the_client(installed, machine):

@@ -75,7 +75,7 @@ pub async fn build(dirs: &Dirs, project: &Project, when: When) -> Result<Compone
 
 /// A digest of the SDKs, and of the project but for its scenarios. The manifest counts only if a source names it.
 fn fingerprint(project: &Project) -> Result<String> {
-    let mut digest = Sha256::new_with_prefix(env!("CARGO_PKG_VERSION")).chain_update(hookwell_bundled::SDKS);
+    let mut digest = Sha256::new_with_prefix(env!("CARGO_PKG_VERSION")).chain_update(crate::packed_sdks());
     let mut files = project.files()?;
     files.retain(|path| !project::is_scenario(path) && *path != Path::new(MANIFEST));
     let hidden = |path: &Path| path.components().count() == 1 && path.to_string_lossy().starts_with('.');

@@ -16,10 +16,10 @@ mod toolchain;
 mod watch;
 
 pub use build::{When, build, current};
-pub use interpreter::load_script;
+pub use interpreter::{load_script, stage_interpreters};
 pub use languages::names as languages;
 pub use new::{KINDS, create, create_script};
 pub use pack::pack;
 pub use project::{MANIFEST, Project, newer_source, scenario_of, shown};
-pub use sdks::wit;
+pub use sdks::{packed_sdks, wit};
 pub use watch::Watch;

@@ -18,9 +18,6 @@ pub static ALL: &[Bundled] = BUILT.split_at(BUILT.len() - 1).0;
 /// The one that applies `[[rules]]`. Nobody adds it: it is on when there is a rule.
 pub static RULES: &Bundled = &BUILT[BUILT.len() - 1];
 
-/// The contract, the SDKs and their templates: each file's path and its text, with a NUL after either.
-pub static SDKS: &str = include_str!(concat!(env!("OUT_DIR"), "/sdks.txt"));
-
 /// Those that are on by default. Users get these grants without being asked, so they are spelt out.
 pub const DEFAULTS: [(&str, &[Grant]); 3] = [
     ("shell-guard", &[Grant::SeeToolInput, Grant::SeeFileStatus, Grant::Deny]),

@@ -1,5 +1,4 @@
 //! The `hookwell` command. It parses, calls the libraries, and prints.
-#![cfg_attr(all(target_os = "linux", target_env = "gnu", not(test)), no_main)]
 
 #[macro_use]
 mod ui;
@@ -8,33 +7,27 @@ mod args;
 mod commands;
 mod compile;
 mod fetch;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod heap;
-mod input;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod math;
 mod registry;
 mod signature;
-#[cfg(all(target_os = "linux", target_env = "gnu", not(test)))]
-mod start;
 
 use std::process::ExitCode;
 
+use clap::CommandFactory;
 use hookwell_host::text::plain;
 
+use crate::args::Args;
+
 fn main() -> ExitCode {
-    let words: Vec<_> = std::env::args_os().skip(1).collect();
-    let args = args::Args::of_hook(&words).unwrap_or_else(|| args::Args::or_exit(&words));
-    if let Some(level) = std::env::var("HOOKWELL_TRACE").ok().and_then(|level| level.parse::<tracing::Level>().ok()) {
-        let closes = tracing_subscriber::fmt::format::FmtSpan::CLOSE;
-        tracing_subscriber::fmt().with_max_level(level).with_span_events(closes).with_writer(std::io::stderr).init();
+    hookwell_hook::trace_if_asked();
+    if let Some((folders, args)) = hookwell_hook::parse() {
+        // It has its own answer to every error.
+        return hookwell_hook::answer(folders.find(), args);
     }
-    let is_hook = matches!(args.command, commands::Command::Hook(_));
+    let Args { folders, command } = Args::or_exit();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let result = runtime.map_err(Into::into).and_then(|runtime| {
-        let result = runtime.block_on(args.run());
-        // A compilation that outlasted its gate must not hold up the answer, and a hook has nothing else to end.
-        (if is_hook { std::mem::forget } else { tokio::runtime::Runtime::shutdown_background })(runtime);
+        let result = runtime.block_on(Box::pin(commands::run(folders.find(), command, Args::command)));
+        runtime.shutdown_background();
         result
     });
     result.unwrap_or_else(|error: anyhow::Error| {

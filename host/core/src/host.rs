@@ -63,6 +63,15 @@ impl HostBuilder {
         /// Default: none, so each component is compiled when it is added.
         cache(folder: impl Into<PathBuf>) => self.sandbox.cache = Some(folder.into());
 
+        /// A folder with files from [`precompile`](crate::precompile), which run unchecked, as the program does.
+        #[doc(hidden)]
+        shipped_code(folder: PathBuf) => self.sandbox.shipped = Some(folder);
+
+        /// What has a component [precompiled](crate::precompile) elsewhere. Its result runs unchecked too.
+        #[doc(hidden)]
+        compiler(compile: impl Fn(&[u8]) -> Result<Vec<u8>, String> + Send + Sync + 'static) =>
+            self.sandbox.compiler = Some(Arc::new(compile));
+
         /// Is told of every call, with its answer, failure, log and messages for
         /// the user. It must not block. Default: none.
         observer(observer: impl Fn(Report) + Send + Sync + 'static) => self.host.observer = Some(Box::new(observer));
@@ -119,10 +128,8 @@ impl HostBuilder {
         /// cannot be had, the host does without. Default: on.
         pooling(pooling: bool) => self.sandbox.pooling = pooling;
 
-        /// Whether the host may take the signal `SIGVTALRM` for itself, on Linux. It then starts the thread that times
-        /// guests only if one runs 10 ms after the first began. For a process that lives for one event, and leaves that
-        /// signal alone. The host then also takes the signals of a crash, and hashes compiled code only after one or
-        /// after a failed call. Default: off.
+        /// Whether the host may take the signals of a crash. It then hashes compiled code only after a crash or a failed
+        /// call, and loads it without a thread. For a process that lives for one event. Default: off.
         alarm(alarm: bool) => self.sandbox.alarm = alarm;
 
         /// Uses another host's engine, with its `cache`, `pooling` and `alarm`, and the code that it has loaded. A host
@@ -157,7 +164,7 @@ impl Host {
         if cfg!(unix) {
             temp.extend(["/tmp".into(), "/var/tmp".into()]);
         }
-        let sandbox = || sandbox::Options { cache: None, pooling: true, alarm: false };
+        let sandbox = || sandbox::Options { pooling: true, ..sandbox::Options::default() };
         let host = Shared {
             agent: agent.into(),
             landmarks: Landmarks { home: std::env::home_dir(), temp, ..Landmarks::default() },
@@ -169,7 +176,7 @@ impl Host {
             hook_observer: None,
             snapshots: None,
             outside: Outside {
-                #[cfg(feature = "http")]
+                #[cfg(all(feature = "http", not(hookwell_small)))]
                 network: Some(Box::new(crate::reach::Internet)),
                 ..Outside::default()
             },

@@ -45,6 +45,18 @@ pub async fn shutdown() {
     }
 }
 
+/// A program's whole work, unless `termination` comes first, and then the [`shutdown`]. The work is polled first.
+pub async fn until<T, E>(termination: impl Future<Output = E>, work: impl Future<Output = T>) -> Result<T, E> {
+    let ended = tokio::select! {
+        biased;
+        done = work => Ok(done),
+        signal = termination => Err(signal),
+    };
+    // Even work that is done may have dropped runs that are still ending.
+    shutdown().await;
+    ended
+}
+
 /// A run's hold on its tree. Dropping it ends the tree, unless it was released.
 pub(crate) struct Custody(Arc<Entry>);
 

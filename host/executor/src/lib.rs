@@ -32,7 +32,7 @@ mod windows;
 pub use capture::Captured;
 pub use command::{Command, Labels};
 pub use confinement::{Confinement, why_not_confining};
-pub use custody::shutdown;
+pub use custody::{shutdown, until};
 pub use environment::Environment;
 pub use finished::{Finished, Outcome};
 pub use shell::Shell;

@@ -2,14 +2,10 @@
 
 use std::sync::Arc;
 
-use boon::{Compiler, SchemaIndex, Schemas, SchemeUrlLoader};
 use serde_json::Value;
 
-use crate::fault::{Fault, Reason, Result};
+use crate::fault::{Reason, Result};
 
-/// Claude Code takes it as one argument.
-const MAX_BYTES: usize = 64 << 10;
-const LOCATION: &str = "hookwell:///schema";
 /// Validation recurses once for each reference in a chain.
 const STACK: usize = 256 << 20;
 
@@ -18,21 +14,27 @@ const STACK: usize = 256 << 20;
 pub struct Schema {
     /// What the runner is sent.
     pub(crate) json: Value,
-    compiled: Arc<(Schemas, SchemaIndex)>,
+    validate: Arc<Validate>,
 }
+
+type Validate = dyn Fn(&Value) -> std::result::Result<(), String> + Send + Sync;
 
 impl Schema {
     /// Reads a schema of up to 64 KiB, by default in draft 2020-12. It can refer to nothing outside itself.
-    pub fn parse(text: &str) -> std::result::Result<Self, Fault> {
+    #[cfg(not(hookwell_small))]
+    pub fn parse(text: &str) -> std::result::Result<Self, crate::Fault> {
+        /// Claude Code takes it as one argument.
+        const MAX_BYTES: usize = 64 << 10;
+        const LOCATION: &str = "hookwell:///schema";
         let invalid = |detail: String| Reason::InvalidSchema.because(detail);
         let mut json: Value = serde_json::from_str(crate::without_bom(text))
             .map_err(|error| invalid(format!("the schema is not JSON: {error}")))?;
         if json.to_string().len() > MAX_BYTES {
             return Err(invalid(format!("the schema is larger than {} KiB", MAX_BYTES >> 10)));
         }
-        let (mut compiler, mut schemas) = (Compiler::new(), Schemas::new());
+        let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
         // The default loader reads files.
-        compiler.use_loader(Box::new(SchemeUrlLoader::new()));
+        compiler.use_loader(Box::new(boon::SchemeUrlLoader::new()));
         let refused = |error| match error {
             boon::CompileError::LoadUrlError { url, .. } => {
                 invalid(format!("the schema refers to {}; put that inside it", url.replace("hookwell:///", "")))
@@ -44,15 +46,16 @@ impl Schema {
         let fields = json.as_object_mut().ok_or_else(|| invalid("the schema must be a JSON object".into()))?;
         // Claude Code rejects a schema that names a recent draft.
         fields.shift_remove("$schema");
-        Ok(Self { json, compiled: Arc::new((schemas, index)) })
+        let validate = move |value: &Value| schemas.validate(value, index).map_err(|error| format!("{error:#}"));
+        Ok(Self { json, validate: Arc::new(validate) })
     }
 
     /// On a thread of its own, since a schema can be made to take longer than any deadline.
     pub(crate) async fn check(&self, output: &str) -> Result<()> {
         let value: Value = serde_json::from_str(crate::without_bom(output))
             .map_err(|error| Reason::MissingStructuredOutput.because(format!("the answer is not JSON: {error}")))?;
-        let (compiled, (done, result)) = (self.compiled.clone(), tokio::sync::oneshot::channel());
-        let validate = move || done.send(compiled.0.validate(&value, compiled.1).map_err(|error| format!("{error:#}")));
+        let (validate, (done, result)) = (self.validate.clone(), tokio::sync::oneshot::channel());
+        let validate = move || done.send(validate(&value));
         let invalid = |cause| Reason::InvalidStructuredOutput.because(cause);
         let unchecked = |error: &dyn std::error::Error| invalid(format!("cannot check the answer: {error}"));
         std::thread::Builder::new().stack_size(STACK).spawn(validate).map_err(|error| unchecked(&error))?;
@@ -87,7 +90,7 @@ mod tests {
 
     #[test]
     fn what_is_no_schema_is_refused_with_its_place() {
-        let long = json!({"title": "x".repeat(MAX_BYTES)}).to_string();
+        let long = json!({"title": "x".repeat(64 << 10)}).to_string();
         for (text, part) in [("{\n,", "line 2"), (r#"{"type": 3}"#, "/type"), ("true", "object"), (&long, "64 KiB")] {
             let detail = Schema::parse(text).err().unwrap().detail;
             assert!(detail.contains(part), "{detail}");

@@ -8,7 +8,7 @@ use hookwell_executor::Command;
 use hookwell_host::files::{self, FileError};
 use hookwell_host::text::quote;
 
-use crate::{Error, Result};
+use crate::{Error, Package, Result, own_program};
 
 /// Another command holds the lock on edits only while it writes a few files.
 const PATIENCE: std::time::Duration = std::time::Duration::from_secs(60);
@@ -63,9 +63,9 @@ impl Dirs {
         self.home.as_ref().map_or_else(|| ("--dirs", self.all().into()), |home| ("--home", vec![home.as_path()]))
     }
 
-    /// One of this program's subcommands, with these folders.
+    /// One of Hookwell's own subcommands, with these folders.
     pub fn own_command(&self, subcommand: &str) -> Result<Command> {
-        let program = std::env::current_exe().map_err(FileError::io("find", "Hookwell's own program".as_ref()))?;
+        let program = Package::own().map_or_else(own_program, |package| Ok(package.whole_program()))?;
         let (flag, folders) = self.pin();
         Ok(Command::new(program).arg(flag).args(folders).arg(subcommand))
     }

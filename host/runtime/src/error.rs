@@ -20,6 +20,13 @@ pub enum Error {
     Io(#[from] std::io::Error),
     #[error("cannot find your home folder; set {variable}")]
     NoHome { variable: &'static str },
+    #[error(
+        "{} needs the folder {}, which is missing or another user's; install Hookwell again, and link to the program \
+         instead of copying it",
+        program.display(),
+        folder.display()
+    )]
+    HalfInstalled { program: PathBuf, folder: PathBuf },
     #[error("this Hookwell does not bundle it")]
     NotBundled,
     #[error("no denial has the id {0:?}: it was used, is over a day old, or is mistyped. `hookwell log` shows the ids")]

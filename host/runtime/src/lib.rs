@@ -31,6 +31,7 @@ mod expiry;
 pub mod hook;
 pub mod log;
 pub mod managed;
+mod package;
 pub mod pause;
 pub mod progress;
 mod protected;
@@ -55,6 +56,7 @@ pub use hookwell_host::{
     self as host, Action, AgentEvent, Capabilities, EventKind, Opening, Prompt, Response, ToolOutput, ToolRequest,
 };
 pub use log::Entry;
+pub use package::{Package, own_program};
 pub use progress::{note, step};
 pub use threads::ThreadRecord;
 

@@ -25,6 +25,15 @@ pub async fn step<T>(doing: &str, work: impl Future<Output = T>) -> T {
     work.await
 }
 
+/// The same for work that is mostly done at once, and then shows nothing.
+pub async fn step_if_slow<T>(doing: &str, work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    match tokio::time::timeout(std::time::Duration::from_millis(500), &mut work).await {
+        Ok(done) => done,
+        Err(_) => step(doing, work).await,
+    }
+}
+
 /// Waits for `work`, which has at most this many [`step`]s.
 pub async fn steps<T>(doing: &str, count: u64, work: impl Future<Output = T>) -> T {
     let _shown = SHOWN_BY.get().map(|progress| progress.start_steps(doing, count));

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use hookwell_agents::{Agent, Folders};
 
-use crate::Dirs;
 use crate::catalog::project::{self, InForce};
+use crate::{Dirs, Package, own_program};
 
 /// `here` is where the agent is now.
 pub(crate) fn files(
@@ -16,8 +16,8 @@ pub(crate) fn files(
 ) -> impl Iterator<Item = PathBuf> {
     // Each may be a link into a repository of dotfiles.
     let inside = [Dirs::config_file, Dirs::installed_file, Dirs::projects, Dirs::allowed, Dirs::launcher_file];
-    let own =
-        dirs.all().map(Into::into).into_iter().chain(inside.map(|path| path(dirs))).chain(std::env::current_exe());
+    let programs = own_program().into_iter().chain(Package::own().map(Package::folder));
+    let own = dirs.all().map(Into::into).into_iter().chain(inside.map(|path| path(dirs))).chain(programs);
     let of_project =
         [project::FILE.into()].into_iter().chain(Some(project.file.origin.path.clone()).filter(|it| it.is_absolute()));
     let of_agents =

@@ -12,9 +12,14 @@ pub(crate) const PYTHON: [&str; 3] = ["/usr/bin/python3", "-c", "import json, sy
 /// It only reads, so no snapshot is taken.
 pub(crate) const EVERYDAY: &str = "git log --oneline 2>&1 | tail -n 20 && git status --short";
 
-/// `target/`. The benchmark runs from `target/release/deps`.
+/// `target/`. The benchmark runs from `target/PLATFORM/dist/deps`.
 pub(crate) fn target() -> PathBuf {
-    std::env::current_exe().unwrap().ancestors().nth(3).unwrap().into()
+    std::env::current_exe().unwrap().ancestors().nth(4).unwrap().into()
+}
+
+/// The command, as the packages carry it.
+pub(crate) fn packaged() -> PathBuf {
+    target().join("packages/prefix/bin/hookwell")
 }
 
 pub(crate) struct Machine {
@@ -24,12 +29,16 @@ pub(crate) struct Machine {
 }
 
 impl Machine {
-    /// With the default guards, and a copy of the binary, as any way of installing it makes.
+    /// With the default guards.
     pub(crate) fn new() -> Self {
+        Self::of(&packaged())
+    }
+
+    /// The same with another program.
+    pub(crate) fn of(program: &Path) -> Self {
         let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let [program, home] = ["hookwell", "home"].map(|name| scratch.path().join(name).to_str().unwrap().to_owned());
+        let [program, home] = [program, &scratch.path().join("home")].map(|it| it.to_str().unwrap().to_owned());
         std::fs::create_dir_all(scratch.path().join("project/.git")).unwrap();
-        std::fs::copy(target().join("release/hookwell"), &program).unwrap();
         Self { scratch, program, home }
     }
 

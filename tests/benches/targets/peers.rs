@@ -12,6 +12,7 @@ use crate::measure::{Row, interleaved};
 use crate::rig;
 
 const COMMAND: &str = "cargo test --workspace";
+const BATCH: u32 = 100;
 
 pub(crate) fn run() -> Vec<Row> {
     safety_net().into_iter().chain(extism()).collect()
@@ -24,7 +25,7 @@ fn safety_net() -> [Row; 2] {
     let [peer, ours] = interleaved(100, [&mut || answer(&peer, &event), &mut || machine.hook(&event)]);
     [
         Row::new("`cc-safety-net hook --claude-code` 2.4.5", &peer),
-        Row::faster("`hookwell hook claude`, default guards", &ours, &peer, 20.0),
+        Row::faster("`hookwell hook claude`, default guards", &ours, &peer, 25.0),
     ]
 }
 
@@ -33,7 +34,7 @@ type Message = *mut *mut c_char;
 
 /// The plugin is compiled once, as Hookwell's guard is, and has no WASI.
 #[expect(unsafe_code, reason = "Extism's own crate needs another wasmtime, so this calls its C library")]
-fn extism() -> [Row; 4] {
+fn extism() -> [Row; 7] {
     let wasm = std::fs::read(target().join("peers/wasm32-unknown-unknown/release/extism_guard.wasm")).unwrap();
     let runtime = rig::runtime();
     let (host, place) = (runtime.block_on(rig::host(rig::builder(), &["no-publish"])), Arc::new(Place::new(".")));
@@ -42,7 +43,7 @@ fn extism() -> [Row; 4] {
         || assert_eq!(runtime.block_on(host.gates(place.clone()).before_tool(&mut request.clone())), Verdict::Pass);
 
     // SAFETY: the signatures are those of extism.h, each handle is checked, and none is used after it is freed.
-    let [fresh, warm, ours] = unsafe {
+    let ([fresh, warm, ours], batches) = unsafe {
         let library = Library::new(target().join("peers/extism/extism_sys/libextism_sys.so")).unwrap();
         let compile = library
             .get::<unsafe extern "C" fn(*const u8, u64, *const Handle, u64, bool, Message) -> Handle>(
@@ -71,14 +72,26 @@ fn extism() -> [Row; 4] {
             free(plugin);
         };
         let times = interleaved(10_000, [&mut fresh, &mut || assert!(!denies(kept, COMMAND)), &mut gate]);
+        let batches = interleaved(
+            100,
+            [
+                &mut || (0..BATCH).for_each(|_| fresh()),
+                &mut || (0..BATCH).for_each(|_| assert!(!denies(kept, COMMAND))),
+                &mut || (0..BATCH).for_each(|_| gate()),
+            ],
+        );
         // Its timer's thread still runs.
         std::mem::forget(library);
-        times
+        (times, batches)
     };
+    let [fresh_in_a_row, warm_in_a_row, ours_in_a_row] = batches.map(|times| times.each_of(BATCH));
     [
         Row::new("Extism 1.41: a fresh plugin and one call", &fresh),
-        Row::faster("An embedded gate with the same logic, in a fresh instance", &ours, &fresh, 8.0),
+        Row::faster("An embedded gate with the same logic, in a fresh instance", &ours, &fresh, 10.0),
         Row::new("Extism: a call to a warm plugin", &warm),
-        Row::new("The gate, beside that", format!("{:.2} × its time", ours.over(&warm))),
+        Row::ratio("The gate, beside that", &ours, &warm, "its time", 1.0),
+        Row::new("In batches: Extism's fresh plugin; its warm one", format!("{fresh_in_a_row}; {warm_in_a_row}")),
+        Row::faster("In batches: the gate, beside the fresh plugin", &ours_in_a_row, &fresh_in_a_row, 10.0),
+        Row::ratio("In batches: the gate, beside the warm plugin", &ours_in_a_row, &warm_in_a_row, "its time", 1.0),
     ]
 }

@@ -33,7 +33,7 @@ pub(crate) fn run() -> Vec<Row> {
         let prompt = "x".repeat(bytes);
         fs::write(folder.join("prompt"), &prompt).unwrap();
         let request = Request::new(Input::Prompt(prompt.clone()), folder);
-        let mut command = Command::new(crate::machine::target().join("release/hookwell"));
+        let mut command = Command::new(crate::machine::packaged());
         command.args(["review", "--runner", "claude-cli", "--prompt", "prompt", "--json", "--fail-on-findings"]);
         command.arg("--home").arg(folder).current_dir(folder);
         let [bare, library, whole] = interleaved(

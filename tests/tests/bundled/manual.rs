@@ -14,7 +14,7 @@ async fn denies(rig: &Rig, command: &str) -> bool {
 async fn the_example_guard_is_short_and_real() {
     let source = include_str!("../../guests/readme-guard/src/lib.rs");
     assert!(source.lines().count() <= 15);
-    assert!(include_str!("../../../README.md").contains(source));
+    assert!(include_str!("../../../docs/guides/authoring.md").contains(source));
 
     let rig = Rig::new(json!({"readme-guard": {}})).await;
     assert!(denies(&rig, "make && bash -c 'npm --silent publish'").await);

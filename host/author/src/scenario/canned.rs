@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
+use hookwell_agents::Executor;
 use hookwell_host::reach::{
     CommandOutput, CommandRequest, Conversation, Exec, HttpRequest, HttpResponse, Network, Notification, Notifier,
     ReachError, RunnerRequest, RunnerResponse, Runners,
@@ -88,13 +89,13 @@ impl Canned {
 #[derive(Clone)]
 pub(crate) struct Outside {
     canned: Arc<Mutex<Canned>>,
-    /// Whether a command really runs once the step has no answer left for one.
-    real_exec: bool,
+    /// What really runs a command once the step has no answer left for one.
+    real_exec: Option<Arc<Executor>>,
 }
 
 impl Outside {
-    pub(crate) fn new(real_exec: bool) -> Self {
-        Self { canned: Arc::default(), real_exec }
+    pub(crate) fn new(real_exec: Option<Executor>) -> Self {
+        Self { canned: Arc::default(), real_exec: real_exec.map(Arc::new) }
     }
 
     pub(crate) fn serve(&self, host: HostBuilder) -> HostBuilder {
@@ -145,12 +146,12 @@ impl Outside {
 #[async_trait]
 impl Exec for Outside {
     fn why_not_confining(&self) -> Option<&str> {
-        hookwell_executor::why_not_confining().filter(|_| self.real_exec)
+        hookwell_executor::why_not_confining().filter(|_| self.real_exec.is_some())
     }
 
     async fn run(&self, request: CommandRequest) -> Result<CommandOutput, ReachError> {
-        if self.real_exec && lock(&self.canned).exec.is_empty() {
-            return hookwell_agents::Executor::default().run(request).await;
+        if let Some(executor) = self.real_exec.as_ref().filter(|_| lock(&self.canned).exec.is_empty()) {
+            return executor.run(request).await;
         }
         let (cwd, stdin) = (request.cwd.to_string_lossy(), String::from_utf8_lossy(&request.input));
         let env: Map<_, _> = request.env.into_iter().map(|(name, value)| (name, value.into())).collect();

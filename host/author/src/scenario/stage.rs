@@ -50,7 +50,7 @@ pub(crate) struct Stage<'a> {
 
 /// A host that shares compiled code with `add` and `hook`.
 pub(crate) fn builder(dirs: &Dirs, agent: &str, tools: Tools) -> HostBuilder {
-    Host::builder(agent, tools).pooling(false).cache(dirs.compiled())
+    hookwell_runtime::services::equip(Host::builder(agent, tools), dirs).pooling(false).cache(dirs.compiled())
 }
 
 impl<'a> Stage<'a> {
@@ -71,7 +71,8 @@ impl<'a> Stage<'a> {
         let mut place = Place::new(workspace);
         (place.config.model, place.config.mode, place.subagent_id) = (setup.model, setup.mode, setup.subagent);
         let (agent, store) = (setup.agent.unwrap_or(AGENT.into()), Arc::new(MemoryStore::new()));
-        let outside = Outside::new(setup.real_exec.is_some_and(Spanned::into_inner));
+        let is_real = setup.real_exec.is_some_and(Spanned::into_inner);
+        let outside = Outside::new(is_real.then(|| hookwell_agents::Executor::default().hiding(dirs.all())));
         let (tools, reports) = (Tools::default(), Arc::<Mutex<Vec<_>>>::default());
         let (heard, changed) = (reports.clone(), Changed::default());
         let host = builder(dirs, &agent, tools.clone()).observer(move |report| lock(&heard).push(report));

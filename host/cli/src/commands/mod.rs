@@ -5,7 +5,6 @@ mod allow;
 mod author;
 mod config;
 mod doctor;
-pub(crate) mod hook;
 mod hooks;
 mod imported;
 mod init;
@@ -25,6 +24,7 @@ mod secret;
 mod serve;
 mod setup;
 mod sign;
+mod stage;
 mod state;
 mod threads;
 mod trust;
@@ -33,11 +33,11 @@ mod undo;
 mod uninstall;
 mod update;
 
+use std::io::{Read, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use futures_util::future::LocalBoxFuture;
 use hookwell_runtime::{Dirs, Error};
 
 use crate::ui;
@@ -114,7 +114,7 @@ pub(crate) enum Command {
         shell: clap_complete::Shell,
     },
     /// Answer one event from an agent
-    Hook(hook::Args),
+    Hook(hookwell_hook::Args),
     /// Serve extensions' tools over MCP on stdio
     Mcp,
     /// Guard an agent that is written in any language, over JSON-RPC on stdio
@@ -128,6 +128,12 @@ pub(crate) enum Command {
     /// Answer one question of an SDK's stand-in host, in JSON
     #[command(hide = true)]
     StandIn,
+    /// Do one task that the small program cannot (`hook` runs this)
+    #[command(hide = true)]
+    Assist { task: String },
+    /// Write the files that go into a package (scripts/package runs this)
+    #[command(hide = true)]
+    Stage(stage::Args),
 }
 
 #[derive(clap::Args)]
@@ -138,30 +144,13 @@ pub(crate) struct Named {
 
 /// `whole` describes the whole command line.
 pub(crate) async fn run(dirs: Result<Dirs, Error>, command: Command, whole: fn() -> clap::Command) -> Result<ExitCode> {
-    match command {
-        // It has its own answer to every error.
-        Command::Hook(args) => until_late_signal(hook::run(dirs, args)).await,
-        Command::Completions { shell } => {
-            // The generator would panic at a closed pipe.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut whole(), "hookwell", &mut script);
-            Ok(ui::print_verbatim(&String::from_utf8(script)?).map(|()| ExitCode::SUCCESS)?)
-        }
-        command => others(dirs?, command).await,
+    if let Command::Completions { shell } = command {
+        return Ok(ui::print_verbatim(&completions(shell, whole())?).map(|()| ExitCode::SUCCESS)?);
     }
-}
-
-/// Kept apart, so that a hook touches none of their stack.
-#[inline(never)]
-fn others(dirs: Dirs, command: Command) -> LocalBoxFuture<'static, Result<ExitCode>> {
     hookwell_runtime::progress::SHOWN_BY.get_or_init(|| &ui::progress::Terminal);
-    Box::pin(async move { dispatch(&dirs, command).await })
-}
-
-async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
-    let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
+    let (dirs, done) = (&dirs?, |result: Result<()>| result.map(|()| ExitCode::SUCCESS));
     match command {
-        Command::Hook(_) | Command::Completions { .. } => unreachable!("`run` takes them"),
+        Command::Hook(_) | Command::Completions { .. } => unreachable!("they were taken before"),
         Command::Run(args) => until_signal(run::run(dirs, args)).await,
         Command::Try(args) => done(try_out::run(dirs, args).await),
         Command::Setup(args) => done(setup::run(dirs, args).await),
@@ -195,6 +184,8 @@ async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
         Command::Mcp => until_signal(async { done(mcp::run(dirs.clone()).await) }).await,
         Command::Serve(args) => done(serve::run(dirs, args).await),
         Command::Compile => done(crate::compile::serve(dirs).await),
+        Command::Stage(args) => until_signal(async { done(stage::run(dirs, args, whole).await) }).await,
+        Command::Assist { task } => until_signal(async { done(assist(dirs, &task).await) }).await,
         Command::StandIn => {
             let question = serde_json::from_reader(std::io::stdin().lock()).context("this is for an SDK to run")?;
             done(Ok(ui::print_verbatim(&hookwell_author::stand_in::answer(question)?.to_string())?))
@@ -207,6 +198,19 @@ async fn dispatch(dirs: &Dirs, command: Command) -> Result<ExitCode> {
 }
 
 /// path-guard refuses these commands too, but it may be off, and cannot see into a script.
+fn completions(shell: clap_complete::Shell, mut command: clap::Command) -> Result<String> {
+    // The generator would panic at a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "hookwell", &mut script);
+    Ok(String::from_utf8(script)?)
+}
+
+async fn assist(dirs: &Dirs, task: &str) -> Result<()> {
+    let mut request = Vec::new();
+    std::io::stdin().read_to_end(&mut request)?;
+    Ok(std::io::stdout().write_all(&hookwell_runtime::services::assist(dirs, task, &request).await?)?)
+}
+
 fn refuse_agents(command: &str) -> Result<()> {
     let Some(agent) = hookwell_agents::Agent::running_this() else { return Ok(()) };
     anyhow::bail!("only the user may run `hookwell {command}`, and this is inside {agent}; use another terminal")
@@ -221,31 +225,9 @@ fn is_near(one: &Path, other: &Path) -> bool {
 async fn until_signal(work: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
     // Its first poll installs the handlers, which must be there before any process is started.
     let mut termination = std::pin::pin!(hookwell_executor::termination());
-    match futures_util::FutureExt::now_or_never(&mut termination) {
-        Some(signal) => Ok(ExitCode::from(128 + signal as u8)),
-        None => until(termination, work).await,
-    }
-}
-
-/// The same for a hook, which installs the handlers only once it has to wait.
-async fn until_late_signal(work: impl Future<Output = Result<ExitCode>>) -> Result<ExitCode> {
-    until(hookwell_executor::termination(), work).await
-}
-
-async fn until(
-    termination: impl Future<Output = i32>,
-    work: impl Future<Output = Result<ExitCode>>,
-) -> Result<ExitCode> {
-    let signal = tokio::select! {
-        // Work that never waits has started no process, and does not pay for the handlers.
-        biased;
-        code = work => {
-            // A gate whose time ran out has dropped its runs, which may still be ending.
-            hookwell_executor::shutdown().await;
-            return code;
-        }
-        signal = termination => signal,
+    let ended = match futures_util::FutureExt::now_or_never(&mut termination) {
+        Some(signal) => Err(signal),
+        None => hookwell_executor::until(termination, work).await,
     };
-    hookwell_executor::shutdown().await;
-    Ok(ExitCode::from(128 + signal as u8))
+    ended.unwrap_or_else(|signal| Ok(ExitCode::from(128 + signal as u8)))
 }

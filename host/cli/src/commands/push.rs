@@ -9,7 +9,7 @@ use hookwell_runtime::{Dirs, SCHEME};
 use oci_client::Reference;
 
 use crate::registry::{self, Registry};
-use crate::signature::{self, Key};
+use crate::signature::{self, Key, Signed};
 
 #[derive(clap::Args)]
 #[command(
@@ -46,8 +46,7 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         let component = component(dirs, args.file.as_deref()).await?;
         let signed = key.map(|key| key.sign(&component)).transpose()?;
         let beside = args.file.as_ref().and_then(|file| std::fs::read_to_string(signature::beside(file)).ok());
-        let signed = signed
-            .or(beside.filter(|text| signature::verify(&component, text.as_bytes()).is_ok_and(|it| it.is_some())));
+        let signed = signed.or_else(|| Signed::checked(&component, beside?).ok());
         let tag = named.tag().filter(|_| registry::names_version(&args.reference));
         let tag = tag.map_or_else(|| registry::tag_of(&component.manifest().version), Into::into);
         let reference = Reference::with_tag(named.registry().into(), named.repository().into(), tag);
@@ -55,8 +54,8 @@ pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
         if let Some(tag) = registry.tag_other_than(&component).filter(|_| signed.is_some()) {
             bail!("it has version {}, so users would refuse it under the tag {tag}", component.manifest().version);
         }
-        let digest = registry.push(&component, signed.as_deref(), args.force).await?;
-        if let Some(signer) = signature::verify(&component, signed.unwrap_or_default().as_bytes())? {
+        let digest = registry.push(&component, signed.as_ref(), args.force).await?;
+        if let Some(Signed { signer, .. }) = signed {
             eprintln!("Signed by {}.", signature::describe(&signer));
         } else if registry.has_signatures().await
             && registry.signature_of(&component).await.is_ok_and(|it| it.is_none())

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use hookwell_host::files::{self, Care};
 use hookwell_runtime::Dirs;
 
-use crate::signature::{self, Key};
+use crate::signature::{self, Key, Signed};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -23,9 +23,8 @@ pub(crate) struct Args {
 pub(crate) async fn run(dirs: &Dirs, args: Args) -> Result<()> {
     let sign = async {
         let (key, component) = (Key::open(&args.key)?, super::push::component(dirs, Some(&args.file)).await?);
-        let (text, path) = (key.sign(&component)?, signature::beside(&args.file.canonicalize()?));
+        let (Signed { text, signer }, path) = (key.sign(&component)?, signature::beside(&args.file.canonicalize()?));
         files::write(&path, text.as_bytes(), Care::Shared)?;
-        let signer = signature::verify(&component, text.as_bytes())?.context("it has no signer")?;
         anyhow::Ok(say!("Signed by {}. Publish {} beside it.", signature::describe(&signer), path.display())?)
     };
     sign.await.with_context(|| format!("cannot sign {}", args.file.display()))

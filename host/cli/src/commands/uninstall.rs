@@ -85,10 +85,10 @@ pub(super) async fn run(dirs: &Dirs, args: &Args) -> Result<()> {
     } else {
         say!("\nHookwell's files stay in {places}. {} deletes them.", dirs.advice("uninstall --yes"))?;
     }
-    let program = std::env::current_exe().context("cannot find Hookwell's own program")?;
+    let program = hookwell_runtime::own_program()?;
     let launcher = dirs.launcher_file();
     let also = if launcher.exists() { format!(", and delete {}", launcher.display()) } else { String::new() };
-    let then = format!("Then remove it as you installed it, with cargo or pip{also}.");
+    let then = format!("Then remove it as you installed it, such as with pip, npm or cargo{also}.");
     Ok(say!("Sessions that are open call {} until they end. {then}", program.display())?)
 }
 

@@ -7,13 +7,14 @@ use anyhow::{Result, ensure};
 use hookwell_host::Component;
 use oci_client::RegistryOperation;
 use oci_client::client::{Config, ImageLayer};
-use oci_client::errors::OciDistributionError;
 use oci_client::manifest::OciImageManifest;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use wasmparser::Payload;
 
+use super::signatures::is_outage;
 use super::{CONFIG_TYPE, LAYER_TYPE, PATIENCE, Registry, SCRIPT_CONFIG_TYPE, SCRIPT_TYPE, TITLE, bar, client, tag_of};
+use crate::signature::Signed;
 
 pub(super) const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const VERSION: &str = "org.opencontainers.image.version";
@@ -22,7 +23,7 @@ const SLOWEST: usize = 20 << 10;
 
 impl Registry {
     /// Returns the digest of the artifact, which follows from the component alone.
-    pub(crate) async fn push(&self, component: &Component, signature: Option<&str>, replace: bool) -> Result<String> {
+    pub(crate) async fn push(&self, component: &Component, signature: Option<&Signed>, replace: bool) -> Result<String> {
         let (about, bytes) = (component.manifest(), component.bytes()?.into_owned());
         let annotation = |key: &str, value: &str| (format!("org.opencontainers.image.{key}"), value.to_owned());
         let mut annotations =
@@ -33,7 +34,7 @@ impl Registry {
             None => of_component(bytes, about.name())?,
         };
         let sign = async || match signature {
-            Some(text) => self.push_signature(component, text, replace).await,
+            Some(signed) => self.push_signature(component, signed, replace).await,
             None => Ok(()),
         };
         if let Some((there, digest)) = self.published().await? {
@@ -88,9 +89,7 @@ impl Registry {
     /// What the tag names now, and its digest. A login that may only push sees nothing.
     async fn published(&self) -> Result<Option<(OciImageManifest, String)>> {
         match self.client.pull_image_manifest(&self.reference, &self.login).await {
-            Err(
-                error @ (OciDistributionError::RequestError(_) | OciDistributionError::ServerError { code: 500.., .. }),
-            ) => Err(self.explain(error)),
+            Err(error) if is_outage(&error) => Err(self.explain(error)),
             found => Ok(found.ok()),
         }
     }

@@ -10,7 +10,7 @@ use oci_client::manifest::OciImageManifest;
 
 use super::push::MANIFEST_TYPE;
 use super::{PATIENCE, Registry};
-use crate::signature;
+use crate::signature::{self, Signed};
 
 /// Of the tag. cosign has taken `.sig`.
 pub(super) const ENDING: &str = ".sshsig";
@@ -46,17 +46,16 @@ impl Registry {
     }
 
     /// A release has one signature, and users who know its signer would refuse another's.
-    pub(super) async fn push_signature(&self, component: &Component, text: &str, replace: bool) -> Result<()> {
+    pub(super) async fn push_signature(&self, component: &Component, signed: &Signed, replace: bool) -> Result<()> {
         let there = self.signature_of(component).await?.unwrap_or_default();
-        let own = signature::verify(component, text.as_bytes())?;
         match signature::verify(component, &there) {
-            Ok(Some(other)) if Some(&other) != own.as_ref() && !replace => {
+            Ok(Some(other)) if other != signed.signer && !replace => {
                 bail!("it is signed by {} already; replace that with --force", signature::describe(&other))
             }
             Err(_) if !replace => bail!("the same text is signed there under another name; replace that with --force"),
             _ => {}
         }
-        let layers = [ImageLayer::new(text.as_bytes().to_vec(), LAYER_TYPE.into(), None)];
+        let layers = [ImageLayer::new(signed.text.as_bytes().to_vec(), LAYER_TYPE.into(), None)];
         let config = Config::new(&b"{}"[..], CONFIG_TYPE.into(), None);
         let manifest = OciImageManifest {
             media_type: Some(MANIFEST_TYPE.into()),
@@ -69,7 +68,7 @@ impl Registry {
     }
 }
 
-fn is_outage(error: &OciDistributionError) -> bool {
+pub(super) fn is_outage(error: &OciDistributionError) -> bool {
     match error {
         OciDistributionError::RegistryError { envelope, .. } => {
             envelope.errors.iter().any(|it| it.code == OciErrorCode::Toomanyrequests)

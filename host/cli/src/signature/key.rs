@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use hookwell_host::{Component, files};
 use ssh_key::{HashAlg, LineEnding, PrivateKey, PublicKey, SshSig};
 
-use super::{NAMESPACE, statement};
+use super::{NAMESPACE, Signed, statement};
 
 const HASH: HashAlg = HashAlg::Sha512;
 
@@ -41,8 +41,7 @@ impl Key {
         Ok(Self { path: path.into(), public, private })
     }
 
-    /// The signature, as the text of its file.
-    pub(crate) fn sign(&self, component: &Component) -> Result<String> {
+    pub(crate) fn sign(&self, component: &Component) -> Result<Signed> {
         if component.manifest().version == "0.0.0" {
             eprintln!(
                 "warning: it has no `version` in its manifest, so users cannot tell an older release from a newer one."
@@ -52,8 +51,7 @@ impl Key {
         let text =
             signature.with_context(|| format!("cannot sign with {}", self.path.display()))?.to_pem(LineEnding::LF)?;
         // An agent may have used an algorithm that no user could check.
-        super::verify(component, text.as_bytes()).context("the new signature cannot be checked")?;
-        Ok(text)
+        Signed::checked(component, text).context("the new signature cannot be checked")
     }
 
     fn signature(&self, message: &[u8]) -> Result<SshSig> {

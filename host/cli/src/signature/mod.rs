@@ -58,3 +58,16 @@ pub(crate) fn describe(signer: &Signer) -> String {
     let key = PublicKey::from_openssh(&signer.to_string());
     key.map_or_else(|_| signer.to_string(), |key| format!("{} ({})", key.fingerprint(HashAlg::Sha256), key.algorithm()))
 }
+
+/// A signature that has been checked.
+pub(crate) struct Signed {
+    /// As its file has it.
+    pub text: String,
+    pub signer: Signer,
+}
+
+impl Signed {
+    pub(crate) fn checked(component: &Component, text: String) -> Result<Self> {
+        Ok(Self { signer: verify(component, text.as_bytes())?.context("it has no signer")?, text })
+    }
+}

@@ -49,9 +49,9 @@ fn promises(resolve: &Resolve) -> BTreeMap<String, String> {
     all
 }
 
-/// The released promises that this contract breaks.
-fn broken_by(contract: &std::path::Path) -> Vec<String> {
-    let [released, now] = [&checkout(RELEASED).join("contract.wit"), contract].map(|path| {
+/// The promises of a release's folder that this contract breaks.
+fn broken_by(contract: &std::path::Path, release: &str) -> Vec<String> {
+    let [released, now] = [&checkout(release).join("contract.wit"), contract].map(|path| {
         let mut resolve = Resolve::default();
         resolve.push_path(path).unwrap();
         promises(&resolve)
@@ -61,7 +61,9 @@ fn broken_by(contract: &std::path::Path) -> Vec<String> {
 
 #[test]
 fn the_contract_keeps_every_released_type_and_function() {
-    assert_eq!(broken_by(&checkout("wit")), [""; 0]);
+    for release in [RELEASED, "tests/released/1.2"] {
+        assert_eq!(broken_by(&checkout("wit"), release), [""; 0], "{release}");
+    }
 }
 
 #[test]
@@ -76,7 +78,7 @@ fn the_check_catches_each_way_to_break_the_contract_and_lets_it_grow() {
     ] {
         assert!(released.contains(old), "{old}");
         rig.write("changed.wit", released.replace(old, new));
-        let found = broken_by(&rig.path("changed.wit"));
+        let found = broken_by(&rig.path("changed.wit"), RELEASED);
         assert!(broken.map_or(found.is_empty(), |name| found.iter().any(|it| it == name)), "{new}: {found:?}");
     }
 }

@@ -46,19 +46,14 @@ fn a_reason_cannot_close_its_marker_or_pose_as_another_extension() {
 }
 
 #[test]
-fn a_guard_that_spins_is_stopped_whenever_the_alarm_rings_and_whatever_the_parent_did_with_it() {
+fn a_guard_that_spins_is_stopped_after_a_long_wait_for_a_hook_too() {
     let rig = Rig::with(&["puppet"]);
-    rig.provide("bash env sleep");
+    rig.provide("bash sleep");
     rig.set("extensions.puppet.limits.time-ms", 200);
-    // The rewriter is called first, and this hook between it and the guard.
-    rig.native("codex", "PreToolUse", "sleep 0.1", "");
+    // The rewriter is called first, and this hook between it and the guard. The thread that times guests falls asleep.
+    rig.native("codex", "PreToolUse", "sleep 0.5", "");
     for agent in ["claude", "codex"] {
-        let event = with(rig.thread(agent, agent).event("before"), json!({"tool_input": {"command": "puppet:spin"}}));
-        for parent in ["", "env --block-signal=VTALRM", "env --ignore-signal=VTALRM"] {
-            let answer =
-                run(&mut rig.shell(&format!("{parent} hookwell --home ../hw hook {agent}")), event.to_string());
-            has(&answer.printed(), &["deny", "took more than its 200 ms"]);
-        }
+        has(refusal(&rig.thread(agent, agent).shell("puppet:spin")), &["took more than its 200 ms"]);
     }
 }
 

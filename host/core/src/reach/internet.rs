@@ -10,7 +10,7 @@ use super::{HttpRequest, HttpResponse, Network, ReachError, hosts};
 use crate::native::async_trait;
 
 /// It uses no proxy, which would look names up itself and so get past the check of addresses.
-pub(crate) struct Internet;
+pub struct Internet;
 
 #[async_trait]
 impl Network for Internet {

@@ -28,10 +28,12 @@ pub use facts::{FactSource, Facts, PathStatus};
 pub(crate) use globs::check as check_glob;
 pub(crate) use hosts::{HostRule, is_free_header};
 #[cfg(feature = "http")]
-pub(crate) use internet::Internet;
+#[doc(hidden)]
+pub use internet::Internet;
 pub use messages::Conversation;
 pub(crate) use permits::{Narrowing, Permits};
 pub(crate) use protected::is_protected;
+use serde::{Deserialize, Serialize};
 pub(crate) use template::Template;
 
 use crate::native::async_trait;
@@ -73,7 +75,7 @@ pub trait Runners: Send + Sync + 'static {
 }
 
 /// Why an import did nothing. The guest gets it as an ordinary error.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
 #[non_exhaustive]
 pub struct ReachError {
@@ -134,7 +136,7 @@ pub struct CommandOutput {
 }
 
 /// One request to a granted host. It has no `Debug`, as its headers may hold a secret.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct HttpRequest {
     /// In upper case.
@@ -152,7 +154,7 @@ pub struct HttpRequest {
 }
 
 /// The answer to one request.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct HttpResponse {
     /// The status code.
@@ -200,7 +202,7 @@ pub struct RunnerRequest {
 }
 
 /// What a runner answered. The contract lists the words for `status` and `verdict`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RunnerResponse {
     /// The runner that was used.

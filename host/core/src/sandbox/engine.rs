@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use tokio::sync::Semaphore;
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Strategy};
+use wasmtime::component::Component;
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, };
 
 use super::cache::{Cache, Check, Entry};
+use super::compiler::{self, Compiler};
 use super::limiter::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
 use super::linker::Linkers;
 use super::ticker::Ticker;
@@ -44,8 +46,11 @@ pub(crate) struct Sandbox {
 }
 
 /// See `HostBuilder`.
+#[derive(Default)]
 pub(crate) struct Options {
     pub cache: Option<PathBuf>,
+    pub shipped: Option<PathBuf>,
+    pub compiler: Option<Compiler>,
     pub pooling: bool,
     pub alarm: bool,
 }
@@ -57,6 +62,8 @@ pub(super) struct Running {
     pub gate_slots: Semaphore,
     pub long_slots: Semaphore,
     pub cache: Option<Cache>,
+    shipped: Option<PathBuf>,
+    compiler: Option<Compiler>,
 }
 
 impl Sandbox {
@@ -90,31 +97,40 @@ impl Sandbox {
     fn start(&self) -> wasmtime::Result<Running> {
         // Before the engine, which passes on the signals that are not a guest's traps.
         let check = if self.options.alarm { Check::after_crashes() } else { Check::Always };
-        let mut config = Config::new();
-        config
-            .strategy(Strategy::Cranelift)
-            .epoch_interruption(true)
-            .wasm_memory64(false)
-            .wasm_backtrace_max_frames(None)
-            .generate_address_map(false)
-            .native_unwind_info(cfg!(windows));
-        // With wasmtime's 4 GiB for each memory the hardware checks its bounds, but no instance starts under `ulimit -v`.
-        if is_address_space_scarce() {
-            let size = SMALL_MEMORY as u64;
-            config.memory_reservation(size).memory_reservation_for_growth(size).memory_guard_size(64 << 10);
-        }
+        let config = config();
         let pooled = self.options.pooling.then(|| Engine::new(config.clone().allocation_strategy(pool())));
         let pooled = pooled.and_then(|it| it.inspect_err(|error| tracing::warn!(%error, "no room for a pool")).ok());
         let engine = pooled.map_or_else(|| Engine::new(&config), Ok)?;
         Ok(Running {
             cache: self.options.cache.clone().map(|folder| Cache::new(folder, &engine, check)),
-            ticker: Ticker::new(&engine, self.options.alarm),
+            shipped: self.options.shipped.clone(),
+            compiler: self.options.compiler.clone(),
+            ticker: Ticker::new(&engine),
             gate_slots: Semaphore::new(GATE_SLOTS as usize),
             long_slots: Semaphore::new(LONG_SLOTS as usize),
             linkers: Linkers::default(),
             engine,
         })
     }
+}
+
+/// All the settings that machine code depends on.
+pub(super) fn config() -> Config {
+    let mut config = Config::new();
+    config
+        .epoch_interruption(true)
+        .wasm_memory64(false)
+        .wasm_backtrace_max_frames(None)
+        .generate_address_map(false)
+        .native_unwind_info(cfg!(windows));
+    #[cfg(not(hookwell_small))]
+    config.strategy(wasmtime::Strategy::Cranelift);
+    // With wasmtime's 4 GiB for each memory the hardware checks its bounds, but no instance starts under `ulimit -v`.
+    if is_address_space_scarce() {
+        let size = SMALL_MEMORY as u64;
+        config.memory_reservation(size).memory_reservation_for_growth(size).memory_guard_size(64 << 10);
+    }
+    config
 }
 
 fn is_address_space_scarce() -> bool {
@@ -150,25 +166,29 @@ fn pool() -> PoolingAllocationConfig {
 }
 
 impl Running {
-    /// The machine code, from the cache or else compiled.
-    pub(super) async fn code(self: &Arc<Self>, code: &Code) -> Result<wasmtime::component::Component, Failure> {
+    /// The machine code: the package's, or the cache's, or else compiled.
+    pub(super) async fn code(self: &Arc<Self>, code: &Code) -> Result<Component, Failure> {
         // A process that lives for one event has no other work to hold up, and a thread would slow it down.
         let at_once = self.cache.as_ref().filter(|cache| cache.check == Check::IfInDoubt);
-        if let Some(code) = at_once.and_then(|cache| cache.load(&self.engine, &code.key)) {
+        if let Some(code) = at_once.and_then(|cache| self.shipped(code).or_else(|| cache.load(&self.engine, &code.key))) {
             return Ok(code);
         }
         let (running, code) = (self.clone(), code.clone());
-        match tokio::task::spawn_blocking(move || running.compile(&code)).await {
+        match tokio::task::spawn_blocking(move || running.shipped(&code).map_or_else(|| running.compile(&code), Ok)).await {
             Ok(compiled) => compiled.map_err(|error| Failure::Load(format!("{error:#}"))),
             Err(panic) => Err(Failure::Load(panic.to_string())),
         }
     }
 
-    fn compile(&self, code: &Code) -> wasmtime::Result<wasmtime::component::Component> {
-        let compile = || wasmtime::component::Component::from_binary(&self.engine, &code.wasm.bytes()?);
+    fn shipped(&self, code: &Code) -> Option<Component> {
+        compiler::shipped(&self.engine, self.shipped.as_ref()?, &code.key)
+    }
+
+    fn compile(&self, code: &Code) -> wasmtime::Result<Component> {
+        let compile = || compiler::compile(&self.engine, self.compiler.as_ref(), &code.wasm.bytes()?);
         match &self.cache {
             Some(cache) => cache.fill(&self.engine, &code.key, compile),
-            None => compile(),
+            None => Ok(compile()?.0),
         }
     }
 }

@@ -105,11 +105,7 @@ impl Compiled {
         store.set_max_component_handles(MAX_HANDLES);
         store.set_epoch_deadline(1);
         let ticking = running.ticker.keep_going()?;
-        let put_off = running.ticker.is_put_off().then(|| running.clone());
-        store.epoch_deadline_callback(move |store| {
-            put_off.as_ref().map(|running| running.ticker.thread()).transpose()?;
-            Ok(give_way(store.data().call.clone()))
-        });
+        store.epoch_deadline_callback(|store| Ok(give_way(store.data().call.clone())));
         let instance = loaded.pre.instantiate_async(&mut store).await.map_err(|error| trap_failure(error, call))?;
         Ok(Fresh { store, instance, loaded, _slot: slot, _ticking: ticking })
     }

@@ -1,8 +1,8 @@
 //! Everything that knows wasmtime: the engine, compiled code and a fresh instance for each call.
 
-mod alarm;
 mod bindings;
 mod cache;
+mod compiler;
 mod engine;
 mod exports;
 mod guest;
@@ -17,6 +17,7 @@ mod ticker;
 mod wasi;
 
 pub use cache::audit_cache;
+pub use compiler::{Machine, precompile};
 pub(crate) use engine::{Code, Options, Sandbox};
 pub(crate) use guest::Guest;
 pub use heap::Heap;

@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use wasmtime::Engine;
 
-use super::alarm;
 use crate::Failure;
 
 const TICK: Duration = Duration::from_millis(2);
@@ -18,7 +17,6 @@ const LINGER: u32 = 100;
 pub(super) struct Ticker {
     engine: Engine,
     activity: Arc<Activity>,
-    has_alarm: OnceLock<bool>,
     thread: OnceLock<io::Result<Thread>>,
 }
 
@@ -32,18 +30,11 @@ struct Activity {
 pub(super) struct Ticking<'a>(&'a Activity);
 
 impl Ticker {
-    /// With `may_signal`, the thread is put off until an alarm has made the first tick.
-    pub(super) fn new(engine: &Engine, may_signal: bool) -> Self {
-        let has_alarm = if may_signal { OnceLock::new() } else { false.into() };
-        Self { engine: engine.clone(), activity: Arc::default(), has_alarm, thread: OnceLock::new() }
+    pub(super) fn new(engine: &Engine) -> Self {
+        Self { engine: engine.clone(), activity: Arc::default(), thread: OnceLock::new() }
     }
 
-    /// Whether no thread ticks yet. A guest must then call [`thread`](Self::thread) at its next epoch.
-    pub(super) fn is_put_off(&self) -> bool {
-        !matches!(self.thread.get(), Some(Ok(_)))
-    }
-
-    pub(super) fn thread(&self) -> Result<&Thread, Failure> {
+    fn thread(&self) -> Result<&Thread, Failure> {
         let spawn = || {
             let (engine, activity) = (self.engine.clone(), self.activity.clone());
             let thread =
@@ -53,15 +44,12 @@ impl Ticker {
         self.thread.get_or_init(spawn).as_ref().map_err(|error| Failure::Load(format!("no thread to time it: {error}")))
     }
 
-    /// Call it after the store has its deadline, so that the alarm either reaches that or is seen here.
     pub(super) fn keep_going(&self) -> Result<Ticking<'_>, Failure> {
         let is_first = self.activity.calls.fetch_add(1, SeqCst) == 0;
         let ticking = Ticking(&self.activity);
-        if !self.has_alarm.get_or_init(|| alarm::set(&self.engine)) || alarm::has_rung() {
-            let thread = self.thread()?;
-            if is_first {
-                thread.unpark();
-            }
+        let thread = self.thread()?;
+        if is_first {
+            thread.unpark();
         }
         Ok(ticking)
     }

@@ -22,7 +22,7 @@ use crate::catalog::installed::{Installed, Record, Source};
 use crate::catalog::project::{InForce, Project};
 use crate::config::{Check, Config, Mode, Origin};
 use crate::managed::Policy;
-use crate::services::{Desktop, Detached, ForExtensions};
+use crate::services::{Desktop, Detached, ForExtensions, equip};
 use crate::undo::Undo;
 use crate::{Allowance, Dirs, Error, Result, checks, pause, protected};
 
@@ -267,6 +267,7 @@ impl ConfiguredHost {
             // Outside any agent no tool call is judged, so any toolset will do.
             None => Host::builder(agent.map_or("hookwell", Agent::name), agent.unwrap_or(Agent::ALL[0])),
         };
+        let builder = equip(builder, dirs);
         let mut builder =
             (options.earlier.iter().fold(builder, |builder, earlier| builder.sharing_code_with(&earlier.host)))
                 .pooling(options.pooling)

@@ -15,6 +15,7 @@ use super::{Cancel, of_fault};
 use crate::configured::{ConfiguredHost, Embedder, Enforcement, Given, HostOptions};
 use crate::log::Entry;
 use crate::managed::{self, Occasion, Policy};
+use crate::services::equip;
 use crate::threads::{self, Memory, ThreadRecord};
 use crate::{Dirs, Error, Result, pause};
 
@@ -183,7 +184,7 @@ impl Shared {
                 Some(own) => host.sharing_code_with(&own.host),
                 None => host.cache(if is_managed { Policy::dirs()?.compiled() } else { self.dirs.compiled() }),
             };
-            let host = host.gate_time(gate_time(event, hook));
+            let host = equip(host, &self.dirs).gate_time(gate_time(event, hook));
             let folder = event.workspace.as_ref().or(event.cwd.as_ref()).map_or(".".as_ref(), PathBuf::as_path);
             let occasion = Occasion { event, place: keeper::place(folder, event), obeyed, host };
             Box::pin(managed::apply(&policy, &self.dirs, occasion, &mut response, entry)).await

@@ -16,7 +16,7 @@ use crate::log::Entry;
 use crate::{Dirs, pause, threads};
 
 impl Runtime {
-    /// For a process that answers one event of this agent's, and then ends. It takes the signal `SIGVTALRM`.
+    /// For a process that answers one event of this agent's, and then ends. It takes the signals of a crash.
     pub fn for_hook(dirs: Dirs, agent: Agent) -> Self {
         Self::new(Shared::for_hook(dirs, agent), agent.spec().capabilities)
     }

@@ -1,12 +1,15 @@
 //! The reviewers behind extensions' `runner` import.
 
+use std::ffi::OsString;
 use std::time::{Duration, SystemTime};
 
 use hookwell_host::native::async_trait;
 use hookwell_host::reach::{ReachError, RunnerRequest, RunnerResponse, Runners};
 use hookwell_runners::{Input, Kind, Reason, Record, Request, Runner, Schema};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::assistant::Assistant;
 use crate::Dirs;
 use crate::config::ReviewConfig;
 
@@ -18,40 +21,68 @@ pub(crate) struct ForExtensions {
     pub dirs: Dirs,
 }
 
-impl ForExtensions {
-    /// Those of `names` that the user configured: their own choice first, and their fallback last.
-    fn in_order(&self, names: &[String]) -> Vec<Kind> {
-        let config = &self.config;
-        let mut kinds: Vec<Kind> = names.iter().filter_map(|name| name.parse().ok()).collect();
-        // An extension has no subagent whose result could be bound.
-        kinds.retain(|&kind| kind != Kind::HostSubagent && config.is_configured(kind));
-        kinds.sort_by_key(|&kind| (config.runner != Some(kind), config.fallback == Some(kind), kind));
-        kinds
-    }
+/// What an extension asks, with as much of its place as a review needs.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Question {
+    runners: Vec<String>,
+    workspace: OsString,
+    prompt: Option<String>,
+    model: Option<String>,
+    schema: Option<String>,
+    other_family: bool,
+    native_model: Option<String>,
+    time_left: Duration,
+    extra: String,
 }
 
 #[async_trait]
 impl Runners for ForExtensions {
     async fn run(&self, asked: RunnerRequest) -> Result<RunnerResponse, ReachError> {
+        let RunnerRequest { runners, place, prompt, model, schema, other_family, time_left, extra, .. } = asked;
+        let (workspace, native_model) = (place.workspace().into(), place.config.model.clone());
+        let schema = schema.map(|schema| schema.as_str().into());
+        let question =
+            Question { runners, workspace, prompt, model, schema, other_family, native_model, time_left, extra };
+        match Assistant::if_needed(&self.dirs) {
+            Some(assistant) => assistant.review(&question).await,
+            #[cfg(hookwell_small)]
+            None => Err(ReachError::new("unavailable", "this program has no reviewers")),
+            #[cfg(not(hookwell_small))]
+            None => question.ask(&self.config, &self.dirs).await,
+        }
+    }
+}
+
+/// Those of `names` that the user configured: their own choice first, and their fallback last.
+fn in_order(config: &ReviewConfig, names: &[String]) -> Vec<Kind> {
+    let mut kinds: Vec<Kind> = names.iter().filter_map(|name| name.parse().ok()).collect();
+    // An extension has no subagent whose result could be bound.
+    kinds.retain(|&kind| kind != Kind::HostSubagent && config.is_configured(kind));
+    kinds.sort_by_key(|&kind| (config.runner != Some(kind), config.fallback == Some(kind), kind));
+    kinds
+}
+
+#[cfg(not(hookwell_small))]
+impl Question {
+    pub(super) async fn ask(self, config: &ReviewConfig, dirs: &Dirs) -> Result<RunnerResponse, ReachError> {
         let unavailable = |cause: String| ReachError::new("unavailable", cause);
-        let kinds = self.in_order(&asked.runners);
-        let mut runners = kinds.into_iter().map(|kind| (kind, self.config.runner(kind, &self.dirs)));
+        let mut runners = in_order(config, &self.runners).into_iter().map(|kind| (kind, config.runner(kind, dirs)));
         let (_, first) = runners.next().ok_or_else(|| {
-            let (file, names) = (self.dirs.config_file(), asked.runners.join(", "));
+            let (file, names) = (dirs.config_file(), self.runners.join(", "));
             unavailable(format!("no runner of these is configured under [review] in {}: {names}", file.display()))
         })?;
 
-        let since = asked.extra.parse::<Value>().ok().and_then(|extra| extra["changed_since_ms"].as_u64());
+        let since = self.extra.parse::<Value>().ok().and_then(|extra| extra["changed_since_ms"].as_u64());
         let since = since.and_then(|ms| SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(ms)));
-        let input = asked.prompt.map_or(since.map_or(Input::Changes, Input::ChangesSince), Input::Prompt);
-        let mut request = self.config.request(input, asked.place.workspace());
-        request.timeout = request.timeout.min(asked.time_left - LEFT_FOR_THE_GATE.min(asked.time_left / 10));
-        request.model = asked.model;
-        let schema = asked.schema.map(|schema| Schema::parse(schema.as_str())).transpose();
+        let input = self.prompt.map_or(since.map_or(Input::Changes, Input::ChangesSince), Input::Prompt);
+        let mut request = config.request(input, self.workspace);
+        request.timeout = request.timeout.min(self.time_left - LEFT_FOR_THE_GATE.min(self.time_left / 10));
+        request.model = self.model;
+        let schema = self.schema.map(|schema| Schema::parse(&schema)).transpose();
         request.schema = schema.map_err(|fault| ReachError::new("invalid", fault))?;
-        if asked.other_family {
+        if self.other_family {
             let unknown = || unavailable("the agent has not told its model, so no family can be compared".into());
-            request.native_model = Some(asked.place.config.model.clone().ok_or_else(unknown)?);
+            request.native_model = Some(self.native_model.ok_or_else(unknown)?);
         }
 
         let mut paid = false;

@@ -30,8 +30,8 @@ fn text(path: &Path) -> Result<String> {
     path.to_str().map(String::from).with_context(|| format!("{} is not UTF-8", path.display()))
 }
 
-fn own_path() -> Result<PathBuf> {
-    std::env::current_exe().and_then(|path| path.canonicalize()).context("cannot find Hookwell's own program")
+pub(super) fn own_path() -> Result<PathBuf> {
+    hookwell_runtime::own_program()?.canonicalize().context("cannot find Hookwell's own program")
 }
 
 /// A path to this program that an upgrade will keep, such as a link on the PATH. There is none in a folder that

@@ -7,13 +7,12 @@ use hookwell_agents::{Agent, Wiring, install};
 use hookwell_host::Host;
 use hookwell_host::files::{self, Care};
 use hookwell_runtime::managed::{Policy, require_roots};
-use hookwell_runtime::{Error, agent_folders};
+use hookwell_runtime::{Error, Package, agent_folders};
 
 use super::carry_out;
 
 pub(super) async fn run(agent: Agent, remove: bool) -> Result<()> {
-    let program =
-        std::env::current_exe().and_then(|it| it.canonicalize()).context("cannot find Hookwell's own program")?;
+    let program = super::launcher::own_path()?;
     let launcher = vec![program.to_str().context("this program's path is not UTF-8")?.into()];
     let files = agent.managed_settings(&agent_folders()?, Wiring { launcher, ..Wiring::new(None) });
     ensure!(!files.is_empty(), "{agent} has no managed hooks; the policy holds there only for users who run `setup`");
@@ -24,7 +23,10 @@ pub(super) async fn run(agent: Agent, remove: bool) -> Result<()> {
         carry_out(&plans, Care::Shared).context(as_root)?;
         return Ok(say!("The managed hook is out of {agent}'s new sessions.")?);
     }
-    require_roots(&program).context("install Hookwell where only root can write, such as /usr/local/bin")?;
+    let of_package = Package::own().map(|it| files::paths_in(&it.compiled()).chain([it.whole_program()]).collect());
+    for path in [vec![program], of_package.unwrap_or_default()].concat() {
+        require_roots(&path).context("install Hookwell where only root can write, such as /usr/local")?;
+    }
     let policy =
         Policy::load()?.with_context(|| format!("there is no {}; write the policy first", Policy::path().display()))?;
     let cache = Policy::dirs()?.compiled();

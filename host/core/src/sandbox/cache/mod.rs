@@ -43,11 +43,26 @@ impl<'a> Entry<'a> {
     pub(super) fn heap(sha256: &'a str) -> Self {
         Self { sha256, kind: HEAP }
     }
+
+    pub(super) fn file_name(self, engine: u64) -> String {
+        format!("{}-{engine:016x}.{}", self.sha256, self.kind)
+    }
+}
+
+/// Differs between engines that cannot run each other's code, and is the same with and without a compiler.
+/// wasmtime itself refuses code that needs more than this processor has, which is then compiled again.
+pub(super) fn engine_key(engine: &Engine) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    // Its hash is that of wasmtime's whole version, so that a fix to the compiler takes effect.
+    let version = wasmtime::ModuleVersionStrategy::WasmtimeVersion;
+    let settings = (engine.get_wasm_features().bits(), engine.get_memory_reservation());
+    (version, std::env::consts::ARCH, std::env::consts::OS, settings).hash(&mut hasher);
+    hasher.finish()
 }
 
 pub(super) struct Cache {
     folder: PathBuf,
-    /// Differs between engines that cannot run each other's code.
+    /// See [`engine_key`].
     engine: u64,
     pub check: Check,
 }
@@ -71,9 +86,7 @@ impl Check {
 
 impl Cache {
     pub(super) fn new(folder: PathBuf, engine: &Engine, check: Check) -> Self {
-        let mut hasher = DefaultHasher::new();
-        engine.precompile_compatibility_hash().hash(&mut hasher);
-        Self { folder, engine: hasher.finish(), check }
+        Self { folder, engine: engine_key(engine), check }
     }
 
     /// An entry's file, if it is there and sound.
@@ -137,7 +150,7 @@ impl Cache {
         &self,
         engine: &Engine,
         sha256: &str,
-        compile: impl FnOnce() -> wasmtime::Result<Component>,
+        compile: impl FnOnce() -> wasmtime::Result<(Component, Vec<u8>)>,
     ) -> wasmtime::Result<Component> {
         if let Some(code) = self.load(engine, sha256) {
             return Ok(code);
@@ -147,8 +160,7 @@ impl Cache {
         if let Some(code) = self.load(engine, sha256) {
             return Ok(code);
         }
-        let code = compile()?;
-        let bytes = code.serialize()?;
+        let (code, bytes) = compile()?;
         if let Err(error) = usable.and_then(|()| self.store(entry, bytes)) {
             tracing::warn!(folder = %self.folder.display(), %error, "cannot store compiled code");
         }
@@ -180,8 +192,8 @@ impl Cache {
         Ok(())
     }
 
-    fn path(&self, Entry { sha256, kind }: Entry<'_>) -> PathBuf {
-        self.folder.join(format!("{sha256}-{:016x}.{kind}", self.engine))
+    fn path(&self, entry: Entry<'_>) -> PathBuf {
+        self.folder.join(entry.file_name(self.engine))
     }
 
     /// A time in the years 2001 to 2010, in whole even seconds, which every file system can store.
