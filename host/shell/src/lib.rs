@@ -39,6 +39,7 @@ pub mod reads;
 pub mod runs;
 mod scan;
 mod scope;
+pub mod spelling;
 mod tree;
 pub mod unreadable;
 pub mod uses;
@@ -96,15 +97,16 @@ pub struct Command<'a> {
     pub is_wrapper: bool,
     /// The files that the line has found missing, or it would not run this command.
     pub missing: &'a [String],
+    program: &'a str,
     places: Option<&'a places::Places>,
     scope: &'a scope::Scope,
     files: &'a BTreeMap<String, Rc<str>>,
 }
 
 impl<'a> Command<'a> {
-    /// The program's name without its folder, or the empty string.
+    /// The program's name as [`spelling::program`] gives it, or the empty string.
     pub fn program(&self) -> &'a str {
-        self.argv.first().map_or("", |program| path::name(program))
+        self.program
     }
 
     /// The words after the program.

@@ -55,7 +55,7 @@ const OPAQUE_OPTIONS: &str = "--env-file --env-file-if-exists --env --dotenv --e
 /// Programs whose operands are files, even those that look like dotted names.
 const READERS: &str = "cat tac nl head tail less more most bat batcat view zcat strings xxd od hexdump base64 base32 \
                        cut sort uniq paste join comm column fold fmt pr rev expand split iconv wc diff sdiff cmp \
-                       colordiff delta source . sh bash zsh dash tar gtar bsdtar zip 7z gzip bzip2 xz zstd cpio \
+                       colordiff delta source . sh bash zsh dash tar bsdtar zip 7z gzip bzip2 xz zstd cpio \
                        openssl gpg age sops keytool certtool puttygen curl wget aws gsutil rclone code open \
                        xdg-open xclip wl-copy envsubst dotenv dotenvx md5sum sha1sum sha256sum shasum";
 
@@ -76,8 +76,8 @@ pub fn each(command: &Command, visit: Visit) {
     match program {
         "" => {}
         "rimraf" => operands("", Use::DeleteAll),
-        "rm" | "grm" if has("-r|-R|--recursive", "--recursive") => operands("", Use::DeleteAll),
-        "rm" | "grm" | "rmdir" | "unlink" | "shred" => operands("", Use::Delete),
+        "rm" if has("-r|-R|--recursive", "--recursive") => operands("", Use::DeleteAll),
+        "rm" | "rmdir" | "unlink" | "shred" => operands("", Use::Delete),
         "trash" | "trash-put" => operands("", Use::Move),
         "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz"
             if !has("-c|-k|-l|-t|--stdout|--to-stdout|--keep|--list|--test|--spares", "--spares") =>
@@ -89,10 +89,11 @@ pub fn each(command: &Command, visit: Visit) {
         "touch" => operands("-r|--reference=", Use::Edit),
         "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex" | "patch" | "dos2unix" => operands("", Use::Edit),
         "sqlite3" if !args.iter().any(|arg| arg.ends_with("-readonly")) => operands("", Use::Edit),
-        "chmod" | "chown" | "chgrp" | "chattr" | "setfacl" | "mkdir" => operands("", Use::Alter),
+        "chmod" | "chown" | "chgrp" | "chattr" | "chflags" | "setfacl" | "mkdir" => operands("", Use::Alter),
         "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => copy(program, args, visit),
+        "ditto" => ditto(args, visit),
         "grep" | "egrep" | "fgrep" | "zgrep" | "rg" | "ag" | "ack" => search(program, args, visit),
-        "sed" | "gsed" | "awk" | "gawk" | "mawk" | "jq" | "yq" | "perl" => filter(program, args, visit),
+        "sed" | "awk" | "gawk" | "mawk" | "jq" | "yq" | "perl" => filter(program, args, visit),
         "git" => git(args, visit),
         "dd" => {
             for (key, file) in args.iter().filter_map(|arg| arg.split_once('=')) {
@@ -150,6 +151,18 @@ fn copy(program: &str, args: &[String], visit: Visit) {
     }
 }
 
+/// macOS's copy, which merges a folder's content into the target.
+fn ditto(args: &[String], visit: Visit) {
+    let operands = Options::parse(args, "--arch= --bom= --zlibCompressionLevel=").operands;
+    let Some((target, sources)) = operands.split_last() else { return };
+    visit(target, Use::Overwrite);
+    for source in sources {
+        visit(source, Use::Read);
+        visit(target, Use::CopyInto);
+        visit(&format!("{target}/{}", path::name(source)), Use::Edit);
+    }
+}
+
 /// A search's own options, and those of any that take a number.
 macro_rules! with_counts {
     ($own:literal) => {
@@ -200,7 +213,7 @@ pub fn aims<'a>(filters: impl Iterator<Item = &'a str>) -> Vec<String> {
 /// Programs whose first operand is a script, unless an option gave one.
 fn filter(program: &str, args: &[String], visit: Visit) {
     let spec = match program {
-        "sed" | "gsed" => "-e|-f|--expression|--file|--script= -i|--in-place",
+        "sed" => "-e|-f|--expression|--file|--script= -i|-I|--in-place",
         "perl" => "-e|-E|--script= -M= -I= -i|--in-place",
         "jq" | "yq" => "-f|--from-file|--script= --indent= -i|--inplace|--in-place",
         _ => "-f|--file|--script= -F= -v= -i|--in-place=",

@@ -109,7 +109,8 @@ impl<'a> Walker<'a> {
         self.spend(STEP + words + self.written.len() + redirects.len() * (4 * STEP + scope.cwd.len()))?;
         self.summary.wrappers |= is_wrapper;
         if let Some(visit) = self.visit.take() {
-            visit(&self.command(argv, redirects, scope, &scope.fallbacks.folders(), is_wrapper));
+            let program = crate::spelling::program(argv.first().map_or("", String::as_str));
+            visit(&self.command(&program, argv, redirects, scope, &scope.fallbacks.folders(), is_wrapper));
             self.visit = Some(visit);
         }
         Ok(())
@@ -117,6 +118,7 @@ impl<'a> Walker<'a> {
 
     pub(crate) fn command<'b>(
         &'b self,
+        program: &'b str,
         argv: &'b [String],
         redirects: &'b [Redirect],
         scope: &'b Scope,
@@ -126,6 +128,7 @@ impl<'a> Walker<'a> {
         let (stdin, via, names_cwd) = (self.stdin.as_deref(), self.via.as_deref(), self.names_cwd);
         let (cwd, written, missing, files) = (&*scope.cwd, &self.written, &self.presence.missing, &self.files);
         Command {
+            program,
             argv,
             cwd,
             fallback_cwds,

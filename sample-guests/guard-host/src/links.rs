@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use hookwell_shell::path::{MAX_LENGTH, normalize, split_known};
+use hookwell_shell::spelling::folded;
+use hookwell_shell::word::is_known;
 
 use crate::Host;
 
@@ -36,10 +38,21 @@ impl<'a> Links<'a> {
     pub fn follow_parent(&mut self, path: &str) -> Option<String> {
         match path.rsplit_once('/') {
             Some((parent, name)) if !matches!(name, "" | "." | "..") && !parent.is_empty() => {
-                Some(normalize(&[&self.follow(parent)?, "/", name].concat()))
+                let named = normalize(&[&self.follow(parent)?, "/", name].concat());
+                // The host gives a name the spelling in which it is stored, but only where it follows links too.
+                let stored = is_known(&named).then(|| self.follow(&named)).flatten();
+                Some(stored.filter(|stored| is_respelled(&named, stored)).unwrap_or(named))
             }
             Some(("", _)) => Some(normalize(path)),
             _ => self.follow(path),
         }
     }
+}
+
+/// Only the host has Unicode's tables, so in one folder any two names outside ASCII count.
+fn is_respelled(named: &str, stored: &str) -> bool {
+    let Some(((folder, name), (its_folder, its_name))) = named.rsplit_once('/').zip(stored.rsplit_once('/')) else {
+        return false;
+    };
+    folder == its_folder && (folded(name) == folded(its_name) || !(name.is_ascii() || its_name.is_ascii()))
 }

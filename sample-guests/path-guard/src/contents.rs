@@ -90,6 +90,10 @@ impl Judge<'_> {
 
     /// The workspace and the home folder do not count, wherever they are.
     pub(crate) fn is_in_temp(&self, path: &str) -> bool {
+        // On macOS, `/tmp` is a link.
+        let is_named = self.place.temp.iter().any(|temp| path::below(path, temp).is_some());
+        let resolved = if is_named { None } else { guard_host::Links::new(self.host).follow(path) };
+        let path = resolved.as_deref().unwrap_or(path);
         let is_inside = |folder: &String| path::below(path, folder).is_some();
         let is_temp = |folder: &&String| self.place.temp.contains(folder);
         self.place.temp.iter().any(is_inside)

@@ -109,7 +109,7 @@ fn uses_unseen(program: &str, args: &[String], path: &str) -> bool {
 /// Whether an edit leaves each secret in its place.
 fn adds(program: &str, args: &[String], path: &str, judge: &Judge) -> bool {
     match (word::unversioned(program), judge.secrets(path)) {
-        ("sed" | "gsed" | "perl", Secrets::Keys(keys)) => {
+        ("sed" | "perl", Secrets::Keys(keys)) => {
             has_keys(path) && leaks::keeps_secrets(program, args, &leaks::of_keys(&keys))
         }
         ("" | "tee" | "touch" | "python", _) => has_keys(path) || path.ends_with(".npmrc"),

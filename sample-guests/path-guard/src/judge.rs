@@ -1,11 +1,13 @@
 //! Judges each use of a path, and keeps the strictest objection.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use guard_host::{Action, Rule};
 use guard_host::{Host, Links, Secrets};
 use hookwell_guest::Decision;
 use hookwell_guest::call::Place;
+use hookwell_shell::spelling::folded;
 use hookwell_shell::word::{self, DEEP};
 use hookwell_shell::{path, uses};
 
@@ -45,6 +47,8 @@ pub(crate) struct Judge<'a> {
     /// The files that the line has made so far, and what they hold.
     pub(crate) made: Vec<(String, Secrets)>,
     links: Links<'a>,
+    /// The protected paths, folded.
+    protected: OnceCell<Vec<String>>,
     pub(crate) host: &'a dyn Host,
     rule: Rule,
     reason: String,
@@ -52,8 +56,8 @@ pub(crate) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub(crate) fn new(place: &'a Place, settings: &'a Settings, host: &'a dyn Host) -> Self {
-        let (links, reason) = (Links::new(host), String::new());
-        Self { place, settings, is_prompt: false, made: Vec::new(), links, host, rule: Rule::default(), reason }
+        let (links, (made, protected, rule, reason)) = (Links::new(host), Default::default());
+        Self { place, settings, is_prompt: false, made, links, protected, host, rule, reason }
     }
 
     pub(crate) fn decision(self) -> Decision {
@@ -128,19 +132,27 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The protected file that this would change. Those of the workspace count in each of its worktrees.
+    /// The protected file that this would change. Those of the workspace count in each of its worktrees. Case does
+    /// not count, as a file that does not exist yet has no stored spelling.
     fn changed_settings(&self, path: &str, how: Use) -> Option<String> {
         let Place { protected, workspace, .. } = self.place;
-        let here = protected.iter().find(|protected| changes(path, how, protected, workspace));
+        let all_folded = self.protected.get_or_init(|| protected.iter().map(|it| folded(it).into()).collect());
+        let (path, root) = (&*folded(path), folded(workspace));
+        let here = all_folded.iter().position(|it| changes(path, how, it, &root)).map(|at| &protected[at]);
         if here.is_some() || !path.contains("/.") {
             return here.cloned();
         }
         let is_hidden = |inside: &&str| inside.starts_with('.');
         let folders = self.host.workspace_folders();
-        folders.iter().filter(|folder| path::below(path, folder).filter(is_hidden).is_some()).find_map(|folder| {
-            let names = protected.iter().filter_map(|protected| path::below(protected, workspace).filter(is_hidden));
-            names.map(|name| format!("{folder}/{name}")).find(|protected| changes(path, how, protected, folder))
-        })
+        folders.iter().filter(|folder| path::below(path, &folded(folder)).filter(is_hidden).is_some()).find_map(
+            |folder| {
+                let names =
+                    protected.iter().filter_map(|protected| path::below(protected, workspace).filter(is_hidden));
+                names
+                    .map(|name| format!("{folder}/{name}"))
+                    .find(|protected| changes(path, how, &folded(protected), &folded(folder)))
+            },
+        )
     }
 
     fn is_read_only(&self, path: &str, how: Use) -> Option<bool> {

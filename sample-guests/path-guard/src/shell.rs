@@ -2,6 +2,7 @@
 
 use guard_host::Action;
 use guard_host::Secrets;
+use hookwell_shell::spelling::folded;
 use hookwell_shell::{Problem, Start, path, unreadable, word};
 
 use crate::judge::Judge;
@@ -50,16 +51,16 @@ fn check_unreadable(source: &str, cwd: &str, problem: Problem, judge: &mut Judge
     let (place, settings) = (judge.place, judge.settings);
     let is_separator = |c: char| c.is_whitespace() || "\"'`;&|<>(){}=,".contains(c);
     let is_candidate =
-        |text: &&str| text.len() < path::MAX_LENGTH && (text.contains(['.', '/', '_']) || *text == "hookwell");
+        |text: &&str| text.len() < path::MAX_LENGTH && (text.contains(['.', '/', '_']) || folded(text) == "hookwell");
     for text in source.split(is_separator).filter(is_candidate) {
         let in_home = ["~", "$HOME"].iter().find_map(|home| path::below(text, home)).zip(place.home.as_deref());
         let (rest, from) = in_home.unwrap_or((text, cwd));
         let file = path::normalize(&path::join(from, rest));
-        let (rule, what) = if path::name(text) == "hookwell" {
+        let (rule, what) = if folded(path::name(text)) == "hookwell" {
             (settings.hookwell_commands, "which can switch the guards off")
         } else if judge.is_credential(&file) && (judge.is_listed(&file) || judge.stand_in(&file).is_some()) {
             (settings.read_credentials, "which holds secrets")
-        } else if place.protected.iter().any(|protected| path::below(&file, protected).is_some()) {
+        } else if place.protected.iter().any(|protected| path::below(&folded(&file), &folded(protected)).is_some()) {
             (settings.change_hooks, "which keeps the guards in force")
         } else {
             continue;

@@ -57,7 +57,8 @@ pub(crate) fn folder_of(run: &Run) -> Option<String> {
 
 fn subcommand(run: &Run) -> Option<usize> {
     let is_value = |at: usize| at > 0 && matches!(&*run.args[at - 1], "-C" | "-c");
-    (0..run.args.len()).find(|&at| run.program == "git" && !run.args[at].starts_with('-') && !is_value(at))
+    (0..run.args.len())
+        .find(|&at| run.program.eq_ignore_ascii_case("git") && !run.args[at].starts_with('-') && !is_value(at))
 }
 
 /// The branch that a run has checked out, if what follows it in the line runs.

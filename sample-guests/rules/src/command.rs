@@ -1,7 +1,7 @@
 //! Matches a rule's command against a program and its arguments.
 
-use hookwell_shell::path;
 use hookwell_shell::word::{is_in, unversioned};
+use hookwell_shell::{path, spelling};
 
 use crate::rule::{Fit, matches};
 
@@ -25,7 +25,7 @@ enum Manner {
 
 /// The ways to read a run: as it is, and as the script, the module or the program that it is given to run.
 pub(crate) fn readings<'a>(program: &'a str, args: &'a [String]) -> impl Iterator<Item = (&'a str, &'a [String])> {
-    let inner = match unversioned(program) {
+    let inner = match unversioned(&spelling::program(program)) {
         name if program == "." || is_in(name, RUNNERS) => args.iter().position(|arg| !arg.starts_with('-')),
         name if is_in(name, LOADERS) => args.iter().position(|arg| arg == "--").map(|at| at + 1),
         _ => None,
@@ -60,7 +60,8 @@ fn fits(pattern: &str, program: &str, args: &[String], manner: Manner) -> bool {
     let (name, rest) = pattern.split_once('\t').unwrap_or((pattern, ""));
     let (name, program) = (path::name(name), program.strip_suffix(".exe").unwrap_or(program));
     // Some file systems take any case.
-    if ![program, unversioned(program)].iter().any(|it| it.eq_ignore_ascii_case(name) || matches(name, it)) {
+    let (name, known) = (spelling::folded(name), spelling::program(program));
+    if ![&*spelling::folded(program), &known, unversioned(&known)].iter().any(|it| matches(&name, it)) {
         return false;
     }
     let options = &args[..args.iter().position(|arg| arg == "--").unwrap_or(args.len())];
@@ -185,6 +186,7 @@ mod tests {
                 "",
                 "echo -- terraform plan -destroy",
             ),
+            ("rm -r", "RM -r a,grm -r a,BASH rm -r", "", "farm -r"),
             ("cat .env", "cat a .env", "cat …", "cat a.env"),
             ("find -delete", "find . -delete", "", "find . -depth -type d -ls"),
         ] {

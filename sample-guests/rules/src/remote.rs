@@ -53,7 +53,7 @@ pub(crate) fn hosts_of_tool(call: &ToolCall) -> Vec<String> {
 
 /// The hosts of `curl` and its like. They take a URL with no scheme too.
 pub(crate) fn hosts_of_run(run: &Run) -> Vec<String> {
-    if !is_in(&run.program, FETCHERS) {
+    if !is_in(&hookwell_shell::spelling::program(&run.program), FETCHERS) {
         return Vec::new();
     }
     let words = || run.args.iter().map(|arg| arg.strip_prefix("--url=").unwrap_or(arg));

@@ -1,7 +1,7 @@
 //! The commands that print a secret.
 
 use hookwell_shell::leaks;
-use hookwell_shell::path;
+use hookwell_shell::spelling;
 use hookwell_shell::word::{SECRET, is_in};
 
 /// Each entry is a program and its subcommands. After `+` come options of which it needs one, and after `-` those with
@@ -25,7 +25,7 @@ const PRINTERS: &[&str] = &[
     "rbw get",
     "lpass show|export - -c|--clip",
     "keepassxc-cli show + -s|--show-protected|-a|--attributes",
-    "security find-generic-password|find-internet-password + -w|-g",
+    "security find-generic-password|find-internet-password + -w*|-g*",
     "security dump-keychain + -d",
     "secret-tool lookup|search",
     "keyring get",
@@ -71,6 +71,7 @@ const WITH_VALUES: &str = "-C -c -n --namespace --context --profile --region --p
 
 /// Whether a line may run one, which spares most lines a walk.
 pub(crate) fn is_named(word: &str) -> bool {
+    let word = &*spelling::folded(word);
     // Every other line runs git.
     word.contains("credential")
         || (word != "git"
@@ -83,7 +84,8 @@ pub(crate) fn output(argv: &[String]) -> Option<(String, String)> {
     let is_operand =
         |&(at, arg): &(usize, &String)| !arg.starts_with('-') && (at == 0 || !is_in(&args[at - 1], WITH_VALUES));
     let operands = args.iter().enumerate().filter(is_operand).map(|(_, arg)| arg.as_str());
-    let mut words: Vec<_> = [path::name(program)].into_iter().chain(operands).collect();
+    let program = spelling::program(program);
+    let mut words: Vec<_> = [&*program].into_iter().chain(operands).collect();
     if matches!(words[..], ["pass" | "gopass", name] if !is_in(name, PASS_VERBS)) {
         words.insert(1, "show");
     }

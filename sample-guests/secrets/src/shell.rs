@@ -7,7 +7,7 @@
 use hookwell_shell::word::{is_in, is_known};
 use hookwell_shell::{Command, GIT_OPTIONS, Options, Start, path, walk};
 
-const PRINTERS: &str = "awk base64 cat column cut echo envsubst fold gawk gsed head jq openssl paste printf rev sed \
+const PRINTERS: &str = "awk base64 cat column cut echo envsubst fold gawk head jq openssl paste printf rev sed \
                         sort tail tee tr uniq xxd yes yq";
 const INTERPRETERS: &str = "bun deno node perl php python ruby";
 /// Signs that an inline script writes a file.
@@ -50,7 +50,7 @@ fn saves(command: &Command) -> bool {
         "tee" | "sponge" => Options::parse(args, "").operands.into_iter().any(is_file),
         "cp" | "install" => args.last().is_some_and(|to| is_file(to)),
         "dd" => args.iter().any(|arg| arg.strip_prefix("of=").is_some_and(is_file)),
-        "sed" | "gsed" | "yq" => Options::parse(args, "-e= -f= -I|-i|--inplace|--in-place").has("--in-place"),
+        "sed" | "yq" => Options::parse(args, "-e= -f= -I|-i|--inplace|--in-place").has("--in-place"),
         "awk" | "gawk" => has("inplace"),
         "perl" | "ruby" if Options::parse(args, "-e= -E= -I= -M= -r= -i").has("-i") => true,
         "git" => {

@@ -30,7 +30,7 @@ impl Sources for Commands {
 pub(crate) fn reason(source: &str, host: &dyn Host) -> Option<String> {
     let words = |also: &'static str| source.split(move |c: char| !c.is_ascii_alphanumeric() && !also.contains(c));
     let lists = words("_-./")
-        .any(|it| word::is_in(it.rsplit('/').next().unwrap_or(it), "env printenv set export declare typeset"));
+        .any(|it| word::is_in(&hookwell_shell::spelling::program(it), "env printenv set export declare typeset"));
     let may_print = lists || source.contains('$');
     if !may_print && !words("_-").any(|word| word.len() > 1 && printers::is_named(word)) {
         return None;

@@ -2,7 +2,7 @@
 
 use guard_host::{Action, Rule};
 use hookwell_shell::word::{self, DEEP, ONE, STAR};
-use hookwell_shell::{Command, Options, path};
+use hookwell_shell::{Command, Options, path, spelling};
 
 use crate::judge::Judge;
 use crate::output;
@@ -21,7 +21,7 @@ enum Loss {
 pub(crate) fn check(command: &Command, judge: &mut Judge) {
     let (program, args) = (command.program(), command.args());
     match program {
-        "rm" | "grm" | "rimraf" | "unlink" | "shred" => {
+        "rm" | "rimraf" | "unlink" | "shred" => {
             let options = Options::parse(args, "-r|-R|--recursive -n= -s= --version|--help");
             let is_recursive = program == "rimraf" || options.has("--recursive");
             let program = command.via.filter(|via| *via == "find").unwrap_or(program);
@@ -205,6 +205,6 @@ fn unlisted_loss(pattern: &str, judge: &Judge) -> Option<Loss> {
 fn loss_in_workspace(pattern: &str) -> Option<Loss> {
     let mut parts = path::parts(pattern).filter(|part| !is_everything(part));
     let Some(first) = parts.next() else { return Some(Loss::Workspace) };
-    let is_git = pattern.starts_with(first) && word::matches(first, ".git");
+    let is_git = pattern.starts_with(first) && word::matches(&spelling::folded(first), ".git");
     (is_git && matches!((parts.next(), parts.next()), (None | Some("objects" | "refs"), None))).then_some(Loss::History)
 }

@@ -24,7 +24,7 @@ pub(crate) fn check(command: &Command, judge: &mut Judge) {
     let last = |spec| operands(spec).pop();
     let device = |spec| operands(spec).into_iter().find(|operand| operand.starts_with("/dev/")).or_else(|| last(spec));
     let target = match program {
-        "dd" | "gdd" | "dcfldd" => args.iter().rev().find_map(|arg| arg.strip_prefix("of=")),
+        "dd" | "dcfldd" => args.iter().rev().find_map(|arg| arg.strip_prefix("of=")),
         "mkfs" | "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "newfs" | "blkdiscard" | "pvcreate" => device("-L= -t="),
         _ if program.starts_with("mkfs.") || program.starts_with("newfs_") => device("-L= -n="),
         "wipefs" if ["--all", "--offset"].iter().any(|name| Options::parse(args, "-a|--all -o|--offset").has(name)) => {
@@ -43,10 +43,14 @@ pub(crate) fn check(command: &Command, judge: &mut Judge) {
         "nvme" if has("format sanitize") => device(""),
         "badblocks" if Options::parse(args, "-w").has("-w") => device(""),
         "hdparm" if has("--security-erase --security-erase-enhanced") => device(""),
+        "asr" if has("restore") && has("--erase -erase") => {
+            judge.object(judge.settings.overwrite_disk, format_args!("`asr` would erase a disk. {INSTEAD}"));
+            None
+        }
         "diskutil" => {
             let verbs = "erasedisk erasevolume zerodisk randomdisk secureerase partitiondisk reformat deletecontainer \
                          deletevolume";
-            if args.iter().take(2).any(|verb| word::is_in(&verb.to_ascii_lowercase(), verbs)) {
+            if args.iter().take(3).any(|verb| word::is_in(&verb.to_ascii_lowercase(), verbs)) {
                 judge.object(judge.settings.overwrite_disk, format_args!("`diskutil` would erase a disk. {INSTEAD}"));
             }
             None

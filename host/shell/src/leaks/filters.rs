@@ -8,7 +8,7 @@ use super::{awk, sed};
 use crate::Options;
 use crate::word::{SECRET, UNKNOWN, is_in, unversioned};
 
-const PICKERS: &str = "grep egrep fgrep rg sed gsed awk gawk mawk cut jq yq head tail tr diff";
+const PICKERS: &str = "grep egrep fgrep rg sed awk gawk mawk cut jq yq head tail tr diff";
 const PRINTERS: &str = "cat tac nl less more bat batcat strings xxd od hexdump base64 sort uniq paste join comm column \
                         fold fmt pr rev expand iconv tee envsubst sdiff colordiff";
 
@@ -23,7 +23,7 @@ pub fn is_filter(program: &str, args: &[String]) -> bool {
 pub(super) fn apply(program: &str, args: &[String], input: &str) -> String {
     let filtered = match program {
         "grep" | "egrep" | "fgrep" | "rg" => grep(program, args, input),
-        "sed" | "gsed" | "perl" => sed::apply(program, args, input),
+        "sed" | "perl" => sed::apply(program, args, input),
         "awk" | "gawk" | "mawk" => awk::apply(args, input),
         "cut" => cut(args, input),
         "jq" | "yq" => picks_no_secret(args).then(nothing),

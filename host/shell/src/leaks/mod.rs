@@ -47,7 +47,7 @@ impl Walker<'_> {
     /// What a command prints, if it has to do with any secret.
     fn secrets_printed(&mut self, argv: &[String], scope: &Scope) -> Result<Option<String>> {
         let (Some(sources), Some((first, args))) = (self.sources, argv.split_first()) else { return Ok(None) };
-        let program = path::name(first);
+        let program = &*crate::spelling::program(first);
         if let Some(text) = sources.output(argv).or_else(|| self.environment(program, args, scope)) {
             return Ok(Some(text));
         }
@@ -64,7 +64,7 @@ impl Walker<'_> {
             return Ok(None);
         }
         let (mut read, mut written) = (Vec::new(), Vec::new());
-        uses::each(&self.command(argv, &[], scope, &[], false), &mut |file, how| match how {
+        uses::each(&self.command(program, argv, &[], scope, &[], false), &mut |file, how| match how {
             Use::Read => read.push(file.to_owned()),
             _ => written.push(file.to_owned()),
         });

@@ -17,7 +17,7 @@ use crate::places::Spelling;
 use crate::scope::Scope;
 use crate::walker::{Flow, Walker};
 use crate::word::{BREAK, SECRET, UNKNOWN};
-use crate::{Result, outline, path};
+use crate::{Result, outline, path, spelling};
 
 impl Walker<'_> {
     pub(crate) fn simple(&mut self, words: &[String], spellings: &[Spelling], mut scope: Scope) -> Flow {
@@ -145,12 +145,12 @@ impl Walker<'_> {
     /// Reports a command, and then whatever it runs.
     fn external(&mut self, argv: &[String], scope: &Scope) -> Result<()> {
         let Some((first, args)) = argv.split_first() else { return Ok(()) };
-        let program = path::name(first);
+        let program = &*spelling::program(first);
         let mut inner_scope = scope.fork();
         let mut stdin = self.stdin.clone();
         let inner = match program {
-            "find" | "gfind" => self.find(args)?,
-            "xargs" | "gxargs" | "parallel" => self.xargs(program, args, &mut stdin)?,
+            "find" => self.find(args)?,
+            "xargs" | "parallel" => self.xargs(program, args, &mut stdin)?,
             _ => match self.shell_script(first, args, scope, &mut stdin) {
                 Some(script) => vec![script],
                 None => wrappers::unwrap(program, args, &mut inner_scope, &mut stdin).into_iter().collect(),
@@ -173,7 +173,7 @@ impl Walker<'_> {
             inner_scope.fallbacks.set_options(line.split(' ').skip_while(|word| !word.starts_with('-')));
         }
         // These do work of their own, besides what they run.
-        let is_wrapper = !is_foreign && !matches!(program, "find" | "gfind" | "git");
+        let is_wrapper = !is_foreign && !matches!(program, "find" | "git");
         self.summary.wrappers |= !inner.is_empty();
         self.report(argv, &[], scope, is_wrapper)?;
         if is_foreign {

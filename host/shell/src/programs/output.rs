@@ -19,7 +19,7 @@ impl Walker<'_> {
     }
 
     pub(super) fn print(&mut self, program: &str, args: &[String], scope: &Scope) -> Result<()> {
-        const SILENT: &str = "cd pushd popd find gfind true false : test [ [[ set read mkdir sleep exit return trap";
+        const SILENT: &str = "cd pushd popd find true false : test [ [[ set read mkdir sleep exit return trap";
         if self.stdout.is_none() || word::is_in(program, SILENT) {
             return Ok(());
         }
@@ -131,7 +131,7 @@ fn filters_input(program: &str, args: &[String]) -> bool {
         "head" | "tail" => ("-n= -c=", 0),
         "cut" => ("-b= -c= -d= -f=", 0),
         "sort" | "uniq" | "rev" | "tac" | "base64" | "envsubst" => ("", 0),
-        "grep" | "egrep" | "sed" | "gsed" => ("-f|-e=", 1),
+        "grep" | "egrep" | "sed" => ("-f|-e=", 1),
         "awk" | "gawk" if !args.iter().any(|arg| arg.contains("BEGIN")) => ("-f|-e= -F= -v=", 1),
         _ => return false,
     };

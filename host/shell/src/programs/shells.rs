@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::inner::Inner;
-use crate::path;
 use crate::scope::Scope;
+use crate::spelling;
 use crate::walker::{Walker, take_input};
 
 /// Whether the program is a shell whose scripts are followed.
@@ -21,7 +21,7 @@ impl Walker<'_> {
         scope: &Scope,
         stdin: &mut Option<Rc<str>>,
     ) -> Option<Inner> {
-        if !is_shell(path::name(program)) {
+        if !is_shell(&spelling::program(program)) {
             let text = program.contains('/').then(|| self.file(program, scope))??;
             let interpreter = text.strip_prefix("#!").and_then(|text| text.lines().next());
             return interpreter

@@ -137,3 +137,12 @@ proptest! {
         decide(&[before, &noise, after].concat(), &settings(""));
     }
 }
+
+#[test]
+fn a_temp_folder_counts_behind_a_link_as_on_macos() {
+    let mut host = settings("");
+    host.links.push(("/scratch".into(), "/tmp".into()));
+    for call in ["cp .env /tmp/copy.env", "cp .env /scratch/copy.env", "rm /scratch/copy.env"] {
+        assert_eq!(decide(call, &host), Decision::Pass, "{call}");
+    }
+}

@@ -6,7 +6,7 @@ mod pattern;
 mod sql;
 mod tools;
 
-use hookwell_shell::{Command, GIT_OPTIONS, Options, Start, path, word};
+use hookwell_shell::{Command, GIT_OPTIONS, Options, Start, path, spelling, word};
 
 use self::carriers::Carried;
 use self::pattern::Words;
@@ -40,7 +40,8 @@ pub(crate) fn check(command: &Command, judge: &mut Judge) {
 
 fn check_run(run: Run, judge: &mut Judge) {
     let Some((first, args)) = run.argv.split_first() else { return };
-    let (program, stdin) = (plain_name(first), run.command.stdin);
+    let name = spelling::program(first);
+    let (program, stdin) = (plain_name(&name), run.command.stdin);
     if let Some(rules) = tools::rules(program) {
         let words = Words::new(if program == "git" { Options::leading(args, GIT_OPTIONS).1 } else { args }, stdin);
         let found = rules.iter().find_map(|(loss, patterns)| Some((*loss, words.first_match(patterns)?)));
@@ -71,9 +72,8 @@ fn check_run(run: Run, judge: &mut Judge) {
     }
 }
 
-/// Without its folder, and without what a runner or an installer adds: `prisma@latest`, `python3.12`, `gh.exe`.
-fn plain_name(program: &str) -> &str {
-    let name = path::name(program);
+/// Without what a runner or an installer adds: `prisma@latest`, `python3.12`, `gh.exe`.
+fn plain_name(name: &str) -> &str {
     let name = name.split(['@', '=']).next().unwrap_or(name).trim_end_matches(".exe");
     let versioned = ["python", "php", "bfg"].into_iter().find(|start| {
         name.strip_prefix(start).is_some_and(|rest| rest.trim_end_matches(".jar").chars().all(is_in_version))
@@ -102,7 +102,10 @@ fn is_scratch(loss: Loss, run: Run, judge: &Judge) -> bool {
 }
 
 fn is_in_temp(named: &str, run: Run, judge: &Judge) -> bool {
-    let path = path::normalize(&path::join(run.command.cwd, named));
+    // On macOS, `/tmp` is a link.
+    let Some(path) = guard_host::Links::new(judge.host).follow(&path::join(run.command.cwd, named)) else {
+        return false;
+    };
     let holds_it = |folder: &String| path::below(&path, folder).is_some();
     judge.place.temp.iter().any(holds_it) && !judge.folders().chain(&judge.place.home).any(holds_it)
 }
