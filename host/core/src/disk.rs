@@ -96,3 +96,15 @@ pub fn remove_if_left_over(path: &Path) -> bool {
 pub fn remove_leftovers(folder: &Path) {
     fs::read_dir(folder).into_iter().flatten().flatten().for_each(|entry| _ = remove_if_left_over(&entry.path()));
 }
+
+/// Whether a folder is on anything but Linux's own file systems: a memory stick, or a Mac's or Windows's folder that
+/// a container or WSL has mounted.
+#[cfg(target_os = "linux")]
+pub(crate) fn may_ignore_case(folder: &Path) -> bool {
+    use nix::sys::statfs::{BTRFS_SUPER_MAGIC, EXT4_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC, TMPFS_MAGIC};
+
+    // nix has no name for it with musl.
+    const XFS: nix::sys::statfs::FsType = nix::sys::statfs::FsType(0x5846_5342);
+    let own = [EXT4_SUPER_MAGIC, BTRFS_SUPER_MAGIC, XFS, OVERLAYFS_SUPER_MAGIC, TMPFS_MAGIC];
+    nix::sys::statfs::statfs(folder).is_ok_and(|found| !own.contains(&found.filesystem_type()))
+}

@@ -47,6 +47,10 @@ impl Place {
     /// guards take the whole repository for the workspace.
     pub fn new(workspace: impl AsRef<Path>) -> Self {
         let workspace = workspace.as_ref();
+        #[cfg(target_os = "linux")]
+        if !paths::case::is_enabled() && crate::disk::may_ignore_case(workspace) {
+            paths::case::enable();
+        }
         let root = paths::resolve(&std::path::absolute(workspace).unwrap_or_else(|_| workspace.into()));
         let (config, session_id, thread_id, turn_id, subagent_id) = Default::default();
         Self { workspace: Arc::new(Workspace::new(root, None)), config, session_id, thread_id, turn_id, subagent_id }

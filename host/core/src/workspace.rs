@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::paths::credentials::{self, Moved};
-use crate::paths::{Resolver, repository};
+use crate::paths::{Resolver, holds, is_too_wide, repository};
 
 #[derive(Debug)]
 pub(crate) struct Workspace {
@@ -40,11 +40,8 @@ pub(crate) struct Landmarks {
 }
 
 impl Landmarks {
-    /// A repository of dotfiles is no project, and neither is one that somebody left in a shared folder.
     pub(crate) fn is_too_wide(&self, root: &Path) -> bool {
-        root.parent().is_none()
-            || self.home.iter().any(|home| crate::paths::resolve(home).starts_with(root))
-            || self.temp.iter().any(|temp| crate::paths::resolve(temp) == root)
+        is_too_wide(root, self.home.as_deref(), &self.temp)
     }
 }
 
@@ -83,7 +80,7 @@ impl Workspace {
     /// The host's landmarks as they resolve from here.
     pub(crate) fn landmarks(&self, named: &Landmarks) -> &Landmarks {
         self.landmarks.get_or_init(|| {
-            let (mut resolver, layout) = (Resolver::default(), self.layout(named));
+            let (mut resolver, layout) = (Resolver::knowing(&self.start), self.layout(named));
             let bases = distinct([&self.start, &layout.first_root, &layout.root, &layout.folder].map(PathBuf::clone));
             let mut protected: Vec<PathBuf> = Vec::new();
             for path in distinct(named.protected.iter().flat_map(|path| bases.iter().map(move |base| base.join(path))))
@@ -120,12 +117,6 @@ impl Workspace {
             || home.map_or_else(Moved::default, |home| Moved::find(home, &self.start, |name| std::env::var_os(name)));
         credentials::is_sure(path, home) || (!is_no_file() && self.moved.get_or_init(find).has(path))
     }
-}
-
-/// As `Path::starts_with` for resolved paths, in a fraction of its time.
-fn holds(folder: &Path, path: &Path) -> bool {
-    let rest = path.as_os_str().as_encoded_bytes().strip_prefix(folder.as_os_str().as_encoded_bytes());
-    rest.is_some_and(|rest| rest.first().is_none_or(|byte| std::path::is_separator((*byte).into())))
 }
 
 /// Keeps the order, as the first temp folder is the one in use.

@@ -5,12 +5,15 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
+use crate::case::Spellings;
+use crate::firmlinks;
+
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
 /// Resolves `.`, `..` and links in an absolute path, in the order that the
 /// system does. What does not exist is kept, and a dangling link is followed,
-/// since a write would follow it.
+/// since a write would follow it. What exists gets the spelling in which it is stored.
 pub fn resolve(path: &Path) -> PathBuf {
     Resolver::default().resolve(path)
 }
@@ -19,14 +22,26 @@ pub fn resolve(path: &Path) -> PathBuf {
 pub fn resolve_parent(path: &Path) -> PathBuf {
     let is_folder = [b"/" as &[u8], b"/."].iter().any(|end| path.as_os_str().as_encoded_bytes().ends_with(end));
     match path.parent().zip(path.file_name()).filter(|_| !is_folder) {
-        Some((folder, name)) => resolve(folder).join(name),
+        Some((folder, name)) => {
+            let mut resolver = Resolver::default();
+            let folder = resolver.walk(folder, MAX_LINKS).0;
+            resolver.named(folder.join(name))
+        }
         None => resolve(path),
     }
 }
 
+/// Whether a link on an absolute path makes it lead elsewhere.
+pub fn has_link(path: &Path) -> bool {
+    Resolver::default().walk(path, MAX_LINKS).0 != path
+}
+
 /// Resolves paths at one moment, and asks the system once about a folder that they share.
 #[derive(Default)]
-pub struct Resolver(BTreeMap<OsString, Found>);
+pub struct Resolver {
+    found: BTreeMap<OsString, Found>,
+    spellings: Spellings,
+}
 
 #[derive(Clone)]
 enum Found {
@@ -36,9 +51,15 @@ enum Found {
 }
 
 impl Resolver {
+    /// One that does not ask again about a folder that is resolved already.
+    pub fn knowing(folder: &Path) -> Self {
+        Self { found: folder.ancestors().map(|it| (it.into(), Found::Other)).collect(), ..Self::default() }
+    }
+
     /// See [`resolve`].
     pub fn resolve(&mut self, path: &Path) -> PathBuf {
-        self.walk(path, MAX_LINKS).0
+        let path = self.walk(path, MAX_LINKS).0;
+        self.named(path)
     }
 
     /// The file itself, and if it is a link, each file on the way to its target and that target.
@@ -53,9 +74,18 @@ impl Resolver {
             if exists && let Found::Link(target) = self.find(&folder.join(name)) {
                 next = Some(folder.join(target));
             }
-            chain.push(folder.join(name));
+            chain.push(self.named(folder.join(name)));
         }
         chain
+    }
+
+    /// The one name for a path that the system knows by several, though no link is on it.
+    fn named(&mut self, path: PathBuf) -> PathBuf {
+        if !crate::case::is_enabled() {
+            return path;
+        }
+        let path = self.spellings.stored(&path).into_owned();
+        if cfg!(target_os = "macos") { firmlinks::usual(path) } else { path }
     }
 
     /// Also tells whether it was found to exist.
@@ -76,9 +106,9 @@ impl Resolver {
                 _ => Found::Other,
             },
         };
-        match self.0.get(path.as_os_str()) {
+        match self.found.get(path.as_os_str()) {
             Some(found) => found.clone(),
-            None => self.0.entry(path.into()).or_insert_with(ask).clone(),
+            None => self.found.entry(path.into()).or_insert_with(ask).clone(),
         }
     }
 }

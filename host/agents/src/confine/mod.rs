@@ -9,7 +9,7 @@ use hookwell_executor::Environment;
 use hookwell_host::text::one_line;
 use hookwell_host::{Confine, Confinement};
 use hookwell_paths::credentials::{self, Moved};
-use hookwell_paths::{repository, resolve};
+use hookwell_paths::{is_too_wide, repository, resolve, temp_folders};
 use serde::{Deserialize, Serialize};
 
 /// Where toolchain managers keep the programs on the `PATH`, which do not start without them.
@@ -63,7 +63,7 @@ impl Scene {
     /// For a command that starts in `cwd`, in a thread that started in `workspace`.
     pub(crate) fn around(workspace: &Path, cwd: &Path) -> Self {
         let (home, cwd) = (std::env::home_dir().map(|it| resolve(&it)), resolve(cwd));
-        let first = repository::root(workspace).filter(|root| !is_too_wide(root, home.as_deref()));
+        let first = repository::root(workspace).filter(|root| !is_too_wide(root, home.as_deref(), &temp_folders()));
         let worktrees = first.map(repository::worktrees).unwrap_or_default();
         let current = worktrees.iter().filter(|root| cwd.starts_with(root)).max();
         let root = current.map_or(first.unwrap_or(workspace), PathBuf::as_path);
@@ -107,7 +107,7 @@ impl Scene {
         let is_whole = confinement.may_read.iter().any(|it| Confinement::inside(it.as_ref()) == Some(PathBuf::new()));
         whole.extend(is_whole.then(|| self.root.clone()));
         let mut found = Vec::new();
-        if is_too_wide(&self.root, home)
+        if is_too_wide(&self.root, home, &temp_folders())
             || is_private(&self.root)
             || paths.hidden.iter().any(|it| self.root.starts_with(it))
         {
@@ -138,7 +138,7 @@ impl Scene {
             if writes { &mut paths.write } else { &mut paths.read }.push(path);
         }
         // A link in the workspace must not bring a script from elsewhere.
-        let repository = Some(&*self.root).filter(|root| !is_too_wide(root, home));
+        let repository = Some(&*self.root).filter(|root| !is_too_wide(root, home, &temp_folders()));
         let scripts: Vec<_> = self.words.iter().filter_map(|word| script(word, home, repository)).collect();
         searched.extend(scripts.iter().map(|path| (path.clone(), false)));
         found.retain(|it| !whole.contains(it));
@@ -174,11 +174,14 @@ impl Scene {
             return Err("it is reached through a link");
         }
         // In the home folder, a harmless name such as `bin` or `.mozilla` would be much more than it seemed.
-        if inside.is_some() && is_too_wide(&self.root, home) && !Confinement::reads_credentials(entry.as_ref()) {
+        if inside.is_some()
+            && is_too_wide(&self.root, home, &temp_folders())
+            && !Confinement::reads_credentials(entry.as_ref())
+        {
             return Err("the workspace is no project's folder");
         }
         let is_credential = hidden.iter().any(|it| path.starts_with(it))
-            || is_too_wide(&path, home)
+            || is_too_wide(&path, home, &temp_folders())
             || (path != written && Confinement::reads_credentials(&path));
         if is_credential && !Confinement::reads_credentials(entry.as_ref()) && !(writes && inside.is_none()) {
             return Err("it may hold credentials");
@@ -213,13 +216,6 @@ fn script(word: &str, home: Option<&Path>, repository: Option<&Path>) -> Option<
 fn from_home(path: &str, home: Option<&Path>) -> Option<PathBuf> {
     let Ok(rest) = Path::new(path).strip_prefix("~") else { return Some(Path::new(path).components().collect()) };
     Some(home?.iter().chain(rest).collect())
-}
-
-/// The home folder and those above it hold more that is private than any list of names can tell.
-fn is_too_wide(folder: &Path, home: Option<&Path>) -> bool {
-    folder.parent().is_none()
-        || home.is_some_and(|home| home.starts_with(folder))
-        || folder == resolve(&std::env::temp_dir())
 }
 
 /// The words of a command line, as far as a shell's quoting tells.

@@ -5,6 +5,8 @@
 mod cases;
 mod command;
 mod desk;
+#[cfg(target_os = "linux")]
+mod exfat;
 mod git;
 mod limits;
 mod mishaps;
@@ -12,6 +14,8 @@ mod own_secrets;
 mod places;
 mod random;
 mod secret_cases;
+#[cfg(target_os = "linux")]
+mod spellings;
 mod stop_checks;
 
 /// The release check sets `HOOKWELL_SWEEP`, for the long runs.

@@ -49,7 +49,7 @@ impl Call {
     fn protects(&self, relative: &Path) -> bool {
         let path = self.workspace().join(relative);
         is_protected(relative)
-            || self.landmarks().protected.iter().any(|own| path.starts_with(own))
+            || self.landmarks().protected.iter().any(|own| paths::case::holds(own, &path))
             || self.place().workspace.is_credential(&self.0.host.landmarks, &path.to_string_lossy())
     }
 
@@ -59,7 +59,7 @@ impl Call {
             return Err(ReachError::lacks(&grant(path.into())));
         }
         let Inside { relative, protected } = self.inside(self.workspace(), path)?;
-        if rules.allow(&relative, protected) {
+        if rules.where_case(paths::case::is_ignored(&self.workspace().join(&relative))).allow(&relative, protected) {
             return Ok(relative);
         }
         let mut refusal = ReachError::lacks(&grant(relative.to_string_lossy().into()));
@@ -139,6 +139,7 @@ impl Call {
             (globs::fixed_part(glob), if glob.contains("**") { usize::MAX } else { glob.split('/').count() });
         let root = self.root().map_err(|error| of_io(".", &error))?;
         let (mut entries, mut folders) = (Vec::new(), vec![self.inside(self.workspace(), start)?.relative]);
+        let rules = rules.where_case(paths::case::is_ignored(&self.workspace().join(glob)));
         folders.retain(|resolved| resolved == Path::new(start));
         while let Some(folder) = folders.pop() {
             tokio::task::coop::consume_budget().await;

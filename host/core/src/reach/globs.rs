@@ -1,9 +1,12 @@
 //! Which paths the `read:` or `write:` grants cover.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::OnceLock;
 
 use globset::{Glob, GlobBuilder, GlobSet};
+
+use crate::paths::case;
 
 const SPECIAL: [char; 5] = ['*', '?', '[', '{', '\\'];
 const MAX_GLOB: usize = 512;
@@ -13,6 +16,8 @@ const MAX_GLOB: usize = 512;
 pub(super) struct Globs {
     texts: Vec<String>,
     compiled: OnceLock<Option<GlobSet>>,
+    /// The texts are folded, and so must a path be.
+    is_folded: bool,
 }
 
 /// One sort of access to files.
@@ -22,6 +27,7 @@ pub(super) struct FileRules {
     /// If there are any, a path must match one of these too.
     pub only: Globs,
     pub revoked: Globs,
+    folded: OnceLock<Box<FileRules>>,
 }
 
 fn compile(text: &str) -> Result<Glob, globset::Error> {
@@ -54,8 +60,17 @@ impl Globs {
         self.texts.is_empty()
     }
 
+    fn folded(&self) -> Self {
+        Self { texts: self.texts.iter().map(|text| case::fold(text)).collect(), is_folded: true, ..Self::default() }
+    }
+
+    fn spelled<'a>(&self, path: &'a Path) -> Cow<'a, Path> {
+        if self.is_folded { case::fold_path(path).into() } else { path.into() }
+    }
+
     /// `None` if they are too large to compile.
     pub(super) fn matches(&self, path: &Path) -> Option<bool> {
+        let path = &*self.spelled(path);
         let build =
             || GlobSet::new(self.texts.iter().map(|text| compile(text)).collect::<Result<Vec<_>, _>>().ok()?).ok();
         Some(self.names(path) || (!self.is_empty() && self.compiled.get_or_init(build).as_ref()?.is_match(path)))
@@ -63,16 +78,27 @@ impl Globs {
 
     /// Whether one is this very path, with no wildcard.
     pub(super) fn names(&self, path: &Path) -> bool {
+        let path = &*self.spelled(path);
         self.texts.iter().any(|text| !text.contains(SPECIAL) && Path::new(text) == path)
     }
 
     /// Whether one names a path below this folder.
     pub(super) fn names_below(&self, folder: &Path) -> bool {
+        let folder = &*self.spelled(folder);
         self.texts.iter().any(|text| !text.contains(SPECIAL) && Path::new(text).starts_with(folder))
     }
 }
 
 impl FileRules {
+    /// The rules as they hold on a file system that ignores case, or on one that does not.
+    pub(super) fn where_case(&self, is_ignored: bool) -> &Self {
+        let fold = || {
+            let [granted, only, revoked] = [&self.granted, &self.only, &self.revoked].map(Globs::folded);
+            Box::new(Self { granted, only, revoked, ..Self::default() })
+        };
+        if is_ignored { self.folded.get_or_init(fold) } else { self }
+    }
+
     pub(super) fn allow(&self, path: &Path, protected: bool) -> bool {
         (if protected { self.granted.names(path) } else { self.granted.matches(path) == Some(true) })
             && (self.only.is_empty() || self.only.matches(path) == Some(true))
@@ -89,7 +115,7 @@ mod tests {
     fn rules([granted, only, revoked]: [&[&str]; 3]) -> FileRules {
         let globs =
             |texts: &[&str]| Globs { texts: texts.iter().map(|&text| text.into()).collect(), ..Globs::default() };
-        FileRules { granted: globs(granted), only: globs(only), revoked: globs(revoked) }
+        FileRules { granted: globs(granted), only: globs(only), revoked: globs(revoked), ..FileRules::default() }
     }
 
     #[test]

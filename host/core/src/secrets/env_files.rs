@@ -96,7 +96,8 @@ fn is_separator(c: char) -> bool {
 /// As `grep -r` has them before each line.
 fn named_env_files(text: &str) -> impl Iterator<Item = &str> {
     let mut last = "";
-    memchr::memmem::find_iter(text.as_bytes(), ".env").filter_map(move |at| {
+    let starts = memchr::memchr2_iter(b'v', b'V', text.as_bytes()).filter_map(|last| last.checked_sub(3));
+    starts.filter(|&at| text.as_bytes()[at..at + 3].eq_ignore_ascii_case(b".en")).filter_map(move |at| {
         let around = text.floor_char_boundary(at.saturating_sub(256))..text.floor_char_boundary(at + 64);
         let start = at - text[around.start..at].rsplit(is_separator).next()?.len();
         let path = &text[start..at + text[at..around.end].split(is_separator).next()?.len()];

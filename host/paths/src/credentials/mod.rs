@@ -11,8 +11,10 @@ use std::path::Path;
 pub use moved::Moved;
 use names::is_in;
 
+use crate::case;
+
 /// Files and folders that hold credentials wherever they lie, as a dotfiles repository or a backup may have them.
-const ANYWHERE: [&str; 20] = [
+const ANYWHERE: [&str; 23] = [
     ".aws/credentials",
     ".aws/sso/cache",
     ".aws/cli/cache",
@@ -32,6 +34,9 @@ const ANYWHERE: [&str; 20] = [
     ".oci/sessions",
     ".password-store",
     ".terraform.d/credentials.tfrc.json",
+    "Library/Application Support/doctl",
+    "Library/Application Support/sops/age",
+    "Library/Cookies",
     "Library/Keychains",
 ];
 /// Settings and public keys in those folders.
@@ -56,6 +61,8 @@ const BESIDE: [&str; 17] = [
 ];
 /// A project's file of such a name is mostly plain configuration.
 const IN_HOME: &str = ".npmrc .azure .my.cnf";
+/// The hashes of all users' passwords. On macOS, `/etc` is a link to `/private/etc`.
+const OF_SYSTEM: &str = "/etc/shadow /etc/gshadow /etc/master.passwd /private/etc/master.passwd";
 /// Reading one of these whole reads the credentials in it.
 const FOLDERS: &str = ".ssh .aws .kube";
 /// Names that are only likely to hold some, with all that is below them.
@@ -67,7 +74,7 @@ const WITH_TOKENS: &str = ".mcp.json mcp.json settings.local.json";
 const LIKELY_IN_CONFIG: &str = "gh hookwell";
 
 /// Whether a path surely holds credentials. It has no `.` or `..` in it. One with a `*` or `?` counts if it aims
-/// at credentials, as `.env*` does, and not if it merely could match one, as `*.json` could.
+/// at credentials, as `.env*` does, and not if it merely could match one, as `*.json` could. Case does not count.
 pub fn is_sure(path: &str, home: Option<&Path>) -> bool {
     let name = parts(path).next_back().unwrap_or_default();
     let in_home = home.and_then(|home| Path::new(path).strip_prefix(home).ok()?.iter().next()?.to_str());
@@ -75,9 +82,9 @@ pub fn is_sure(path: &str, home: Option<&Path>) -> bool {
         return false;
     }
     names::is_credential(name)
-        || in_home.is_some_and(|first| is_in(first, IN_HOME))
+        || in_home.is_some_and(|first| names::is_spelled_in(first, IN_HOME))
         || is_in_known_place(path)
-        || matches!(path, "/etc/shadow" | "/etc/gshadow")
+        || names::is_spelled_in(path, OF_SYSTEM)
         || (path.starts_with("/proc/") && name == "environ")
 }
 
@@ -118,13 +125,13 @@ pub fn in_home<'a>() -> impl Iterator<Item = &'a str> {
 /// Whether a file of this name holds variables for a program's environment. A template does not count.
 pub fn is_env_file(name: &str) -> bool {
     let has = |text: &[u8]| name.as_bytes().windows(text.len()).any(|part| part.eq_ignore_ascii_case(text));
-    matches!(name, ".envrc" | ".envrc.local" | ".envrc.private" | ".flaskenv")
+    (name.starts_with('.') && names::is_spelled_in(name, ".envrc .envrc.local .envrc.private .flaskenv"))
         || ((has(b".env") || has(b".dev.vars")) && names::is_credential(name))
 }
 
 /// A name as systems take it that ignore case, and dots and spaces at the end.
 pub fn folded(name: &str) -> String {
-    name.trim_end_matches(['.', ' ']).to_lowercase()
+    case::fold(name.trim_end_matches(['.', ' ']))
 }
 
 /// [`ANYWHERE`], and the agents' logins.
@@ -139,16 +146,21 @@ fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
 fn is_in_known_place(path: &str) -> bool {
     let mut parts = parts(path);
     while let Some(part) = parts.next() {
-        if !part.starts_with('.') && part != "Library" {
+        // Where case counts, `library/cookies` is a project's own folder.
+        let is_library = part == "Library" || (case::is_enabled() && case::is_same(part, "Library"));
+        if !part.starts_with('.') && !is_library {
             continue;
         }
         let is_here = |place: &str| {
             let (mut rest, mut wanted) = (parts.clone(), place.split('/'));
-            wanted.next() == Some(part) && wanted.all(|name| rest.next().is_some_and(|it| names::could_be(it, name)))
+            wanted.next().is_some_and(|first| case::is_same(first, part))
+                && wanted.all(|name| rest.next().is_some_and(|it| names::could_be(it, name)))
         };
         let found = match parts.clone().next_back() {
-            None if is_in(part, FOLDERS) => true,
-            Some(name) if part == ".ssh" => !is_public_ssh_file(name) && parts.clone().next() != Some("config.d"),
+            None if names::is_spelled_in(part, FOLDERS) => true,
+            Some(name) if case::is_same(part, ".ssh") => {
+                !is_public_ssh_file(name) && parts.clone().next() != Some("config.d")
+            }
             _ => places().any(is_here),
         };
         if found {
@@ -171,6 +183,16 @@ fn is_public_ssh_file(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_spelling_hides_a_credential() {
+        let paths = "/h/.SSH/work /h/.\u{17f}sh /h/.AWS/Credentials /h/.Kube/CONF* /h/.NPMRC /h/a.\u{212a}ey \
+                     /h/Library/KEYCHAINS/a /h/login.keychain-db /private/etc/master.passwd";
+        for path in paths.split(' ') {
+            assert!(is_sure(path, Some("/h".as_ref())), "{path}");
+        }
+        assert!(is_env_file(".ENVRC") && !is_sure("/h/.SSH/id_rsa.pub", None));
+    }
 
     #[test]
     fn each_sure_one_is_likely_too() {

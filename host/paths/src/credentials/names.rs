@@ -1,5 +1,7 @@
 //! The files that hold credentials in any folder.
 
+use crate::case;
+
 pub(super) const NAMES: &str = ".netrc _netrc .git-credentials .pgpass .pypirc .vault-token .s3cfg .boto .dev.vars \
                                 credentials.json application_default_credentials.json";
 /// A part of a name that marks the file as fit to share.
@@ -16,13 +18,18 @@ pub(super) fn is_in(word: &str, list: &str) -> bool {
     list.split(' ').any(|name| name == word)
 }
 
+pub(super) fn is_spelled_in(word: &str, list: &str) -> bool {
+    list.split(' ').any(|name| case::is_same(name, word))
+}
+
 pub(super) fn is_exact(name: &str) -> bool {
     is_in(name, NAMES)
 }
 
 /// Whether a part of a path, which may have wildcards, stands for this name.
 pub(super) fn could_be(part: &str, name: &str) -> bool {
-    part == name || (part.contains(WILDCARDS) && !part.contains(['{', '[', '!']) && fast_glob::glob_match(part, name))
+    let is_glob = || part.contains(WILDCARDS) && !part.contains(['{', '[', '!']);
+    case::is_same(part, name) || (is_glob() && fast_glob::glob_match(case::fold(part), case::fold(name)))
 }
 
 pub(super) fn is_credential(name: &str) -> bool {
@@ -31,7 +38,7 @@ pub(super) fn is_credential(name: &str) -> bool {
         return false;
     }
     // macOS and Windows open `.ENV` as `.env`.
-    let name = name.to_ascii_lowercase();
+    let name = case::fold(name);
     if !name.contains(WILDCARDS) {
         return is_literal(&name);
     }
@@ -50,7 +57,9 @@ fn is_literal(name: &str) -> bool {
     let is_secret = match extension {
         "env" => !matches!(stem, "process" | "import.meta"),
         "pem" => has_part("key privkey private") || !has_part(CERTIFICATES),
-        "key" | "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" | "kdbx" => !stem.is_empty() && stem != "debug",
+        "key" | "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" | "kdbx" | "keychain-db" => {
+            !stem.is_empty() && stem != "debug"
+        }
         "json" if ACCOUNTS.iter().any(|start| stem.starts_with(start)) => true,
         _ if [".env", ".dev.vars", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].into_iter().any(starts) => {
             !is_in(extension, SOURCE)

@@ -12,6 +12,8 @@ pub use entry::{Unmatchable, check};
 use fast_glob::glob_match;
 pub use search::TooMany;
 
+use crate::case;
+
 /// How a list's entries are read.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Manner {
@@ -46,6 +48,8 @@ struct Rule {
     /// The glob for what follows it, if anything does.
     rest: Option<String>,
     excepts: bool,
+    /// It makes things stricter, so it counts in each spelling that the file system takes.
+    tightens: bool,
 }
 
 impl PathList {
@@ -56,7 +60,7 @@ impl PathList {
     pub fn new<'a>(entries: impl IntoIterator<Item = &'a str>, manner: Manner, anchors: Anchors<'_>) -> Self {
         let (mut resolver, mut rules) = (crate::Resolver::default(), Vec::new());
         for entry in entries.into_iter().flat_map(|text| Entry::readings(text, manner)) {
-            let excepts = entry.excepts;
+            let (excepts, tightens) = (entry.excepts, entry.excepts == manner.allows);
             for base in entry.bases(manner, anchors) {
                 let named = base.join(&entry.fixed);
                 // A link that the agent makes must not turn the name of a harmless file into that of a credential.
@@ -65,13 +69,14 @@ impl PathList {
                 for form in forms.into_iter().flatten() {
                     let fixed = form.to_string_lossy().trim_end_matches('/').to_owned();
                     let rest = entry.rest.clone().or_else(|| fixed.is_empty().then(|| "**".into()));
-                    let rule = Rule { fixed: if fixed.is_empty() { "/".into() } else { fixed }, rest, excepts };
+                    let rule =
+                        Rule { fixed: if fixed.is_empty() { "/".into() } else { fixed }, rest, excepts, tightens };
                     if rules.last() != Some(&rule) {
                         rules.push(rule);
                     }
                 }
             }
-            rules.extend(entry.name.map(|name| Rule { fixed: String::new(), rest: Some(name), excepts }));
+            rules.extend(entry.name.map(|name| Rule { fixed: String::new(), rest: Some(name), excepts, tightens }));
         }
         Self(rules)
     }
@@ -96,6 +101,12 @@ impl Rule {
     }
 
     fn matches(&self, path: &str) -> bool {
+        let folded = || Self { fixed: case::fold(&self.fixed), rest: self.rest.as_deref().map(case::fold), ..*self };
+        let in_any_case = || folded().matches_exactly(&case::fold(path)) && case::is_ignored(path.as_ref());
+        self.matches_exactly(path) || (self.tightens && case::is_enabled() && in_any_case())
+    }
+
+    fn matches_exactly(&self, path: &str) -> bool {
         if self.fixed.is_empty() {
             return self.rest.iter().any(|glob| glob_match(glob, path.rsplit('/').next().unwrap_or(path)));
         }

@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::{PathList, Rule, below};
+use crate::case;
 
 /// Reading this many names takes about a tenth of a second.
 const MAX_ENTRIES: usize = 200_000;
@@ -19,8 +20,9 @@ impl PathList {
     pub fn has_any(&self, glob: &str) -> Result<bool, TooMany> {
         let mut parts: Vec<_> = glob.split('/').filter(|part| !part.is_empty()).collect();
         parts.dedup_by(|next, last| *next == DEEP && *last == DEEP);
+        let any_case = self.0.iter().any(|rule| rule.tightens && !rule.excepts) && case::is_ignored(glob.as_ref());
         let rules = || self.0.iter().filter(|rule| !rule.excepts);
-        if self.has(&sample("", &parts)) || rules().any(|rule| self.is_reached(rule, &parts)) {
+        if self.has(&sample("", &parts)) || rules().any(|rule| self.is_reached(rule, &parts, any_case)) {
             return Ok(true);
         }
         let (known, wild) = parts.split_at(parts.iter().take_while(|part| !is_wild(part)).count());
@@ -32,11 +34,11 @@ impl PathList {
         if wild.is_empty() || !rules().any(is_near) {
             return Ok(false);
         }
-        self.is_on_disk(start, wild)
+        self.is_on_disk(start, wild, any_case)
     }
 
     /// Whether the glob leads into the rule's fixed path, and on to something listed, whether that exists or not.
-    fn is_reached(&self, rule: &Rule, glob: &[&str]) -> bool {
+    fn is_reached(&self, rule: &Rule, glob: &[&str], any_case: bool) -> bool {
         // Each is a place in the glob that the path so far can have led to.
         let mut places = vec![0];
         for name in rule.fixed.split('/').filter(|name| !name.is_empty()) {
@@ -46,7 +48,7 @@ impl PathList {
                 // A search that only passes through the path does not aim at it.
                 next.extend(is_deep.then_some(at));
                 let after = at + usize::from(is_deep);
-                next.extend(glob.get(after).filter(|part| matches(part, name, is_deep)).map(|_| after + 1));
+                next.extend(glob.get(after).filter(|part| matches(part, name, is_deep, any_case)).map(|_| after + 1));
             }
             next.sort_unstable();
             next.dedup();
@@ -62,7 +64,7 @@ impl PathList {
             })
     }
 
-    fn is_on_disk(&self, start: String, glob: &[&str]) -> Result<bool, TooMany> {
+    fn is_on_disk(&self, start: String, glob: &[&str], any_case: bool) -> Result<bool, TooMany> {
         let root = self.0.iter().filter(|rule| below(&start, &rule.fixed).is_some()).map(|rule| rule.fixed.len()).max();
         let mut above = start.match_indices('/').map(|(end, _)| end).filter(|end| Some(*end) > root);
         let made = above.find(|end| is_made(&start[..*end]));
@@ -82,7 +84,7 @@ impl PathList {
                 }
                 let (name, kind) = (entry.file_name().to_string_lossy().into_owned(), entry.file_type().ok());
                 let path = format!("{folder}/{name}");
-                if glob.get(after).is_none_or(|part| matches(part, &name, is_deep)) {
+                if glob.get(after).is_none_or(|part| matches(part, &name, is_deep, any_case)) {
                     match glob.get(after + 1..).unwrap_or_default() {
                         [] | [DEEP] if self.has_in(&path, made) => return Ok(true),
                         [] => {}
@@ -115,7 +117,10 @@ fn is_wild(part: &str) -> bool {
 }
 
 /// A shell's wildcard does not match a dot at the start, while that of a search does.
-fn matches(part: &str, name: &str, in_search: bool) -> bool {
+fn matches(part: &str, name: &str, in_search: bool, any_case: bool) -> bool {
+    if any_case {
+        return matches(&case::fold(part), &case::fold(name), in_search, false);
+    }
     if !is_wild(part) {
         return unescaped(part) == name;
     }

@@ -7,6 +7,7 @@ use std::time::Instant;
 use hookwell_host::native::async_trait;
 use hookwell_host::reach::{Facts, PathStatus, ReachError};
 use hookwell_host::{Site, disk};
+use hookwell_paths::case;
 
 use super::fault::{Fault, Result};
 use super::git::{Git, Listing, Look, Mark, records};
@@ -34,8 +35,11 @@ pub(super) struct Inquiry {
 
 struct Repository {
     listing: Listing,
-    /// The paths in the index, from the root, in git's order.
+    /// The paths in the index, from the root, in git's order. Where case is ignored, they are folded.
     tracked: Vec<Vec<u8>>,
+    /// Where case is ignored, git may spell a path otherwise than the disk. These are its marked paths, each after
+    /// its folded form.
+    folded: Option<BTreeSet<(PathBuf, PathBuf)>>,
     start: Start,
 }
 
@@ -82,8 +86,7 @@ impl Inquiry {
                 tokio::join!(Listing::read(git.clone(), (&notes, false), Look::IfIndexChanged), list);
             let checked = async { listing?.checked().await }.await;
             self.time = end.saturating_duration_since(Instant::now());
-            let (listing, tracked) = (checked?, records(&listed?).map(Vec::from).collect());
-            self.known.insert(root.into(), Repository { listing, tracked, start: self.start(root) });
+            self.known.insert(root.into(), Repository::new(checked?, records(&listed?), self.start(root)));
         }
         Ok(&self.known[root])
     }
@@ -123,8 +126,20 @@ fn on_disk(path: &Path) -> PathStatus {
 }
 
 impl Repository {
+    fn new<'a>(listing: Listing, tracked: impl Iterator<Item = &'a [u8]>, start: Start) -> Self {
+        if !case::is_ignored(&listing.git.root.join(".git")) {
+            return Self { listing, tracked: tracked.map(Vec::from).collect(), folded: None, start };
+        }
+        let mut tracked: Vec<_> = tracked.map(|it| case::fold(&String::from_utf8_lossy(it)).into_bytes()).collect();
+        tracked.sort();
+        let folded = Some(listing.status.paths.keys().map(|path| (case::fold_path(path), path.clone())).collect());
+        Self { listing, tracked, folded, start }
+    }
+
     fn is_tracked(&self, path: &Path) -> bool {
-        let name = os::bytes(path.strip_prefix(&self.listing.git.root).unwrap_or(path));
+        let inside = path.strip_prefix(&self.listing.git.root).unwrap_or(path);
+        let folded = self.folded.is_some().then(|| case::fold_path(inside));
+        let name = os::bytes(folded.as_deref().unwrap_or(inside));
         let folder = if name.is_empty() { Vec::new() } else { [name, b"/"].concat() };
         self.tracked.binary_search_by(|it| it[..].cmp(name)).is_ok()
             || self
@@ -133,14 +148,27 @@ impl Repository {
                 .is_some_and(|it| it.starts_with(&folder))
     }
 
-    fn marks_below<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Mark)> {
-        self.listing.status.paths.range(path.to_owned()..).take_while(move |(it, _)| it.starts_with(path))
+    fn marks_below<'a>(&'a self, path: &'a Path) -> Box<dyn Iterator<Item = (&'a PathBuf, &'a Mark)> + Send + 'a> {
+        let marks = &self.listing.status.paths;
+        let Some(folded) = &self.folded else {
+            return Box::new(marks.range(path.to_owned()..).take_while(move |(it, _)| it.starts_with(path)));
+        };
+        let top = case::fold_path(path);
+        let below = folded.range((top.clone(), PathBuf::new())..).take_while(move |(it, _)| it.starts_with(&top));
+        Box::new(below.filter_map(|(_, listed)| marks.get_key_value(listed)))
+    }
+
+    /// The nearest mark at or above a path.
+    fn mark_above<'a>(&'a self, path: &'a Path) -> Option<(&'a PathBuf, &'a Mark)> {
+        let at = |path: &'a Path| self.marks_below(path).next().filter(|it| it.0.iter().count() == path.iter().count());
+        let marks = &self.listing.status.paths;
+        path.ancestors().find_map(|it| if self.folded.is_some() { at(it) } else { marks.get_key_value(it) })
     }
 
     fn status(&self, path: &Path) -> PathStatus {
-        let (paths, tracked) = (&self.listing.status.paths, self.is_tracked(path));
+        let tracked = self.is_tracked(path);
         let any = |test: fn(&Mark) -> bool| self.marks_below(path).any(|(_, mark)| test(mark));
-        let above = path.ancestors().find_map(|it| paths.get(it)).filter(|_| !tracked);
+        let above = self.mark_above(path).map(|it| it.1).filter(|_| !tracked);
         let on_disk = on_disk(path);
         let ignored = above.is_some_and(|it| it.is_ignored);
         let is_new = on_disk.exists && above.is_some_and(|it| it.is_output && !it.is_ignored);
@@ -207,7 +235,7 @@ impl Facts for Inquiry {
                 // A repository inside is listed by its own unsaved work, and by its history if nothing tracks that.
                 !(is_output || (nested.contains(path) && mark.is_change()))
             };
-            let ignored = path.ancestors().skip(1).find_map(|it| repository.listing.status.paths.get_key_value(it));
+            let ignored = path.parent().and_then(|folder| repository.mark_above(folder));
             let inside = ignored.filter(is_work).filter(|_| path.symlink_metadata().is_ok()).map(|_| path);
             for unsaved in
                 repository.marks_below(path).filter(is_work).map(|it| &**it.0).chain(inside).take(MAX_UNSAVED + 1)

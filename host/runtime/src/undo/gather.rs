@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use futures_util::StreamExt;
 use hookwell_host::Site;
+use hookwell_paths::case::Spellings;
 use hookwell_paths::repository;
 
 use super::fault::Fault;
@@ -112,14 +113,21 @@ impl<'a> Gathering<'a> {
         for path in survey.nested.iter().filter(|it| it.symlink_metadata().is_ok()) {
             self.state.files.insert(path.clone(), Entry::Skipped);
         }
-        for (path, mark) in &status.paths {
+        let mut spellings = Spellings::default();
+        let stored: Vec<_> = status.paths.keys().map(|path| spellings.stored(path)).collect();
+        for ((listed, mark), path) in status.paths.iter().zip(&stored) {
             let indexed = mark.is_announced.then_some(Indexed::Announced).or(mark.staged.clone().map(Indexed::Stages));
-            staged.extend(indexed.map(|it| (Name(path.clone()), it)));
+            staged.extend(indexed.map(|it| (Name(listed.clone()), it)));
+            // Git keeps a name as it was added. A snapshot has it as it is stored, so that a new spelling is a rename.
+            let path = &**path;
+            if path != listed && mark.is_change() {
+                self.state.files.insert(Name(listed.clone()), Entry::Absent);
+            }
             let is_own = self.own.iter().any(|own| path.starts_with(own));
             if !mark.is_change() && (mark.is_ignored || mark.is_output || is_own) || mark.is_folder {
-                self.state.files.insert(Name(path.clone()), Entry::Skipped);
+                self.state.files.insert(path.into(), Entry::Skipped);
             } else if !mark.is_change() && self.counts[Rank::Unsaved as usize] >= MAX_FILES {
-                let top = path.ancestors().take_while(|it| *it != root).last().filter(|top| top != path);
+                let top = path.ancestors().take_while(|it| *it != root).last().filter(|top| *top != path);
                 self.give_up(top.unwrap_or(root), Why::TooMany);
             } else {
                 self.add_listed(path, mark.is_change());

@@ -215,7 +215,9 @@ impl History {
 
     /// The changes that a target stands for, at or below `paths` if there are any, and the snapshot before them.
     pub fn select(&self, target: Target<'_>, paths: &[PathBuf]) -> Option<(usize, Vec<&Change>)> {
-        let is_wanted = |change: &&Change| paths.is_empty() || paths.iter().any(|path| change.path.starts_with(path));
+        let is_wanted = |change: &&Change| {
+            paths.is_empty() || paths.iter().any(|path| hookwell_paths::case::holds(path, &change.path))
+        };
         let wanted = || self.changes.iter().filter(is_wanted);
         // An empty folder may be found only long after it was made.
         let is_sure = |it: &Change| it.by.is_some_and(|by| !it.is_new_folder() || self.records[by].kind == Kind::Undo);

@@ -96,7 +96,5 @@ impl Stamp {
 
 /// What is at a path, unless a link on the way leads elsewhere.
 pub(super) fn look(path: &Path) -> Option<Metadata> {
-    path.symlink_metadata()
-        .ok()
-        .filter(|_| path.parent().is_none_or(|folder| hookwell_paths::resolve(folder) == folder))
+    path.symlink_metadata().ok().filter(|_| !path.parent().is_some_and(hookwell_paths::has_link))
 }

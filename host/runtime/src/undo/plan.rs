@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use hookwell_paths::case::Spellings;
+
 use super::checkout::Checkout;
 use super::fault::Result;
 use super::git::LINK;
@@ -140,7 +142,8 @@ impl History {
             )
         };
         let losses: BTreeSet<_> = self.changes.iter().filter(is_loss).map(|it| it.after).collect();
-        for (path, (change, last)) in files {
+        let mut spellings = Spellings::default();
+        for (&path, &(change, last)) in &files {
             if matches!(change.what, What::Lost) {
                 plan.lost.push(path.into());
                 continue;
@@ -155,7 +158,10 @@ impl History {
                     .push((path.into(), "no snapshot holds a repository's history unless the call names it".into()));
                 continue;
             };
-            let found = Version::on_disk(path);
+            // After a rename that changes only case, what this name opens is the other name's to remove.
+            let stored = spellings.stored(path);
+            let is_renamed = stored != path && files.contains_key(&*stored);
+            let found = if is_renamed { Version::Absent } else { Version::on_disk(path) };
             // A sparse checkout leaves out files that git takes to be there.
             let is_left_out = matches!(
                 (before, now, &found),

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use hookwell_host::files::{self, fingerprint};
 use hookwell_host::{Site, disk};
+use hookwell_paths::case::Spellings;
 
 use super::fault::{Fault, Result};
 use super::gather::{Gathering, Rank};
@@ -72,8 +73,10 @@ impl Undo {
         found.add_named(intent);
         found.add_converted(intent).await;
         scopes.iter().for_each(|path| found.add_path(path, Rank::Named));
+        let mut spellings = Spellings::default();
         for path in forced {
-            match os::look(path) {
+            let stored = spellings.stored(path);
+            match os::look(path).filter(|_| stored == *path || !forced.iter().any(|it| stored == *it)) {
                 Some(metadata) => found.add(path, metadata, Rank::Named),
                 None => drop(found.state.files.insert(Name(path.clone()), Entry::Absent)),
             }

@@ -143,7 +143,12 @@ impl Version {
         let (mode, unknown) = (os::mode(&found), Self::NotSaved(Stamp::new(&found)));
         match found.file_type() {
             kind if kind.is_dir() => Self::Folder { mode },
-            kind if kind.is_file() => Store::hash_of(path).map_or(unknown, |hash| Self::Saved { hash, mode }),
+            kind if kind.is_file() => match Store::hash_of(path) {
+                Ok(hash) => Self::Saved { hash, mode },
+                // For a second, FUSE still describes a file that was removed under another spelling.
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound => Self::Absent,
+                Err(_) => unknown,
+            },
             _ => path.read_link().map_or(unknown, Self::Link),
         }
     }

@@ -7,13 +7,14 @@ use std::io;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 
+use hookwell_paths::holds;
 use landlock::{
     ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
 };
 use nix::fcntl::ResolveFlag;
 
 use super::Kernel;
-use super::paths::{holds, open};
+use super::paths::open;
 use super::usual::{self, Usual};
 use crate::Confinement;
 

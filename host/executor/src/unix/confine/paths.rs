@@ -1,4 +1,4 @@
-//! Opens, resolves and compares paths with few system calls.
+//! Opens and resolves paths with few system calls.
 
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -22,11 +22,4 @@ pub(super) fn resolved(path: &Path) -> Option<PathBuf> {
 
 pub(super) fn path_of(opened: &OwnedFd) -> io::Result<PathBuf> {
     std::fs::read_link(format!("/proc/self/fd/{}", opened.as_raw_fd()))
-}
-
-/// As `Path::starts_with` for resolved paths, in a fraction of its time.
-pub(super) fn holds(folder: &Path, path: &Path) -> bool {
-    let folder = folder.as_os_str().as_encoded_bytes();
-    let rest = path.as_os_str().as_encoded_bytes().strip_prefix(folder);
-    rest.is_some_and(|rest| folder.ends_with(b"/") || rest.first().is_none_or(|byte| *byte == b'/'))
 }

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::paths::{holds, resolved};
+use hookwell_paths::holds;
+
+use super::paths::resolved;
 use crate::{Command, Confinement};
 
 /// How long a search counts for the same command. It makes a hundred system calls, and commands come in bursts.

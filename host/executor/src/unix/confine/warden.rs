@@ -12,6 +12,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use hookwell_paths::holds;
 use nix::errno::Errno;
 use nix::fcntl::{AT_FDCWD, AtFlags, OFlag, open};
 use nix::libc::{self, c_int, c_long};
@@ -23,7 +24,7 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 
 use super::filter::{SIGNALLING, STEERING};
-use super::paths::{holds, path_of};
+use super::paths::path_of;
 use super::scratch::Scratch;
 use crate::unix::table;
 
