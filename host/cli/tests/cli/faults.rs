@@ -7,7 +7,7 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::Value;
 
 use crate::adoption::{settings_file, with_a_hook};
-use crate::rig::{Rig, has, run};
+use crate::rig::{Rig, has};
 
 const KILLS: usize = 500;
 
@@ -113,7 +113,7 @@ fn on_a_full_disk_guards_work_edits_fail_whole_and_all_goes_on_afterwards() {
          rm disk/filler; echo afterwards
          hookwell setup claude; hookwell hook claude < deny.json || [ $? = 2 ]; hookwell doctor; hookwell log",
     );
-    let printed = run(&mut rig.shell("unshare --map-root-user --mount ../full.sh"), "").ok();
+    let printed = crate::rig::run(&mut rig.shell("unshare --map-root-user --mount ../full.sh"), "").ok();
     let (full, afterwards) = printed.split_once("afterwards").unwrap();
     let [pass, deny] = [0, 1].map(|line| full.lines().nth(line).unwrap().parse().unwrap());
     has(crate::thread::remark(&pass), &["No space left"]);

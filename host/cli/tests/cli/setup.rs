@@ -225,6 +225,14 @@ fn settings_that_switch_hooks_off_get_a_warning() {
 
 #[test]
 fn the_written_commands_work_in_odd_folders_and_fail_closed_without_the_binary() {
+    let zsh = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("../tools/zsh");
+    // A Mac's `/bin/sh` is an old Bash with these options, and its users' shell is zsh.
+    for shell in ["/bin/sh", "/bin/bash --posix -O xpg_echo -O compat32", &format!("'{}'", zsh.display())] {
+        check_written_commands(shell);
+    }
+}
+
+fn check_written_commands(shell: &str) {
     const ODD: &str = "it's \"my\" $HOME `x` \\ é";
     let rig = Rig::guarded();
     fs::create_dir(rig.path(ODD)).unwrap();
@@ -236,7 +244,8 @@ fn the_written_commands_work_in_odd_folders_and_fail_closed_without_the_binary()
     rig.write("hw/config.toml", "A project's environment must not lead here.");
     let fire = |agent, kind, input: &str| {
         let handler = handler(&rig, agent, files(agent)[0], kind);
-        run(rig.shell(handler["command"].as_str().unwrap()).env("HOOKWELL_HOME", rig.path("hw")), input)
+        let mut command = rig.shell(&format!(r#"exec {shell} -c "$LINE""#));
+        run(command.env("LINE", handler["command"].as_str().unwrap()).env("HOOKWELL_HOME", rig.path("hw")), input)
     };
     for agent in AGENTS {
         let event =
