@@ -37,7 +37,9 @@ fn inputs(checkout: &Path, built: &Path, packages: &[&str]) -> BTreeSet<PathBuf>
         for source in rule.trim().replace("\\ ", "\0").split(' ').skip(1) {
             let source = checkout.join("sample-guests").join(source.replace('\0', " "));
             let is_code = source.extension().is_some_and(|it| it == "rs");
-            inputs.extend(source.ancestors().map(|folder| folder.join("Cargo.toml")).find(|it| it.exists()).filter(|_| is_code));
+            inputs.extend(
+                source.ancestors().map(|folder| folder.join("Cargo.toml")).find(|it| it.exists()).filter(|_| is_code),
+            );
             inputs.insert(source);
         }
     }

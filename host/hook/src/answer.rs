@@ -70,5 +70,7 @@ async fn run(dirs: Result<Dirs, Error>, Args { agent, project, managed }: Args) 
 
 /// An agent that has stopped reading still gets the exit code.
 fn print(text: &str) -> io::Result<()> {
-    io::stdout().write_all(text.as_bytes()).or_else(|it| if it.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(it) })
+    io::stdout()
+        .write_all(text.as_bytes())
+        .or_else(|it| if it.kind() == ErrorKind::BrokenPipe { Ok(()) } else { Err(it) })
 }

@@ -94,7 +94,8 @@ pub fn own_program() -> Result<PathBuf> {
 
 /// Linux tells the real path. macOS tells the one by which the program was started, which may be a link.
 fn running() -> Result<PathBuf> {
-    let real = |path: PathBuf| -> io::Result<_> { if cfg!(target_os = "linux") { Ok(path) } else { path.canonicalize() } };
+    let real =
+        |path: PathBuf| -> io::Result<_> { if cfg!(target_os = "linux") { Ok(path) } else { path.canonicalize() } };
     Ok(std::env::current_exe().and_then(real).map_err(FileError::io("find", "Hookwell's own program".as_ref()))?)
 }
 

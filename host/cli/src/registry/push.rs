@@ -23,7 +23,12 @@ const SLOWEST: usize = 20 << 10;
 
 impl Registry {
     /// Returns the digest of the artifact, which follows from the component alone.
-    pub(crate) async fn push(&self, component: &Component, signature: Option<&Signed>, replace: bool) -> Result<String> {
+    pub(crate) async fn push(
+        &self,
+        component: &Component,
+        signature: Option<&Signed>,
+        replace: bool,
+    ) -> Result<String> {
         let (about, bytes) = (component.manifest(), component.bytes()?.into_owned());
         let annotation = |key: &str, value: &str| (format!("org.opencontainers.image.{key}"), value.to_owned());
         let mut annotations =

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use tokio::sync::Semaphore;
 use wasmtime::component::Component;
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, };
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 use super::cache::{Cache, Check, Entry};
 use super::compiler::{self, Compiler};
@@ -170,11 +170,14 @@ impl Running {
     pub(super) async fn code(self: &Arc<Self>, code: &Code) -> Result<Component, Failure> {
         // A process that lives for one event has no other work to hold up, and a thread would slow it down.
         let at_once = self.cache.as_ref().filter(|cache| cache.check == Check::IfInDoubt);
-        if let Some(code) = at_once.and_then(|cache| self.shipped(code).or_else(|| cache.load(&self.engine, &code.key))) {
+        if let Some(code) = at_once.and_then(|cache| self.shipped(code).or_else(|| cache.load(&self.engine, &code.key)))
+        {
             return Ok(code);
         }
         let (running, code) = (self.clone(), code.clone());
-        match tokio::task::spawn_blocking(move || running.shipped(&code).map_or_else(|| running.compile(&code), Ok)).await {
+        match tokio::task::spawn_blocking(move || running.shipped(&code).map_or_else(|| running.compile(&code), Ok))
+            .await
+        {
             Ok(compiled) => compiled.map_err(|error| Failure::Load(format!("{error:#}"))),
             Err(panic) => Err(Failure::Load(panic.to_string())),
         }

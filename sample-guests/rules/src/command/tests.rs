@@ -22,12 +22,7 @@ fn a_command_matches_through_options_and_never_as_another_ones_operand() {
             "kubectl --context … get",
             "kubectl --context dev -n prod get,kubectl get prod",
         ),
-        (
-            "kubectl -n prod delete",
-            "kubectl delete a -n prod,kubectl -nprod delete",
-            "",
-            "kubectl -n b delete prod",
-        ),
+        ("kubectl -n prod delete", "kubectl delete a -n prod,kubectl -nprod delete", "", "kubectl -n b delete prod"),
         ("./deploy.sh", "deploy.sh,bash -x scripts/deploy.sh", "", "cat deploy.sh,bash a.sh deploy.sh"),
         ("cargo publish", "cargo +nightly publish", "", "cargo search publish"),
         ("gh pr merge", "gh pr -R a/b merge", "gh pr …", "gh pr list --search merge,gh pr view …,gh pr view merge"),
@@ -38,6 +33,7 @@ fn a_command_matches_through_options_and_never_as_another_ones_operand() {
             "",
             "echo -- terraform plan -destroy",
         ),
+        ("rm -r", "RM -r a,grm -r a,BASH rm -r", "", "farm -r"),
         ("cat .env", "cat a .env", "cat …", "cat a.env"),
         ("find -delete", "find . -delete", "", "find . -depth -type d -ls"),
     ] {
