@@ -85,7 +85,9 @@ impl Subject<'_> {
         let on_branch = |file: &File| {
             let folder = file.path.rsplit_once('/').map(|it| it.0);
             let before = if branches.is_empty() { &[] } else { self.runs().unwrap_or_default() };
-            let only_moves = |run: &&Run| matches!(&*run.program, "cd" | "git") && run.redirections.is_empty();
+            let only_moves = |run: &&Run| {
+                (run.program == "cd" || run.program.eq_ignore_ascii_case("git")) && run.redirections.is_empty()
+            };
             let count = before.iter().take_while(only_moves).count();
             self.branches.fit(branches, folder, (&before[..count], self.call.command()))
         };

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::desk::{Desk, has};
-use crate::exfat::Exfat;
+use crate::exfat::{Exfat, settle};
 
 /// As [`Desk::new`], with the home folder on exFAT. The disk is dropped first.
 fn on_exfat(setup: &str) -> (Desk, Exfat) {
@@ -33,6 +33,15 @@ fn decides(desk: &Desk, cases: &str) {
         (answer.decision != expected).then(|| format!("{case}: {answer:?}"))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
+}
+
+/// As [`Desk::agent`].
+#[track_caller]
+fn act(desk: &Desk, command: &str) {
+    decides(desk, &format!("pass {command}"));
+    settle();
+    desk.sh(command);
+    settle();
 }
 
 const LISTS: &str = r#"
@@ -122,13 +131,12 @@ fn grants_and_revocations_hold_in_each_spelling() {
 #[ignore = "it mounts a file system, which needs root"]
 fn unsaved_work_is_found_however_git_and_the_disk_spell_it() {
     let (desk, _disk) = on_exfat(
-        "mkdir src; echo a > src/a; echo b > b; git add .; git commit -qm a; mv b B; echo mine | tee -a B >> src/a",
+        "mkdir src; echo a > src/a; echo b > b; git add .; git commit -qm a; mv b B; echo mine | tee -a B ~/outside >> src/a",
     );
     desk.prompt();
     decides(&desk, "deny git checkout -- b\ndeny cd SRC && git restore a\ndeny git -C ../APP reset --hard");
     let before = desk.picture();
-    desk.agent("echo new > b; rm SRC/A");
-    crate::exfat::settle();
+    act(&desk, "echo new > b; rm SRC/A; echo > ~/OUTSIDE");
     desk.undo(&["--turn"]);
     desk.is_as(&before);
 }
@@ -138,24 +146,23 @@ fn unsaved_work_is_found_however_git_and_the_disk_spell_it() {
 fn undo_puts_back_names_and_what_they_held() {
     for command in [
         "mv notes Notes",
-        "mv drafts DRAFTS",
+        "mv drafts other && mv other DRAFTS",
         "mv changed Changed",
         "git mv clean Clean",
         "rm notes; echo other > NOTES",
-        "rm -r DATA; echo > ~/OUTSIDE",
+        "rm -r DATA",
     ] {
         let (desk, _disk) = on_exfat(
             "echo data > .gitignore; echo a | tee clean > changed; git add .; git commit -qm a
-            mkdir drafts data; echo mine | tee notes drafts/a data/a ~/outside >> changed",
+            mkdir drafts data; echo mine | tee notes drafts/a data/a >> changed",
         );
         let before = desk.picture();
-        desk.agent(command);
-        crate::exfat::settle();
+        act(&desk, command);
         let after = desk.picture();
         assert_ne!(after, before, "{command}");
         let undone = desk.undo(&[]);
         assert_eq!(desk.picture(), before, "{command}: {undone}");
-        crate::exfat::settle();
+        settle();
         // The second undoes the first.
         let undone = desk.undo(&[]);
         assert_eq!(desk.picture(), after, "{command}: {undone}");

@@ -74,9 +74,9 @@ pub(super) async fn restore(root: &Path, Staging { entries, copies }: &Staging, 
         copy_with_time(&copy, staged.as_file())?;
         staged.as_file().set_permissions(index.metadata().or_else(|_| copy.metadata())?.permissions())?;
         staged.as_file().sync_all()?;
-        staged.persist_noclobber(&lock).map_err(|failure| match failure.error.kind() {
+        take_lock(staged, &lock).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => io::Error::other("git is at work, or has left index.lock behind"),
-            _ => failure.error,
+            _ => error,
         })?;
         let is_same = Stamp::of(&index) == before;
         let swapped = if is_same {
@@ -87,6 +87,13 @@ pub(super) async fn restore(root: &Path, Staging { entries, copies }: &Staging, 
         swapped.inspect_err(|_| drop(fs::remove_file(&lock)))
     };
     Ok(swap().map_err(FileError::io("write", &index))?)
+}
+
+/// The new index becomes git's lock, unless there is one. That takes two steps on a file system with no hard links.
+fn take_lock(staged: tempfile::NamedTempFile, lock: &Path) -> io::Result<()> {
+    let Err(failure) = staged.persist_noclobber(lock) else { return Ok(()) };
+    File::create_new(lock)?;
+    failure.file.persist(lock).map(drop).map_err(|it| it.error).inspect_err(|_| drop(fs::remove_file(lock)))
 }
 
 /// Git goes by the index's own time to tell which files it must look into.

@@ -123,9 +123,10 @@ fn put(step: &Step, saved: &State) -> io::Result<()> {
     };
     match &step.wanted {
         Wanted::Absent => Ok(()),
-        // It may have stayed under another spelling, as it was not empty.
+        Wanted::Folder { .. } if step.finds_nothing() && fs::create_dir(path).is_ok() => Ok(()),
+        // It has stayed under another spelling, as it was not empty.
         Wanted::Folder { .. } if step.finds_nothing() && check(step, saved)? => {
-            fs::create_dir(path).or_else(|_| fs::rename(hookwell_paths::resolve_parent(path), path))
+            fs::rename(hookwell_paths::resolve_parent(path), path)
         }
         Wanted::Folder { .. } if check(step, saved)? => Ok(()),
         Wanted::Folder { .. } => clear().and_then(|()| fs::create_dir(path)),
