@@ -160,10 +160,7 @@ impl Host {
     /// Starts to set up a host for the agent of this name. Without its toolset
     /// the host could not tell which guards a call needs.
     pub fn builder(agent: impl Into<String>, toolset: impl Toolset) -> HostBuilder {
-        let mut temp = vec![std::env::temp_dir()];
-        if cfg!(unix) {
-            temp.extend(["/tmp".into(), "/var/tmp".into()]);
-        }
+        let temp = crate::paths::temp_folders();
         let sandbox = || sandbox::Options { pooling: true, ..sandbox::Options::default() };
         let host = Shared {
             agent: agent.into(),

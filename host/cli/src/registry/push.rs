@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use hookwell_host::Component;
 use oci_client::RegistryOperation;
 use oci_client::client::{Config, ImageLayer};
+use oci_client::errors::OciDistributionError;
 use oci_client::manifest::OciImageManifest;
 use serde_json::json;
 use sha2::{Digest, Sha256};
