@@ -48,7 +48,11 @@ def packages(tmp_path_factory):
     """A folder with the packages: `HOOKWELL_PACKAGES`, or else new ones that carry the debug build."""
     if given := os.environ.get("HOOKWELL_PACKAGES"):
         return Path(given).resolve()
-    env = {"HOOKWELL_BIN": str(CHECKOUT / "target/debug/hookwell")} | os.environ
+    # The other tests have built the interpreters there.
+    home, cache = tmp_path_factory.mktemp("home"), CHECKOUT / "target/tmp/cli-cache"
+    cache.mkdir(parents=True, exist_ok=True)
+    (home / "cache").symlink_to(cache)
+    env = {"HOOKWELL_BIN": str(CHECKOUT / "target/debug/hookwell")} | os.environ | {"HOOKWELL_HOME": str(home)}
     return _once(tmp_path_factory, "packages", lambda to: run(CHECKOUT / "scripts/package", to, env=env))
 
 
