@@ -29,6 +29,9 @@ jobs:
           node-version: "22"
       - name: Install Rust
         run: rustup toolchain install 1.95 --profile minimal --target wasm32-wasip2 && rustup default 1.95
+      - name: Install valgrind
+        if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes valgrind
       - name: Check that the tag is the version
         if: github.ref_type == 'tag'
         run: grep --line-regexp --fixed-strings "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml

@@ -142,6 +142,15 @@ def test_a_copy_of_the_small_program_alone_denies_calls_but_not_a_stop(machine, 
     assert (done.returncode, "install Hookwell again" in done.stderr) == (1, True)
 
 
+def test_doctor_finds_damaged_machine_code(packages, machine):
+    hookwell = install("archive", packages, machine)
+    file = next(machine.home.glob(".local/libexec/hookwell/compiled/*"))
+    assert "damaged" not in subprocess.run([hookwell, "doctor"], env=machine.env, capture_output=True, text=True).stdout
+    file.write_bytes(b"x" + file.read_bytes()[1:])
+    done = subprocess.run([hookwell, "doctor"], env=machine.env, capture_output=True, text=True)
+    assert (done.returncode, f"{file} is damaged" in done.stdout) == (1, True)
+
+
 def test_the_archive_has_completions_and_a_man_page_for_each_command(packages, machine):
     hookwell = install("archive", packages, machine)
     share = machine.home / ".local/share"

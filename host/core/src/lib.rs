@@ -91,7 +91,7 @@ pub use limits::Limits;
 pub use manifest::Manifest;
 pub use place::{Place, ThreadConfig};
 pub use report::Report;
-pub use sandbox::{Heap, Interpreter, Machine, Program, Started, audit_cache, precompile};
+pub use sandbox::{Heap, Interpreter, Machine, Program, Started, audit_cache, audit_shipped, precompile};
 pub use script::{Language, Script};
 pub use settings::Setting;
 pub use site::Site;

@@ -28,6 +28,16 @@ pub struct Args {
     managed: bool,
 }
 
+impl Args {
+    /// The policy takes the home folder from the user's account. A static program finds none that LDAP holds.
+    pub fn needs_name_services(&self) -> bool {
+        #[cfg(unix)]
+        return self.managed && !matches!(nix::unistd::User::from_uid(nix::unistd::getuid()), Ok(Some(_)));
+        #[cfg(not(unix))]
+        false
+    }
+}
+
 /// Answers the event on standard input, and returns the code with which the process is to end at once.
 pub fn answer(dirs: Result<Dirs, Error>, args: Args) -> ExitCode {
     let answered = tokio::runtime::Builder::new_current_thread().enable_all().build().and_then(|runtime| {

@@ -19,7 +19,11 @@ fn main() -> ExitCode {
         let _ = writeln!(std::io::stderr(), "error: {}", hookwell_host::text::plain(&error.to_string()));
         return ExitCode::FAILURE;
     };
+    let package = match package {
+        Ok(package) if args.needs_name_services() => package.hand_over().map(drop),
+        package => package.map(drop),
+    };
     hookwell_hook::trace_if_asked();
     // Half an installation is a fault like any other, for which a call is denied.
-    hookwell_hook::answer(package.and_then(|_| folders.find()), args)
+    hookwell_hook::answer(package.and_then(|()| folders.find()), args)
 }

@@ -21,7 +21,7 @@ pub enum Error {
     #[error("cannot find your home folder; set {variable}")]
     NoHome { variable: &'static str },
     #[error(
-        "{} needs the folder {}, which is missing or another user's; install Hookwell again, and link to the program \
+        "{} needs the folder {}, which is missing or open to other users; install Hookwell again, and link to the program \
          instead of copying it",
         program.display(),
         folder.display()

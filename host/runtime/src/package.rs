@@ -47,10 +47,12 @@ impl Package {
     /// Only the small program calls this, before anything else.
     pub fn of_small_program() -> Result<&'static Self> {
         let program = running()?;
-        let package = Self { prefix: program.ancestors().nth(2).unwrap_or(&program).into(), is_small: true };
-        if !is_trusted(&program, &package.folder()) {
-            return Err(Error::HalfInstalled { program, folder: package.folder() });
-        }
+        let around = |path: &Path| Self { prefix: path.ancestors().nth(2).unwrap_or(path).into(), is_small: true };
+        let trusted = |path: &Path| Some(around(path)).filter(|it| is_trusted(&program, &it.folder()));
+        // Where `bin` is a link to another folder, only the path that was used leads to `libexec`.
+        let Some(package) = trusted(&program).or_else(|| trusted(&started_as()?)) else {
+            return Err(Error::HalfInstalled { folder: around(&program).folder(), program });
+        };
         Ok(OWN.get_or_init(|| Some(package)).as_ref().expect("nothing has looked for the package yet"))
     }
 
@@ -99,13 +101,27 @@ fn running() -> Result<PathBuf> {
     Ok(std::env::current_exe().and_then(real).map_err(FileError::io("find", "Hookwell's own program".as_ref()))?)
 }
 
+fn started_as() -> Option<PathBuf> {
+    #[cfg(target_os = "linux")]
+    let path = rustix::param::linux_execfn().to_str().ok()?;
+    #[cfg(not(target_os = "linux"))]
+    let path = std::env::current_exe().ok()?;
+    std::path::absolute(path).ok()
+}
+
 /// A copy of the small program in `/tmp/somewhere` must not run what another user has put in `/tmp/libexec`.
 fn is_trusted(program: &Path, folder: &Path) -> bool {
     #[cfg(unix)]
     {
-        let owner = |path: &Path| path.metadata().map(|it| std::os::unix::fs::MetadataExt::uid(&it)).ok();
-        let user = nix::unistd::geteuid().as_raw();
-        owner(folder).is_some_and(|it| [0, user].contains(&it) || Some(it) == owner(program))
+        use std::os::unix::fs::MetadataExt;
+        let Ok(program) = program.metadata() else { return false };
+        let owners = [0, nix::unistd::geteuid().as_raw(), program.uid()];
+        // Some file systems show every file as one that all may write.
+        let is_sound = |it: std::fs::Metadata| {
+            owners.contains(&it.uid()) && (it.is_symlink() || it.mode() & !program.mode() & 0o002 == 0)
+        };
+        let mut both = folder.ancestors().take(2);
+        both.all(|it| it.symlink_metadata().is_ok_and(is_sound) && it.metadata().is_ok_and(is_sound))
     }
     #[cfg(not(unix))]
     {

@@ -197,7 +197,6 @@ pub(crate) async fn run(dirs: Result<Dirs, Error>, command: Command, whole: fn()
     }
 }
 
-/// path-guard refuses these commands too, but it may be off, and cannot see into a script.
 fn completions(shell: clap_complete::Shell, mut command: clap::Command) -> Result<String> {
     // The generator would panic at a closed pipe.
     let mut script = Vec::new();
@@ -211,6 +210,7 @@ async fn assist(dirs: &Dirs, task: &str) -> Result<()> {
     Ok(std::io::stdout().write_all(&hookwell_runtime::services::assist(dirs, task, &request).await?)?)
 }
 
+/// path-guard refuses these commands too, but it may be off, and cannot see into a script.
 fn refuse_agents(command: &str) -> Result<()> {
     let Some(agent) = hookwell_agents::Agent::running_this() else { return Ok(()) };
     anyhow::bail!("only the user may run `hookwell {command}`, and this is inside {agent}; use another terminal")

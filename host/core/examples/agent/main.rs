@@ -2,7 +2,7 @@
 //!
 //! ```sh
 //! export OPENAI_BASE_URL=http://localhost:8080/v1 OPENAI_API_KEY=... OPENAI_MODEL=...
-//! cargo run --example agent -- goal.wasm shell_guard.wasm
+//! cargo run -p hookwell-host --example agent -- goal.wasm shell_guard.wasm
 //! ```
 //!
 //! Each component gets all the grants that it asks for, so name only those that you trust.

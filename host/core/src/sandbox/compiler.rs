@@ -20,7 +20,7 @@ pub(crate) type Compiler = Arc<dyn Fn(&[u8]) -> Result<Vec<u8>, String> + Send +
 pub enum Machine {
     /// On this processor, with all its features.
     This,
-    /// On every processor of this kind.
+    /// On every processor of this kind, as part of a package. It ends with its digest.
     Any,
 }
 
@@ -35,7 +35,11 @@ pub fn precompile(wasm: &[u8], machine: Machine) -> Result<(String, Vec<u8>), Er
         }
         let engine = Engine::new(&config)?;
         let name = Entry::code(&blob::sha256(wasm)).file_name(cache::engine_key(&engine));
-        Ok((name, in_place(&engine, wasm)?.1))
+        let mut code = in_place(&engine, wasm)?.1;
+        if machine == Machine::Any {
+            cache::digest::append(&mut code);
+        }
+        Ok((name, code))
     };
     compiled().map_err(|error| Error::Start(Failure::Load(format!("{error:#}"))))
 }

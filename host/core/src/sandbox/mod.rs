@@ -16,7 +16,7 @@ mod snapshot;
 mod ticker;
 mod wasi;
 
-pub use cache::audit_cache;
+pub use cache::{audit_cache, audit_shipped};
 pub use compiler::{Machine, precompile};
 pub(crate) use engine::{Code, Options, Sandbox};
 pub(crate) use guest::Guest;

@@ -83,7 +83,7 @@ pub fn is_sure(path: &str, home: Option<&Path>) -> bool {
     }
     names::is_credential(name)
         || in_home.is_some_and(|first| names::is_spelled_in(first, IN_HOME))
-        || is_in_known_place(path)
+        || is_in_known_place(path, in_home)
         || names::is_spelled_in(path, OF_SYSTEM)
         || (path.starts_with("/proc/") && name == "environ")
 }
@@ -143,11 +143,13 @@ fn parts(path: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
     path.split('/').filter(|part| !part.is_empty())
 }
 
-fn is_in_known_place(path: &str) -> bool {
+/// `in_home` is the part of the path that lies directly in the home folder.
+fn is_in_known_place(path: &str, in_home: Option<&str>) -> bool {
     let mut parts = parts(path);
     while let Some(part) = parts.next() {
-        // Where case counts, `library/cookies` is a project's own folder.
-        let is_library = part == "Library" || (case::is_enabled() && case::is_same(part, "Library"));
+        // Anywhere else, `library/cookies` is a project's own folder.
+        let is_in_home = in_home.is_some_and(|it| std::ptr::eq(it, part));
+        let is_library = part == "Library" || (is_in_home && case::is_same(part, "Library"));
         if !part.starts_with('.') && !is_library {
             continue;
         }
@@ -187,11 +189,12 @@ mod tests {
     #[test]
     fn no_spelling_hides_a_credential() {
         let paths = "/h/.SSH/work /h/.\u{17f}sh /h/.AWS/Credentials /h/.Kube/CONF* /h/.NPMRC /h/a.\u{212a}ey \
-                     /h/Library/KEYCHAINS/a /h/login.keychain-db /private/etc/master.passwd";
+                     /h/Library/KEYCHAINS/a /h/library/cookies /h/login.keychain-db /private/etc/master.passwd";
         for path in paths.split(' ') {
             assert!(is_sure(path, Some("/h".as_ref())), "{path}");
         }
         assert!(is_env_file(".ENVRC") && !is_sure("/h/.SSH/id_rsa.pub", None));
+        assert!(!is_sure("/h/library/src/library/cookies/a.rs", Some("/h".as_ref())));
     }
 
     #[test]

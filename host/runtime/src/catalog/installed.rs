@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use hookwell_bundled as bundled;
 use hookwell_host::files::{self, Care};
-use hookwell_host::{Component, Contributor, Grant, Summary};
+use hookwell_host::{Component, Contributor, EventType, Grant, Summary};
 use serde::{Deserialize, Serialize};
 
 use crate::{Dirs, Error, Result, Signer};
@@ -118,11 +118,13 @@ impl Record {
         matches!(self.source, Source::Bundled) && bundled::DEFAULTS.iter().any(|it| it.0 == self.name)
     }
 
-    /// Whether it only ever sees a prompt, or a call that has yet to run. Its manifest is not read for this.
-    pub fn acts_only_before(&self) -> bool {
-        match self.source.summary() {
-            None => matches!(self.name.as_str(), "shell-guard" | "path-guard"),
-            Some(summary) => come_before(summary.contributors()),
+    /// Whether it is sure to have nothing to do at such an event. Its manifest is not read for this.
+    pub fn is_idle_at(&self, event: EventType) -> bool {
+        match (self.source.summary(), self.name.as_str()) {
+            (Some(summary), _) => are_idle(summary.contributors(), event),
+            (None, "shell-guard" | "path-guard") => are_idle(&[Contributor::Guard], event),
+            (None, "secrets") => are_idle(&[Contributor::OutputRewriter], event),
+            (None, _) => false,
         }
     }
 
@@ -163,8 +165,12 @@ impl Record {
     }
 }
 
-fn come_before(contributors: &BTreeSet<Contributor>) -> bool {
-    contributors.iter().all(|it| matches!(it, Contributor::Guard | Contributor::PromptGuard | Contributor::Rewriter))
+fn are_idle<'a>(contributors: impl IntoIterator<Item = &'a Contributor>, event: EventType) -> bool {
+    contributors.into_iter().all(|it| match event {
+        EventType::AfterTool => it.is_guarding() && *it != Contributor::OutputRewriter,
+        EventType::Notice(_) => it.is_guarding(),
+        _ => false,
+    })
 }
 
 impl Source {
@@ -229,12 +235,15 @@ mod tests {
     }
 
     #[test]
-    fn the_bundled_extensions_that_are_said_to_act_only_before_are_those_that_do() {
+    fn the_bundled_extensions_that_are_said_to_be_idle_are_those_that_are() {
         for bundled in bundled::ALL {
             let record =
                 Record { name: bundled.name.into(), source: Source::Bundled, grants: BTreeSet::new(), signer: None };
-            let truth = come_before(bundled.component().unwrap().contributors());
-            assert_eq!(record.acts_only_before(), truth, "{}", bundled.name);
+            let notice = EventType::Notice(hookwell_host::EventName::Notification);
+            for event in [EventType::BeforeTool, EventType::AfterTool, notice] {
+                let truth = are_idle(bundled.component().unwrap().contributors(), event);
+                assert_eq!(record.is_idle_at(event), truth, "{} at {event:?}", bundled.name);
+            }
         }
     }
 }

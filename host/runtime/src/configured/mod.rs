@@ -144,14 +144,17 @@ impl ConfiguredHost {
         let mut configured = Self::in_project(dirs, options)?;
         configured.check_names()?;
         let mut notices = std::mem::take(&mut configured.notices);
-        // Every call brings this event, and most of its work would be to read the guards' manifests.
-        let call_has_run = options.event.is_some_and(|event| event.event_type == EventType::AfterTool);
+        let event_type = options.event.map(|event| event.event_type);
+        let call_has_run = event_type == Some(EventType::AfterTool);
         let is_repeat = options.event.is_some_and(|event| event.is_repeat);
         let policy = Policy::load()?;
         let approves = |it: &Record| it.grants.iter().any(|grant| matches!(grant, Grant::Approve(_)));
-        let is_over =
-            |it: &Record| call_has_run && (it.acts_only_before() || (configured.applies_rules(it) && !approves(it)));
-        for record in configured.enabled().filter(|it| !(is_repeat || is_over(it))) {
+        // Most of such an event's work would be to read the guards' manifests.
+        let is_idle = |it: &Record| {
+            event_type.is_some_and(|event| it.is_idle_at(event))
+                || (call_has_run && configured.applies_rules(it) && !approves(it))
+        };
+        for record in configured.enabled().filter(|it| !(is_repeat || is_idle(it))) {
             if let Some(Err(refusal)) = policy.as_ref().map(|it| it.admit(record)) {
                 notices.push(format!("{} is off: {refusal}.", record.name));
                 continue;

@@ -13,11 +13,11 @@ use crate::catalog::project;
 use crate::config::Mode;
 use crate::configured::{ConfiguredHost, HostOptions};
 use crate::progress::step;
-use crate::{Dirs, pause};
+use crate::{Dirs, Package, pause};
 
 pub(super) async fn check(dirs: &Dirs) -> Vec<Finding> {
     // Every other finding would only follow from this one, with a fix that does not help.
-    if let Some(finding) = of_another_user(dirs) {
+    if let Some(finding) = of_another_user(dirs).or_else(damaged_package) {
         return vec![finding];
     }
     let damaged = hookwell_host::audit_cache(&dirs.compiled()).unwrap_or_default();
@@ -55,6 +55,11 @@ pub(super) async fn check(dirs: &Dirs) -> Vec<Finding> {
         }
     });
     findings
+}
+
+fn damaged_package() -> Option<Finding> {
+    let file = hookwell_host::audit_shipped(&Package::own()?.compiled()).ok()?.pop()?;
+    Some(Finding::problem("cache", format!("{} is damaged", file.display()), "Install Hookwell again."))
 }
 
 /// A file of Hookwell's that is another user's, as after a run with `sudo`.

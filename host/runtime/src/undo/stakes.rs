@@ -5,6 +5,7 @@ use std::path::Path;
 
 use hookwell_host::Site;
 use hookwell_host::text::{cut_middle, one_line, quote};
+use jiff::Timestamp;
 
 use super::fault::Fault;
 use super::gather::is_scratch;
@@ -104,10 +105,7 @@ impl<'a> Stakes<'a> {
         let earlier: Vec<_> = journal::read(&record.file(store)).unwrap_or_default();
         if let Some(first) = earlier.first() {
             let before = State::load(store, &first.state).unwrap_or_default();
-            let is_older = |path: &Path| {
-                let times = path.symlink_metadata().into_iter().flat_map(|it| [it.created(), it.modified()]).flatten();
-                times.min().and_then(|it| jiff::Timestamp::try_from(it).ok()).is_some_and(|time| time < first.time())
-            };
+            let is_older = |path: &Path| earliest_time(path).is_some_and(|time| time < first.time());
             let is_told = |path: &Path| {
                 earlier.iter().filter(|it| it.is_told).flat_map(|it| &it.named).any(|it| path.starts_with(&**it))
             };
@@ -156,4 +154,20 @@ impl<'a> Stakes<'a> {
             Why::Failed => self.taken.fault.as_ref().map_or("it cannot be saved".into(), Fault::to_string),
         }
     }
+}
+
+/// When a file was made, or last changed if that is earlier or all that is known.
+fn earliest_time(path: &Path) -> Option<Timestamp> {
+    let metadata = path.symlink_metadata().ok()?;
+    // With musl, `Metadata::created` always fails.
+    #[cfg(target_os = "linux")]
+    let made = {
+        use rustix::fs::{AtFlags, CWD, StatxFlags, statx};
+        let found = statx(CWD, path, AtFlags::SYMLINK_NOFOLLOW, StatxFlags::BTIME).ok();
+        let time = found.filter(|it| it.stx_mask & StatxFlags::BTIME.bits() != 0).map(|it| it.stx_btime);
+        time.and_then(|it| Timestamp::new(it.tv_sec, it.tv_nsec as i32).ok())
+    };
+    #[cfg(not(target_os = "linux"))]
+    let made = metadata.created().ok().and_then(|it| it.try_into().ok());
+    made.into_iter().chain(metadata.modified().ok().and_then(|it| it.try_into().ok())).min()
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use hookwell_agents::{Agent, Folders, Wiring, on_path};
 use hookwell_host::files::{self, Care};
 use hookwell_host::text::quote;
-use hookwell_runtime::Dirs;
+use hookwell_runtime::{Dirs, own_program};
 
 pub(super) fn wiring(dirs: &Dirs, folders: &Folders, agent: Agent, project: Option<&Path>) -> Result<Wiring> {
     ensure!(cfg!(unix), "the hooks that `setup` writes need a POSIX shell; on Windows, use WSL");
@@ -30,15 +30,12 @@ fn text(path: &Path) -> Result<String> {
     path.to_str().map(String::from).with_context(|| format!("{} is not UTF-8", path.display()))
 }
 
-pub(super) fn own_path() -> Result<PathBuf> {
-    hookwell_runtime::own_program()?.canonicalize().context("cannot find Hookwell's own program")
-}
-
 /// A path to this program that an upgrade will keep, such as a link on the PATH. There is none in a folder that
 /// is named after a version, or behind a version manager's shim.
 fn lasting_path() -> Result<Option<PathBuf>> {
-    let (own, found) = (own_path()?, on_path("hookwell"));
-    let is_own = |path: &&PathBuf| path.canonicalize().is_ok_and(|path| path == own);
+    let (own, found) = (own_program()?, on_path("hookwell"));
+    let real = own.canonicalize().context("cannot find Hookwell's own program")?;
+    let is_own = |path: &&PathBuf| path.canonicalize().is_ok_and(|path| path == real);
     let link = found.iter().filter(is_own).find(|path| versioned_folder(path).is_none());
     Ok(link.cloned().or_else(|| (found.is_empty() && versioned_folder(&own).is_none()).then_some(own)))
 }
@@ -60,7 +57,7 @@ pub(super) fn write_script(dirs: &Dirs) -> Result<()> {
     if lasting_path()?.is_some() {
         return Ok(());
     }
-    let (own, word) = (own_path()?, |path: &Path| text(path).map(|text| quote(&text)));
+    let (own, word) = (own_program()?, |path: &Path| text(path).map(|text| quote(&text)));
     let mut script = format!(
         "# Written by `hookwell setup`. It starts Hookwell, wherever an upgrade has put it.\n\
          runs() {{ case $1 in /*) [ -f \"$1\" ] && [ -x \"$1\" ] ;; *) false ;; esac; }}\n\

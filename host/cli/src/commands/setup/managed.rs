@@ -7,12 +7,12 @@ use hookwell_agents::{Agent, Wiring, install};
 use hookwell_host::Host;
 use hookwell_host::files::{self, Care};
 use hookwell_runtime::managed::{Policy, require_roots};
-use hookwell_runtime::{Error, Package, agent_folders};
+use hookwell_runtime::{Error, Package, agent_folders, own_program};
 
 use super::carry_out;
 
 pub(super) async fn run(agent: Agent, remove: bool) -> Result<()> {
-    let program = super::launcher::own_path()?;
+    let program = own_program()?;
     let launcher = vec![program.to_str().context("this program's path is not UTF-8")?.into()];
     let files = agent.managed_settings(&agent_folders()?, Wiring { launcher, ..Wiring::new(None) });
     ensure!(!files.is_empty(), "{agent} has no managed hooks; the policy holds there only for users who run `setup`");
@@ -24,8 +24,9 @@ pub(super) async fn run(agent: Agent, remove: bool) -> Result<()> {
         return Ok(say!("The managed hook is out of {agent}'s new sessions.")?);
     }
     let of_package = Package::own().map(|it| files::paths_in(&it.compiled()).chain([it.whole_program()]).collect());
-    for path in [vec![program], of_package.unwrap_or_default()].concat() {
-        require_roots(&path).context("install Hookwell where only root can write, such as /usr/local")?;
+    let installed = [vec![program], of_package.unwrap_or_default()].concat();
+    for path in &installed {
+        require_roots(path).context("install Hookwell where only root can write, such as /usr/local")?;
     }
     let policy =
         Policy::load()?.with_context(|| format!("there is no {}; write the policy first", Policy::path().display()))?;
@@ -33,7 +34,7 @@ pub(super) async fn run(agent: Agent, remove: bool) -> Result<()> {
     std::fs::create_dir_all(&cache).context(as_root)?;
     eprintln!("Compiling the policy's extensions...");
     let checked = policy.check(&Host::builder(agent.name(), agent).cache(&cache).dry_run(true).build()).await;
-    for path in files::paths_in(&cache).chain([cache.clone(), Policy::path()]) {
+    for path in files::paths_in(&cache).chain([cache.clone(), Policy::path()]).chain(installed) {
         publish(&path)?;
     }
     checked.map_err(|error: Error| anyhow::anyhow!("{error}; nothing is set up"))?;
@@ -48,13 +49,14 @@ pub(super) async fn run(agent: Agent, remove: bool) -> Result<()> {
     Ok(say!("Run this again after each upgrade, and after the policy gains an extension or its first rule.")?)
 }
 
-/// Lets every user read a file and enter the folders on the way, whatever root's umask is.
+/// Lets every user read or run a file and enter the folders on the way, whatever root's umask is.
 fn publish(_path: &Path) -> Result<()> {
     #[cfg(unix)]
     for part in _path.ancestors() {
         use std::os::unix::fs::PermissionsExt;
         let (found, cannot) = (part.metadata()?, || format!("cannot make {} readable", part.display()));
-        let (mode, needed) = (found.permissions().mode(), if found.is_dir() { 0o055 } else { 0o044 });
+        let mode = found.permissions().mode();
+        let needed = if mode & 0o100 != 0 { 0o055 } else { 0o044 };
         if mode & needed != needed {
             std::fs::set_permissions(part, PermissionsExt::from_mode(mode | needed)).with_context(cannot)?;
         }

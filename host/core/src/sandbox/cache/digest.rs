@@ -23,7 +23,7 @@ pub(super) enum Content {
     WithoutDigest,
 }
 
-pub(super) fn append(code: &mut Vec<u8>) {
+pub(in crate::sandbox) fn append(code: &mut Vec<u8>) {
     let digest = Sha256::digest(&code);
     code.extend(MARK.iter().chain(&digest));
 }
@@ -39,19 +39,25 @@ pub(super) fn stamp(entry: &Path) -> PathBuf {
 
 /// Reads the whole entry, and stamps it if it is whole.
 pub(super) fn check(entry: &Path) -> io::Result<Content> {
+    let (content, metadata) = compare(entry)?;
+    if content == Content::Whole {
+        // In a cache that cannot be written, the next load checks again.
+        let _ = note_checked(entry, &metadata);
+    }
+    Ok(content)
+}
+
+pub(super) fn compare(entry: &Path) -> io::Result<(Content, Metadata)> {
     let mut file = disk::open(entry)?;
     let (metadata, mut hasher, mut trailer) = (file.metadata()?, Sha256::new(), Vec::new());
     io::copy(&mut file.by_ref().take(metadata.len().saturating_sub(TRAILER as u64)), &mut hasher)?;
     file.take(TRAILER as u64).read_to_end(&mut trailer)?;
-    Ok(match trailer.strip_prefix(MARK) {
+    let content = match trailer.strip_prefix(MARK) {
         None => Content::WithoutDigest,
         Some(digest) if *digest != hasher.finalize()[..] => Content::Damaged,
-        Some(_) => {
-            // In a cache that cannot be written, the next load checks again.
-            let _ = note_checked(entry, &metadata);
-            Content::Whole
-        }
-    })
+        Some(_) => Content::Whole,
+    };
+    Ok((content, metadata))
 }
 
 pub(super) fn note_checked(entry: &Path, metadata: &Metadata) -> io::Result<()> {

@@ -7,7 +7,7 @@
 //! Damage that leaves the seal whole is found by the entry's [`digest`].
 
 mod crash;
-mod digest;
+pub(super) mod digest;
 mod turn;
 
 use std::fs::{self, File, Metadata};
@@ -217,6 +217,12 @@ pub fn audit_cache(folder: &Path) -> io::Result<Vec<PathBuf>> {
         }
     }
     Ok(damaged)
+}
+
+/// The files of a package's machine code that do not match their digests. Nothing is written.
+#[doc(hidden)]
+pub fn audit_shipped(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    Ok(entries(folder, CODE)?.filter(|path| !digest::compare(path).is_ok_and(|it| it.0 == Content::Whole)).collect())
 }
 
 fn entries(folder: &Path, kind: &'static str) -> io::Result<impl Iterator<Item = PathBuf> + use<>> {
