@@ -48,7 +48,8 @@ fn the_reference_of_commands_is_current_and_the_help_lists_every_command() {
     let mut all: Vec<_> =
         script.lines().filter_map(|line| line.trim().strip_prefix("hookwell,")?.strip_suffix(')')).collect();
     all.retain(|name| !listed(&top).contains(name));
-    assert_eq!(all, ["background", "compile", "help", "stand-in"], "these are in no group of `--help`");
+    let hidden = ["assist", "background", "compile", "help", "stage", "stand-in"];
+    assert_eq!(all, hidden, "these are in no group of `--help`");
 }
 
 /// A table's keys, and then each table in it.
