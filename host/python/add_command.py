@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sysconfig
+from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -15,7 +16,9 @@ class AddCommand(BuildHookInterface[Any]):
         build_data |= {"pure_python": False, "tag": f"py3-none-{platform}"}
         if prefix := os.environ.get("HOOKWELL_PREFIX"):
             build_data["shared_scripts"][f"{prefix}/bin/hookwell"] = "hookwell"
-            build_data["shared_data"] |= {f"{prefix}/{folder}": folder for folder in ("libexec", "share")}
+            # From a whole folder, hatch would leave out what git ignores.
+            files = (it for folder in ("libexec", "share") for it in Path(prefix, folder).rglob("*") if it.is_file())
+            build_data["shared_data"] |= {str(file): str(file.relative_to(prefix)) for file in files}
         else:
             build_data["shared_scripts"][self._build()] = "hookwell"
 

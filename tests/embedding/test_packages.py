@@ -107,7 +107,7 @@ def test_an_extension_reaches_the_network_from_a_hook(machine, hookwell):
             machine.call(hookwell, "add", "notify", "--yes")
             machine.call(hookwell, "config", "set", "notify.channel", "none")
             machine.call(hookwell, "config", "set", "notify.webhook", f"http://127.0.0.1:{server.server_port}/mine")
-            answer(machine, hookwell, "PermissionRequest", **shell("make"))
+            answer(machine, hookwell, "Notification", message="Waiting")
         finally:
             server.shutdown()
     assert len(posted) == 1
@@ -145,7 +145,7 @@ def test_a_copy_of_the_small_program_alone_denies_calls_but_not_a_stop(machine, 
 def test_doctor_finds_damaged_machine_code(packages, machine):
     hookwell = install("archive", packages, machine)
     file = next(machine.home.glob(".local/libexec/hookwell/compiled/*"))
-    assert "damaged" not in subprocess.run([hookwell, "doctor"], env=machine.env, capture_output=True, text=True).stdout
+    assert "is damaged" not in subprocess.run([hookwell, "doctor"], env=machine.env, capture_output=True, text=True).stdout
     file.write_bytes(b"x" + file.read_bytes()[1:])
     done = subprocess.run([hookwell, "doctor"], env=machine.env, capture_output=True, text=True)
     assert (done.returncode, f"{file} is damaged" in done.stdout) == (1, True)

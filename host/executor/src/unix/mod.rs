@@ -73,8 +73,9 @@ pub(crate) fn spawn(command: &Command) -> io::Result<(Tree, Child)> {
 
 pub(crate) fn detach(command: &Command) -> io::Result<()> {
     // A file takes input of any size at once, where a pipe would need this process to stay and write.
+    // The packages run with glibc 2.17, which lacks this call.
     #[cfg(target_os = "linux")]
-    let mut stdin = File::from(nix::sys::memfd::memfd_create("stdin", nix::sys::memfd::MFdFlags::MFD_CLOEXEC)?);
+    let mut stdin = File::from(rustix::fs::memfd_create("stdin", rustix::fs::MemfdFlags::CLOEXEC)?);
     #[cfg(not(target_os = "linux"))]
     let mut stdin = tempfile::tempfile()?;
     stdin.write_all(&command.stdin)?;
