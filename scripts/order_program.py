@@ -32,20 +32,14 @@ EVENTS: list[tuple[str, dict[str, object]]] = [
 def called(program: Path, home: Path, event: str, fields: dict[str, object]) -> list[str]:
     trace, project = home / "trace", home / "project"
     place = {"session_id": "s", "prompt_id": "p", "cwd": str(project), "transcript_path": str(home / "transcript")}
+    # Its log only has warnings, about system calls that it does not know.
+    valgrind = ["valgrind", f"--log-file={home}/log", "--tool=callgrind", "--demangle=no"]
     subprocess.run(
-        [
-            "valgrind",
-            "-q",
-            "--tool=callgrind",
-            "--demangle=no",
-            f"--callgrind-out-file={trace}",
-            program,
-            "hook",
-            "claude",
-        ],
+        [*valgrind, f"--callgrind-out-file={trace}", program, "hook", "claude"],
         input=json.dumps({"hook_event_name": event, "permission_mode": "default", **place, **fields}),
         env={"HOME": str(home), "PATH": os.environ["PATH"]},
         cwd=project,
+        stdout=subprocess.DEVNULL,
         text=True,
         check=True,
         timeout=60,
@@ -62,6 +56,8 @@ def main(prefix: Path, inputs: Path) -> None:
         names = dict.fromkeys(name for event in EVENTS for name in called(program, home, *event))
         if not any("wasmtime" in name for name in names):
             raise SystemExit(f"{program} has no symbols, or it ran no guard")
+        if (home / ".cache/hookwell/compiled").exists():
+            raise SystemExit(f"{program} did not find its guards among the package's machine code")
         subprocess.run(["tar", "-xf", inputs, "--strip-components=1", "-C", home], check=True)
         (home / "order").write_text("\n".join(names))
         lld = Path(subprocess.check_output(["rustc", "--print=target-libdir"], text=True).strip()).with_name("bin")

@@ -22,6 +22,12 @@ pub(crate) fn build(checkout: &Path, packages: &[&str]) -> PathBuf {
     for variable in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CARGO_BUILD_BUILD_DIR"] {
         cargo.env_remove(variable);
     }
+    // cargo-zigbuild sets these. They would change the guests' bytes, on which a package's two programs must agree.
+    if env::var_os("CARGO_TARGET_APPLIES_TO_HOST").is_some() {
+        let linker = format!("CARGO_TARGET_{}_LINKER", platform.to_string_lossy().to_uppercase().replace('-', "_"));
+        cargo.env_remove(linker).env_remove("CARGO_TARGET_APPLIES_TO_HOST");
+        cargo.env_remove("CARGO_UNSTABLE_TARGET_APPLIES_TO_HOST");
+    }
     assert!(cargo.status().expect("cannot run cargo").success(), "cannot build the guests {packages:?}");
     let built = target_dir.join(TARGET).join("release");
     inputs(checkout, &built, packages).iter().for_each(|input| println!("cargo::rerun-if-changed={}", input.display()));
