@@ -23,7 +23,7 @@ class AddCommand(BuildHookInterface[Any]):
             build_data["shared_scripts"][self._build()] = "hookwell"
 
     def _build(self) -> str:
-        cargo = ["cargo", "build", "--release", "--locked", "--message-format", "json-render-diagnostics"]
+        cargo = ["cargo", "build", "--profile=dist", "--locked", "--message-format=json-render-diagnostics"]
         built = subprocess.run(cargo, cwd=self.root, check=True, stdout=subprocess.PIPE, text=True)
         [command] = filter(None, (json.loads(line).get("executable") for line in built.stdout.splitlines()))
         return str(command)

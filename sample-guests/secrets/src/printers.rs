@@ -69,13 +69,12 @@ const PASS_VERBS: &str = "init ls list find search grep insert add edit generate
 /// Options that may come before a subcommand, and take a value.
 const WITH_VALUES: &str = "-C -c -n --namespace --context --profile --region --project --account -a --app -p --config";
 
-/// Whether a line may run one, which spares most lines a walk.
-pub(crate) fn is_named(word: &str) -> bool {
-    let word = &*spelling::folded(word);
+/// Whether a line with these words may run one, which spares most lines a walk.
+pub(crate) fn is_named<'a>(words: impl Iterator<Item = &'a str>) -> bool {
+    let firsts = PRINTERS.iter().chain(LISTERS).filter_map(|entry| entry.split(' ').next());
     // Every other line runs git.
-    word.contains("credential")
-        || (word != "git"
-            && PRINTERS.iter().chain(LISTERS).any(|entry| is_one_of(word, entry.split(' ').next().unwrap_or(entry))))
+    let programs: Vec<_> = firsts.flat_map(|first| first.split('|')).filter(|it| *it != "git").collect();
+    words.map(spelling::folded).any(|word| programs.contains(&&*word) || word.contains("credential"))
 }
 
 /// The command's name for a message and the stand-in for its output, if it prints a secret.

@@ -32,7 +32,7 @@ pub(crate) fn reason(source: &str, host: &dyn Host) -> Option<String> {
     let lists = words("_-./")
         .any(|it| word::is_in(&hookwell_shell::spelling::program(it), "env printenv set export declare typeset"));
     let may_print = lists || source.contains('$');
-    if !may_print && !words("_-").any(|word| word.len() > 1 && printers::is_named(word)) {
+    if !may_print && !printers::is_named(words("_-").filter(|word| word.len() > 1)) {
         return None;
     }
     let known = if may_print { host.secret_variables() } else { Vec::new() };
