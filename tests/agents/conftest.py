@@ -147,7 +147,11 @@ def new(machine, hookwell):
 @pytest.fixture
 def movable(machine, unwired):
     """Sets up a copy of the binary, and gives a function that removes it or puts a shell script in its place."""
-    binary = unwired.binary = Path(shutil.copy(unwired.binary, machine.temp))
+    (machine.temp / "bin").mkdir()
+    # A package's small program needs its other files.
+    if (libexec := unwired.binary.parents[1] / "libexec").exists():
+        shutil.copytree(libexec, machine.temp / "libexec")
+    binary = unwired.binary = Path(shutil.copy(unwired.binary, machine.temp / "bin"))
     unwired.setup()
 
     def replace(script):

@@ -82,7 +82,8 @@ def without_guards(company):
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "copilot"])
 def test_a_real_agent_is_stopped_though_its_user_has_paused_and_switched_hooks_off(agent, company):
-    assert company.as_user("pause").returncode == 0
+    paused = company.as_user("pause")
+    assert (paused.returncode, "only the administrator's policy holds" in paused.stdout) == (0, True)
     off = {"hooksConfig": {"enabled": False}} if agent == "gemini" else {"disableAllHooks": True}
     if agent == "codex":
         # This user may not be able to start the rig's Python.

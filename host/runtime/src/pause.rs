@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::project::identity;
+use crate::managed::Policy;
 use crate::{Dirs, Result};
 
 const FORMAT: u32 = 1;
@@ -94,6 +95,12 @@ pub fn end(dirs: &Dirs) -> Result<bool> {
 
 /// What the user is told while it lasts.
 pub fn notice(dirs: &Dirs, left: Duration) -> String {
-    let minutes = left.as_secs().div_ceil(60);
-    format!("Hookwell is paused for {minutes} more min, so nothing is guarded. {} ends that.", dirs.advice("resume"))
+    format!("Hookwell is paused {}. {} ends that.", effect(left), dirs.advice("resume"))
+}
+
+/// How long a pause lasts, and what it leaves on.
+pub(crate) fn effect(left: Duration) -> String {
+    let holds = Policy::load().map_or(true, |policy| policy.is_some_and(|it| !it.may_be_paused()));
+    let effect = if holds { "only the administrator's policy holds" } else { "nothing is guarded" };
+    format!("for {} more min, so {effect}", left.as_secs().div_ceil(60))
 }

@@ -37,7 +37,7 @@ pub(super) async fn check(dirs: &Dirs) -> Vec<Finding> {
         Finding::warning("cache", message, "If this happens again, check the disk.")
     }));
     findings.extend(pause::left(dirs).map(|left| {
-        let message = format!("Paused for {} more min, so nothing is guarded", left.as_secs().div_ceil(60));
+        let message = format!("Paused {}", pause::effect(left));
         Finding::warning("config", message, format!("Run {}.", dirs.advice("resume")))
     }));
     findings.push(writable("cache", &dirs.compiled(), "so extensions are compiled again at every event"));

@@ -90,6 +90,10 @@ fn anywhere(entry: &str) -> String {
 }
 
 impl Policy {
+    pub(crate) fn may_be_paused(&self) -> bool {
+        self.users_may.contains(&Way::Pause)
+    }
+
     pub fn path() -> PathBuf {
         Path::new(FOLDER).join("policy.toml")
     }

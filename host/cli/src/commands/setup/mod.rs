@@ -111,7 +111,8 @@ async fn wire_quietly(dirs: &Dirs, agent: Agent, project: Option<&Path>, allow_t
     let on = if on.is_empty() { "nothing".into() } else { on.join(", ") };
     let but = if is_held_up { ", but see the warning above" } else { "" };
     let summary = format!("Hookwell is set up for {agent}'s new sessions{but}. On: {on}.");
-    let tools = "To let extensions' own tools run without a question, run this again with --yes.".to_owned();
+    let again = format!("setup {}{} --yes", agent.name(), if project.is_some() { " --project" } else { "" });
+    let tools = format!("To let extensions' own tools run without a question, run {}.", dirs.advice(&again));
     let tools = (!wiring.allow_tools && !plans.iter().any(|plan| plan.was_wired)).then_some(tools);
     let path = (project.is_some() && on_path("hookwell").is_empty())
         .then(|| "This `hookwell` is not on your PATH, where the project's hooks look for it.".into());
