@@ -22,6 +22,7 @@ use oci_client::{Client, Reference};
 use semver::Version;
 use sha2::{Digest, Sha256};
 
+const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";
 const SCRIPT_CONFIG_TYPE: &str = "application/vnd.hookwell.script.config.v1+json";

@@ -14,10 +14,12 @@ use sha2::{Digest, Sha256};
 use wasmparser::Payload;
 
 use super::signatures::is_outage;
-use super::{CONFIG_TYPE, LAYER_TYPE, PATIENCE, Registry, SCRIPT_CONFIG_TYPE, SCRIPT_TYPE, TITLE, bar, client, tag_of};
+use super::{
+    CONFIG_TYPE, LAYER_TYPE, MANIFEST_TYPE, PATIENCE, Registry, SCRIPT_CONFIG_TYPE, SCRIPT_TYPE, TITLE, bar, client,
+    tag_of,
+};
 use crate::signature::Signed;
 
-pub(super) const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const VERSION: &str = "org.opencontainers.image.version";
 /// An upload may be as slow as this, in bytes a second.
 const SLOWEST: usize = 20 << 10;

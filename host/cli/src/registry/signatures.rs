@@ -8,8 +8,7 @@ use oci_client::client::{Config, ImageLayer};
 use oci_client::errors::{OciDistributionError, OciErrorCode};
 use oci_client::manifest::OciImageManifest;
 
-use super::push::MANIFEST_TYPE;
-use super::{PATIENCE, Registry};
+use super::{MANIFEST_TYPE, PATIENCE, Registry};
 use crate::signature::{self, Signed};
 
 /// Of the tag. cosign has taken `.sig`.

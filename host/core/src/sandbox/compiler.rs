@@ -4,12 +4,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use wasmtime::Engine;
 use wasmtime::component::Component;
+use wasmtime::{Config, Engine};
 
 use super::cache::{self, Entry};
-use super::engine;
 use crate::{Error, Failure, blob};
+
+/// The most that a memory in the pool can have, and the address space for each where that is scarce.
+pub(super) const SMALL_MEMORY: usize = 256 << 20;
 
 /// Has a component compiled by [`precompile`].
 pub(crate) type Compiler = Arc<dyn Fn(&[u8]) -> Result<Vec<u8>, String> + Send + Sync>;
@@ -24,11 +26,41 @@ pub enum Machine {
     Any,
 }
 
+/// All the settings that machine code depends on.
+pub(super) fn config() -> Config {
+    let mut config = Config::new();
+    config
+        .epoch_interruption(true)
+        .wasm_memory64(false)
+        .wasm_backtrace_max_frames(None)
+        .generate_address_map(false)
+        .native_unwind_info(cfg!(windows));
+    #[cfg(not(hookwell_small))]
+    config.strategy(wasmtime::Strategy::Cranelift);
+    // With wasmtime's 4 GiB for each memory the hardware checks its bounds, but no instance starts under `ulimit -v`.
+    if is_address_space_scarce() {
+        let size = SMALL_MEMORY as u64;
+        config.memory_reservation(size).memory_reservation_for_growth(size).memory_guard_size(64 << 10);
+    }
+    config
+}
+
+fn is_address_space_scarce() -> bool {
+    #[cfg(unix)]
+    {
+        use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
+        if !getrlimit(Resource::RLIMIT_AS).is_ok_and(|(limit, _)| limit == RLIM_INFINITY) {
+            return true;
+        }
+    }
+    usize::BITS < 64
+}
+
 /// Returns the name under which a host looks for the code, and the code.
 #[doc(hidden)]
 pub fn precompile(wasm: &[u8], machine: Machine) -> Result<(String, Vec<u8>), Error> {
     let compiled = || -> wasmtime::Result<_> {
-        let mut config = engine::config();
+        let mut config = config();
         if machine == Machine::Any {
             // wasmtime looks at this processor only if it is given no target.
             config.target(&target_lexicon::HOST.to_string())?;

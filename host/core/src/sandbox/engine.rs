@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use tokio::sync::Semaphore;
 use wasmtime::component::Component;
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
+use wasmtime::{Enabled, Engine, PoolingAllocationConfig};
 
 use super::cache::{Cache, Check, Entry};
-use super::compiler::{self, Compiler};
+use super::compiler::{self, Compiler, SMALL_MEMORY, config};
 use super::limiter::{MAX_INSTANCES, MAX_MEMORIES, MAX_TABLE_ELEMENTS, MAX_TABLES};
 use super::linker::Linkers;
 use super::ticker::Ticker;
@@ -28,9 +28,6 @@ pub(crate) struct Code {
 }
 
 type Key = (String, BTreeSet<Contributor>);
-
-/// The most that a memory in the pool can have, and the address space for each where that is scarce.
-const SMALL_MEMORY: usize = 256 << 20;
 
 /// Calls at once. Tools, commands and extensions that wait for the outside have slots of their
 /// own, so that they hold up no other gate.
@@ -112,36 +109,6 @@ impl Sandbox {
             engine,
         })
     }
-}
-
-/// All the settings that machine code depends on.
-pub(super) fn config() -> Config {
-    let mut config = Config::new();
-    config
-        .epoch_interruption(true)
-        .wasm_memory64(false)
-        .wasm_backtrace_max_frames(None)
-        .generate_address_map(false)
-        .native_unwind_info(cfg!(windows));
-    #[cfg(not(hookwell_small))]
-    config.strategy(wasmtime::Strategy::Cranelift);
-    // With wasmtime's 4 GiB for each memory the hardware checks its bounds, but no instance starts under `ulimit -v`.
-    if is_address_space_scarce() {
-        let size = SMALL_MEMORY as u64;
-        config.memory_reservation(size).memory_reservation_for_growth(size).memory_guard_size(64 << 10);
-    }
-    config
-}
-
-fn is_address_space_scarce() -> bool {
-    #[cfg(unix)]
-    {
-        use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
-        if !getrlimit(Resource::RLIMIT_AS).is_ok_and(|(limit, _)| limit == RLIM_INFINITY) {
-            return true;
-        }
-    }
-    usize::BITS < 64
 }
 
 /// A pool that the slots cannot exhaust.
