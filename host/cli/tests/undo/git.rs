@@ -129,6 +129,16 @@ fn the_index_is_left_alone_while_git_holds_its_lock() {
 }
 
 #[test]
+fn the_lock_of_an_undo_that_was_killed_stops_no_later_one() {
+    let desk = Desk::new("echo a > a && git add a");
+    let before = desk.picture();
+    desk.script("git reset -q --hard; cd .git; cp index .hookwell-a.staged; ln .hookwell-a.staged index.lock");
+    desk.undo(&["--turn"]);
+    desk.is_as(&before);
+    assert_eq!(desk.sh("ls -A .git | grep -e hookwell -e lock; true"), "");
+}
+
+#[test]
 fn a_file_that_was_ignored_is_not_taken_for_a_new_one() {
     let desk = Desk::new("echo 'local*' > .gitignore && echo data > local.db && mkdir locals && echo x > locals/x");
     let before = desk.picture();

@@ -5,8 +5,9 @@ use std::io;
 use std::path::Path;
 
 use hookwell_host::disk;
-use hookwell_host::files::FileError;
+use hookwell_host::files::{self, FileError};
 use hookwell_paths::repository;
+use tempfile::NamedTempFile;
 
 use super::checkout::index_line;
 use super::fault::Result;
@@ -17,13 +18,13 @@ use super::state::Indexed;
 use super::store::Store;
 use super::versions::unhurried;
 
-/// Git edits a copy, which then takes the index's place under git's lock. That is held for so short a time that a
-/// kill hardly ever leaves it behind.
+/// Git edits a copy, which then takes the index's place under git's lock.
 pub(super) async fn restore(root: &Path, Staging { entries, copies }: &Staging, store: &Store) -> Result<()> {
     let mut git = Git::new(root, unhurried());
     git.filters = Survey::default().filters(&git).await?;
     let folder = repository::own_folder(root).ok_or_else(|| git.fault("it is no repository any more"))?;
-    let (index, scratch) = (folder.join("index"), store.scratch()?);
+    let (index, lock, scratch) = (folder.join("index"), folder.join("index.lock"), store.scratch()?);
+    remove_leftovers(&folder, &lock);
     let (copy, before) = (scratch.path().join("index"), Stamp::of(&index));
     if before.is_some() {
         copy_with_time(&index, &File::create(&copy).map_err(FileError::io("write", &copy))?)
@@ -67,14 +68,12 @@ pub(super) async fn restore(root: &Path, Staging { entries, copies }: &Staging, 
         git.run(stand_ins.command(add).stdin(announced).env("GIT_INDEX_FILE", &copy)).await?;
     }
 
-    let lock = folder.join("index.lock");
     let swap = || {
-        disk::remove_leftovers(&folder);
         let staged = disk::stage(&folder, &mut tempfile::Builder::new())?;
         copy_with_time(&copy, staged.as_file())?;
         staged.as_file().set_permissions(index.metadata().or_else(|_| copy.metadata())?.permissions())?;
         staged.as_file().sync_all()?;
-        take_lock(staged, &lock).map_err(|error| match error.kind() {
+        let _staged = take_lock(staged, &lock).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => io::Error::other("git is at work, or has left index.lock behind"),
             _ => error,
         })?;
@@ -89,11 +88,25 @@ pub(super) async fn restore(root: &Path, Staging { entries, copies }: &Staging, 
     Ok(swap().map_err(FileError::io("write", &index))?)
 }
 
-/// The new index becomes git's lock, unless there is one. That takes two steps on a file system with no hard links.
-fn take_lock(staged: tempfile::NamedTempFile, lock: &Path) -> io::Result<()> {
-    let Err(failure) = staged.persist_noclobber(lock) else { return Ok(()) };
+/// The new index becomes git's lock, unless there is one. It keeps its own name too, which marks the lock as Hookwell's.
+/// A file system with no hard links has no such mark.
+fn take_lock(staged: NamedTempFile, lock: &Path) -> io::Result<Option<NamedTempFile>> {
+    if fs::hard_link(&staged, lock).is_ok() {
+        return Ok(Some(staged));
+    }
     File::create_new(lock)?;
-    failure.file.persist(lock).map(drop).map_err(|it| it.error).inspect_err(|_| drop(fs::remove_file(lock)))
+    staged.persist(lock).map(|_| None).map_err(|it| it.error).inspect_err(|_| drop(fs::remove_file(lock)))
+}
+
+/// Removes what an undo that was killed has left, and with it the lock if it held that.
+fn remove_leftovers(folder: &Path, lock: &Path) {
+    for path in files::paths_in(folder) {
+        let is_lock = Stamp::of(lock).is_some_and(|it| Stamp::of(&path) == Some(it));
+        if disk::remove_if_left_over(&path) && is_lock {
+            // If it stays, taking it fails with a message.
+            let _ = fs::remove_file(lock);
+        }
+    }
 }
 
 /// Git goes by the index's own time to tell which files it must look into.
