@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -145,9 +146,10 @@ def test_a_copy_of_the_small_program_alone_denies_calls_but_not_a_stop(machine, 
 def test_doctor_finds_damaged_machine_code(packages, machine):
     hookwell = install("archive", packages, machine)
     file = next(machine.home.glob(".local/libexec/hookwell/compiled/*"))
-    assert "is damaged" not in subprocess.run([hookwell, "doctor"], env=machine.env, capture_output=True, text=True).stdout
+    doctor = partial(subprocess.run, [hookwell, "doctor"], env=machine.env, capture_output=True, text=True)
+    assert "is damaged" not in doctor().stdout
     file.write_bytes(b"x" + file.read_bytes()[1:])
-    done = subprocess.run([hookwell, "doctor"], env=machine.env, capture_output=True, text=True)
+    done = doctor()
     assert (done.returncode, f"{file} is damaged" in done.stdout) == (1, True)
 
 
