@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::project::identity;
-use crate::managed::Policy;
+use crate::managed::{Policy, Way};
 use crate::{Dirs, Result};
 
 const FORMAT: u32 = 1;
@@ -100,7 +100,7 @@ pub fn notice(dirs: &Dirs, left: Duration) -> String {
 
 /// How long a pause lasts, and what it leaves on.
 pub(crate) fn effect(left: Duration) -> String {
-    let holds = Policy::load().map_or(true, |policy| policy.is_some_and(|it| !it.may_be_paused()));
+    let holds = Policy::load().map_or(true, |policy| policy.is_some_and(|it| !it.lets_users(Way::Pause)));
     let effect = if holds { "only the administrator's policy holds" } else { "nothing is guarded" };
     format!("for {} more min, so {effect}", left.as_secs().div_ceil(60))
 }

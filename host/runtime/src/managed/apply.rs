@@ -40,13 +40,13 @@ pub(crate) async fn apply(
     response: &mut Response,
     entry: &mut Entry,
 ) -> Result<()> {
-    let (event, obeyed, may) = (occasion.event, occasion.obeyed, |way| policy.users_may.contains(&way));
+    let (event, obeyed) = (occasion.event, occasion.obeyed);
     let workspace = occasion.place.workspace().to_owned();
     let is_paused = || {
         pause::left(dirs).is_some()
             || pause::partial(dirs, || workspace.clone()).iter().any(|it| it.extension.is_none())
     };
-    if may(Way::Pause) && is_paused() {
+    if policy.lets_users(Way::Pause) && is_paused() {
         return Ok(());
     }
     let (gates, before) = (gates(policy, dirs, occasion)?, response.clone());
@@ -60,15 +60,16 @@ pub(crate) async fn apply(
         entry.subject = Some(summary(&gates, request));
     }
     let subject = Subject(&workspace, &event.kind);
-    let is_shadow = || may(Way::Shadow) && Config::load(dirs).is_ok_and(|it| it.mode == Some(Mode::Shadow));
+    let is_shadow =
+        || policy.lets_users(Way::Shadow) && Config::load(dirs).is_ok_and(|it| it.mode == Some(Mode::Shadow));
     let is_allowed =
         || subject.allowances(dirs).iter().any(|it| it.extension == NAME && (it.always || it.remove(dirs)));
-    if objects && (is_shadow() || (is_judged && may(Way::Allow) && is_allowed())) {
+    if objects && (is_shadow() || (is_judged && policy.lets_users(Way::Allow) && is_allowed())) {
         let mut reports = std::mem::take(&mut response.reports);
         reports[before.reports.len()..].iter_mut().for_each(|report| report.shadow = true);
         *response = before;
         response.reports = reports;
-    } else if objects && is_judged && may(Way::Allow) && response.action == Action::Deny {
+    } else if objects && is_judged && policy.lets_users(Way::Allow) && response.action == Action::Deny {
         entry.id = subject.denied(dirs, NAME, None, entry.subject.clone().unwrap_or_default()).ok();
         let allow = entry.id.iter().map(|id| dirs.advice(&format!("allow {id}")));
         response
@@ -90,9 +91,9 @@ fn gates(policy: &Policy, dirs: &Dirs, Occasion { place, host, .. }: Occasion<'_
     let no_project = Default::default();
     let protected = crate::protected::files(dirs, &no_project, Folders::find(), Some(place.workspace()));
     let host = protected.fold(host, HostBuilder::protect).build();
-    let may = |way| policy.users_may.contains(&way);
-    let own = may(Way::Disable).then(|| Config::load(dirs).ok()).flatten().unwrap_or_default();
-    let paused = if may(Way::Pause) { pause::partial(dirs, || place.workspace().into()) } else { Vec::new() };
+    let own = policy.lets_users(Way::Disable).then(|| Config::load(dirs).ok()).flatten().unwrap_or_default();
+    let paused =
+        if policy.lets_users(Way::Pause) { pause::partial(dirs, || place.workspace().into()) } else { Vec::new() };
     policy.fill(&host, |name| {
         own.extensions.get(name).is_some_and(|it| it.enabled == Some(false))
             || paused.iter().any(|it| it.extension.as_deref() == Some(name))

@@ -57,7 +57,7 @@ pub struct Policy {
 
 #[derive(Clone, Copy, Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "kebab-case")]
-enum Way {
+pub(crate) enum Way {
     Allow,
     Disable,
     Pause,
@@ -90,8 +90,8 @@ fn anywhere(entry: &str) -> String {
 }
 
 impl Policy {
-    pub(crate) fn may_be_paused(&self) -> bool {
-        self.users_may.contains(&Way::Pause)
+    pub(crate) fn lets_users(&self, way: Way) -> bool {
+        self.users_may.contains(&way)
     }
 
     pub fn path() -> PathBuf {

@@ -100,8 +100,9 @@ fn take_lock(staged: NamedTempFile, lock: &Path) -> io::Result<Option<NamedTempF
 
 /// Removes what an undo that was killed has left, and with it the lock if it held that.
 fn remove_leftovers(folder: &Path, lock: &Path) {
+    let held = Stamp::of(lock);
     for path in files::paths_in(folder) {
-        let is_lock = Stamp::of(lock).is_some_and(|it| Stamp::of(&path) == Some(it));
+        let is_lock = held.is_some_and(|it| Stamp::of(&path) == Some(it));
         if disk::remove_if_left_over(&path) && is_lock {
             // If it stays, taking it fails with a message.
             let _ = fs::remove_file(lock);
